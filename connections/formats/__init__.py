@@ -1,0 +1,1 @@
+"""File readers and writers, and date patterns. Nothing here knows of Django or of lines."""
