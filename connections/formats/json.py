@@ -1,0 +1,206 @@
+"""JSON documents and JSON Lines, read one record at a time."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any, TypeAlias
+
+from connections.formats import nested, sparse
+from connections.formats.json_stream import ANY_VALUE, JsonStream, JsonSyntaxError, cause_of, is_cut_short
+from connections.formats.records import MAX_NESTING, BadRecord, FormatError, Opener, Rows
+
+TOP = "."
+"""The `record_path` which says that a top-level object is itself a record, whatever it holds."""
+
+_Record: TypeAlias = "tuple[int, nested.Parts] | BadRecord"
+_MAX_PATHS = 100
+
+
+class JsonReader:
+    """Reads the objects of the array at `record_path`; without one, those of the top array or of JSON Lines."""
+
+    def __init__(self, opener: Opener, *, record_path: str = "", encoding: str = "utf-8") -> None:
+        self._opener = opener
+        self._encoding = encoding
+        self._record_path = record_path
+        self._has_path = record_path not in ("", TOP)
+        self.unit = "line" if not self._has_path and self._is_json_lines() else "record"
+        self.columns: Mapping[str, bool] = nested.columns_of(self._records(), ".")
+
+    def __iter__(self) -> Iterator[Rows | BadRecord]:
+        return sparse.in_batches(self.columns, nested.flattened(self._records()))
+
+    @contextmanager
+    def _stream(self) -> Iterator[JsonStream]:
+        with sparse.open_text(self._opener, self._encoding) as text:
+            yield JsonStream(text, self._encoding)
+
+    def _is_json_lines(self) -> bool:
+        """Tells by the first value, and refuses a lone object that seems to wrap the records."""
+        with self._stream() as stream:
+            first = stream.peek()
+            if first in ("", "["):
+                return not first
+            first_line = stream.line
+            survey = _Survey(stream)
+            try:
+                survey.skip_value()
+            except JsonSyntaxError:
+                if self._only_starts_badly():
+                    return True
+                raise
+            is_one_line = stream.line == first_line
+            if first != "{" and not self._only_starts_badly():
+                raise FormatError("The file holds no JSON array or object. Check that it is the right file.")
+            if not stream.peek() and survey.seems_to_wrap and self._record_path != TOP:
+                raise FormatError(
+                    f"The file is one object, not an array of records or JSON Lines. {survey.advice()} "
+                    f'If the object is itself the only record, set `record_path` to "{TOP}".'
+                )
+            return is_one_line
+
+    def _only_starts_badly(self) -> bool:
+        """Whether the second line is an object, and no item of an array that the first line opens."""
+        lines = [line for _, line in islice(self._lines(), 2)]
+        if len(lines) < 2 or lines[0].rstrip().endswith("[") or not lines[1].startswith("{"):
+            return False
+        try:
+            ANY_VALUE.decode(lines[1])
+        except (ValueError, RecursionError):
+            return False
+        return True
+
+    def _records(self) -> Iterator[_Record]:
+        return self._line_records() if self.unit == "line" else self._document_records()
+
+    def _lines(self) -> Iterator[tuple[int, str]]:
+        with sparse.open_text(self._opener, self._encoding) as text:
+            for number, line in enumerate(iter(lambda: text.readline(sparse.MAX_RECORD_CHARACTERS + 1), ""), 1):
+                if len(line) > sparse.MAX_RECORD_CHARACTERS:
+                    raise sparse.record_too_large(number)
+                if not line.isspace():
+                    # Files that were joined end to end keep their byte-order marks.
+                    yield number, line.removeprefix(sparse.BYTE_ORDER_MARK)
+
+    def _line_records(self) -> Iterator[_Record]:
+        for number, line in self._lines():
+            try:
+                yield _record(number, _RECORD.decode(line))
+            except json.JSONDecodeError as error:
+                if not line.endswith("\n") and is_cut_short(error):
+                    raise FormatError(
+                        "The file ends early, inside a record. Export it again in full.", number
+                    ) from None
+                yield BadRecord(number, f"The line is not valid JSON ({cause_of(error)} at column {error.pos + 1}).")
+            except RecursionError:
+                raise sparse.nested_too_deeply(number) from None
+            except FormatError as error:
+                raise FormatError(str(error), number) from None
+
+    def _document_records(self) -> Iterator[_Record]:
+        with self._stream() as stream:
+            places = self._items_at_path(stream) if self._has_path else _top_items(stream)
+            for number, _ in enumerate(places, 1):
+                try:
+                    yield _record(number, stream.value(_RECORD))
+                except FormatError as error:
+                    raise FormatError(str(error), number) from None
+
+    def _items_at_path(self, stream: JsonStream) -> Iterator[None]:
+        """Stops before each record. The file may hold several documents, as the pages of a web API's answer."""
+        if not stream.peek():
+            raise FormatError(f'The file is empty, so it has no array at "{self._record_path}". Export it again.')
+        while stream.peek():
+            survey = _Survey(stream, self._record_path)
+            yield from survey.walk()
+            if not survey.found:
+                raise FormatError(f'The file has no array at "{self._record_path}". {survey.advice()}')
+
+
+def _top_items(stream: JsonStream) -> Iterator[None]:
+    """Stops before each item of the top array, or before each of the objects that follow one another."""
+    if stream.peek() == "[":
+        yield from stream.items()
+        if stream.peek():
+            raise FormatError(f"More follows the top array, on line {stream.line}. Export one array, or JSON Lines.")
+    while stream.peek():
+        yield
+
+
+class _Survey:
+    """Goes through one top-level value, noting where its arrays are."""
+
+    def __init__(self, stream: JsonStream, wanted: str | None = None) -> None:
+        self._stream = stream
+        self._wanted = wanted
+        self._arrays: list[str] = []
+        self._has_top_array = False
+        self._may_hold_records = False
+        self._top_kinds: set[str] = set()
+        self.found = False
+
+    @property
+    def seems_to_wrap(self) -> bool:
+        return self._may_hold_records or self._top_kinds in (set(), {"{"})
+
+    def advice(self) -> str:
+        if self._has_top_array:
+            return "It is itself an array: remove `record_path` to read that."
+        if self._arrays:
+            return f"Set `record_path` to one of the arrays found: {sparse.some_of(self._arrays)}."
+        return "No array was found for `record_path` to name."
+
+    def skip_value(self) -> None:
+        for _ in self.walk():
+            self._stream.value()
+
+    def walk(self, path: tuple[str, ...] = ()) -> Iterator[None]:
+        """Stops before each item of the wanted array."""
+        kind = self._stream.peek()
+        if len(path) > MAX_NESTING:
+            raise sparse.nested_too_deeply()
+        if len(path) == 1:
+            self._top_kinds.add(kind)
+        if kind == "{":
+            for key in self._stream.keys():  # noqa: SIM118
+                yield from self.walk((*path, key))
+        elif kind != "[":
+            self._stream.value()
+        elif (dotted := ".".join(path)) != self._wanted:
+            self._has_top_array = not path
+            self._skip_array(dotted)
+        elif self.found:
+            raise _repeated(dotted)
+        else:
+            self.found = True
+            yield from self._stream.items()
+
+    def _skip_array(self, dotted: str) -> None:
+        if len(self._arrays) < _MAX_PATHS:
+            self._arrays.append(dotted.encode(errors="backslashreplace").decode())
+        kinds = {type(self._stream.value()) for _ in self._stream.items()}
+        self._may_hold_records |= not kinds or dict in kinds or list in kinds
+
+
+def _record(number: int, value: Any) -> _Record:
+    if isinstance(value, dict):
+        return number, value
+    kind = {list: "an array", str: "text", bool: "true or false", type(None): "null"}.get(type(value), "a number")
+    return BadRecord(number, f"The record is {kind}, not an object.")
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    parts = dict(pairs)
+    if len(parts) < len(pairs):
+        raise _repeated(Counter(key for key, _ in pairs).most_common(1)[0][0])
+    return parts
+
+
+def _repeated(key: str) -> FormatError:
+    shown = key[:200].encode(errors="backslashreplace").decode()
+    return FormatError(f'The name "{shown}" is repeated in one object. Remove or rename one of them in the export.')
+
+
+_RECORD = json.JSONDecoder(object_pairs_hook=_object, parse_int=nested.Number, parse_float=nested.Number)
