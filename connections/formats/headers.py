@@ -1,0 +1,96 @@
+"""Finding and checking the header of a table."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from connections.formats.records import MAX_COLUMNS, FormatError
+
+TOP_ROWS = 100
+"""How many rows, not counting blank ones, are searched for the header."""
+_TITLE_ROWS = 30
+_NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d .,:/TZ+-]*")
+
+Cells = Sequence[str]
+
+
+class Header:
+    """A table's headings by position. A nameless column has "", and may hold no values."""
+
+    def __init__(self, cells: Cells, number: int | None = None) -> None:
+        headings = [_heading(cell) for cell in cells]
+        self.positions = {name: position for position, name in enumerate(headings) if name}
+        self.width = max(self.positions.values(), default=-1) + 1
+        self._gaps = [position for position, name in enumerate(headings[: self.width]) if not name]
+        if self.width > MAX_COLUMNS:
+            raise FormatError(f"There are {self.width:,} columns, and at most {MAX_COLUMNS:,} can be read.", number)
+        seen = set()
+        for name in filter(None, headings):
+            if name.casefold() in seen:
+                raise FormatError(f'The heading "{name}" is repeated. Give each column a name of its own.', number)
+            seen.add(name.casefold())
+
+    @property
+    def columns(self) -> dict[str, bool]:
+        return dict.fromkeys(self.positions, False)
+
+    def surplus(self, cells: Cells) -> str | None:
+        """Says so if a row has a value that no heading names."""
+        if len(cells) > self.width and not is_blank(cells[self.width :]):
+            return f"{len(cells)} cells, but the header has {self.width}."
+        for position in self._gaps:
+            if position < len(cells) and cells[position].strip():
+                return f"Column {position + 1} has a value but no heading."
+        return None
+
+
+def is_blank(cells: Cells) -> bool:
+    return not any(map(str.strip, cells))
+
+
+def count_expected(cells: Cells, expected: Sequence[str]) -> int:
+    """How many of the expected column names a row holds."""
+    return len({_heading(name).casefold() for name in expected} & {_heading(cell).casefold() for cell in cells})
+
+
+def fits(cells: Cells, headings: Cells) -> bool:
+    """Whether each value of a row stands under a heading."""
+    return _filled(cells) <= _filled(headings)
+
+
+def find_header(rows: Sequence[Cells], expected: Sequence[str]) -> int:
+    """Gives the index of the likeliest header among a table's top rows, none of which is blank."""
+    counts = [count_expected(row, expected) for row in rows] if expected else [0]
+    if most := max(counts):
+        # A title may be a column's name too, but the header has more cells.
+        return max((at for at, count in enumerate(counts) if count == most), key=lambda at: len(_filled(rows[at])))
+    return next((at for at in range(1, min(len(rows), _TITLE_ROWS)) if _heads_a_wider_table(rows, at)), 0)
+
+
+def title_error(number: int, header_number: int, unit: str, remedy: str) -> FormatError:
+    return FormatError(
+        f"This {unit} looks like a title, with the header on {unit} {header_number}. "
+        f"Declare the columns in `attributes` or `required_columns`, or {remedy}.",
+        number,
+    )
+
+
+def _heads_a_wider_table(rows: Sequence[Cells], at: int) -> bool:
+    first, candidate, table = rows[0], rows[at], rows[at:]
+    lone_title = len(_filled(first)) == 1
+    if len(_filled(candidate)) <= len(_filled(first)):
+        return False
+    if not lone_title and any(_NUMBER_OR_DATE.fullmatch(cell.strip()) for cell in candidate):
+        return False
+    # One wide row at the end of a table is a bad record.
+    if len(table) == 1:
+        return lone_title and at == 1
+    return 2 * sum(fits(row, candidate) and not fits(row, first) for row in table) > len(table)
+
+
+def _filled(cells: Cells) -> set[int]:
+    return {position for position, cell in enumerate(cells) if cell.strip()}
+
+
+def _heading(cell: str) -> str:
+    return unicodedata.normalize("NFC", cell.strip())

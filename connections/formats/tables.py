@@ -1,0 +1,114 @@
+"""Turning the cells of any table into records."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import reduce
+from itertools import zip_longest
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from connections.formats.headers import Cells, Header, is_blank
+from connections.formats.records import BadRecord, Rows
+
+_BATCH_ROWS = 50_000
+_BATCH_CELLS = 1_000_000
+_BATCH_CHARACTERS = 16_000_000
+# Text below U+0300, whose UTF-8 form starts with this byte, is always in NFC.
+_FIRST_COMBINING_BYTE = 0xCC
+
+Row = tuple[int, Cells, Sequence[int]]
+"""A row's number, its cells, and the positions of those that the file held as real numbers or dates."""
+
+
+def tidy(array: pa.Array) -> pa.Array:
+    """Trims each string and normalises it to NFC. One that becomes empty stays ""."""
+    array = pc.utf8_trim_whitespace(array)
+    data = array.buffers()[2]
+    if data and pc.max(pa.Array.from_buffers(pa.uint8(), data.size, [None, data])).as_py() >= _FIRST_COMBINING_BYTE:
+        return pc.utf8_normalize(array, "NFC")
+    return array
+
+
+def records_from_rows(header: Header, rows: Iterable[Row | BadRecord], *, trim: bool) -> Iterator[Rows | BadRecord]:
+    """Gathers rows that have no surplus values into batches, leaving out blank ones and padding short ones."""
+    most = min(_BATCH_ROWS, _BATCH_CELLS // header.width)
+    good: list[Row] = []
+    bad: list[BadRecord] = []
+    characters = 0
+    for row in rows:
+        if isinstance(row, BadRecord):
+            bad.append(row)
+        elif not is_blank(row[1]):
+            good.append(row)
+            characters += len("".join(row[1]))
+        if len(good) + len(bad) >= most or characters > _BATCH_CHARACTERS:
+            yield from _in_file_order(header, good, bad, trim)
+            good, bad, characters = [], [], 0
+    yield from _in_file_order(header, good, bad, trim)
+
+
+def records_from_columns(header: Header, arrays: Sequence[pa.Array], first: int, *, trim: bool) -> list[Rows] | None:
+    """Does the same for consecutive rows of one width, or gives None if they are short or have surplus values."""
+    named = set(header.positions.values())
+    nameless = (array for position, array in enumerate(arrays) if position not in named)
+    if len(arrays) < header.width or any(_values(array, trim=True).null_count < len(array) for array in nameless):
+        return None
+    columns = {name: _values(arrays[position], trim=trim) for name, position in header.positions.items()}
+    numbers = pa.arange(first, first + len(arrays[0]))
+    trimmed = [column if trim else _values(column, trim=True) for column in columns.values()]
+    if all(column.null_count for column in trimmed):
+        filled = reduce(pc.or_, (column.is_valid() for column in trimmed))
+        columns = {name: column.filter(filled) for name, column in columns.items()}
+        numbers = numbers.filter(filled)
+    return [Rows(columns, numbers)] if len(numbers) else []
+
+
+def _values(array: pa.Array, *, trim: bool) -> pa.Array:
+    if trim:
+        array = tidy(array)
+    lengths = pc.binary_length(array)
+    return pc.if_else(pc.equal(lengths, 0), None, array) if pc.min(lengths).as_py() == 0 else array
+
+
+def _in_file_order(header: Header, good: list[Row], bad: list[BadRecord], trim: bool) -> Iterator[Rows | BadRecord]:
+    if not good:
+        yield from bad
+        return
+    numbers, rows, natives = zip(*good, strict=True)
+    # The extra row makes every column exist, even when all the others are short.
+    by_position = list(zip_longest(*(cells[: header.width] for cells in rows), [None] * header.width))
+    columns = {
+        name: _values(pa.array(by_position[position][:-1], pa.string()), trim=trim)
+        for name, position in header.positions.items()
+    }
+    native = _native_masks(header, natives)
+    start = 0
+    for record in [*bad, None]:
+        end = bisect_left(numbers, record.number) if record else len(numbers)
+        if end > start:
+            yield Rows(
+                {name: column[start:end] for name, column in columns.items()},
+                pa.array(numbers[start:end], pa.int64()),
+                _short(header, rows[start:end]),
+                {name: mask[start:end] for name, mask in native.items()},
+            )
+        if record:
+            yield record
+        start = end
+
+
+def _native_masks(header: Header, natives: Sequence[Sequence[int]]) -> Mapping[str, pa.Array]:
+    masks = {position: [False] * len(natives) for position in set().union(*natives)}
+    for index, positions in enumerate(natives):
+        for position in positions:
+            masks[position][index] = True
+    return {name: pa.array(masks[position]) for name, position in header.positions.items() if position in masks}
+
+
+def _short(header: Header, rows: Sequence[Cells]) -> Mapping[int, str]:
+    return {
+        index: f"{len(cells)} {'cell' if len(cells) == 1 else 'cells'}, but the header has {header.width}."
+        for index, cells in enumerate(rows)
+        if len(cells) < header.width
+    }
