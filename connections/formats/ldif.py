@@ -134,6 +134,9 @@ def _record_lines(number: int, paragraph: str, export: ExportCheck) -> tuple[int
     # Files that were joined end to end keep their byte-order marks.
     unpadded = paragraph.lstrip("\n" + sparse.BYTE_ORDER_MARK)
     number += paragraph.count("\n", 0, len(paragraph) - len(unpadded))
+    # Lines of spaces after a record look blank, and are not meant to continue its last value.
+    if (end := unpadded.find("\n", len(unpadded.rstrip(" \t\n")))) >= 0:
+        unpadded = unpadded[:end]
     lines = unpadded.replace("\n ", "").split("\n")
     start = 0
     while start < len(lines) and _precedes_record(lines[start]):

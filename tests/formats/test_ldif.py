@@ -58,6 +58,13 @@ def test_no_entries(text):
     assert read(text) == []
 
 
+def test_a_line_of_spaces_after_an_entry_is_no_part_of_its_last_value():
+    assert read("dn: cn=a\ncn: a\n   \n\ndn: cn=b\ncn: b \n  ") == [
+        {"dn": "cn=a", "cn": ["a"]},
+        {"dn": "cn=b", "cn": ["b "]},
+    ]
+
+
 def test_files_joined_end_to_end():
     assert read("\ufeffversion: 1\ndn: cn=a\n\n\ufeffversion: 1\ndn: cn=b\n") == [{"dn": "cn=a"}, {"dn": "cn=b"}]
 
@@ -217,7 +224,7 @@ attributes = st.dictionaries(st.sampled_from(["cn", "ref", "version", "sn;lang-f
 
 def written(name, value, random):
     name = random.choice([name, name.upper()])
-    if value[0] in " :<" or "\n" in value or "\r" in value or random.random() < 0.3:
+    if value[0] in " :<" or value[-1] in " \t" or "\n" in value or "\r" in value or random.random() < 0.3:
         return f"{name}:: {b64(value.encode())}"
     return f"{name}:{' ' * random.randrange(3)}{value}"
 
