@@ -54,7 +54,7 @@ class CsvReader:
         dialects = [Dialect(mark, quote, trim) for mark in separator or _SEPARATORS if mark != quote]
         tops = {dialect: self._top(dialect) for dialect in dialects}
         if columns:
-            self._header = Header(columns)
+            self._header = Header(columns, origin="`columns`")
             if not self._header.width:
                 raise FormatError("No column has a name. Give the names in `columns`.")
             self._dialect = _dialect_without_header(tops, columns)

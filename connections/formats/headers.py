@@ -17,7 +17,8 @@ Cells = Sequence[str]
 class Header:
     """A table's headings by position. A nameless column has "", and may hold no values."""
 
-    def __init__(self, cells: Cells, number: int | None = None) -> None:
+    def __init__(self, cells: Cells, number: int | None = None, *, origin: str = "the header") -> None:
+        self._origin = origin
         headings = [_heading(cell) for cell in cells]
         self.positions = {name: position for position, name in enumerate(headings) if name}
         self.width = max(self.positions.values(), default=-1) + 1
@@ -34,10 +35,13 @@ class Header:
     def columns(self) -> dict[str, bool]:
         return dict.fromkeys(self.positions, False)
 
+    def wrong_width(self, cells: Cells) -> str:
+        return f"{len(cells)} {'cell' if len(cells) == 1 else 'cells'}, but {self._origin} has {self.width}."
+
     def surplus(self, cells: Cells) -> str | None:
         """Says so if a row has a value that no heading names."""
         if len(cells) > self.width and not is_blank(cells[self.width :]):
-            return f"{len(cells)} cells, but the header has {self.width}."
+            return self.wrong_width(cells)
         for position in self._gaps:
             if position < len(cells) and cells[position].strip():
                 return f"Column {position + 1} has a value but no heading."

@@ -107,8 +107,4 @@ def _native_masks(header: Header, natives: Sequence[Sequence[int]]) -> Mapping[s
 
 
 def _short(header: Header, rows: Sequence[Cells]) -> Mapping[int, str]:
-    return {
-        index: f"{len(cells)} {'cell' if len(cells) == 1 else 'cells'}, but the header has {header.width}."
-        for index, cells in enumerate(rows)
-        if len(cells) < header.width
-    }
+    return {index: header.wrong_width(cells) for index, cells in enumerate(rows) if len(cells) < header.width}

@@ -140,7 +140,7 @@ def test_a_file_cut_inside_a_quote():
 
 def test_a_file_with_no_header():
     assert read("1\tx,y\n2\tz\n", columns=["id", "a"]) == [["id", "a"], (1, "1", "x,y"), (2, "2", "z")]
-    assert read("1;x;y\n", columns=["id", "a"])[1:] == [BadRecord(1, "3 cells, but the header has 2.")]
+    assert read("1;x;y\n", columns=["id", "a"])[1:] == [BadRecord(1, "3 cells, but `columns` has 2.")]
     assert read("", columns=["id"]) == [["id"]]
 
 
