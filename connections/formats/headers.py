@@ -35,13 +35,13 @@ class Header:
     def columns(self) -> dict[str, bool]:
         return dict.fromkeys(self.positions, False)
 
-    def wrong_width(self, cells: Cells) -> str:
-        return f"{len(cells)} {'cell' if len(cells) == 1 else 'cells'}, but {self._origin} has {self.width}."
+    def wrong_width(self, count: int) -> str:
+        return f"{count} {'cell' if count == 1 else 'cells'}, but {self._origin} has {self.width}."
 
     def surplus(self, cells: Cells) -> str | None:
         """Says so if a row has a value that no heading names."""
         if len(cells) > self.width and not is_blank(cells[self.width :]):
-            return self.wrong_width(cells)
+            return self.wrong_width(len(cells))
         for position in self._gaps:
             if position < len(cells) and cells[position].strip():
                 return f"Column {position + 1} has a value but no heading."

@@ -49,19 +49,21 @@ def records_from_rows(header: Header, rows: Iterable[Row | BadRecord], *, trim: 
 
 
 def records_from_columns(header: Header, arrays: Sequence[pa.Array], first: int, *, trim: bool) -> list[Rows] | None:
-    """Does the same for consecutive rows of one width, or gives None if they are short or have surplus values."""
+    """Does the same for consecutive rows of one width, or gives None if they are very short or have surplus values."""
     named = set(header.positions.values())
     nameless = (array for position, array in enumerate(arrays) if position not in named)
-    if len(arrays) < header.width or any(_values(array, trim=True).null_count < len(array) for array in nameless):
+    if 2 * len(arrays) < header.width or any(_values(array, trim=True).null_count < len(array) for array in nameless):
         return None
-    columns = {name: _values(arrays[position], trim=trim) for name, position in header.positions.items()}
+    padded = [*arrays, *[pa.nulls(len(arrays[0]), pa.string())] * (header.width - len(arrays))]
+    columns = {name: _values(padded[position], trim=trim) for name, position in header.positions.items()}
     numbers = pa.arange(first, first + len(arrays[0]))
     trimmed = [column if trim else _values(column, trim=True) for column in columns.values()]
     if all(column.null_count for column in trimmed):
         filled = reduce(pc.or_, (column.is_valid() for column in trimmed))
         columns = {name: column.filter(filled) for name, column in columns.items()}
         numbers = numbers.filter(filled)
-    return [Rows(columns, numbers)] if len(numbers) else []
+    short = dict.fromkeys(range(len(numbers)), header.wrong_width(len(arrays))) if len(arrays) < header.width else {}
+    return [Rows(columns, numbers, short)] if len(numbers) else []
 
 
 def _values(array: pa.Array, *, trim: bool) -> pa.Array:
@@ -107,4 +109,4 @@ def _native_masks(header: Header, natives: Sequence[Sequence[int]]) -> Mapping[s
 
 
 def _short(header: Header, rows: Sequence[Cells]) -> Mapping[int, str]:
-    return {index: header.wrong_width(cells) for index, cells in enumerate(rows) if len(cells) < header.width}
+    return {index: header.wrong_width(len(cells)) for index, cells in enumerate(rows) if len(cells) < header.width}

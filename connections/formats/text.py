@@ -1,8 +1,24 @@
-"""Numbers and dates as text."""
+"""Values as text."""
 
 import math
 from datetime import UTC, datetime, time, timedelta
 from decimal import Decimal
+from typing import TypeAlias
+
+Cell: TypeAlias = "str | float | bool | datetime | list[Cell] | None"
+
+
+def cell_text(cell: Cell) -> str:
+    """Writes any value, joining a list with `|`."""
+    if cell is None:
+        return ""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, bool):
+        return "true" if cell else "false"
+    if isinstance(cell, list):
+        return "|".join(map(cell_text, cell))
+    return date_text(cell) if isinstance(cell, datetime) else number_text(cell)
 
 
 def number_text(value: float) -> str:
