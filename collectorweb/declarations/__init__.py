@@ -1,0 +1,1 @@
+"""Settings that are declared once, from which validation, forms and reference pages follow."""

@@ -1,0 +1,59 @@
+"""The kinds of text setting. Numbers, flags, choices, lists and sub-items are told by their Python types."""
+
+from enum import Enum
+from typing import Annotated
+
+from pydantic import StringConstraints
+
+MAX_CODE_CHARACTERS = 10_000
+MAX_SCRIPT_CHARACTERS = 1_000_000
+
+
+class Kind(Enum):
+    """What a text setting holds. The value is the word that the reference pages use."""
+
+    TEXT = "text"
+    LONG_TEXT = "long text"
+    IDENTIFIER = "identifier"
+    ATTRIBUTE = "attribute"
+    LIST_ATTRIBUTE = "multivalued attribute"
+    NEW_ATTRIBUTE = "attribute name"
+    MACRO = "macro"
+    LINE_MACRO = "macro without dataset"
+    EXPRESSION = "expression"
+    REGEX = "regular expression"
+    DATE_FORMAT = "date pattern"
+    FUNCTION = "script function"
+    HOOK = "script function without dataset"
+    SCRIPT = "script"
+    QUERY = "SQL"
+    COMPONENT = "component"
+    LINE = "line"
+    CONNECTION = "connection"
+    DESTINATION = "notification destination"
+    SECRET = "secret"
+
+
+Filled = StringConstraints(min_length=1)
+_Code = StringConstraints(max_length=MAX_CODE_CHARACTERS)
+IDENTIFIER_PATTERN = r"^[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}$"
+
+LongText = Annotated[str, Kind.LONG_TEXT]
+Identifier = Annotated[str, StringConstraints(pattern=IDENTIFIER_PATTERN), Kind.IDENTIFIER]
+AttributeName = Annotated[str, Kind.ATTRIBUTE]
+ListAttributeName = Annotated[str, Kind.LIST_ATTRIBUTE]
+NewAttributeName = Annotated[str, Kind.NEW_ATTRIBUTE]
+Macro = Annotated[str, _Code, Kind.MACRO]
+LineMacro = Annotated[str, _Code, Kind.LINE_MACRO]
+Expression = Annotated[str, _Code, Kind.EXPRESSION]
+Regex = Annotated[str, _Code, Kind.REGEX]
+DateFormat = Annotated[str, Kind.DATE_FORMAT]
+FunctionName = Annotated[str, Kind.FUNCTION]
+HookName = Annotated[str, Kind.HOOK]
+Script = Annotated[str, StringConstraints(max_length=MAX_SCRIPT_CHARACTERS), Kind.SCRIPT]
+Query = Annotated[str, StringConstraints(max_length=MAX_SCRIPT_CHARACTERS), Kind.QUERY]
+ComponentId = Annotated[str, Kind.COMPONENT]
+LineId = Annotated[str, Kind.LINE]
+ConnectionId = Annotated[str, Kind.CONNECTION]
+DestinationName = Annotated[str, Kind.DESTINATION]
+Secret = Annotated[str, Kind.SECRET]

@@ -1,0 +1,1 @@
+"""Runs a line over Arrow batches. Nothing here knows of Django or of any one component type."""

@@ -1,0 +1,191 @@
+"""What a run knows, what it asks of the outside, and what it leaves behind."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol
+
+from connections.files import Folder, InputFile
+from lines.engine.definition import LineDefinition
+from lines.engine.errors import Cancelled
+from lines.engine.events import EventReport, Places
+from lines.engine.javascript.analysis import ScriptAnalysis, analyse_script
+from lines.engine.javascript.runtime import Runtime
+from lines.engine.schema import Schema
+from lines.engine.tables import TableFile
+from lines.engine.zones import Zone
+
+BATCH_SIZE = 65_536
+
+
+@dataclass(frozen=True)
+class BaseKey:
+    """Names a base snapshot of the top line."""
+
+    path: str
+    """The filter's path of ids, such as `diff` or `call/diff`."""
+    scopes: tuple[str, ...]
+    """The scope of each line on that path, the top one first."""
+
+
+class Host(Protocol):
+    """Everything outside the engine. Its methods raise `LineError` for what a run cannot have."""
+
+    def folder(self) -> Folder:
+        """Where the run's files are."""
+
+    def line(self, line_id: str, revision: str) -> LineDefinition:
+        """A line to call: the published revision unless one is named. A run gets the same one each time."""
+
+    def base(self, key: BaseKey) -> TableFile | None:
+        """The base snapshot, checked to be whole, or None if there is none."""
+
+    def base_paths(self, scope: str) -> set[str]:
+        """The paths of the filters that have a base in this scope of the top line."""
+
+    def last_schema(self, path: str) -> Schema | None:
+        """What a source gave in the last run that read it."""
+
+
+@dataclass
+class Tally:
+    """What one component did in a run."""
+
+    rank: int
+    type: str
+    name: str
+    records_in: int = 0
+    records_out: int = 0
+    seconds: float = 0.0
+    crossed: Counter[int] = field(default_factory=Counter)
+    """Records per outgoing transition, by its index in the line."""
+    schema: Schema | None = None
+
+
+@dataclass(frozen=True)
+class ChangeSet:
+    """The outcome of one comparison."""
+
+    key: BaseKey
+    counts: dict[str, int]
+    changed_attributes: dict[str, int]
+    base_records: int | None
+    """The size of the base that it was compared with, if there was one."""
+    changes: TableFile | None
+    next_base: TableFile | None
+    """What the commit makes the base, if it moves."""
+    next_records: int
+
+
+@dataclass(frozen=True)
+class StagedFile:
+    """A finished output that waits for the commit."""
+
+    component: str
+    name: str
+    destination: Path
+    staged: Path
+    records: int
+
+
+@dataclass
+class RunContext:
+    host: Host
+    folder: Path
+    """Takes the run's tables."""
+    spill: Path
+    """Takes files that go with the run."""
+    as_of: datetime
+    run_id: str = ""
+    batch_size: int = BATCH_SIZE
+    log: Callable[[str], None] = lambda text: None
+    checking: bool = False
+    """The line is only being checked, so no record will be read."""
+    key: bytes | None = field(default=None, repr=False)
+    cancel: threading.Event = field(default_factory=threading.Event)
+
+    places: Places = field(default_factory=Places)
+    tallies: dict[str, Tally] = field(default_factory=dict)
+    inputs: dict[InputFile, str] = field(default_factory=dict)
+    """Each file read, with its SHA-256."""
+    notes: list[str] = field(default_factory=list)
+    """What the run's page should say of how it ran."""
+    lost: str = ""
+    """How the first record was lost. A deletion cannot be trusted after that."""
+    holds: list[str] = field(default_factory=list)
+    compared_paths: set[str] = field(default_factory=set)
+    """Every filter path that the line has, whether or not it runs."""
+    used_bases: set[BaseKey] = field(default_factory=set)
+    retired_paths: set[str] = field(default_factory=set)
+    change_sets: list[ChangeSet] = field(default_factory=list)
+    staged: list[StagedFile] = field(default_factory=list)
+    written: dict[Path, str] = field(default_factory=dict)
+    """The destination of each file target, with the target's path."""
+    _names: Counter[str] = field(default_factory=Counter)
+
+    @cached_property
+    def events(self) -> EventReport:
+        return EventReport(TableFile(self.folder / "events.parquet", self.key), self.places)
+
+    def new_path(self, stem: str, suffix: str) -> Path:
+        self._names[stem] += 1
+        return self.folder / f"{stem}-{self._names[stem]}{suffix}"
+
+    def new_table(self, stem: str) -> TableFile:
+        return TableFile(self.new_path(stem, ".parquet"), self.key)
+
+    def lose(self, how: str) -> None:
+        self.lost = self.lost or how
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+            self.log(text)
+
+    def check_cancelled(self) -> None:
+        if self.cancel.is_set():
+            raise Cancelled
+
+
+class LineContext:
+    """One use of a line in a run: the top line, or a call of another."""
+
+    def __init__(
+        self,
+        run: RunContext,
+        definition: LineDefinition,
+        variables: Mapping[str, str],
+        caller: "LineContext | None" = None,
+        prefix: str = "",
+    ) -> None:
+        self.run = run
+        self.definition = definition
+        self.variables = {**definition.variables, **variables}
+        self.caller = caller
+        self.prefix = prefix
+        """What stands before its components' ids in their paths: nothing, or `call/`."""
+        self.zone = Zone(definition.time_zone)
+        self.batch_size = run.batch_size
+        self.scope = ""
+
+    @property
+    def scopes(self) -> tuple[str, ...]:
+        return (*self.caller.scopes, self.scope) if self.caller else (self.scope,)
+
+    @cached_property
+    def config(self) -> dict[str, str]:
+        """What scripts see as `config`."""
+        day = self.zone.local(self.zone.instant(self.run.as_of)).date().isoformat()
+        return {**self.variables, "runId": self.run.run_id, "asOf": day, "siloName": self.definition.id}
+
+    @property
+    def script(self) -> ScriptAnalysis:
+        return analyse_script(self.definition.script)
+
+    @cached_property
+    def javascript(self) -> Runtime:
+        return Runtime(self.definition.script, self.config, self.run.as_of, self.zone, self.run.log)

@@ -1,0 +1,103 @@
+"""A line as its document describes it."""
+
+from enum import StrEnum
+from functools import cached_property
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field, InstanceOf, field_validator
+
+from collectorweb.declarations.base import Declaration
+from collectorweb.declarations.fields import ComponentId, Expression, Identifier, LineMacro, LongText, Script
+from collectorweb.declarations.wording import did_you_mean
+from lines.engine.component import Component
+from lines.engine.zones import zone_names
+
+FORMAT = 1
+MAX_COMPONENTS = 200
+MAX_TRANSITIONS = 1_000
+BUILT_IN_VARIABLES = ("runId", "asOf", "siloName")
+
+
+class Carries(StrEnum):
+    """Which of a data filter's records take a transition."""
+
+    NEW = "new"
+    CHANGED = "changed"
+    NEW_OR_CHANGED = "new_or_changed"
+    UNCHANGED = "unchanged"
+    DELETED = "deleted"
+    ALL = "all"
+
+
+class Transition(Declaration, title="Transition"):
+    """Takes records from one component to the next. Those leaving one component are numbered in their order."""
+
+    origin: ComponentId = Field(alias="from")
+    """The component that the records leave."""
+    to: ComponentId
+    """The component that they enter."""
+    carries: Carries = Carries.ALL
+    """After a data filter: which of its records take this transition."""
+    condition: Expression = ""
+    """Only records for which this is true take the transition."""
+    label: str = ""
+    """Words that stand for the condition on the canvas."""
+
+
+def _known_format(value: object) -> int:
+    if str(value) != str(FORMAT):
+        raise ValueError(f"This version of Collectorweb reads format {FORMAT}. Upgrade it, or correct the format.")
+    return FORMAT
+
+
+class LineDefinition(Declaration, title="Line"):
+    """Components joined by transitions, with one starting source."""
+
+    format: Annotated[Literal[1], BeforeValidator(_known_format)]
+    """The version of the line format."""
+    id: Identifier
+    """Names the line in commands and addresses. Its base snapshots and uploads belong to this id."""
+    name: str = ""
+    """The name that pages show."""
+    description: LongText = ""
+    """What the line is for."""
+    time_zone: str = "UTC"
+    """The zone in which dates without one are read, and in which dates are written."""
+    variables: dict[str, str] = {}
+    """Text values, with their defaults, that macros and scripts read as `config.name`."""
+    scope: LineMacro = ""
+    """Base snapshots are kept apart for each value of this macro."""
+    on_script_error: Literal["fail", "event"] = "fail"
+    """Whether an exception fails the run, or raises `script error` and counts as an empty value."""
+    script: Script = ""
+    """The line's JavaScript functions. Top-level variables last for the run."""
+    start: ComponentId
+    """The source that drives the line."""
+    end: ComponentId = ""
+    """The component whose records go to a calling line, and to `--output`."""
+    components: list[InstanceOf[Component]] = Field(min_length=1, max_length=MAX_COMPONENTS)
+    """The sources, filters and targets."""
+    transitions: list[Transition] = Field([], max_length=MAX_TRANSITIONS)
+    """The ways between them."""
+
+    @field_validator("time_zone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        if name and name not in zone_names():
+            hint = did_you_mean(name, zone_names()) or " Write it like Europe/Paris."
+            raise ValueError(f'There is no time zone "{name}".{hint}')
+        return name or "UTC"
+
+    @field_validator("variables")
+    @classmethod
+    def _own_names(cls, variables: dict[str, str]) -> dict[str, str]:
+        for name in variables:
+            if name in BUILT_IN_VARIABLES:
+                raise ValueError(f"config.{name} is set by the run. Give the variable another name.")
+            if not name or "=" in name:
+                raise ValueError('A variable needs a name, with no "=" in it.')
+        return variables
+
+    @cached_property
+    def by_id(self) -> dict[str, Component]:
+        return {component.id: component for component in self.components}

@@ -1,0 +1,1 @@
+"""Macros, conditions and script functions, in QuickJS."""

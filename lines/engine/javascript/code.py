@@ -1,0 +1,146 @@
+"""Runs a line's code over batches. JavaScript is entered once per batch, with only the attributes that it uses."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+
+from collectorweb.declarations.base import Path
+from lines.engine import columns
+from lines.engine.batch import EVENTS, HIDDEN_TYPES, SILO, Batch
+from lines.engine.columns import Rows
+from lines.engine.context import LineContext
+from lines.engine.errors import Problem, SettingError
+from lines.engine.javascript import wire
+from lines.engine.javascript.runtime import Halt, Runtime
+from lines.engine.javascript.syntax import Expression, split_macro
+from lines.engine.step import Step
+
+_REQUEST_BYTES = 8 << 20
+_SHOWN_CHARACTERS = 200
+
+
+@dataclass(frozen=True)
+class Outcome:
+    batch: Batch
+    """The records, with whatever the code did to them."""
+    results: list[Any]
+    """What it gave for each row that it ran on."""
+    failed: Rows
+    """The rows on which it raised `script error`."""
+
+
+class Code:
+    """One expression at one setting."""
+
+    def __init__(self, step: Step, expression: str, shown: str, path: Path) -> None:
+        self.step = step
+        self.path = path
+        self._reach = step.line.script.reach(expression)
+        self._request = request_for(expression, shown)
+
+    def also_reading(self, name: str) -> Self:
+        self._reach = replace(self._reach, attributes=self._reach.attributes | {name})
+        return self
+
+    def reading_all(self) -> Self:
+        self._reach = replace(self._reach, any_attribute=True)
+        return self
+
+    def run(self, batch: Batch, mode: str, rows: Rows | None = None, **members: object) -> Outcome:
+        """Runs on the given rows, or on all."""
+        rows = np.arange(len(batch)) if rows is None else rows
+        used = self._used(batch)
+        tolerant = self.step.line.definition.on_script_error == "event"
+        results: list[Any] = []
+        failed = [rows[:0]]
+        # Candidates are numbered for all of `rows`, so their caller does the cutting.
+        for piece in [rows] if mode == "select" else _pieces(used, rows):
+            given = used if len(piece) == len(used) else used.take(piece)
+            reply = self._ask(batch, piece, given, {"mode": mode, "tolerant": tolerant, **members})
+            batch = self._apply(batch, piece, reply)
+            results += reply["results"]
+            failed.append(piece[reply["failed"]])
+        return Outcome(batch, results, np.concatenate(failed))
+
+    def produce(self, blank: Batch, mode: str) -> tuple[Batch, bool]:
+        """Lets the code fill blank records until it declines. Gives those that it filled, and whether it did."""
+        rows = np.arange(len(blank))
+        reply = self._ask(blank, rows, self._used(blank), {"mode": mode})
+        return self._apply(blank.slice(0, reply["row"]), rows, reply), reply["ended"]
+
+    def run_without_record(self) -> None:
+        blank = Batch.blank(1)
+        self._ask(blank, np.arange(1), blank, {"mode": "call", "recordless": True})
+
+    def _used(self, batch: Batch) -> Batch:
+        if self._reach.any_attribute:
+            return batch
+        return Batch({name: batch[name] for name in batch.columns if name in self._reach.attributes}, batch.hidden)
+
+    def _ask(self, batch: Batch, rows: Rows, given: Batch, members: Mapping[str, object]) -> dict[str, Any]:
+        request = {
+            **self._request,
+            "count": len(given),
+            "columns": [wire.to_script(name, column) for name, column in given.columns.items()],
+            "events": given.hidden[EVENTS].to_pylist() if EVENTS in given.hidden else None,
+            "silos": given.hidden[SILO].to_pylist() if SILO in given.hidden else None,
+            **members,
+        }
+        try:
+            reply = runtime_of(self.step.line).request(request, self.step.run.check_cancelled)
+        except Halt as halt:
+            row = int(rows[min(halt.row, len(rows) - 1)])
+            raise self.step.error(f"{self._request['shown']} {halt}", *self.path, at=(batch, row)) from halt
+        if reply["error"]:
+            raise self.step.error(reply["error"], *self.path, at=(batch, int(rows[reply["row"]])))
+        return reply
+
+    def _apply(self, batch: Batch, rows: Rows, reply: Mapping[str, Any]) -> Batch:
+        for name, change in reply["changed"]:
+            values = wire.from_script(change["values"], batch[name].type)
+            batch = batch.put(name, columns.scatter(batch[name], rows[change["rows"]], values))
+        if (change := reply["events"])["rows"]:
+            values = pa.array(change["values"], HIDDEN_TYPES[EVENTS])
+            batch = batch.put_hidden(EVENTS, columns.scatter(batch.get_hidden(EVENTS), rows[change["rows"]], values))
+        if reply["raised"]:
+            raised, names, messages = zip(*reply["raised"], strict=True)
+            self.step.log_events(batch.take(rows[list(raised)]), names, messages)
+            damaged = np.zeros(len(batch), np.bool_)
+            damaged[rows[reply["damaged"]]] = True
+            batch = batch.damage(damaged)
+        return batch
+
+
+def macro_expression(macro: str) -> str:
+    """A whole macro as one expression. Only a macro that is one expression keeps its type."""
+    parts = split_macro(macro)
+    if len(parts) == 1 and isinstance(parts[0], Expression):
+        return parts[0].code
+    pieces = (f"$$piece(({part.code}\n))" if isinstance(part, Expression) else json.dumps(part) for part in parts)
+    return " + ".join(pieces) or '""'
+
+
+def request_for(expression: str, shown: str) -> dict[str, object]:
+    if len(shown) > _SHOWN_CHARACTERS:
+        shown = f"{shown[:_SHOWN_CHARACTERS]}…"
+    return {"code": f"($$piece) => ($$base, $$candidates) => ({expression}\n)", "shown": shown}
+
+
+def runtime_of(line: LineContext) -> Runtime:
+    """The line's JavaScript context, with its script loaded."""
+    try:
+        line.javascript.load_script()
+    except Halt as halt:
+        raise SettingError(Problem(f"Its top level {halt}", ("script",), line.prefix.rstrip("/"))) from halt
+    return line.javascript
+
+
+def _pieces(used: Batch, rows: Rows) -> Iterator[Rows]:
+    """Cuts wide or heavy batches, so that JavaScript's memory limit is left to the script."""
+    if len(rows):
+        count = min(len(rows), 1 + (used.nbytes + 16 * len(used) * len(used.columns)) // _REQUEST_BYTES)
+        yield from np.array_split(rows, count) if count > 1 else [rows]

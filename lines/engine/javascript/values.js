@@ -1,0 +1,108 @@
+// Converts what scripts assign. This is the twin of conversion.py, and a property test keeps the two alike.
+// A stored Date is its milliseconds since 1970; null is an empty value of any type but String.
+
+const NativeDate = Date;
+const BOOLEANS = new Map([["true", true], ["yes", true], ["1", true], ["false", false], ["no", false], ["0", false]]);
+const NUMBER = /^[-+]?(?:(\d+)(?:\.(\d*))?|\.(\d+))(?:[eE][-+]?\d{1,4})?$/;
+const ZONE = String.raw`(?: ?(Z|[+-]\d\d(?::?\d\d)?))?`;
+const EXTENDED = new RegExp(String.raw`^(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?${ZONE})?$`);
+const BASIC = new RegExp(String.raw`^(\d{4})(\d\d)(\d\d)(?:T(\d\d)(\d\d)(\d\d)()${ZONE})?$`);
+const MINUTE = 60000;
+const DAY = 86400000;
+const FIRST = -62135596800000;
+const LAST = 253402300799999;
+
+class ConversionError {
+  constructor(reason) {
+    this.reason = reason;
+  }
+}
+
+const inRange = (time) => time >= FIRST && time <= LAST;
+const offsetAt = (time) => -new NativeDate(time).getTimezoneOffset() * MINUTE;
+const refuse = (text, why) => new ConversionError(`"${text.length > 80 ? text.slice(0, 80) + "…" : text}" ${why}`);
+
+function dateText(time) {
+  const offset = inRange(time + offsetAt(time)) ? offsetAt(time) : 0;
+  const shown = new NativeDate(time + offset).toISOString();
+  if (shown.endsWith("T00:00:00.000Z")) return shown.slice(0, 10);
+  const zone = offset ? (offset < 0 ? "-" : "+") + new NativeDate(Math.abs(offset)).toISOString().slice(11, 16) : "Z";
+  return shown.slice(0, shown.endsWith(".000Z") ? 19 : 23) + zone;
+}
+
+function fromWallClock(shown) {
+  const before = offsetAt(shown - DAY);
+  const after = offsetAt(shown + DAY);
+  return offsetAt(shown - before) !== before && offsetAt(shown - after) === after ? shown - after : shown - before;
+}
+
+function readDate(text) {
+  const match = EXTENDED.exec(text) ?? BASIC.exec(text);
+  if (match) {
+    const [, year, month, day, hour = "00", minute = "00", second = "00", fraction = "", zone] = match;
+    const iso = `${year}-${month}-${day}T${hour}:${minute}:${second}.${fraction.padEnd(3, "0").slice(0, 3)}Z`;
+    const shown = new NativeDate(iso);
+    const [hours, minutes] = !zone || zone === "Z" ? [0, 0] : [+zone.slice(1, 3), zone.length > 3 ? +zone.slice(-2) : 0];
+    if (inRange(+shown) && shown.toISOString() === iso && hours < 24 && minutes < 60) {
+      const time = zone ? shown - (zone[0] === "-" ? -1 : 1) * (hours * 60 + minutes) * MINUTE : fromWallClock(+shown);
+      if (inRange(time) || inRange(time + offsetAt(time))) return time;
+    }
+  }
+  throw refuse(text, "is not a Date in the format ISO 8601.");
+}
+
+function significantDigits(text) {
+  const [, whole = "", fraction = "", bare = ""] = NUMBER.exec(text);
+  return (whole + fraction + bare).replace(/^0+/, "").replace(/0+$/, "");
+}
+
+function readNumber(text) {
+  if (!NUMBER.test(text)) throw refuse(text, "is not a Number.");
+  const number = Number(text);
+  if (Number.isFinite(number) && significantDigits(text) === significantDigits(String(number))) return number;
+  throw refuse(text, "has more digits than a Number holds. Keep it as a String.");
+}
+
+function readBoolean(text) {
+  if (BOOLEANS.has(text.toLowerCase())) return BOOLEANS.get(text.toLowerCase());
+  throw refuse(text, "is not a Boolean: true, false, yes, no, 1 or 0.");
+}
+
+const READERS = { Number: readNumber, Boolean: readBoolean, Date: readDate };
+
+function storedText(value) {
+  if (typeof value === "string") {
+    if (value.isWellFormed()) return value;
+    throw new ConversionError("The text holds half of a character. Cut it with Array.from(text), not by index.");
+  }
+  if (value instanceof NativeDate) {
+    if (inRange(+value) || inRange(+value + offsetAt(+value))) return dateText(+value);
+    throw new ConversionError("The Date is invalid, or outside the years 1 to 9999.");
+  }
+  if (typeof value === "number" && !Number.isFinite(value)) throw new ConversionError(`${value} is not a value.`);
+  if (typeof value === "number" || typeof value === "boolean" || typeof value === "bigint") return String(value);
+  throw new ConversionError("It is an object, not a String, Number, Boolean or Date.");
+}
+
+/** One value as an attribute of `type` stores it. */
+function storedValue(value, type) {
+  if (value === null || value === undefined) return type === "String" ? "" : null;
+  if (type === "Number" && Number.isFinite(value)) return value;
+  const text = storedText(value);
+  if (type === "String") return text;
+  if (type === "Date" && value instanceof NativeDate) return +value;
+  return text.trim() ? READERS[type](text.trim()) : null;
+}
+
+/** A value or an array of them, as an attribute stores it. "" is an empty single value of any type. */
+function stored(value, type, multivalued) {
+  if (!Array.isArray(value)) {
+    const single = storedValue(value, type) ?? "";
+    return !multivalued ? single : single === "" ? [] : [single];
+  }
+  const items = Array.from(value, (item) => storedValue(item, type));
+  if (multivalued) return items;
+  const filled = items.filter((item) => item !== null && item !== "");
+  if (filled.length <= 1) return filled[0] ?? "";
+  throw new ConversionError(`It has ${filled.length} values, but is a single attribute. Declare it as multivalued.`);
+}

@@ -1,0 +1,205 @@
+"""Works out a line before any record moves: its schemas, its problems and its batch size."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from collectorweb.declarations.base import Path, Setting, describe
+from collectorweb.declarations.fields import Kind
+from collectorweb.declarations.wording import did_you_mean, listed
+from lines.engine.checks import CODE_KINDS, expression_of, syntax_problems, usage_warnings
+from lines.engine.component import Call, Filter, Source
+from lines.engine.context import LineContext, RunContext
+from lines.engine.definition import LineDefinition
+from lines.engine.errors import InvalidLine, LineError, Problem
+from lines.engine.graph import Graph, Link
+from lines.engine.macros import expand
+from lines.engine.schema import Attribute, Schema, merge
+from lines.engine.step import Step
+
+MAX_CALL_DEPTH = 10
+
+
+class Plan:
+    """A line with its sources open. It can run if it has no `errors`."""
+
+    def __init__(self, line: LineContext, incoming: Schema | None = None, listening: bool = False) -> None:
+        """`incoming` is the schema of a caller's records; `listening`, whether anything takes the ending point's."""
+        self.line = line
+        self.problems: list[Problem] = []
+        self.steps: dict[str, Step] = {}
+        self._incoming = incoming
+        self._listening = listening
+        self._broken: set[str] = set()
+        """Components whose outgoing schema is unknown."""
+        try:
+            self._build()
+        except InvalidLine as error:
+            self._report(error.problems)
+
+    @property
+    def errors(self) -> list[Problem]:
+        return [problem for problem in self.problems if not problem.warning]
+
+    @property
+    def outgoing(self) -> Schema:
+        """The schema at the ending point."""
+        end = self.steps.get(self.line.definition.end)
+        return end.outgoing if end else Schema(open=True)
+
+    def require_valid(self) -> None:
+        if self.errors:
+            raise InvalidLine(self.errors)
+
+    def _build(self) -> None:
+        line = self.line
+        own = [setting for setting in line.definition.settings() if setting.path[0] != "components"]
+        self._report(syntax_problems(line, own))
+        line_is_sound = not self.errors
+        for component in line.definition.components:
+            problems = list(syntax_problems(line, component.settings()))
+            self._report(replace(problem, component=line.prefix + component.id) for problem in problems)
+            if problems or not line_is_sound:
+                self._broken.add(component.id)
+        self.graph = Graph(line.definition)
+        self._report(replace(problem, component=line.prefix + problem.component) for problem in self.graph.warnings())
+        if line_is_sound:
+            scope = [setting for setting in own if setting.path == ("scope",)]
+            self._report(replace(found, warning=False) for found in usage_warnings(line, scope, Schema()))
+            line.scope = expand(line, line.definition.scope, line.prefix.rstrip("/"), "scope")
+        self._plan_flow(line.definition.start, None)
+        if not self.errors:
+            self._choose_batch_size()
+
+    def _plan_flow(self, source: str, parameters: Schema | None) -> None:
+        for name in self.graph.flows[source]:
+            incoming, conflicts = merge([self._schema_on(link) for link in self.graph.entering[name]])
+            secondary = self.graph.secondaries.get(name)
+            if secondary and secondary.transition.origin not in self.steps:
+                self._plan_flow(self.graph.source_of[secondary.transition.origin], incoming)
+            step = self.steps[name] = Step(self.line, self.line.definition.by_id[name])
+            step.incoming, step.parameters = incoming, parameters
+            step.secondary = self._schema_on(secondary) if secondary else None
+            step.emits = bool(self.graph.leaving[name]) or (self._listening and name == self.line.definition.end)
+            self._report(map(step.placed, conflicts))
+            self._plan_step(step)
+
+    def _schema_on(self, link: Link) -> Schema:
+        return self.steps[link.transition.origin].outgoing
+
+    def _plan_step(self, step: Step) -> None:
+        component = step.component
+        step.outgoing = replace(step.incoming, open=True)
+        if component.compares:
+            step.run.compared_paths.add(step.path)
+        if component.id in self._broken:
+            return
+        try:
+            if call := component.call():
+                self._plan_call(step, call)
+            if isinstance(component, Source):
+                self._open_source(step, component)
+            elif isinstance(component, Filter):
+                step.outgoing = component.schema_after(step)
+            self._report(map(step.placed, component.problems(step)))
+        except LineError as error:
+            self._report(map(step.placed, _problems_of(error)))
+            return
+        named = [Attribute(setting.text) for setting in component.settings() if setting.kind is Kind.NEW_ATTRIBUTE]
+        visible = step.outgoing.put(*step.incoming, *named)
+        self._report(map(step.placed, usage_warnings(self.line, component.settings(), visible)))
+        for link in self.graph.leaving[component.id]:
+            self._report(usage_warnings(self.line, _condition_of(link), step.outgoing))
+
+    def _open_source(self, step: Step, source: Source) -> None:
+        if source.takes_input:
+            step.incoming = Schema(open=True) if self._incoming is None else self._incoming
+            if self._incoming is None and not step.run.checking:
+                raise step.error("It stands for the records of a calling line, so run a line that calls this one.")
+        try:
+            step.feed = source.prepare(step)
+        except LineError as error:
+            self._report(replace(step.placed(found), warning=step.run.checking) for found in _problems_of(error))
+            step.outgoing = replace(source.expected_schema(step), open=True)
+        else:
+            step.outgoing = replace(step.feed.schema, open=step.feed.schema.open or step.run.checking)
+            step.tally.schema = step.feed.schema
+
+    def _plan_call(self, step: Step, call: Call) -> None:
+        """Plans the called line for good, or only to check it if it will be run anew for each record."""
+        definition = called_definition(step, call)
+        start = definition.by_id.get(definition.start)
+        streams = isinstance(step.component, Source) or (isinstance(start, Source) and start.takes_input)
+        if streams:
+            variables = {
+                name: expand(self.line, macro, step.path, "variables", name) for name, macro in call.variables.items()
+            }
+            step.called = plan_call(step, definition, variables, step.run)
+        else:
+            checking = replace(step.run, checking=True, log=lambda text: None, notes=[], written={})
+            step.called = plan_call(step, definition, {}, checking)
+        problems = step.called.problems if streams else step.called.errors
+        self._report(map(step.placed, problems))
+
+    def _choose_batch_size(self) -> None:
+        """State that several places share must see records one at a time."""
+        places: dict[tuple[str, Path], list[str]] = {}
+        for name, step in self.steps.items():
+            conditions = [setting for link in self.graph.leaving[name] for setting in _condition_of(link)]
+            for setting in [*step.component.settings(), *conditions]:
+                if setting.kind in CODE_KINDS:
+                    # A component calls its own functions in one order, whatever the batch size.
+                    own = setting.kind in (Kind.FUNCTION, Kind.HOOK) and len(setting.path) == 1
+                    places.setdefault((name, () if own else setting.path), []).append(expression_of(setting))
+        stateful = self.line.script.stateful(code for codes in places.values() for code in codes)
+        sharing = [place for place, codes in places.items() if stateful.intersection(codes)]
+        if len(sharing) > 1:
+            self.line.batch_size = 1
+            names = (f"{self.line.prefix}{name} ({describe(path)})" if path else name for name, path in sharing)
+            reason = f"the script may keep state, and is called from {listed(names, 5)}"
+            self.line.run.note(f'"{self.line.definition.id}" ran one record at a time, which is slower: {reason}.')
+
+    def _report(self, problems: Iterable[Problem]) -> None:
+        self.problems += [problem for problem in dict.fromkeys(problems) if problem not in self.problems]
+
+
+def plan_line(run: RunContext, definition: LineDefinition, variables: Mapping[str, str], listening: bool) -> Plan:
+    if problems := list(unknown_variables(definition, variables)):
+        raise InvalidLine(problems)
+    return Plan(LineContext(run, definition, variables), listening=listening)
+
+
+def plan_call(step: Step, definition: LineDefinition, variables: Mapping[str, str], run: RunContext) -> Plan:
+    line = LineContext(run, definition, variables, step.line, f"{step.path}/")
+    return Plan(line, None if isinstance(step.component, Source) else step.incoming, listening=step.emits)
+
+
+def called_definition(step: Step, call: Call) -> LineDefinition:
+    chain = [call.line]
+    caller: LineContext | None = step.line
+    while caller:
+        chain.insert(0, caller.definition.id)
+        caller = caller.caller
+    if call.line in chain[:-1]:
+        raise step.error(f"A line cannot call itself: {' → '.join(chain)}.", "line")
+    if len(chain) > MAX_CALL_DEPTH + 1:
+        raise step.error(f"Calls are nested past the limit of {MAX_CALL_DEPTH}: {' → '.join(chain)}.", "line")
+    definition = step.run.host.line(call.line, call.revision)
+    if problems := list(unknown_variables(definition, call.variables)):
+        raise InvalidLine(problems)
+    return definition
+
+
+def unknown_variables(definition: LineDefinition, variables: Iterable[str]) -> Iterator[Problem]:
+    for name in variables:
+        if name not in definition.variables:
+            hint = did_you_mean(name, definition.variables) or f" Its variables are {listed(definition.variables)}."
+            yield Problem(f'The line "{definition.id}" has no variable "{name}".{hint}', ("variables",))
+
+
+def _condition_of(link: Link) -> list[Setting]:
+    condition = link.transition.condition
+    return [Setting(("transitions", link.index, "condition"), Kind.EXPRESSION, condition)] if condition else []
+
+
+def _problems_of(error: LineError) -> list[Problem]:
+    return error.problems if isinstance(error, InvalidLine) else [Problem(str(error))]

@@ -1,0 +1,106 @@
+"""A component in its place in a run."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from lines.engine import columns
+from lines.engine.batch import EVENTS, Batch
+from lines.engine.columns import Mask, Rows
+from lines.engine.component import Component, Feed
+from lines.engine.context import LineContext, Tally
+from lines.engine.errors import Problem, SettingError
+from lines.engine.events import CONVERSION_ERROR
+from lines.engine.schema import Schema
+
+if TYPE_CHECKING:
+    from lines.engine.plan import Plan
+
+
+class Step:
+    """Gives a component its schemas and its context, and takes its events and errors."""
+
+    feed: Feed
+    """For a source: its open input."""
+    called: "Plan"
+    """For a component that calls a line: that line, with the variables that are known before the run."""
+    read_secondary: Callable[[Batch | None], Iterator[Batch]]
+    """For a component with a secondary input: runs that input, for one main record or for all."""
+
+    def __init__(self, line: LineContext, component: Component) -> None:
+        self.line = line
+        self.run = line.run
+        self.component = component
+        self.path = line.prefix + component.id
+        self.incoming = self.outgoing = Schema()
+        self.secondary: Schema | None = None
+        self.parameters: Schema | None = None
+        """For a source that a join reads: the main records' schema."""
+        self.emits = False
+        """Whether anything takes the records that leave it."""
+        self.tally = self.run.tallies.setdefault(
+            self.path, Tally(len(self.run.tallies), component.type, component.name)
+        )
+
+    def placed(self, problem: Problem) -> Problem:
+        return problem if problem.component else replace(problem, component=self.path)
+
+    def error(self, message: str, *path: str | int, at: tuple[Batch, int] | None = None) -> SettingError:
+        """An error that names this component, the setting, and the record `at` a row of a batch."""
+        position = self.run.places.describe(*at) if at else ""
+        return SettingError(Problem(f"{position}: {message}" if position else message, path, self.path))
+
+    def raise_event(self, batch: Batch, mask: Mask, name: str, message: str, log: bool = True) -> Batch:
+        """Raises an event on the masked records. An event with no name is not raised."""
+        if not name or not mask.any():
+            return batch
+        return self.raise_events(batch, np.flatnonzero(mask), name, message, log)
+
+    def raise_events(
+        self, batch: Batch, rows: Rows, names: str | Sequence[str], messages: str | Sequence[str], log: bool = True
+    ) -> Batch:
+        """Raises one event on each of `rows`."""
+        if not len(rows) or not names:
+            return batch
+        if log:
+            self.log_events(batch.take(rows), names, messages)
+        known, owners = columns.flatten(batch.get_hidden(EVENTS))
+        every = np.concatenate([owners, rows])
+        order = np.argsort(every, kind="stable")
+        items = pa.concat_arrays([known, _texts(names, len(rows))]).take(order)
+        return batch.put_hidden(EVENTS, columns.gather(items, every[order], len(batch)))
+
+    def log_events(self, records: Batch, names: str | Sequence[str], messages: str | Sequence[str]) -> None:
+        """Writes an event for each record to the report, and leaves the records alone."""
+        texts = _texts(names, len(records)), _texts(messages, len(records))
+        self.run.events.write(records, *texts, self.path, self.tally.rank, self.line.zone)
+
+    def raise_run_event(self, name: str, message: str) -> None:
+        """Logs an event that belongs to no record."""
+        self.log_events(Batch.blank(1), name, message)
+
+    def raise_conversion_errors(self, batch: Batch, attribute: str, errors: Mapping[int, str]) -> Batch:
+        if not errors:
+            return batch
+        rows = np.fromiter(errors, np.int64)
+        damaged = np.zeros(len(batch), np.bool_)
+        damaged[rows] = True
+        messages = [f"{attribute}: {reason}" for reason in errors.values()]
+        return self.raise_events(batch.damage(damaged), rows, CONVERSION_ERROR, messages)
+
+    def keep(self, batch: Batch, mask: Mask) -> Batch:
+        """Drops the records outside the mask. A damaged one may have been dropped for its damage, so it is lost."""
+        self.note_dropped(batch, ~mask)
+        return batch.filter(mask)
+
+    def note_dropped(self, batch: Batch, mask: Mask) -> None:
+        if not self.run.lost and (lost := batch.damaged & mask).any():
+            position = self.run.places.describe(batch, int(lost.argmax())) or "no position"
+            self.run.lose(f'a damaged record ({position}) went no further than "{self.path}"')
+
+
+def _texts(texts: str | Sequence[str], count: int) -> pa.Array:
+    return pa.repeat(texts, count) if isinstance(texts, str) else pa.array(texts, pa.string())
