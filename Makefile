@@ -1,0 +1,29 @@
+PORT ?= 8000
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint
+
+run: .venv/installed
+	@exec $(BIN)/python manage.py serve --demo --port $(PORT)
+
+test: .venv/installed-dev
+	$(BIN)/pytest -n 2 --dist loadfile
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	COLLECTOR_HOME=.venv/lint-home $(BIN)/mypy
+	$(BIN)/lint-imports
+	COLLECTOR_HOME=.venv/lint-home $(BIN)/python manage.py makemigrations --check --dry-run
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: requirements.txt | $(BIN)/python
+	$(BIN)/pip install --quiet -r requirements.txt
+	@touch $@
+
+.venv/installed-dev: requirements.txt requirements-dev.txt | $(BIN)/python
+	$(BIN)/pip install --quiet -r requirements-dev.txt
+	@touch $@ .venv/installed

@@ -1,0 +1,32 @@
+import pytest
+from django.test import Client
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture
+def home(settings, tmp_path):
+    """An empty data folder."""
+    settings.COLLECTOR_HOME = tmp_path / "home"
+    settings.COLLECTOR_HOME.mkdir()
+    return settings.COLLECTOR_HOME
+
+
+@pytest.fixture
+def signed_in(db, home, django_user_model):
+    """Gives a client that is signed in with some roles. The user is named after them, and is its `user`."""
+    from collectorweb.roles import Role, set_roles
+
+    def client_with(*roles, name=None):
+        client = Client()
+        client.user, _ = django_user_model.objects.get_or_create(username=name or "-".join(roles) or "nobody")
+        set_roles(client.user, *map(Role, roles))
+        client.force_login(client.user)
+        return client
+
+    return client_with
