@@ -126,6 +126,9 @@ WHITENOISE_USE_FINDERS = True
 
 CRISPY_ALLOWED_TEMPLATE_PACKS = ["bootstrap5"]
 CRISPY_TEMPLATE_PACK = "bootstrap5"
+# A generated form posts a field for each setting of each list item, and percent-encoding makes a script longer.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 50_000
+DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 2**20
 MESSAGE_TAGS = {40: "danger"}
 
 LOGGING = {

@@ -77,7 +77,7 @@ class Declaration(BaseModel):
     def to_data(self) -> dict[str, Any]:
         """The settings that differ from their defaults, as plain values in declared order."""
         return {
-            field.alias or name: _plain(value)
+            field.alias or name: plain(value)
             for name, field in type(self).model_fields.items()
             if (value := getattr(self, name)) != field.get_default(call_default_factory=True)
         }
@@ -115,11 +115,12 @@ def _settings(path: Path, kind: Kind, value: object) -> Iterator[Setting]:
         yield Setting(path, kind, value)
 
 
-def _plain(value: object) -> object:
+def plain(value: object) -> object:
+    """A setting's value as `to_data` gives it."""
     if isinstance(value, Declaration):
         return value.to_data()
     if isinstance(value, list):
-        return [_plain(item) for item in value]
+        return [plain(item) for item in value]
     if isinstance(value, Enum):
         return value.value
     return int(value) if isinstance(value, float) and value.is_integer() else value

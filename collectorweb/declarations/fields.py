@@ -57,3 +57,9 @@ LineId = Annotated[str, Kind.LINE]
 ConnectionId = Annotated[str, Kind.CONNECTION]
 DestinationName = Annotated[str, Kind.DESTINATION]
 Secret = Annotated[str, Kind.SECRET]
+
+
+def environment_variable(secret: str) -> str | None:
+    """The variable that a secret of the form `env:NAME` stands for. Such a value may be shown."""
+    name = secret.removeprefix("env:")
+    return name if name != secret and name.isascii() and name.isidentifier() else None
