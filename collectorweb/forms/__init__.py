@@ -11,7 +11,8 @@ A page with a Save button:
 
 A panel that saves as the user types renders `DeclarationForm(..., check=True)` once, posts on `input` and `change`,
 stores `form.data` whether or not it is valid, and answers with `form.marks()`. Swapped into any element of the page,
-that updates the messages and marks, and leaves the controls and the caret alone.
+that updates the messages and marks, and leaves the controls and the caret alone. A secret inside a list is found by
+its item's place in `stored`, so a form that has one must be drawn again after each save.
 
 Controls are named `settings-<field>`. One that a POST lacks keeps its stored value. `settings-<list>` repeats with the
 key of each item, in order, and an item's controls are named `settings-<list>-<key>-<field>`.

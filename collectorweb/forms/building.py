@@ -6,13 +6,14 @@ from typing import Any
 
 from collectorweb.declarations.base import Path
 from collectorweb.declarations.fields import Kind, environment_variable
-from collectorweb.forms.nodes import Node
+from collectorweb.forms.nodes import FormProblem, Node
 from collectorweb.forms.reading import Reader
 from collectorweb.forms.shapes import MISSING, Items, Member, Pairs, SubItem, Variant
 from collectorweb.forms.values import as_json, blank, pairs_in, parsed, same, shown
 from collectorweb.forms.widgets import DATE_PRESETS, REFERENCES, Control, Suggest
 
 _SECRET_HELP = "To read it from an environment variable of the server instead, type `env:NAME`."
+_TYPE_AGAIN = "What you typed is not sent back to the page. Type it again before you save."
 
 
 class Builder:
@@ -24,6 +25,8 @@ class Builder:
         self._secretive = secretive
         self.datalists: dict[tuple[tuple[str, str], ...], str] = {}
         """The id of each set of suggestions, which every control that offers it shares."""
+        self.withheld: list[FormProblem] = []
+        """A warning for each secret that was typed, and is lost when the form is drawn again."""
 
     def settings(
         self, variant: Variant, name: str, path: Path, data: dict[str, Any], locked: Collection[str] = ()
@@ -77,7 +80,8 @@ class Builder:
         node = Control("control", name, path, member.label, f"{member.help} {_SECRET_HELP}", member=member, text=text)
         node.secret_stored = self._reader.had_secret.get(name, value not in (MISSING, None, ""))
         node.clearing = node.secret_stored and value in (MISSING, None, "")
-        node.retype = name in self._reader.typed_secrets and not text
+        if name in self._reader.typed_secrets and not text:
+            self.withheld.append(FormProblem(path, _TYPE_AGAIN, warning=True))
         return node
 
     def _preview(self, value: object) -> str:

@@ -106,7 +106,7 @@ class DeclarationForm(Generic[D]):
 
     def render(self) -> SafeString:
         builder = self._builder(self._suggest)
-        root = self._tree(builder)
+        root = self._tree(builder, redrawn=True)
         context = {"node": root, "datalists": builder.datalists.items(), "tabbed": bool(root.children[0].label)}
         return mark_safe(render_to_string("forms/form.html", context))
 
@@ -116,7 +116,7 @@ class DeclarationForm(Generic[D]):
         """An invisible element that, once htmx swaps it in, gives the form on the page these problems."""
         marks = {
             node.name: {"mark": node.mark, "problems": [[each.message, each.warning] for each in node.problems]}
-            for *_, node in self._tree(self._builder(None)).trails()
+            for *_, node in self._tree(self._builder(None), redrawn=False).trails()
             if node.mark
         }
         return mark_safe(render_to_string("forms/marks.html", {"prefix": self.prefix, "marks": as_json(marks)}))
@@ -132,7 +132,7 @@ class DeclarationForm(Generic[D]):
             children = [node for node in fields if node.key in layout.get(tab, ()) or not (index or node.key)]
             yield Node("", f"{self.prefix}:tab-{index}", label=tab, children=children, html=self._html.get(tab, []))
 
-    def _tree(self, builder: Builder) -> Node:
+    def _tree(self, builder: Builder, *, redrawn: bool) -> Node:
         fields = builder.settings(self._variant, self.prefix, (), self.data, self._locked)
         root = Node("form", self.prefix, (), children=list(self._tabs(fields)))
         trails = {trail[-1].path: trail for trail in root.trails() if trail[-1].path is not None}
@@ -140,7 +140,7 @@ class DeclarationForm(Generic[D]):
         def nearest(path: Path) -> tuple[Node, ...]:
             return next(trails[path[:length]] for length in range(len(path), -1, -1) if path[:length] in trails)
 
-        for problem in self.problems:
+        for problem in self.problems + (builder.withheld if redrawn else []):
             trail = nearest(problem.path)
             place = describe(problem.path[len(trail[-1].path or ()) :])
             message = self._without_secrets(problem.message)

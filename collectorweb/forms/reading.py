@@ -128,5 +128,5 @@ class Reader:
             if value is not MISSING and (key.isdigit() or label or value not in ("", None)):
                 self.keys[name].append(key)
                 rows.append([str(label), value])
-        pairs = dict(map(tuple, rows))
+        pairs = {row[0]: row[1] for row in rows}
         return pairs if len(pairs) == len(rows) else rows

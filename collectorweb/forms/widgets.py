@@ -44,7 +44,6 @@ class Control(Node):
     locked: bool = False
     secret_stored: bool = False
     clearing: bool = False
-    retype: bool = False
 
     @property
     def kind(self) -> Kind | None:

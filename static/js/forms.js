@@ -119,13 +119,16 @@ listen("input", "[data-control]", (control) => {
 for (const type of ["input", "change"]) listen(type, ".list-item", summarize);
 
 listen("settings:added", "*", (root) => root.querySelectorAll("[data-control]").forEach(noteSpaces));
-listen("settings:open", ".settings-form", (form, { detail }) => {
+
+function open(form, { detail }) {
+  start(form); // htmx tells of new content a moment after it is in the page.
   const nodes = new Map([...form.querySelectorAll("[data-step]")].map((node) => [JSON.stringify(pathOf(node)), node]));
   for (let length = detail.path.length; length > 0; length--) {
     const node = nodes.get(JSON.stringify(detail.path.slice(0, length)));
     if (node) return reveal(node);
   }
-});
+}
+listen("settings:open", ".settings-form", open, true);
 
 document.addEventListener("htmx:load", (event) => start(event.target));
 start(document.body);

@@ -17,7 +17,7 @@ def posted(data=UPDATE, **changes):
 
 def marked(form, mark="error"):
     nodes = page_of(form).xpath("//*[@data-mark=$mark]", mark=mark)
-    return [node.get("data-node") or node.text for node in nodes]
+    return [node.get("data-node") or node.text.strip() for node in nodes]
 
 
 def control(form, name):
@@ -137,7 +137,7 @@ def test_a_declaration_without_tabs_is_one_form():
 def test_a_page_can_add_a_tab():
     form = DeclarationForm(Update, UPDATE)
     form.add_to_tab("Base", format_html("<p>{} records</p>", 3))
-    assert page_of(form).xpath("//*[@role='tab']")[-1].text == "Base"
+    assert page_of(form).xpath("//*[@role='tab']")[-1].text.strip() == "Base"
     assert "<p>3 records</p>" in str(form)
 
 

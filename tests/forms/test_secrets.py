@@ -2,7 +2,7 @@ import pytest
 
 from collectorweb.forms import DeclarationForm
 from tests.forms.declared import Directory
-from tests.forms.submitting import submitted
+from tests.forms.submitting import page_of, submitted
 
 STORED = {
     "password": "hush-top",
@@ -38,6 +38,14 @@ def test_a_failed_form_asks_for_the_secret_again():
     form.add_problem((), "The server refused hush-new and hush-a.")
     assert "hush" not in str(form)
     assert "Type it again" in str(form)
+    assert "Type it again" not in form.marks()
+
+
+def test_a_secret_to_type_again_marks_its_item():
+    [item] = page_of(posted(servers__1__password="hush-new", port="x")).xpath(
+        "//*[@role='group'][@data-mark='warning']"
+    )
+    assert item.get("data-step") == "1"
 
 
 def test_clearing_outlasts_a_failed_validation():
