@@ -46,12 +46,10 @@ class Declaration(BaseModel):
 
     @classmethod
     def layout(cls) -> dict[str, list[str]]:
-        """Every tab with its fields, those of the bases first."""
-        merged: dict[str, list[str]] = {}
-        for base in reversed(cls.__mro__):
-            for tab, names in vars(base).get("tabs", {}).items():
-                merged.setdefault(tab, []).extend(names)
-        return merged
+        """Every tab with its fields: the tabs that all types share, then the most particular ones first."""
+        own = [tabs for base in reversed(cls.__mro__) if (tabs := vars(base).get("tabs"))]
+        order = [tab for tabs in [*own[:1], *reversed(own)] for tab in tabs]
+        return {tab: [name for tabs in own for name in tabs.get(tab, [])] for tab in order}
 
     @classmethod
     def title(cls) -> str:
