@@ -20,6 +20,20 @@ def stored_text(path: Path, generate: Callable[[], str]) -> str:
     return path.read_text("ascii").strip()
 
 
+def replace_text(path: Path, text: str) -> None:
+    """Rewrites a private file so that a crash leaves its old text or the new, and the new once this returns."""
+    with tempfile.NamedTemporaryFile("w", dir=path.parent, prefix=".new-", delete=False) as file:
+        file.write(text + "\n")
+        file.flush()
+        os.fsync(file.fileno())
+    Path(file.name).replace(path)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """Waits until no other process holds this lock file."""

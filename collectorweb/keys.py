@@ -3,6 +3,7 @@
 import os
 
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
+from django.apps import apps
 from django.conf import settings
 from django.db import models
 
@@ -38,6 +39,25 @@ def unseal(sealed: str) -> bytes:
             f"It was encrypted with another master key. Restore the file {KEY_FILE} in the data folder, "
             f"or the variable {KEY_VARIABLE}."
         ) from None
+
+
+def reseal_all() -> tuple[int, list[str]]:
+    """Seals every stored value again with the first key. Gives their number, and the places of unreadable ones."""
+    fernet, done, unreadable = _fernet(), 0, []
+    for model in apps.get_models():
+        names = [field.name for field in model._meta.local_fields if isinstance(field, SealedField)]
+        for name in names:
+            for key, sealed in list(model._base_manager.values_list("pk", name)):
+                if not sealed:
+                    continue
+                try:
+                    fresh = fernet.rotate(sealed).decode()
+                except InvalidToken:
+                    unreadable.append(f"{model._meta.verbose_name} {key}")
+                    continue
+                # A value that somebody has changed meanwhile must stay theirs.
+                done += model._base_manager.filter(pk=key, **{name: sealed}).update(**{name: fresh})
+    return done, unreadable
 
 
 def _fernet() -> MultiFernet:

@@ -26,6 +26,12 @@ class InputFile:
     size: int
     modified_ns: int
 
+    @classmethod
+    def at(cls, path: Path) -> "InputFile":
+        """The file that an admin's setting names."""
+        status = path.stat()
+        return cls(path.name, path.resolve(), status.st_size, status.st_mtime_ns)
+
     @contextmanager
     def open(self) -> Iterator[BufferedReader]:
         try:

@@ -155,7 +155,7 @@ class Slapd(_Server):
             f"dn: {self.LOGIN}\nobjectClass: person\ncn: reader\nsn: reader\nuserPassword: {PASSWORD}\n\n"
         )
         command = [_openldap("slapadd"), "-q", "-f", self._configuration()]
-        subprocess.run(command, input=top + self.entries, text=True, check=True, capture_output=True)
+        subprocess.run(command, input=top + self.entries, text=True, check=True)
 
     def command(self):
         urls = f"ldap://127.0.0.1:{self.port} ldaps://127.0.0.1:{self.tls_port}"
@@ -167,6 +167,7 @@ class Slapd(_Server):
 
     def _configuration(self):
         lines = [
+            "attributeoptions range=",  # Lets an entry hold the parts in which Active Directory gives a long list.
             *(f"include /etc/ldap/schema/{name}.schema" for name in ("core", "cosine", "inetorgperson")),
             "modulepath /usr/lib/ldap",
             "moduleload back_mdb",

@@ -28,6 +28,7 @@ class CsvReader:
     """Reads a CSV file. `columns` names those of a file with no header; `expected` helps to find a header."""
 
     unit = "line"
+    header_line = 0
 
     def __init__(
         self,
@@ -62,6 +63,8 @@ class CsvReader:
             self._dialect, record = _dialect_and_header(tops, expected)
             self._header = Header(record.cells, record.first)
             self._skip_lines = record.last
+            self.header_line = record.first
+        self.separator = self._dialect.separator
 
     @property
     def columns(self) -> Mapping[str, bool]:

@@ -32,15 +32,16 @@ class ExcelReader:
         row = self._find_header(expected) if header_row is None else self._header_at(header_row)
         _check_calculated(row)
         self._header = Header(_cells(row), row.number)
-        self._header_row = row.number
-        self._named = set(self._header.positions.values())
+        self.header_row = row.number
+        self.positions = list(self._header.positions.values())
+        self._named = set(self.positions)
 
     @property
     def columns(self) -> Mapping[str, bool]:
         return self._header.columns
 
     def __iter__(self) -> Iterator[Rows | BadRecord]:
-        rows = (self._row(row) for row in self._rows(self._header_row + 1))
+        rows = (self._row(row) for row in self._rows(self.header_row + 1))
         return records_from_rows(self._header, rows, trim=self._trim)
 
     def _rows(self, first: int = 1) -> Iterator[SheetRow]:

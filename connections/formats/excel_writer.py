@@ -15,8 +15,8 @@ MAX_ROWS = 1_048_576
 MAX_SHEET_COLUMNS = 16_384
 MAX_CHARACTERS = 32_767
 # Excel's calendar is wrong before March 1900, and it rounds the last second of 9999 out of range.
-_FIRST_DATE = datetime(1900, 3, 1)
-_LAST_DATE = datetime(9999, 12, 31, 23, 59, 59)
+FIRST_DATE = datetime(1900, 3, 1)
+LAST_DATE = datetime(9999, 12, 31, 23, 59, 59)
 _WIDTH_OF_A_DATE = 20
 _ADVICE = "Write a .csv or .jsonl file instead."
 
@@ -77,7 +77,7 @@ class ExcelWriter:
             self._sheet.write_boolean(self._row, column, cell)
         elif isinstance(cell, float | int) and math.isfinite(cell):
             self._sheet.write_number(self._row, column, _Exact(cell))
-        elif isinstance(cell, datetime) and _FIRST_DATE <= (local := cell.replace(tzinfo=None)) <= _LAST_DATE:
+        elif isinstance(cell, datetime) and FIRST_DATE <= (local := cell.replace(tzinfo=None)) <= LAST_DATE:
             style = self._date if local.time() == time.min else self._date_and_time
             self._sheet.write_datetime(self._row, column, local, style)
         elif text := cell_text(cell):

@@ -15,7 +15,7 @@ from connections.formats.excel_writer import ExcelWriter
 from connections.formats.records import FormatError
 from connections.formats.text import Cell, cell_text, instant_text, number_text
 
-__all__ = ["Cell", "Writer", "open_writer"]
+__all__ = ["Cell", "CsvWriter", "Writer", "open_writer", "without_formula"]
 
 _LINES_AT_ONCE = 1_000
 # A lone sign or a signed number is no formula, and an apostrophe would spoil it for other programs.
@@ -48,12 +48,17 @@ def open_writer(
         raise FormatError(f'The heading "{repeated[0]}" is repeated. Give each of the `columns` a name of its own.')
     match suffix.lower():
         case ".csv":
-            return _CsvWriter(file, encoding, headings, separator, escape_formulas)
+            return CsvWriter(file, encoding, headings, separator, escape_formulas)
         case ".jsonl":
             return _JsonLinesWriter(file, encoding, headings)
         case ".xlsx":
             return ExcelWriter(file, headings)
     raise FormatError(f'A "{suffix}" file cannot be written. End `path` with .csv, .xlsx or .jsonl.')
+
+
+def without_formula(text: str) -> str:
+    """The text, with a leading apostrophe if a spreadsheet would run it."""
+    return f"'{text}" if _FORMULA.match(text) else text
 
 
 class _TextWriter:
@@ -86,8 +91,19 @@ class _TextWriter:
             self._lines += text.count("\n")
 
 
-class _CsvWriter(_TextWriter):
-    def __init__(self, file: BinaryIO, encoding: str, headings: Sequence[str], separator: str, escape: bool) -> None:
+class CsvWriter(_TextWriter):
+    """Writes `top` as it is, and then the header."""
+
+    def __init__(
+        self,
+        file: BinaryIO,
+        encoding: str,
+        headings: Sequence[str],
+        separator: str,
+        escape: bool,
+        top: str = "",
+        line_end: str = "\n",
+    ) -> None:
         if len(separator) != 1 or separator in '"\r\n':
             raise FormatError(f"{separator!r} cannot be the separator. Set `separator` to one character.")
         super().__init__(file, encoding)
@@ -95,15 +111,17 @@ class _CsvWriter(_TextWriter):
         self._escape = escape
         # Python's csv module leaves a CR unquoted when lines end in LF.
         self._needs_quotes = re.compile(f'["\r\n{re.escape(separator)}]').search
+        self._line_end = line_end
+        self._write_lines([top])
         self.write([headings])
 
     def write(self, rows: Iterable[Sequence[Cell]]) -> None:
-        self._write_lines((self._separator.join(map(self._cell, row)) or '""') + "\n" for row in rows)
+        self._write_lines((self._separator.join(map(self._cell, row)) or '""') + self._line_end for row in rows)
 
     def _cell(self, cell: Cell) -> str:
         text = cell if isinstance(cell, str) else cell_text(cell)
-        if self._escape and _FORMULA.match(text) and not isinstance(cell, float):
-            text = f"'{text}"
+        if self._escape and not isinstance(cell, float):
+            text = without_formula(text)
         return '"' + text.replace('"', '""') + '"' if self._needs_quotes(text) else text
 
 

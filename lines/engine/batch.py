@@ -1,5 +1,6 @@
 """Records in flight."""
 
+import builtins
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -7,7 +8,7 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from lines.engine import columns
+from lines.engine import columns, lists
 from lines.engine.columns import Mask, Rows
 from lines.engine.schema import Schema
 
@@ -30,6 +31,9 @@ HIDDEN_TYPES = {
 }
 TRAVELLING = (POSITION, EVENTS, DAMAGED, SILO)
 """The hidden columns that a record keeps when it is stored for later."""
+
+_TAKEN_BYTES = 32 << 20
+_LEAST_RECORD_BYTES = 256
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +89,11 @@ class Batch:
             {name: column.take(indices) for name, column in self.columns.items()},
             {name: column.take(indices) for name, column in self.hidden.items()},
         )
+
+    def parts_to_take(self, rows: Rows) -> Iterator[builtins.slice]:
+        """Cuts `rows`, which may repeat records many times, into parts that are each small enough to `take`."""
+        weights = sum(map(lists.weights, self.columns.values()), np.full(len(self), _LEAST_RECORD_BYTES))
+        return lists.spans(weights[rows], _TAKEN_BYTES)
 
     def filter(self, mask: Mask) -> "Batch":
         return self if mask.all() else self.take(np.flatnonzero(mask))

@@ -65,6 +65,10 @@ def _check_syntax(line: LineContext, setting: Setting) -> None:
         raise ValueError(f"{setting.text} is not a JavaScript regular expression: {error}.")
     elif setting.kind is Kind.SCRIPT and (error := syntax_error(setting.text)):
         raise ValueError(error)
+    elif setting.kind is Kind.QUERY:
+        from lines.engine.query_syntax import Select  # sqlglot takes long to import.
+
+        Select(setting.text)
     elif setting.kind in CODE_KINDS:
         _check_code(line, setting, expression_of(setting))
 

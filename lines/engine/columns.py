@@ -107,9 +107,8 @@ def ranks(owners: Rows) -> Rows:
 
 def item_at(lists: pa.Array, rows: Rows, indexes: Rows) -> pa.Array:
     """Item `indexes[i]` of list `rows[i]`, absent where that list is too short."""
-    sizes = lengths(lists)
-    starts = np.cumsum(sizes) - sizes
-    return take_or_null(lists.flatten(), np.where(indexes < sizes[rows], starts[rows] + indexes, -1))
+    sizes, starts = lengths(lists)[rows], lists.offsets.to_numpy()[rows]
+    return take_or_null(lists.values, np.where(indexes < sizes, starts + indexes, -1))
 
 
 def any_per_row(flags: Mask, owners: Rows, count: int) -> Mask:
@@ -124,6 +123,12 @@ def codes(column: pa.Array) -> tuple[Rows, int]:
         column = pc.add(column, 0.0)  # -0 and 0 are one value.
     encoded = column.dictionary_encode(null_encoding="encode")
     return numbers(encoded.indices), len(encoded.dictionary)
+
+
+def hashable(column: pa.Array) -> list[Any]:
+    """Single values as Python objects that are equal when the values are."""
+    values: list[Any] = (column.cast(pa.int64()) if pa.types.is_timestamp(column.type) else column).to_pylist()
+    return values
 
 
 def first_occurrences(keys: Rows) -> Mask:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from connections.files import Folder, InputFile
 from lines.engine.definition import LineDefinition
@@ -35,8 +35,8 @@ class BaseKey:
 class Host(Protocol):
     """Everything outside the engine. Its methods raise `LineError` for what a run cannot have."""
 
-    def folder(self) -> Folder:
-        """Where the run's files are."""
+    def folder(self, connection: str, writing: bool) -> Folder:
+        """The files of a Folder connection, or without one the top line's own."""
 
     def line(self, line_id: str, revision: str) -> LineDefinition:
         """A line to call: the published revision unless one is named. A run gets the same one each time."""
@@ -78,18 +78,29 @@ class ChangeSet:
     changes: TableFile | None
     next_base: TableFile | None
     """What the commit makes the base, if it moves."""
-    next_records: int
 
 
 @dataclass(frozen=True)
-class StagedFile:
-    """A finished output that waits for the commit."""
+class Hold:
+    """Why a comparison wants a person to look before the run commits."""
+
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Output:
+    """What a target has finished, to be delivered after the commit."""
 
     component: str
-    name: str
-    destination: Path
-    staged: Path
+    kind: str
+    """Chooses how it is delivered."""
+    label: str
+    """Where it goes, for people."""
     records: int
+    details: Mapping[str, Any]
+    """What its delivery needs to know, as JSON."""
+    staged: Path | None = None
 
 
 @dataclass
@@ -105,6 +116,8 @@ class RunContext:
     log: Callable[[str], None] = lambda text: None
     checking: bool = False
     """The line is only being checked, so no record will be read."""
+    partial: bool = False
+    """Only some of the input is run, so a record that does not come is not deleted."""
     key: bytes | None = field(default=None, repr=False)
     cancel: threading.Event = field(default_factory=threading.Event)
 
@@ -116,13 +129,13 @@ class RunContext:
     """What the run's page should say of how it ran."""
     lost: str = ""
     """How the first record was lost. A deletion cannot be trusted after that."""
-    holds: list[str] = field(default_factory=list)
+    holds: list[Hold] = field(default_factory=list)
     compared_paths: set[str] = field(default_factory=set)
     """Every filter path that the line has, whether or not it runs."""
     used_bases: set[BaseKey] = field(default_factory=set)
     retired_paths: set[str] = field(default_factory=set)
     change_sets: list[ChangeSet] = field(default_factory=list)
-    staged: list[StagedFile] = field(default_factory=list)
+    outputs: list[Output] = field(default_factory=list)
     written: dict[Path, str] = field(default_factory=dict)
     """The destination of each file target, with the target's path."""
     _names: Counter[str] = field(default_factory=Counter)

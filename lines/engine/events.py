@@ -60,6 +60,8 @@ class EventReport:
     def __init__(self, table: TableFile, places: Places) -> None:
         self.counts: Counter[str] = Counter()
         self.table = table
+        self.complete = False
+        """The table is closed, and has every counted event."""
         self._places = places
         self._writer: TableWriter | None = None
 
@@ -81,6 +83,7 @@ class EventReport:
     def close(self) -> None:
         if self._writer:
             self._writer.close()
+        self.complete = not self._writer or self._writer.rows == self.counts.total()
 
 
 def _as_fields(records: Batch, zone: Zone) -> pa.Array:

@@ -9,7 +9,7 @@ from collectorweb.declarations.wording import did_you_mean, listed
 from lines.engine.checks import CODE_KINDS, expression_of, syntax_problems, usage_warnings
 from lines.engine.component import Call, Filter, Source
 from lines.engine.context import LineContext, RunContext
-from lines.engine.definition import LineDefinition
+from lines.engine.definition import Carries, LineDefinition
 from lines.engine.errors import InvalidLine, LineError, Problem
 from lines.engine.graph import Graph, Link
 from lines.engine.macros import expand
@@ -17,6 +17,7 @@ from lines.engine.schema import Attribute, Schema, merge
 from lines.engine.step import Step
 
 MAX_CALL_DEPTH = 10
+MAX_SCOPE_CHARACTERS = 200
 
 
 class Plan:
@@ -46,9 +47,22 @@ class Plan:
         end = self.steps.get(self.line.definition.end)
         return end.outgoing if end else Schema(open=True)
 
+    def encrypts(self) -> bool:
+        """Whether this line, or one that it calls, asks for the run's tables to be encrypted."""
+        steps = self.steps.values()
+        return any(step.component.encrypts() or (hasattr(step, "called") and step.called.encrypts()) for step in steps)
+
     def require_valid(self) -> None:
         if self.errors:
             raise InvalidLine(self.errors)
+
+    def dispose(self) -> None:
+        """Closes the sources of a plan that will not be run."""
+        for step in self.steps.values():
+            if hasattr(step, "feed"):
+                step.feed.dispose()
+            if hasattr(step, "called"):
+                step.called.dispose()
 
     def _build(self) -> None:
         line = self.line
@@ -66,6 +80,9 @@ class Plan:
             scope = [setting for setting in own if setting.path == ("scope",)]
             self._report(replace(found, warning=False) for found in usage_warnings(line, scope, Schema()))
             line.scope = expand(line, line.definition.scope, line.prefix.rstrip("/"), "scope")
+            if len(line.scope) > MAX_SCOPE_CHARACTERS or "\0" in line.scope:
+                message = f"A scope is text of at most {MAX_SCOPE_CHARACTERS} characters. Shorten what the macro gives."
+                raise InvalidLine([Problem(message, ("scope",), line.prefix.rstrip("/"))])
         self._plan_flow(line.definition.start, None)
         if not self.errors:
             self._choose_batch_size()
@@ -80,6 +97,7 @@ class Plan:
             step.incoming, step.parameters = incoming, parameters
             step.secondary = self._schema_on(secondary) if secondary else None
             step.emits = bool(self.graph.leaving[name]) or (self._listening and name == self.line.definition.end)
+            step.carries_deleted = any(link.transition.carries is Carries.DELETED for link in self.graph.leaving[name])
             self._report(map(step.placed, conflicts))
             self._plan_step(step)
 
@@ -127,8 +145,7 @@ class Plan:
     def _plan_call(self, step: Step, call: Call) -> None:
         """Plans the called line for good, or only to check it if it will be run anew for each record."""
         definition = called_definition(step, call)
-        start = definition.by_id.get(definition.start)
-        streams = isinstance(step.component, Source) or (isinstance(start, Source) and start.takes_input)
+        streams = isinstance(step.component, Source) or definition.takes_input
         if streams:
             variables = {
                 name: expand(self.line, macro, step.path, "variables", name) for name, macro in call.variables.items()

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
@@ -37,12 +37,11 @@ class Sequencer:
             if join in plan.steps:
                 plan.steps[join].read_secondary = partial(self._read_secondary, link)
 
-    def run(self) -> Iterator[Batch]:
+    def run(self) -> Generator[Batch]:
         """Runs the line from its own source, and gives what leaves the ending point."""
         try:
             self.open()
-            yield from (batch for _, batch in self._main.read(None))
-            yield from self.flush()
+            yield from self.read()
             self.terminate()
         finally:
             self.dispose()
@@ -51,6 +50,11 @@ class Sequencer:
         for source in self._plan.graph.flows:
             self._cleanup.callback(self._plan.steps[source].feed.dispose)
         self._main.open(self._cleanup)
+
+    def read(self) -> Iterator[Batch]:
+        """Takes all the source's records through the line, and flushes it."""
+        yield from (batch for _, batch in self._main.read(None))
+        yield from self.flush()
 
     def write(self, batch: Batch) -> Iterator[Batch]:
         """Takes a calling line's records in the place of the source's."""

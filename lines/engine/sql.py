@@ -12,9 +12,10 @@ import pyarrow as pa
 
 from lines.engine import columns
 from lines.engine.batch import Batch
-from lines.engine.schema import Schema
+from lines.engine.schema import Schema, Type
 
 MEMORY_LIMIT = "400MB"
+SQL_TYPES = {Type.STRING: "VARCHAR", Type.NUMBER: "DOUBLE", Type.BOOLEAN: "BOOLEAN", Type.DATE: "TIMESTAMPTZ"}
 _RESULT_ROWS = 65_536
 
 

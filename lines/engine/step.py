@@ -41,6 +41,8 @@ class Step:
         """For a source that a join reads: the main records' schema."""
         self.emits = False
         """Whether anything takes the records that leave it."""
+        self.carries_deleted = False
+        """Whether one of its transitions carries deleted records."""
         self.tally = self.run.tallies.setdefault(
             self.path, Tally(len(self.run.tallies), component.type, component.name)
         )

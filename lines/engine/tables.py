@@ -39,10 +39,22 @@ class TableFile:
         with self._open() as file:
             return file.schema_arrow
 
+    def count(self) -> int:
+        with self._open() as file:
+            return int(file.metadata.num_rows)
+
     def read(self, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
         with self._open() as file:
             for group in range(file.num_row_groups):
                 yield from file.read_row_group(group, columns).combine_chunks().to_batches()
+
+    def copy_to(self, other: "TableFile") -> "TableFile":
+        """Writes the same table under another name and key."""
+        writer = TableWriter(other, self.schema(), self.about())
+        for rows in self.read():
+            writer.write(rows)
+        writer.close()
+        return other
 
     def checksum(self) -> str:
         with self._reading(), self.path.open("rb") as file:

@@ -1,0 +1,156 @@
+"""A connection ready for use. It needs no Django, so components and pages share it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from collectorweb.declarations.wording import counted, did_you_mean, listed
+from connections.errors import AccessError
+from connections.files import FileError, Folder
+from connections.formats.records import FormatError
+from connections.packages.base import Package
+from connections.tables import Change, Operation, Reading, Table
+from connections.transformations.declarations import Transformation, TransformDate, WhereValue
+from connections.transformations.shifting import days_taken_off
+
+Part = Literal["export", "fulfill"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One result of testing a connection."""
+
+    subject: str
+    good: bool
+    message: str
+
+
+@dataclass(frozen=True)
+class Access:
+    """Its methods raise `AccessError`, whose message leaves it to the caller to name the connection."""
+
+    identifier: str
+    package: Package = field(repr=False)
+    transformations: Sequence[Transformation] = ()
+    deactivated: Part | None = None
+
+    def tables(self) -> list[str]:
+        with _worded(self.package.place()):
+            return [f"{self.identifier}_{dataset}" for dataset in self.package.datasets()]
+
+    def read(self, table: str, reading: Reading, *, transformed: bool = True) -> Table:
+        """Opens a table, which the caller must close."""
+        self._check_part("export")
+        dataset = self._dataset(table)
+        with _worded(table):
+            if dataset not in self.package.datasets():
+                raise self._no_table(table)
+            opened = self.package.resolved().read(dataset, reading)
+        return self.transform(table, opened) if transformed else opened
+
+    def transform(self, table: str, opened: Table) -> Table:
+        if not (steps := self.steps(table)):
+            return opened
+        from connections.transformations.frames import TransformedReader
+
+        try:
+            return replace(opened, reader=TransformedReader(opened.reader, steps, sparse=opened.sparse))
+        except FormatError as error:
+            opened.close()
+            raise AccessError(f"{table}: {error}") from None
+
+    def steps(self, table: str) -> list[tuple[int, Transformation]]:
+        """A table's transformations, each with its number among all of the connection's."""
+        numbered = enumerate(self.transformations, 1)
+        return [(number, step) for number, step in numbered if not step.table or self.same_table(step.table, table)]
+
+    def same_table(self, one: str, other: str) -> bool:
+        """The identifier in a table's name may be in any letter case, and the rest may not."""
+        cut = len(self.identifier)
+        return (one[:cut].lower(), one[cut:]) == (other[:cut].lower(), other[cut:])
+
+    def folder(self, *, writing: bool) -> Folder:
+        self._check_part("fulfill" if writing else "export")
+        return self.package.folder()
+
+    def check_writable(self, table: str, operation: Operation) -> None:
+        self._check_part("fulfill")
+        with _worded(table):
+            self.package.check_writable(self._dataset(table))
+        if operation == "replace" and any(isinstance(step, WhereValue) for _, step in self.steps(table)):
+            raise AccessError(
+                f"A WhereValue hides some rows of {table}, and `replace` would delete those too. Use upsert or delete."
+            )
+
+    def as_written(self, table: str, change: Change) -> Change:
+        """The change with the added days taken off. Its rows raise `FormatError` for a value that is no date."""
+        return days_taken_off(change, [step for _, step in self.steps(table) if isinstance(step, TransformDate)])
+
+    def write(self, table: str, change: Change) -> None:
+        self.check_writable(table, change.operation)
+        with _worded(table):
+            self.package.resolved().write(self._dataset(table), self.as_written(table, change))
+
+    def test(self) -> list[Finding]:
+        """Reaches the place and reads the start of each table. It writes nothing."""
+        place = self.package.place()
+        try:
+            with _worded(place):
+                findings = [Finding(place, True, self.package.resolved().reach())]
+            tables = self.tables()
+        except AccessError as error:
+            return [Finding(place, False, str(error))]
+        if self.deactivated == "export" or not self.package.has_tables:
+            return findings
+        if not tables:
+            findings.append(Finding("Tables", False, "There is no table to read yet."))
+        findings += map(self._test_table, tables)
+        for number, step in enumerate(self.transformations, 1):
+            if step.table and not any(self.same_table(step.table, table) for table in tables):
+                findings.append(Finding(f"Transformation {number}", False, str(self._no_table(step.table))))
+        return findings
+
+    def _test_table(self, table: str) -> Finding:
+        try:
+            with closing(self.read(table, Reading(sample=100))) as opened, _worded(table, opened.reader.unit):
+                next(iter(opened.reader), None)
+                return Finding(table, True, f"It can be read, and has {counted(len(opened.reader.columns), 'column')}.")
+        except AccessError as error:
+            return Finding(table, False, str(error))
+
+    def _check_part(self, part: Part) -> None:
+        verb = "read" if part == "export" else "write"
+        if part == "fulfill" and not self.package.fulfills:
+            raise AccessError(f"Lines cannot write to {self.package.title()} connections. Choose another connection.")
+        if self.deactivated == part:
+            raise AccessError(f"Its {part} is deactivated, so lines cannot {verb} it. Ask an admin to activate it.")
+
+    def _dataset(self, table: str) -> str:
+        if not self.package.has_tables:
+            raise AccessError("It has files, not tables. Name it in the `connection` of a file source or file target.")
+        prefix = f"{self.identifier}_"
+        if table[: len(prefix)].lower() != prefix.lower():
+            raise AccessError(f'The names of its tables start with "{prefix}". Did you mean "{prefix}{table}"?')
+        return table[len(prefix) :]
+
+    def _no_table(self, table: str) -> AccessError:
+        if not (tables := self.tables()):
+            return AccessError(f'There is no table "{table}", nor any other, at {self.package.place()}.')
+        return AccessError(f'There is no table "{table}".{did_you_mean(table, tables)} There are {listed(tables)}.')
+
+
+def placed(error: FormatError, subject: str, unit: str = "line") -> str:
+    return f"{subject}, {unit} {error.number}: {error}" if error.number else f"{subject}: {error}"
+
+
+@contextmanager
+def _worded(subject: str, unit: str = "line") -> Iterator[None]:
+    try:
+        yield
+    except FormatError as error:
+        raise AccessError(placed(error, subject, unit)) from None
+    except FileError as error:
+        raise AccessError(str(error)) from None
+    except OSError as error:
+        raise AccessError(f"{subject}: {error.strerror or error}. Check the file and its folder.") from None

@@ -1,0 +1,68 @@
+"""Recording who changed what, without any secret."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from collectorweb.forms.shapes import label_of
+from connections.models import AuditEntry, Connection, Connector
+
+HIDDEN = "(hidden)"
+
+
+@contextmanager
+def audited(subject: Connection | Connector, user: User | None, action: str = "") -> Iterator[None]:
+    """Records how the stored connection or connector differs at the end. The caller saves or deletes it inside."""
+    with transaction.atomic():
+        before, old_secrets = _stored(subject)
+        yield
+        after, new_secrets = _stored(subject)
+        changes = [[name, before.get(name, ""), after.get(name, "")] for name in before | after]
+        changes = [change for change in changes if change[1] != change[2]]
+        replaced = [name for name in old_secrets.keys() & new_secrets.keys() if old_secrets[name] != new_secrets[name]]
+        changes += [[label_of(name), HIDDEN, "(replaced)"] for name in replaced]
+        if changes:
+            AuditEntry.objects.create(
+                author=user.username if user else "",
+                kind=type(subject).__name__.lower(),
+                identifier=subject.identifier,
+                action=action or ("changed" if before and after else "created" if after else "deleted"),
+                changes=changes,
+            )
+
+
+def described_settings(connection: Connection) -> dict[str, str]:
+    """The settings that are not at their defaults, as labels and text."""
+    settings = connection.readable_settings()
+    names = [name for name in connection.package_type.model_fields if name in settings]
+    return {label_of(name): _text(settings[name]) if name in connection.settings else HIDDEN for name in names}
+
+
+def _stored(subject: Connection | Connector) -> tuple[dict[str, str], dict[str, str]]:
+    stored = type(subject).objects.filter(pk=subject.pk).first() if subject.pk else None
+    if stored is None:
+        return {}, {}
+    facts = {"Identifier": stored.identifier}
+    facts |= {"Name" if number == "1" else f"Name {number}": name for number, name in stored.display_names.items()}
+    if not isinstance(stored, Connection):
+        return facts, {}
+    steps = (f"{n}. {step.table or 'Every table'}: {step.sentence()}" for n, step in enumerate(stored.steps(), 1))
+    facts |= {
+        "Connector": stored.connector.identifier,
+        "Package": stored.package_type.title(),
+        "Deactivated": stored.deactivated or "",
+        **described_settings(stored),
+        "Transformations": "\n".join(steps),
+        "Editors": ", ".join(sorted(editor.username for editor in stored.editors.all())),
+    }
+    return facts, {name: value for name, value in stored.readable_settings().items() if name not in stored.settings}
+
+
+def _text(value: object) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{label_of(name)}: {_text(item)}" for name, item in value.items())
+    if isinstance(value, list):
+        return ("\n" if any(isinstance(item, dict) for item in value) else ", ").join(map(_text, value))
+    return ("yes" if value else "no") if isinstance(value, bool) else str(value)

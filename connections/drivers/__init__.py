@@ -1,0 +1,1 @@
+"""The code that talks to servers and rewrites files. Its libraries are slow to import."""

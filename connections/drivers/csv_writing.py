@@ -1,0 +1,58 @@
+"""Rewriting a CSV file, in the form that it has."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+
+from connections.drivers.rewriting import Merge, replacing, stored_rows
+from connections.files import InputFile
+from connections.formats.csv import CsvReader
+from connections.formats.text import Cell, cell_text
+from connections.formats.writers import CsvWriter, without_formula
+from connections.packages.csv import CsvPackage
+from connections.tables import Change
+
+
+def write_csv(package: CsvPackage, path: Path, change: Change) -> None:
+    if change.operation == "delete" and not path.exists():
+        return
+    escape = without_formula if package.escape_formulas else str
+    with replacing(path) as output:
+        file = InputFile.at(path) if path.exists() and path.stat().st_size else None
+        reader = file and CsvReader(
+            file.open, encoding=package.encoding, separator=package.mark, skip_lines=package.skip_lines, trim=False
+        )
+        merge = Merge(list(reader.columns) if reader else [], change, escape)
+        top, line_end = (
+            _top(path, package.encoding, reader.header_line) if reader else ("\n" * package.skip_lines, "\n")
+        )
+
+        def filled(row: Sequence[Cell], cells: Mapping[int, Cell]) -> list[Cell]:
+            whole = [*row, *[None] * (len(merge.headings) - len(row))]
+            for at, cell in cells.items():
+                whole[at] = cell if isinstance(cell, float) else escape(cell_text(cell))
+            return whole
+
+        def rows() -> Iterator[list[Cell]]:
+            if reader and change.operation != "replace":
+                for _, row in stored_rows(reader):
+                    if (cells := merge.outcome(row)) is not None:
+                        yield filled(row, cells)
+            yield from (filled((), cells) for cells in merge.additions())
+
+        stored = len(reader.columns) if reader else 0
+        headings = [*merge.headings[:stored], *map(escape, merge.headings[stored:])]
+        separator = reader.separator if reader else package.mark or ","
+        writer = CsvWriter(output, package.encoding, headings, separator, escape=False, top=top, line_end=line_end)
+        writer.write(rows())
+        writer.close()
+        if file:
+            file.check_unchanged()
+
+
+def _top(path: Path, encoding: str, header_line: int) -> tuple[str, str]:
+    """What stands before the header, a byte-order mark too, and how the header's line ends."""
+    with path.open(encoding=encoding, newline="") as file:
+        *above, header = islice(file, header_line)
+    mark = "\ufeff" if header.startswith("\ufeff") else ""
+    return "".join(above) + mark, "\r\n" if header.endswith("\r\n") else "\n"

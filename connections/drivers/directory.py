@@ -1,0 +1,163 @@
+"""Talking to an LDAP server. ldap3 trusts any certificate and hides incomplete answers unless told otherwise."""
+
+import re
+import ssl
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import ldap3
+from ldap3.core.exceptions import LDAPException, LDAPInvalidFilterError
+
+from connections.drivers.causes import LOST, failure_to_connect, quoted
+from connections.errors import AccessError
+from connections.packages.ldap import LdapPackage, LdapSearch, LdapServer
+
+Attributes = dict[str, list[bytes]]
+
+_EVERYTHING = "(objectClass=*)"
+_PAGING = "1.2.840.113556.1.4.319"
+_OPEN_RANGE = re.compile(r"(.+);range=([0-9]{1,10})-([0-9]{1,10})")
+_NO_BASE = 'The base DN "{base}" does not exist, or this login cannot see it. Correct `base_dn`.'
+_LIMIT = "The server stopped at its {} limit, so entries are missing. Raise the limit for this login."
+_NEEDS_TLS = "The server takes a password only over TLS. Set `security` to ldaps or starttls."
+_RESULTS = {
+    3: _LIMIT.format("time"),
+    4: _LIMIT.format("size"),
+    8: _NEEDS_TLS,
+    10: 'The base DN "{base}" is on another server, and referrals are not followed. Correct `base_dn` or the host.',
+    11: "The server stopped at one of its limits, so entries are missing. Lower `page_size`, or raise the limit.",
+    13: _NEEDS_TLS,
+    32: _NO_BASE,
+    34: "The login or the base DN is not a DN that the server accepts. Correct it.",
+    49: "The server refused the login or password. Correct them.",
+    50: "This login may not read the directory. Grant it the right.",
+}
+
+
+class _VerifiedTls(ldap3.Tls):  # type: ignore[misc]
+    """Leaves the checks to the standard library, as ldap3's own check of the name differs by Python version."""
+
+    def __init__(self, authority: str) -> None:
+        super().__init__(validate=ssl.CERT_REQUIRED)
+        try:
+            self._context = ssl.create_default_context(cadata=authority.strip() or None)
+        except (ssl.SSLError, TypeError, ValueError):
+            raise AccessError("`ca_certificate` is no certificate. Paste it with its BEGIN and END lines.") from None
+
+    def wrap_socket(self, connection: Any, do_handshake: bool = True) -> None:
+        connection.socket = self._context.wrap_socket(connection.socket, server_hostname=connection.server.host)
+
+
+class Directory:
+    """A server that has accepted the login."""
+
+    def __init__(self, package: LdapPackage, server: LdapServer) -> None:
+        self._package = package
+        self._base = server.base_dn
+        address = ldap3.Server(
+            server.host,
+            server.port,
+            use_ssl=package.security == "ldaps",
+            tls=_VerifiedTls(package.ca_certificate),
+            get_info=ldap3.NONE,
+            connect_timeout=package.connect_timeout,
+            allowed_referral_hosts=[],
+        )
+        self._connection = ldap3.Connection(
+            address,
+            package.login or None,
+            # As text, the password would be normalised, and no longer be the one that the server has.
+            package.password.encode() if package.login else None,
+            auto_referrals=False,
+            auto_range=False,
+            check_names=False,
+            read_only=True,
+            return_empty_attributes=False,
+            receive_timeout=package.connect_timeout,
+        )
+
+    def sign_in(self) -> None:
+        package, connection = self._package, self._connection
+        if package.login and not package.password:
+            raise AccessError("There is a login but no password. Give the password.")
+        try:
+            connection.open(read_server_info=False)
+            if package.security == "starttls" and not connection.start_tls(read_server_info=False):
+                raise AccessError("TLS could not be started. Check that the server offers StartTLS.")
+            connection.bind(read_server_info=False)
+        except (LDAPException, OSError) as error:
+            raise failure_to_connect(connection.last_error or error, package.password) from None
+        self._check_result()
+        connection.socket.settimeout(package.timeout)
+        if not self._search(self._base, _EVERYTHING, ldap3.BASE, [ldap3.NO_ATTRIBUTES]):
+            raise AccessError(_NO_BASE.format(base=self._base))
+
+    def entries(self, search: LdapSearch, page_size: int) -> Iterator[tuple[str, Attributes]]:
+        """Every entry that the search finds, with its attributes named in lower case."""
+        wanted, cookie = search.attributes or [ldap3.ALL_ATTRIBUTES], None
+        while True:
+            page = self._search(
+                self._base, search.filter, ldap3.SUBTREE, wanted, paged_size=page_size, paged_cookie=cookie
+            )
+            control = (self._connection.result.get("controls") or {}).get(_PAGING)
+            if cookie and not control:
+                raise AccessError("The server stopped paging before the end, so entries may be missing. Run again.")
+            for dn, attributes in page:
+                yield dn, self._with_all_ranges(dn, attributes)
+            if not (cookie := control and control["value"]["cookie"]):
+                return
+
+    def close(self) -> None:
+        with suppress(LDAPException, OSError):
+            self._connection.unbind()
+        if self._connection.socket:
+            self._connection.socket.close()
+
+    def _with_all_ranges(self, dn: str, attributes: Attributes) -> Attributes:
+        """Asks for the rest of each list that Active Directory cut short. `merge_ranges` notices any gap."""
+        pending = [name for name in attributes if ";range=" in name]
+        while pending:
+            if part := _OPEN_RANGE.fullmatch(pending.pop()):
+                rest = f"{part[1]};range={int(part[3]) + 1}-*"
+                for _, more in self._search(dn, _EVERYTHING, ldap3.BASE, [rest]):
+                    pending.extend(more.keys() - attributes.keys())
+                    attributes |= more
+        return attributes
+
+    def _search(
+        self, base: str, condition: str, scope: str, attributes: Sequence[str], **paging: object
+    ) -> list[tuple[str, Attributes]]:
+        try:
+            self._connection.search(base, condition, scope, ldap3.DEREF_NEVER, list(attributes), **paging)
+        except LDAPInvalidFilterError:
+            raise AccessError(f"{condition} is not an LDAP filter such as (objectClass=person). Correct it.") from None
+        except (LDAPException, OSError) as error:
+            late = f"The server did not answer within {self._package.timeout} s. Check it, or raise `timeout`."
+            cause = late if "timed out" in str(error) else LOST
+            raise AccessError(f"{cause} ({quoted(error, self._package.password)})") from None
+        self._check_result()
+        return [
+            (entry["dn"], {name.lower(): values or [] for name, values in entry["raw_attributes"].items()})
+            for entry in self._connection.response
+            if entry["type"] == "searchResEntry"
+        ]
+
+    def _check_result(self) -> None:
+        result = self._connection.result
+        if code := result["result"]:
+            cause = _RESULTS.get(code, "The server refused the request.").format(base=self._base)
+            said = f"{result['description']} {result['message']}".replace("\0", "")
+            raise AccessError(f"{cause} ({quoted(said, self._package.password)})")
+
+
+@contextmanager
+def signed_in(package: LdapPackage, server: LdapServer) -> Iterator[Directory]:
+    directory = Directory(package, server)
+    try:
+        directory.sign_in()
+        yield directory
+    except AccessError as error:
+        raise AccessError(f"{server.host}: {error}") from None
+    finally:
+        directory.close()

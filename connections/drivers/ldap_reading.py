@@ -1,0 +1,65 @@
+"""The entries of a search, as the LDIF reader would give them."""
+
+import json
+from collections.abc import Iterator
+from itertools import islice
+from tempfile import TemporaryFile
+
+from connections.drivers.directory import Attributes, signed_in
+from connections.errors import AccessError
+from connections.formats import directory, sparse
+from connections.formats.records import MAX_COLUMNS, BadRecord, Rows
+from connections.packages.ldap import LdapPackage, LdapSearch
+from connections.tables import Reading
+
+
+class SearchReader:
+    """Reads all entries into a temporary file first, as their attributes are known only at the end."""
+
+    unit = "entry"
+
+    def __init__(self, package: LdapPackage, search: LdapSearch, reading: Reading) -> None:
+        self.columns = {"dn": False}
+        self._spool = TemporaryFile("w+", encoding="ascii", dir=reading.spill)  # noqa: SIM115
+        try:
+            for values in islice(_entries(package, search, reading), reading.sample):
+                self.columns |= {name: True for name in values if name not in self.columns}
+                if len(self.columns) > MAX_COLUMNS:
+                    raise sparse.too_many_names()
+                self._spool.write(json.dumps(values) + "\n")
+        except BaseException:
+            self.close()
+            raise
+
+    def __iter__(self) -> Iterator[Rows | BadRecord]:
+        self._spool.seek(0)
+        records = (sparse.Record(number, json.loads(line), len(line)) for number, line in enumerate(self._spool, 1))
+        return sparse.in_batches(self.columns, records)
+
+    def close(self) -> None:
+        self._spool.close()
+
+
+def _entries(package: LdapPackage, search: LdapSearch, reading: Reading) -> Iterator[dict[str, str | list[str]]]:
+    declared = {name.lower() for name in reading.declared}
+    # Servers that overlap give some entries twice.
+    seen: set[str] = set()
+    for server in package.servers:
+        with signed_in(package, server) as source:
+            for dn, attributes in source.entries(search, min(package.page_size, reading.sample or package.page_size)):
+                if dn.lower() not in seen:
+                    yield {**_as_text(dn, attributes, declared), "dn": dn}
+                if len(package.servers) > 1:
+                    seen.add(dn.lower())
+
+
+def _as_text(dn: str, attributes: Attributes, declared: set[str]) -> dict[str, list[str]]:
+    texts = {
+        name: [directory.value_as_text(name, value) for value in values if value]
+        for name, values in attributes.items()
+        if not directory.is_left_out(name, declared)
+    }
+    try:
+        return {name: values for name, values in directory.merge_ranges(texts).items() if values}
+    except directory.IncompleteRangeError as error:
+        raise AccessError(f"{dn}: {error} It may have changed while it was read. Run again.") from None

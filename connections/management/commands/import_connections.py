@@ -1,0 +1,39 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandError
+
+from collectorweb.management.base import HomeCommand
+from connections.exchange import MAX_BYTES, ImportRefused
+from connections.exchange.importing import import_connections
+
+
+class Command(HomeCommand):
+    help = "Creates or updates connectors and connections from an XML file. It contacts no server."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE.xml")
+        parser.add_argument("--settings", type=Path, dest="agent_settings", metavar="appsettings.agent.json")
+
+    def handle(self, *args: Any, file: Path, agent_settings: Path | None, **options: Any) -> None:
+        try:
+            if agent_settings:
+                result = import_connections(_read(file), _read(agent_settings), agent_settings.absolute().parent, None)
+            else:
+                result = import_connections(_read(file), None, None, None)
+        except ImportRefused as error:
+            raise CommandError(f"Nothing was imported from {file}.\n{error}") from None
+        for verb, connections in (("Created", result.created), ("Updated", result.updated)):
+            for connection in connections:
+                self.stdout.write(f"{verb} {connection.identifier} ({connection.package_type.title()}).")
+        for note in result.notes:
+            self.stdout.write(f"Warning: {note}")
+
+
+def _read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise ImportRefused(f"{path} cannot be opened: {error.strerror}.") from None

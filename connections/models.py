@@ -1,0 +1,154 @@
+"""Connectors, their connections, and who changed what."""
+
+import json
+from enum import IntEnum
+from typing import Any, Self
+
+from django.conf import settings as django_settings
+from django.contrib.auth.models import User
+from django.core.validators import RegexValidator
+from django.db import models
+from django.db.models.functions import Lower
+from django.urls import reverse
+from pydantic import ValidationError
+
+from collectorweb.declarations.base import describe
+from collectorweb.declarations.fields import environment_variable
+from collectorweb.declarations.wording import explain
+from collectorweb.keys import SealedField, WrongKey, seal, unseal
+from collectorweb.roles import Role, roles_of
+from connections.access import Access, Part
+from connections.errors import AccessError
+from connections.packages import PACKAGES
+from connections.packages.base import Package
+from connections.transformations.declarations import Transformation, Transformations
+
+LANGUAGES = range(1, 17)
+MAX_IDENTIFIER = 442
+MAX_NAME = 442
+
+connection_identifier = RegexValidator(
+    r"\A[A-Za-z][A-Za-z0-9.-]{0,441}\Z",
+    "An identifier is a letter followed by up to 441 letters, digits, points or dashes.",
+)
+connector_identifier = RegexValidator(
+    r"\A[A-Za-z][A-Za-z0-9._-]{0,441}\Z",
+    "A connector's identifier is a letter followed by up to 441 letters, digits, points, dashes or underscores.",
+)
+
+
+class Deactivation(IntEnum):
+    NONE = 0
+    EXPORT = 1
+    FULFILL = 2
+
+
+class Named(models.Model):
+    display_names = models.JSONField(default=dict)
+    """By the language's number, from "1" to "16"."""
+    identifier: "models.CharField[str, str]"
+
+    class Meta:
+        abstract = True
+        ordering = [Lower("identifier")]
+        constraints = [models.UniqueConstraint(Lower("identifier"), name="%(class)s_identifier_in_any_case")]
+
+    def __str__(self) -> str:
+        return self.identifier
+
+    @property
+    def name(self) -> str:
+        return str(self.display_names.get("1") or self.identifier)
+
+    @classmethod
+    def find(cls, identifier: str) -> Self | None:
+        if not (identifier.isascii() and identifier.isprintable()):
+            return None
+        return cls._default_manager.filter(identifier__iexact=identifier).first()
+
+
+class Connector(Named):
+    """A system that one or more connections lead to."""
+
+    identifier = models.CharField(max_length=MAX_IDENTIFIER, validators=[connector_identifier])
+
+
+class Connection(Named):
+    identifier = models.CharField(max_length=MAX_IDENTIFIER, validators=[connection_identifier])
+    connector = models.ForeignKey(Connector, models.PROTECT, related_name="connections")
+    package = models.CharField(max_length=20)
+    deactivation = models.PositiveSmallIntegerField(default=0)
+    settings = models.JSONField(default=dict)
+    """The package's settings without their secrets. After an import they may be incomplete."""
+    secrets = SealedField(blank=True)
+    transformations = models.JSONField(default=list)
+    editors = models.ManyToManyField(django_settings.AUTH_USER_MODEL, blank=True, related_name="connections")
+
+    def get_absolute_url(self) -> str:
+        return reverse("connection", args=[self.pk])
+
+    @classmethod
+    def usable_by(cls, user: User | None) -> "models.QuerySet[Connection]":
+        """None stands for the command line."""
+        if user is None or Role.ADMIN in (roles := roles_of(user)):
+            return cls.objects.all()
+        return cls.objects.filter(editors=user) if Role.EDITOR in roles else cls.objects.none()
+
+    @property
+    def package_type(self) -> type[Package]:
+        return PACKAGES[self.package]
+
+    @property
+    def deactivated(self) -> Part | None:
+        parts: dict[int, Part] = {Deactivation.EXPORT: "export", Deactivation.FULFILL: "fulfill"}
+        return parts.get(self.deactivation)
+
+    def steps(self) -> list[Transformation]:
+        return Transformations(transformations=self.transformations).transformations
+
+    def opened_secrets(self) -> dict[str, str]:
+        """Raises `WrongKey` if they were sealed with a key that is gone."""
+        return dict(json.loads(unseal(self.secrets))) if self.secrets else {}
+
+    def readable_settings(self) -> dict[str, Any]:
+        """The settings with their secrets, or without those that can no longer be read."""
+        try:
+            return {**self.settings, **self.opened_secrets()}
+        except WrongKey:
+            return dict(self.settings)
+
+    def put_settings(self, data: dict[str, Any]) -> None:
+        """Seals the secrets among the settings. The name of an environment variable is no secret."""
+        names = self.package_type.secret_names()
+        secrets = {name: data[name] for name in names if data.get(name) and not environment_variable(data[name])}
+        self.settings = {name: value for name, value in data.items() if name not in secrets}
+        self.secrets = seal(json.dumps(secrets).encode()) if secrets else ""
+
+    def access(self) -> Access:
+        try:
+            package = self.package_type.model_validate({**self.settings, **self.opened_secrets()})
+        except WrongKey as error:
+            raise AccessError(f"Its password cannot be read. {error} Or enter the password again.") from None
+        except ValidationError as error:
+            faults = " ".join(f"{describe(path)}: {text}" for path, text in explain(error, self.package_type))
+            raise AccessError(f"Its settings are incomplete, and an admin must finish them. {faults}") from None
+        return Access(self.identifier, package, self.steps(), self.deactivated)
+
+
+class AuditEntry(models.Model):
+    """One change to a connection or connector. It names them and its author as text, to outlive them."""
+
+    at = models.DateTimeField(auto_now_add=True)
+    author = models.CharField(max_length=150, blank=True)
+    """Empty for the command line."""
+    kind = models.CharField(max_length=20)
+    identifier = models.CharField(max_length=MAX_IDENTIFIER, db_index=True)
+    action = models.CharField(max_length=20)
+    changes = models.JSONField(default=list)
+    """Each as what changed, its text before, and its text after."""
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"{self.action} {self.identifier}"

@@ -1,0 +1,90 @@
+"""What a connection package declares and does."""
+
+import os
+from abc import abstractmethod
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, ClassVar, Self
+
+from pydantic import AfterValidator, Field
+
+from collectorweb.declarations.base import Declaration, kind_of
+from collectorweb.declarations.fields import Filled, Kind, environment_variable
+from connections.errors import AccessError
+from connections.files import Folder
+from connections.tables import Change, Reading, Table
+
+_OWN_VARIABLES = ("COLLECTOR_MASTER_KEY", "SECRET_KEY", "DATABASE_URL")
+
+
+def _absolute(path: str) -> str:
+    if "\0" in path or not Path(path).is_absolute():
+        raise ValueError("Give the whole path on the server, starting with /.")
+    return path
+
+
+ServerPath = Annotated[str, Filled, AfterValidator(_absolute)]
+Seconds = Annotated[int, Field(ge=1, le=86_400)]
+
+
+def refuse_repeats(names: Iterable[str]) -> None:
+    seen = set()
+    for name in names:
+        if name.casefold() in seen:
+            raise ValueError(f'Two tables are named "{name}". Give each a name of its own.')
+        seen.add(name.casefold())
+
+
+class Package(Declaration):
+    """A kind of connection. It knows its tables by their dataset names, without the connection's identifier."""
+
+    key: ClassVar[str]
+    icon: ClassVar[str]
+    fulfills: ClassVar[bool] = True
+    has_tables: ClassVar[bool] = True
+
+    @classmethod
+    def secret_names(cls) -> list[str]:
+        return [name for name, field in cls.model_fields.items() if kind_of(field) is Kind.SECRET]
+
+    def resolved(self) -> Self:
+        """A copy in which each `env:NAME` is that variable's value."""
+        values = {}
+        for name in self.secret_names():
+            if variable := environment_variable(getattr(self, name)):
+                if variable in _OWN_VARIABLES:
+                    raise AccessError(f"{variable} is Collectorweb's own secret. Name another variable in `{name}`.")
+                if not os.environ.get(variable):
+                    raise AccessError(
+                        f"The environment variable {variable}, which `{name}` names, is not set. "
+                        "Set it for the server and for every worker."
+                    )
+                values[name] = os.environ[variable]
+        return self.model_copy(update=values)
+
+    @abstractmethod
+    def place(self) -> str:
+        """Where the data is, for a list of connections."""
+
+    @abstractmethod
+    def reach(self) -> str:
+        """Makes sure that the place is there, and says what was found."""
+
+    def datasets(self) -> list[str]:
+        """The tables that exist."""
+        return []
+
+    def read(self, dataset: str, reading: Reading) -> Table:
+        """Opens one of `datasets`."""
+        raise NotImplementedError
+
+    def check_writable(self, dataset: str) -> None:
+        """Refuses a table that the settings do not let lines write. It contacts no server."""
+        raise NotImplementedError
+
+    def write(self, dataset: str, change: Change) -> None:
+        """Applies all of the change, or none of it."""
+        raise NotImplementedError
+
+    def folder(self) -> Folder:
+        raise AccessError("It has tables, not files. Use a `connection_source` or `connection_target` with it.")

@@ -1,0 +1,56 @@
+from pathlib import Path
+from typing import Annotated, ClassVar
+
+from pydantic import Field
+
+from collectorweb.declarations.wording import counted
+from connections.errors import AccessError
+from connections.files import InputFile
+from connections.packages.base import Package, ServerPath
+from connections.packages.folder import existing_folder
+from connections.tables import Change, Reading, Table
+
+_MAX_SHEET_NAME = 31
+
+
+class ExcelPackage(Package, title="Excel"):
+    """An .xlsx workbook on the server. Each visible sheet is a table."""
+
+    path: ServerPath
+    """The workbook."""
+    header_row: Annotated[int, Field(ge=1, le=10_000)] | None = None
+    """The row that holds the headings in every sheet. If empty, it is the first that is not blank."""
+
+    tabs: ClassVar = {"Workbook": ["path", "header_row"]}
+    key: ClassVar = "excel"
+    icon: ClassVar = "file-earmark-spreadsheet"
+
+    def place(self) -> str:
+        return self.path
+
+    def reach(self) -> str:
+        return f"Found {counted(len(self.datasets()), 'sheet')}."
+
+    def datasets(self) -> list[str]:
+        from connections.formats.excel import sheet_names
+
+        path = Path(self.path)
+        existing_folder(path.parent)
+        return sheet_names(InputFile.at(path).open) if path.exists() else []
+
+    def read(self, dataset: str, reading: Reading) -> Table:
+        from connections.formats.excel import ExcelReader
+
+        file = InputFile.at(Path(self.path))
+        reader = ExcelReader(file.open, sheet=dataset, header_row=self.header_row, expected=reading.declared)
+        return Table(reader, file=file)
+
+    def check_writable(self, dataset: str) -> None:
+        if not 0 < len(dataset) <= _MAX_SHEET_NAME or set(dataset) & set("[]:*?/\\") or not dataset.isprintable():
+            raise AccessError(f"A sheet's name has 1 to {_MAX_SHEET_NAME} characters, and none of []:*?/\\.")
+
+    def write(self, dataset: str, change: Change) -> None:
+        from connections.drivers.excel_writing import write_sheet
+
+        existing_folder(Path(self.path).parent)
+        write_sheet(Path(self.path).resolve(), dataset, self.header_row, change)

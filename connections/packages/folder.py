@@ -1,0 +1,40 @@
+import os
+from pathlib import Path
+from typing import ClassVar
+
+from collectorweb.declarations.wording import counted
+from connections.errors import AccessError
+from connections.files import Folder
+from connections.packages.base import Package, ServerPath
+
+
+def existing_folder(path: Path) -> Folder:
+    try:
+        os.scandir(path).close()
+    except OSError as error:
+        raise AccessError(
+            f"The folder {path} cannot be opened: {error.strerror}. Check that it is mounted, and the path."
+        ) from None
+    return Folder(path)
+
+
+class FolderPackage(Package, title="Folder"):
+    """A folder on the server, from which file sources read and to which file targets write."""
+
+    path: ServerPath
+    """The folder. Lines reach every file in it and below it, and nothing else."""
+
+    tabs: ClassVar = {"Folder": ["path"]}
+    key: ClassVar = "folder"
+    icon: ClassVar = "folder2-open"
+    has_tables: ClassVar = False
+
+    def place(self) -> str:
+        return self.path
+
+    def reach(self) -> str:
+        files = sum(not path.name.startswith(".") and path.is_file() for path in self.folder().root.iterdir())
+        return f"The folder holds {counted(files, 'file')}."
+
+    def folder(self) -> Folder:
+        return existing_folder(Path(self.path))

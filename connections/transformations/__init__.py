@@ -1,0 +1,1 @@
+"""What a connection does to a table before any line sees it."""

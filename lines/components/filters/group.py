@@ -1,0 +1,132 @@
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+import pyarrow as pa
+
+from collectorweb.declarations.fields import AttributeName, Filled, Macro
+from lines.engine import columns, lists, macros
+from lines.engine.batch import ORDER, Batch, concat
+from lines.engine.columns import Mask
+from lines.engine.component import Filter, Processor
+from lines.engine.errors import Problem
+from lines.engine.schema import Attribute, Schema
+from lines.engine.spool import Spool
+from lines.engine.sql import sort_rows
+from lines.engine.step import Step
+
+
+class Group(Filter, title="Group"):
+    """Gathers the records that share a criterion into one record."""
+
+    type: Literal["group"]
+    criterion: Annotated[Macro, Filled]
+    """A new group starts whenever this value changes."""
+    sorted: bool = True
+    """Each group's records arrive together; a value that returns later raises `unsorted input`.
+
+    When this is off, groups are gathered in any order, and leave at the end in the order of their first records.
+    """
+    aggregate: list[AttributeName] = []
+    """The attributes whose values are collected into lists. The others come from the group's first record."""
+
+    tabs: ClassVar = {"Criterion": ["criterion", "sorted"], "Aggregation": ["aggregate"]}
+
+    def schema_after(self, step: Step) -> Schema:
+        tag = step.path if len(set(self.aggregate)) > 1 else ""
+        return step.incoming.put(*(replace(step.incoming[n], multivalued=True, aligned=tag) for n in self.aggregate))
+
+    def problems(self, step: Step) -> Iterator[Problem]:
+        for index, name in enumerate(self.aggregate):
+            yield from step.incoming.lacks(name, "aggregate", index)
+
+    def start(self, step: Step) -> Processor:
+        return _Consecutive(self, step) if self.sorted else _AnyOrder(self, step)
+
+
+class _Grouper(Processor):
+    def __init__(self, group: Group, step: Step) -> None:
+        self._step = step
+        self._criterion = macros.Macro(step, group.criterion, "criterion")
+        self._aggregated = list(dict.fromkeys(group.aggregate))
+        self._open: list[Batch] = []
+        """The records of the group that has not ended yet."""
+
+    def _criteria(self, batch: Batch) -> tuple[Batch, list[str]]:
+        batch, values = self._criterion.evaluate(batch, Attribute("criterion"))
+        return batch, values.fill_null("").to_pylist()
+
+    def _take(self, batch: Batch, starts: Mask) -> Iterator[Batch]:
+        """Gives the groups that end because a record of `starts` begins another."""
+        if not starts.any():
+            self._open.append(batch)
+            return
+        first_rows = np.flatnonzero(starts)
+        last = int(first_rows[-1])
+        carried = sum(map(len, self._open))
+        ended, self._open = [*self._open, batch.slice(0, last)], [batch.slice(last)]
+        if carried + last:
+            groups = np.cumsum(np.concatenate([np.zeros(carried, np.bool_), starts[:last]])) - (not carried)
+            gathered = self._gather(concat(ended), groups)
+            triggers = first_rows[-len(gathered) :]
+            yield gathered.put_hidden(ORDER, batch.hidden[ORDER].take(triggers)) if ORDER in batch.hidden else gathered
+
+    def _finish(self) -> Iterator[Batch]:
+        if self._open:
+            records = concat(self._open)
+            yield self._gather(records, np.zeros(len(records), np.int64))
+
+    def _gather(self, records: Batch, groups: columns.Rows) -> Batch:
+        count = int(groups[-1]) + 1
+        gathered = records.take(np.searchsorted(groups, np.arange(count))).drop_hidden(ORDER)
+        if self._aggregated:
+            collected = lists.collect([records[name] for name in self._aggregated], groups, count)
+            gathered = Batch(gathered.columns | dict(zip(self._aggregated, collected, strict=True)), gathered.hidden)
+        return gathered.damage(columns.any_per_row(records.damaged, groups, count))
+
+
+class _Consecutive(_Grouper):
+    def open(self) -> None:
+        self._current: str | None = None
+        self._seen: set[str] = set()
+
+    def write(self, batch: Batch) -> Iterator[Batch]:
+        batch, criteria = self._criteria(batch)
+        starts, returning = np.zeros(len(batch), np.bool_), np.zeros(len(batch), np.bool_)
+        for row, criterion in enumerate(criteria):
+            if criterion != self._current:
+                self._current, starts[row], returning[row] = criterion, True, criterion in self._seen
+                self._seen.add(criterion)
+        message = "An earlier group had this criterion. Sort the source by it, or turn sorted off."
+        return self._take(self._step.raise_event(batch, returning, "unsorted input", message), starts)
+
+    def flush(self) -> Iterator[Batch]:
+        self._seen.clear()
+        return self._finish()
+
+
+class _AnyOrder(_Grouper):
+    def open(self) -> None:
+        self._numbers: dict[str, int] = {}
+        self._records = Spool(self._step.run.spill)
+
+    def write(self, batch: Batch) -> list[Batch]:
+        batch, criteria = self._criteria(batch)
+        groups = pa.array([self._numbers.setdefault(value, len(self._numbers)) for value in criteria], pa.int64())
+        arrival = pa.arange(self._records.rows, self._records.rows + len(batch))
+        self._records.append(batch.to_arrow(self._step.incoming).append_column("g", groups).append_column("n", arrival))
+        return []
+
+    def flush(self) -> Iterator[Batch]:
+        self._numbers.clear()
+        current = -1
+        for stored in sort_rows(self._records, "g, n", self._step.run.spill):
+            groups = columns.numbers(stored["g"])
+            batch = Batch.from_arrow(stored.drop_columns(["g", "n"]), self._step.incoming)
+            yield from self._take(batch, np.diff(groups, prepend=current) != 0)
+            current = int(groups[-1])
+        yield from self._finish()
+
+    def dispose(self) -> None:
+        self._records.close()

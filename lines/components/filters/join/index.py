@@ -1,0 +1,109 @@
+"""Finds the secondary records that have a main record's key."""
+
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+
+from connections.formats.dn import normal_dn
+from lines.components.filters.join.settings import Key
+from lines.engine import columns
+from lines.engine.batch import Batch
+from lines.engine.columns import Mask, Rows
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Owners, ascending, each with its rows, ascending."""
+
+    owners: Rows
+    rows: Rows
+
+    @classmethod
+    def tidied(cls, owners: Rows, rows: Rows) -> Self:
+        width = int(rows.max(initial=0)) + 1
+        return cls(*np.divmod(np.unique(owners * width + rows), width))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def where(self, mask: Mask) -> "Pairs":
+        return Pairs(self.owners[mask], self.rows[mask])
+
+    def counts(self, owner_count: int) -> Rows:
+        return np.bincount(self.owners, minlength=owner_count)
+
+    def firsts(self) -> Mask:
+        return np.diff(self.owners, prepend=-1).astype(np.bool_)
+
+    def lasts(self) -> Mask:
+        return np.diff(self.owners, append=-1).astype(np.bool_)
+
+
+class Postings:
+    """The secondary rows of each key's code."""
+
+    def __init__(self, by_code: Pairs, code_count: int) -> None:
+        self.sizes = by_code.counts(code_count)
+        self._starts = np.cumsum(self.sizes) - self.sizes
+        self._rows = by_code.rows
+
+    def candidates(self, codes: Pairs) -> Pairs:
+        """From main records and their codes to main records and their secondary rows."""
+        which = np.repeat(np.arange(len(codes)), self.sizes[codes.rows])
+        owners, rows = codes.owners[which], self._rows[self._starts[codes.rows][which] + columns.ranks(which)]
+        return Pairs(owners, rows) if codes.firsts().all() else Pairs.tidied(owners, rows)
+
+
+class KeyIndex:
+    """Gives each key of the secondary records a code."""
+
+    def __init__(self, records: Batch, keys: Sequence[Key]) -> None:
+        self._keys = keys
+        self._codes: dict[Hashable, int] = {}
+        rows, values, which = _key_values(records, [key.secondary for key in keys], keys)
+        codes = np.array([self._codes.setdefault(value, len(self._codes)) for value in values], np.int64)
+        self.by_code = Pairs.tidied(codes[which], rows)
+
+    def __len__(self) -> int:
+        return len(self._codes)
+
+    def look_up(self, batch: Batch, where: Mask) -> Pairs:
+        """The main records in `where`, each with the codes of its keys that the secondary records have."""
+        rows, values, which = _key_values(batch, [key.main for key in self._keys], self._keys)
+        codes = np.array([self._codes.get(value, -1) for value in values], np.int64)[which]
+        return Pairs(rows, codes).where((codes >= 0) & where[rows])
+
+
+def _key_values(records: Batch, names: Sequence[str], keys: Sequence[Key]) -> tuple[Rows, list[Hashable], Rows]:
+    """Each complete key of each record, one for every combination of list items.
+
+    Gives the keys' records, the values to match them by, and for each key the index of its value.
+    """
+    rows, parts = np.arange(len(records)), list[pa.Array]()
+    for name in names:
+        column = records[name] if len(parts) == 0 else records[name].take(rows)
+        items, owners = columns.flatten(column) if columns.is_list(column) else (column, np.arange(len(rows)))
+        filled = ~columns.empty(items)
+        rows, parts = rows[owners[filled]], [*(part.take(owners[filled]) for part in parts), items.filter(filled)]
+    if len(parts) == 1:
+        encoded = parts[0].dictionary_encode()
+        return rows, _matchable(encoded.dictionary, keys[0]), columns.numbers(encoded.indices)
+    values = zip(*(_matchable(part, key) for part, key in zip(parts, keys, strict=True)), strict=True)
+    return rows, list(values), np.arange(len(rows))
+
+
+def _matchable(values: pa.Array, key: Key) -> list[Hashable]:
+    found = columns.hashable(values)
+    if key.match == "exact":
+        return found
+    return list(map(_dn_or_text if key.match == "dn" else str.casefold, found))
+
+
+def _dn_or_text(text: str) -> str:
+    with suppress(ValueError):
+        return normal_dn(text)
+    return text.casefold()

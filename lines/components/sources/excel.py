@@ -1,0 +1,26 @@
+from typing import ClassVar, Literal
+
+from pydantic import Field
+
+from connections.formats.excel import ExcelReader
+from connections.formats.records import Opener, Reader
+from lines.components.sources.file import FileSource
+
+
+class ExcelSource(FileSource, title="Excel workbook"):
+    """Reads a record from each row of a sheet in an .xlsx file. An undeclared date arrives as ISO 8601 text."""
+
+    type: Literal["excel_source"]
+    sheet: str = ""
+    """The sheet's name. The default is the first visible sheet."""
+    header_row: int | None = Field(None, ge=1)
+    """The number of the row that has the headings. Without one, it is the row with the declared columns."""
+    trim: bool = True
+    """Remove the spaces around each value, and write accents in one way (NFC)."""
+
+    tabs: ClassVar = {"File": [], "Format": ["sheet", "header_row", "trim"]}
+    unit: ClassVar = "row"
+
+    def reader(self, opener: Opener) -> Reader:
+        expected = self.expected_columns()
+        return ExcelReader(opener, sheet=self.sheet, header_row=self.header_row, expected=expected, trim=self.trim)

@@ -1,0 +1,23 @@
+from typing import ClassVar, Literal
+
+from connections.formats.json import JsonReader
+from connections.formats.records import Opener, Reader
+from lines.components.sources.file import EncodedFileSource
+
+
+class JsonSource(EncodedFileSource, title="JSON file"):
+    """Reads a record from each object of an array, or from each line of a JSON Lines file.
+
+    Nested names are joined with `_`. Undeclared numbers arrive as text, digit for digit.
+    """
+
+    type: Literal["json_source"]
+    record_path: str = ""
+    """The way to the array, such as `data.users`. The default is the top array or JSON Lines; `.` is a lone object."""
+
+    tabs: ClassVar = {"File": [], "Records": ["record_path"]}
+    sparse: ClassVar = True
+    unit: ClassVar = "record"
+
+    def reader(self, opener: Opener) -> Reader:
+        return JsonReader(opener, record_path=self.record_path, encoding=self.encoding or "utf-8")

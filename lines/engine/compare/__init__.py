@@ -1,0 +1,1 @@
+"""The one comparison of records with a base snapshot."""

@@ -1,0 +1,19 @@
+"""Takes a planned line from its first record to its last."""
+
+from collections.abc import Callable
+from contextlib import closing
+
+from lines.engine.batch import Batch
+from lines.engine.plan import Plan
+from lines.engine.sequencer import Sequencer
+
+
+def execute(plan: Plan, sink: Callable[[Batch], None] = lambda batch: None) -> None:
+    """Gives `sink` what leaves the ending point. All else that comes of the run is left in its context."""
+    run = plan.line.run
+    try:
+        with closing(Sequencer(plan).run()) as batches:
+            for batch in batches:
+                sink(batch)
+    finally:
+        run.events.close()

@@ -1,0 +1,38 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandError
+
+from collectorweb.management.base import HomeCommand
+from lines.engine.errors import LineError
+from lines.runs.bundles import import_file
+from lines.runs.errors import Refused
+
+
+class Command(HomeCommand):
+    help = "Publishes line files. Lines that call each other may come in any order."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
+        parser.add_argument("--with-base", action="store_true", help="take the base snapshots of an exported ZIP file")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        waiting: list[Path] = options["files"]
+        while waiting:
+            faults = {path: fault for path in waiting if (fault := self._import(path, options["with_base"]))}
+            if len(faults) == len(waiting):
+                raise CommandError("\n".join(f"{path}: {fault}" for path, fault in faults.items()))
+            waiting = list(faults)
+
+    def _import(self, path: Path, with_base: bool) -> str:
+        """Gives the fault, if there is one."""
+        try:
+            with path.open("rb") as file:
+                revision = import_file(file, None, with_base)
+        except OSError as error:
+            return f"It cannot be read: {error.strerror}."
+        except (LineError, Refused) as error:
+            return str(error)
+        self.stdout.write(f'Published "{revision.line_id}" as {revision} ({revision.hash}).')
+        return ""

@@ -1,0 +1,183 @@
+"""Runs, the comparisons that they made, and the outbox."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from collectorweb.keys import SealedField
+from lines.models.bases import Commit, Placed, Snapshot
+from lines.models.lines import Line, Revision
+from lines.models.stored import in_home, name_in_home, stored_table
+
+if TYPE_CHECKING:
+    from lines.engine.tables import TableFile
+
+
+class Run(models.Model):
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        SUCCEEDED = "succeeded"
+        HELD = "held"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+        REJECTED = "rejected"
+        SUPERSEDED = "superseded"
+
+    class Trigger(models.TextChoices):
+        PAGE = "page", "a person"
+        COMMAND = "command", "the command line"
+        API = "api", "the API"
+        SCHEDULE = "schedule", "a schedule"
+        LINE = "line", "another line's commit"
+
+    line = models.ForeignKey(Line, models.PROTECT, related_name="runs")
+    revision = models.ForeignKey(Revision, models.PROTECT, related_name="runs")
+    called = models.ManyToManyField(Revision, related_name="calling_runs")
+    status = models.CharField(max_length=12, choices=Status, default=Status.QUEUED, db_index=True)
+    trigger = models.CharField(max_length=10, choices=Trigger, default=Trigger.PAGE)
+    started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    variables = models.JSONField(default=dict)
+    scope = models.TextField(blank=True)
+    as_of = models.DateTimeField(null=True)
+    dry_run = models.BooleanField(default=False)
+    force = models.BooleanField(default=False)
+
+    queued_at = models.DateTimeField(default=timezone.now)
+    started_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+    heartbeat_at = models.DateTimeField(null=True)
+    machine = models.CharField(max_length=255, blank=True)
+    cancel_requested = models.BooleanField(default=False)
+    seen_commit = models.BigIntegerField(default=0)
+    """The line's last commit when the run began."""
+
+    error = models.TextField(blank=True)
+    records = models.BigIntegerField(default=0)
+    """How many the starting source emitted."""
+    events = models.JSONField(default=dict)
+    """The logged events, counted by name."""
+    components = models.JSONField(default=list)
+    """Each with `path`, `type`, `name`, `in`, `out` and `seconds`."""
+    schemas = models.JSONField(default=dict)
+    """What each source gave, by its path."""
+    inputs = models.JSONField(default=list)
+    """Each file with `name`, `size` and `sha256`."""
+    notes = models.JSONField(default=list)
+    holds = models.JSONField(default=list)
+    """Each with the filter's `path` and the `reason`. A dry or forced run keeps them too."""
+    retired_paths = models.JSONField(default=list)
+    key = SealedField(blank=True)
+    """Encrypts the run's tables."""
+
+    decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    decided_at = models.DateTimeField(null=True)
+    decision_reason = models.TextField(blank=True)
+    committed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["line"], condition=models.Q(status="running"), name="one_run_at_a_time")
+        ]
+
+    def __str__(self) -> str:
+        return f"run {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("run", args=[self.pk])
+
+    @property
+    def is_active(self) -> bool:
+        return self.status in (self.Status.QUEUED, self.Status.RUNNING)
+
+    @property
+    def folder(self) -> Path:
+        return in_home(f"runs/{self.pk}")
+
+    @property
+    def spill(self) -> Path:
+        return in_home(f"spill/{self.pk}")
+
+    @property
+    def log_file(self) -> Path:
+        return self.folder / "log.txt"
+
+    def events_table(self) -> "TableFile | None":
+        return stored_table(name_in_home(self.folder / "events.parquet"), self.key) if self.events else None
+
+    def summary(self) -> dict[str, Any]:
+        changes: dict[str, dict[str, int]] = {}
+        for change_set in self.change_sets.all():
+            before = changes.get(change_set.path, {})
+            changes[change_set.path] = {kind: before.get(kind, 0) + n for kind, n in change_set.counts.items()}
+        outcome = {"run": self.pk, "status": self.status, "error": self.error or None}
+        return outcome | {"records": self.records, "events": self.events, "changes": changes}
+
+
+class ChangeSet(Placed):
+    """One comparison of a run."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="change_sets")
+    new = models.BigIntegerField()
+    changed = models.BigIntegerField()
+    deleted = models.BigIntegerField()
+    unchanged = models.BigIntegerField()
+    changed_attributes = models.JSONField(default=dict)
+    file = models.CharField(max_length=200, blank=True)
+    """The table of changes. There is none if nothing changed."""
+    base = models.ForeignKey(Snapshot, models.PROTECT, null=True, related_name="+")
+    """What the records were compared with."""
+    next_base = models.ForeignKey(Snapshot, models.PROTECT, null=True, related_name="change_sets")
+    """What the run's commit makes the base, if that moves."""
+
+    class Meta:
+        ordering = ["pk"]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {"new": self.new, "changed": self.changed, "deleted": self.deleted, "unchanged": self.unchanged}
+
+    def table(self) -> "TableFile | None":
+        return stored_table(self.file, self.run.key) if self.file else None
+
+
+class Delivery(models.Model):
+    """An output of a run. Those of one line go out in the order of their commits."""
+
+    class Status(models.TextChoices):
+        STAGED = "staged", "Waiting for the commit"
+        PENDING = "pending"
+        DELIVERED = "delivered"
+        FAILED = "failed"
+        DISCARDED = "discarded"
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="deliveries")
+    commit = models.ForeignKey(Commit, models.PROTECT, null=True, related_name="+")
+    component = models.TextField()
+    kind = models.CharField(max_length=20)
+    label = models.TextField()
+    records = models.BigIntegerField()
+    details = models.JSONField(default=dict)
+    file = models.CharField(max_length=200, blank=True)
+    status = models.CharField(max_length=10, choices=Status, default=Status.STAGED, db_index=True)
+    attempts = models.PositiveIntegerField(default=0)
+    due_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
+    error = models.TextField(blank=True)
+    discarded_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["commit_id", "pk"]
+        verbose_name_plural = "deliveries"
+
+    def __str__(self) -> str:
+        return self.label
+
+    @property
+    def staged(self) -> Path:
+        return in_home(self.file)

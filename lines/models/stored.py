@@ -1,0 +1,29 @@
+"""Tables in the data folder, as rows of the database name them."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+
+from collectorweb.keys import WrongKey, unseal
+
+if TYPE_CHECKING:
+    from lines.engine.tables import TableFile
+
+
+def in_home(name: str) -> Path:
+    return Path(settings.COLLECTOR_HOME) / name
+
+
+def name_in_home(path: Path) -> str:
+    return path.relative_to(settings.COLLECTOR_HOME).as_posix()
+
+
+def stored_table(name: str, sealed_key: str) -> "TableFile":
+    """Raises `UnreadableTable` if the master key does not open its key."""
+    from lines.engine.tables import TableFile, UnreadableTable  # Arrow takes long to import.
+
+    try:
+        return TableFile(in_home(name), unseal(sealed_key) if sealed_key else None)
+    except WrongKey as error:
+        raise UnreadableTable(f"The stored table {name} cannot be read. {error}") from None

@@ -1,0 +1,68 @@
+"""Moves a line's base pointers. Every move is logged, and supersedes the runs that are held in its scope."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from lines.models import BaseSnapshot, Commit, Line, Move, Run, Snapshot
+from lines.runs.ending import abandon_outputs
+from lines.runs.errors import Refused
+
+Moves = Mapping[tuple[str, str], Snapshot | None]
+"""Where each base, named by its `place`, is to point. None removes it."""
+
+
+def move_bases(commit: Commit, moves: Moves) -> Commit:
+    """Saves a commit with its moves. The caller has locked the line."""
+    commit.save()
+    for (path, scopes_text), snapshot in moves.items():
+        place = {"path": path, "scopes_text": scopes_text}
+        Move.objects.create(commit=commit, snapshot=snapshot, **place)
+        BaseSnapshot.objects.filter(line=commit.line, **place).delete()
+        if snapshot:
+            BaseSnapshot.objects.create(line=commit.line, scope=commit.scope, snapshot=snapshot, commit=commit, **place)
+    for held in commit.line.runs.filter(status=Run.Status.HELD, scope=commit.scope):
+        held.status = Run.Status.SUPERSEDED
+        held.save(update_fields=["status"])
+        abandon_outputs(held)
+    return commit
+
+
+@transaction.atomic
+def clear_bases(line: Line, author: User | None, path: str = "", scope: str | None = None) -> int:
+    """Removes the bases of one filter or all, in one scope or all. Gives their number."""
+    line.lock()
+    by_scope: dict[str, dict[tuple[str, str], None]] = defaultdict(dict)
+    for base in line.bases.all():
+        if path in ("", base.path) and scope in (None, base.scope):
+            by_scope[base.scope][base.place] = None
+    for cleared, moves in by_scope.items():
+        move_bases(Commit(line=line, scope=cleared, kind=Commit.Kind.CLEAR, author=author), moves)
+    return sum(map(len, by_scope.values()))
+
+
+def roll_back(run: Run, author: User | None, reason: str = "") -> Commit:
+    """Puts the bases of a run's line and scope where its commit left them. Deliveries are not undone."""
+    from lines.engine.tables import UnreadableTable
+
+    target = run.commits.filter(kind=Commit.Kind.RUN).first()
+    if target is None:
+        raise Refused(f"Run {run.pk} never committed, so there is nothing to go back to.")
+    history = Move.objects.filter(commit__line=run.line, commit__scope=run.scope, commit__lte=target.pk)
+    then = {move.place: move.snapshot for move in history.select_related("snapshot").order_by("pk")}
+    try:
+        for snapshot in filter(None, then.values()):
+            snapshot.verified_table()
+    except UnreadableTable as error:
+        raise Refused(f"The bases of run {run.pk} are no longer all there. {error}") from None
+    with transaction.atomic():
+        run.line.lock()
+        now = {base.place: base.snapshot for base in run.line.bases.filter(scope=run.scope)}
+        moves = {place: then.get(place) for place in now | then if now.get(place) != then.get(place)}
+        if not moves:
+            raise Refused(f"The bases are already as run {run.pk} left them.")
+        kind = Commit.Kind.ROLLBACK
+        commit = Commit(line=run.line, scope=run.scope, kind=kind, run=run, author=author, reason=reason)
+        return move_bases(commit, moves)

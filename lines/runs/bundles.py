@@ -1,0 +1,111 @@
+"""A line with its base snapshots as one ZIP file: `line.yaml`, `bases.json`, and a Parquet table for each base.
+
+The tables travel unencrypted, because the server that takes them has another master key.
+"""
+
+import secrets
+import shutil
+import uuid
+import zipfile
+import zlib
+from collections import defaultdict
+from pathlib import Path
+from typing import IO
+
+import pyarrow as pa
+from django.contrib.auth.models import User
+from django.db import transaction
+from pydantic import BaseModel, Field, TypeAdapter
+
+from collectorweb.keys import seal
+from lines.components.document import MAX_DOCUMENT_BYTES, LineFile
+from lines.engine.compare.layout import Layout
+from lines.engine.tables import TableFile, UnreadableTable
+from lines.models import Commit, Line, Revision, Snapshot
+from lines.models.bases import scopes_text
+from lines.models.stored import in_home, name_in_home
+from lines.runs.bases import move_bases
+from lines.runs.checking import scratch_folder
+from lines.runs.errors import Refused
+from lines.runs.publishing import export_line, import_line
+
+
+class _Base(BaseModel):
+    path: str = Field(pattern=r"^[\w/-]{1,1200}$")
+    scopes: tuple[str, ...] = Field(min_length=1)
+    encrypted: bool
+    file: str
+
+
+_BASES = TypeAdapter(list[_Base])
+
+
+def write_bundle(line: Line, file: IO[bytes]) -> None:
+    bases = [(base, base.snapshot.verified_table()) for base in line.bases.select_related("snapshot")]
+    listing = []
+    with zipfile.ZipFile(file, "w") as bundle, scratch_folder() as scratch:
+        bundle.writestr("line.yaml", export_line(line))
+        for number, (base, table) in enumerate(bases, 1):
+            name = f"base-{number}.parquet"
+            bundle.write((table.copy_to(TableFile(scratch / name)) if table.key else table).path, name)
+            listing.append(_Base(path=base.path, scopes=base.scopes, encrypted=bool(table.key), file=name))
+        bundle.writestr("bases.json", _BASES.dump_json(listing, indent=2))
+
+
+def import_file(file: IO[bytes], author: User | None, with_base: bool = False) -> Revision:
+    """Publishes a line file or a bundle. Raises `InvalidLine` or `Refused`."""
+    start = file.read(MAX_DOCUMENT_BYTES + 1)
+    if not start.startswith(b"PK\3\4"):
+        if with_base:
+            raise Refused("This file has no base snapshots. Export the line with its base, or import it without.")
+        return import_line(LineFile.parse(start), author)
+    folder = in_home(f"imported/{uuid.uuid4().hex}")
+    try:
+        line_file, snapshots = _unpack(file, folder, with_base)
+        with transaction.atomic():
+            revision = import_line(line_file, author)
+            if with_base:
+                _replace_bases(revision.line, snapshots, author)
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    return revision
+
+
+def _unpack(file: IO[bytes], folder: Path, with_base: bool) -> tuple[LineFile, list[tuple[_Base, Snapshot]]]:
+    try:
+        with zipfile.ZipFile(file) as bundle:
+            line_file = LineFile.parse(bundle.open("line.yaml").read(MAX_DOCUMENT_BYTES + 1))
+            bases = _BASES.validate_json(bundle.open("bases.json").read(MAX_DOCUMENT_BYTES)) if with_base else []
+            tables = [folder / f"base-{number}.parquet" for number in range(len(bases))]
+            return line_file, [(base, _snapshot(bundle, base, path)) for base, path in zip(bases, tables, strict=True)]
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, RuntimeError, UnreadableTable):
+        raise Refused("This ZIP file is damaged, or is not an exported line. Export the line again.") from None
+
+
+def _snapshot(bundle: zipfile.ZipFile, base: _Base, path: Path) -> Snapshot:
+    member = bundle.getinfo(base.file)
+    if member.file_size > 100 * member.compress_size + MAX_DOCUMENT_BYTES:
+        raise ValueError("Parquet never packs so well.")
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    key = secrets.token_bytes(32) if base.encrypted else None
+    with scratch_folder() as scratch:
+        given = TableFile(scratch / path.name)
+        with bundle.open(member) as packed, given.path.open("wb") as unpacked:
+            shutil.copyfileobj(packed, unpacked)
+        if not given.schema().equals(pa.schema(Layout.of(given).fields())):
+            raise ValueError("The table is not what its layout says.")
+        table = given.copy_to(TableFile(path, key))
+    sealed = seal(key) if key else ""
+    return Snapshot(file=name_in_home(path), checksum=table.checksum(), key=sealed, records=table.count())
+
+
+def _replace_bases(line: Line, snapshots: list[tuple[_Base, Snapshot]], author: User | None) -> None:
+    by_scope: dict[str, dict[tuple[str, str], Snapshot | None]] = defaultdict(dict)
+    for old in line.bases.all():
+        by_scope[old.scope][old.place] = None
+    for base, snapshot in snapshots:
+        snapshot.save()
+        by_scope[base.scopes[0]][base.path, scopes_text(base.scopes)] = snapshot
+    for scope, moves in by_scope.items():
+        move_bases(Commit(line=line, scope=scope, kind=Commit.Kind.IMPORT, author=author), moves)

@@ -1,0 +1,74 @@
+"""Gives a run to exactly one process, and finds the runs whose process is gone."""
+
+import fcntl
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.db import IntegrityError, transaction
+from django.db.models import Max, Q
+from django.utils import timezone
+
+from lines.models import Run
+from lines.models.stored import in_home
+from lines.runs.ending import end_run
+
+HEARTBEAT_LIMIT = timedelta(minutes=2)
+GONE = "The process of this run stopped before it finished, so nothing was changed. Run the line again."
+
+
+@contextmanager
+def attending(run: Run) -> Iterator[bool]:
+    """Takes the run's lock if it is free. The system lets go of it when the process dies, however that happens."""
+    in_home("locks").mkdir(exist_ok=True)
+    path = in_home(f"locks/run-{run.pk}")
+    with path.open("a") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            yield False
+            return
+        yield True
+        if not Run.objects.filter(pk=run.pk, status__in=[Run.Status.QUEUED, Run.Status.RUNNING]).exists():
+            path.unlink(missing_ok=True)
+
+
+def claim(run: Run) -> bool:
+    """Starts a queued run unless another of its line is running. The caller is `attending` it."""
+    reap(line=run.line_id)
+    now = timezone.now()
+    try:
+        with transaction.atomic():
+            run.line.lock()
+            claimed = Run.objects.filter(pk=run.pk, status=Run.Status.QUEUED).update(
+                status=Run.Status.RUNNING,
+                started_at=now,
+                heartbeat_at=now,
+                as_of=run.as_of or now,
+                machine=socket.gethostname(),
+                seen_commit=run.line.commits.aggregate(last=Max("pk"))["last"] or 0,
+            )
+    except IntegrityError:
+        claimed = 0
+    run.refresh_from_db()
+    return bool(claimed)
+
+
+def reap(**only: object) -> None:
+    """Fails the runs that nobody attends: at once on this machine, and on another when their heartbeat has stopped."""
+    attended = Q(status=Run.Status.RUNNING) | Q(status=Run.Status.QUEUED, trigger=Run.Trigger.COMMAND)
+    for run in Run.objects.filter(attended, **only):
+        if run.machine == socket.gethostname():
+            with attending(run) as abandoned:
+                if abandoned:
+                    _bury(run)
+        elif (run.heartbeat_at or run.queued_at) < timezone.now() - HEARTBEAT_LIMIT:
+            _bury(run)
+
+
+def _bury(run: Run) -> None:
+    if run.cancel_requested:
+        end_run(run, Run.Status.CANCELLED)
+    else:
+        end_run(run, Run.Status.FAILED, GONE)

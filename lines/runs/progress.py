@@ -1,0 +1,52 @@
+"""Tells the database how far a run has come, and the run whether it was cancelled."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from django.db import DatabaseError, connection
+from django.utils import timezone
+
+from lines.engine.context import RunContext
+from lines.models import Run
+
+_EVERY_SECONDS = 0.5
+
+
+def progress_of(context: RunContext, start: str) -> dict[str, object]:
+    tallies = context.tallies.copy()
+    components = [
+        {
+            "path": path,
+            "type": tally.type,
+            "name": tally.name,
+            "in": tally.records_in,
+            "out": tally.records_out,
+            "seconds": round(tally.seconds, 3),
+        }
+        for path, tally in tallies.items()
+    ]
+    return {"records": tallies[start].records_out if start in tallies else 0, "components": components}
+
+
+@contextmanager
+def reporting_progress(run: Run, context: RunContext, start: str, show: Callable[[str], None]) -> Iterator[None]:
+    done = threading.Event()
+
+    def report() -> None:
+        while not done.wait(_EVERY_SECONDS):
+            progress = progress_of(context, start)
+            show(f"{progress['records']:,} records read")
+            wanted = Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING, cancel_requested=False)
+            with suppress(DatabaseError):  # The next report may get through.
+                if not wanted.update(heartbeat_at=timezone.now(), **progress):
+                    context.cancel.set()
+        connection.close()
+
+    thread = threading.Thread(target=report, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()

@@ -1,0 +1,76 @@
+"""Turns documents into drafts and revisions."""
+
+import json
+from collections.abc import Mapping
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Max
+
+from lines.components.document import Data, LineFile, content_hash, data_of, definition_of, to_yaml
+from lines.engine.definition import LineDefinition
+from lines.engine.errors import InvalidLine
+from lines.models import Line, Revision
+from lines.runs.checking import require_sound
+
+
+def import_line(file: LineFile, author: User | None, variables: Mapping[str, str] | None = None) -> Revision:
+    """Publishes a line file, which also replaces the draft. Raises `InvalidLine`."""
+    definition = _sound(file, author, variables)
+    with transaction.atomic():
+        line, _ = Line.objects.get_or_create(pk=definition.id)
+        line.replace_draft(data_of(definition), author)
+        return _publish(line, data_of(definition), author)
+
+
+def revision_to_run(file: LineFile, variables: Mapping[str, str], dry_run: bool) -> Revision:
+    """For the command line: imports a file unless it is the published line already, or is only to be tried."""
+    definition = file.definition()
+    document = data_of(definition)
+    line = Line.objects.select_related("published").filter(pk=definition.id).first()
+    if line and line.published and line.published.hash == content_hash(document):
+        return line.published
+    if not dry_run:
+        return import_line(file, None, variables)
+    _sound(file, None, variables)
+    line, _ = Line.objects.get_or_create(pk=definition.id, defaults={"name": definition.name})
+    tried = line.revisions.filter(hash=content_hash(document)).first()
+    return tried or _new_revision(line, None, document, None)
+
+
+def publish_draft(line: Line, author: User | None) -> Revision:
+    """Raises `InvalidLine`."""
+    definition = definition_of(line.draft())
+    require_sound(definition, author)
+    with transaction.atomic():
+        line.lock()
+        return _publish(line, data_of(definition), author)
+
+
+def export_line(line: Line) -> str:
+    """The published revision as a line file, or the draft if there is none."""
+    return to_yaml(line.published.document if line.published else line.draft())
+
+
+def _sound(file: LineFile, author: User | None, variables: Mapping[str, str] | None) -> LineDefinition:
+    definition = file.definition()
+    try:
+        require_sound(definition, author, variables)
+    except InvalidLine as error:
+        raise InvalidLine(map(file.locate, error.problems)) from None
+    return definition
+
+
+def _publish(line: Line, document: Data, author: User | None) -> Revision:
+    current = line.published
+    if current and current.hash == content_hash(document) and current.author == author:
+        return current
+    last = line.revisions.aggregate(last=Max("number"))["last"] or 0
+    line.published = revision = _new_revision(line, last + 1, document, author)
+    line.save(update_fields=["published"])
+    return revision
+
+
+def _new_revision(line: Line, number: int | None, document: Data, author: User | None) -> Revision:
+    text = json.dumps(document, ensure_ascii=False)
+    return Revision.objects.create(line=line, number=number, hash=content_hash(document), text=text, author=author)
