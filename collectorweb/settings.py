@@ -6,6 +6,8 @@ from typing import Any
 
 import environ
 
+from collectorweb.api_settings import REST_FRAMEWORK as REST_FRAMEWORK
+from collectorweb.api_settings import SPECTACULAR_SETTINGS as SPECTACULAR_SETTINGS
 from collectorweb.home import stored_text
 
 env = environ.Env()
@@ -31,6 +33,9 @@ INSTALLED_APPS = [
     "crispy_forms",
     "crispy_bootstrap5",
     "django_q",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
     "collectorweb",
     "connections",
     "lines",

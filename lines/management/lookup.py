@@ -10,8 +10,7 @@ from lines.models import Line
 
 
 def names_a_file(argument: str) -> bool:
-    """An id has no point or slash."""
-    return "." in argument or "/" in argument
+    return "/" in argument or argument.lower().endswith((".yaml", ".yml"))
 
 
 def read_line_file(path: Path) -> LineFile:

@@ -1,3 +1,4 @@
+from lines.models import destinations, review, schedules, tokens
 from lines.models.bases import BaseSnapshot, Commit, Move, Snapshot
 from lines.models.lines import Component, Line, Revision, Transition
 from lines.models.runs import ChangeSet, Delivery, Run
@@ -14,4 +15,8 @@ __all__ = [
     "Run",
     "Snapshot",
     "Transition",
+    "destinations",
+    "review",
+    "schedules",
+    "tokens",
 ]

@@ -31,7 +31,7 @@ from lines.runs.publishing import export_line, import_line
 
 
 class _Base(BaseModel):
-    path: str = Field(pattern=r"^[\w/-]{1,1200}$")
+    path: str = Field(pattern=r"^[A-Za-z0-9_./-]+$", max_length=1200)
     scopes: tuple[str, ...] = Field(min_length=1)
     encrypted: bool
     file: str

@@ -17,9 +17,7 @@ class Command(HomeCommand):
     help = "Prints all the problems of a line without running it. Exits with 1 if any is more than a warning."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument(
-            "line", metavar="FILE.yaml|ID", help="a line file, or the id of a line whose draft to check"
-        )
+        parser.add_argument("line", metavar="FILE.yaml|ID", help="a line file, or a line's id to check its draft")
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:

@@ -37,9 +37,7 @@ class Command(HomeCommand):
         parser.add_argument("--dry-run", action="store_true", help="report, but change and deliver nothing")
         parser.add_argument("--force", action="store_true", help="commit a run that would be held")
         parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
-        parser.add_argument(
-            "--output", type=Path, metavar="FILE", help="write the ending point's records as JSON Lines"
-        )
+        parser.add_argument("--output", type=Path, metavar="FILE", help="the ending point's records, as JSON Lines")
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
