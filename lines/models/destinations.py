@@ -1,0 +1,70 @@
+"""Where notifications go, and the messages about the inbox that went or must still go there."""
+
+from django.core.validators import RegexValidator
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from collectorweb.declarations.fields import IDENTIFIER_PATTERN
+from collectorweb.keys import SealedField
+from lines.models.lines import Line
+
+_name = RegexValidator(IDENTIFIER_PATTERN, 'A name has letters, digits, "_", "-" or ".", and no spaces.')
+
+
+class Topic(models.TextChoices):
+    HELD = "held", "A run is held"
+    FAILED = "failed", "A run failed"
+    UNDELIVERED = "undelivered", "A delivery failed"
+    INPUT = "input", "An input was empty, or its columns changed"
+    MISSED = "missed", "A scheduled run did not happen"
+    REPORT = "report", "A report waits for sign-off"
+
+
+class Destination(models.Model):
+    name = models.CharField(max_length=64, unique=True, validators=[_name])
+    address = SealedField()
+    """An Apprise URL."""
+    service = models.CharField(max_length=100)
+    """The kind of service that the address names, which may be shown."""
+    topics = models.JSONField(default=list)
+    all_lines = models.BooleanField(default=True)
+    lines = models.ManyToManyField(Line, blank=True, related_name="destinations")
+    """The lines that it hears of, unless it hears of all."""
+    open_to_targets = models.BooleanField(default=True)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("destination", args=[self.pk])
+
+    @property
+    def topic_labels(self) -> list[str]:
+        return [topic.label for topic in Topic if topic in self.topics]
+
+
+class Notice(models.Model):
+    class Status(models.TextChoices):
+        PENDING = "pending"
+        SENT = "sent"
+        FAILED = "failed"
+
+    destination = models.ForeignKey(Destination, models.CASCADE, related_name="notices")
+    topic = models.CharField(max_length=20, choices=Topic)
+    subject = models.TextField()
+    body = models.TextField()
+    status = models.CharField(max_length=10, choices=Status, default=Status.PENDING, db_index=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    due_at = models.DateTimeField(default=timezone.now)
+    attempts = models.PositiveIntegerField(default=0)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.subject
