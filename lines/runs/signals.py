@@ -11,6 +11,8 @@ run_committed = Signal()
 """With `run`: at its end, or at its approval."""
 delivery_failed = Signal()
 """With `delivery`: it will not be tried again unless someone asks."""
+run_missed = Signal()
+"""With `schedule`: its line should have run at `missed_at`, and `missed_reason` says why it did not."""
 
 
 def announce(signal: Signal, **subject: Any) -> None:

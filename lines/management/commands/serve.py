@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from django.core.management.base import CommandError
 from django.core.wsgi import get_wsgi_application
 from django.db import close_old_connections
-from waitress import create_server
+from waitress.server import create_server
 
 from collectorweb.management.base import HomeCommand
 from collectorweb.roles import Role, set_roles
