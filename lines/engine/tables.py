@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pyarrow.parquet.encryption as encryption
@@ -47,6 +48,25 @@ class TableFile:
         with self._open() as file:
             for group in range(file.num_row_groups):
                 yield from file.read_row_group(group, columns).combine_chunks().to_batches()
+
+    def take(self, rows: "np.ndarray[Any, Any]", columns: Sequence[str] | None = None) -> pa.Table:
+        """The rows with these numbers, in the order given. Only the row groups that hold them are read."""
+        order = np.argsort(rows, kind="stable")
+        wanted, start = rows[order], 0
+        with self._open() as file:
+            empty = file.schema_arrow.empty_table()
+            parts = [empty if columns is None else empty.select(columns)]
+            for group in range(file.num_row_groups):
+                end = start + file.metadata.row_group(group).num_rows
+                low, high = np.searchsorted(wanted, [start, end])
+                if low < high:
+                    parts.append(file.read_row_group(group, columns).take(wanted[low:high] - start))
+                start = end
+        return pa.concat_tables(parts).take(np.argsort(order))
+
+    def column(self, name: str) -> pa.Array:
+        with self._open() as file:
+            return file.read([name])[0].combine_chunks()
 
     def copy_to(self, other: "TableFile") -> "TableFile":
         """Writes the same table under another name and key."""
