@@ -11,6 +11,7 @@ REGISTRY = {
     "xml_source": "sources.xml.XmlSource",
     "json_source": "sources.json.JsonSource",
     "fixed_width_source": "sources.fixed_width.FixedWidthSource",
+    "connection_source": "sources.connection.ConnectionSource",
     "script_source": "sources.script.ScriptSource",
     "line_source": "sources.line.LineSource",
     "input_source": "sources.input.InputSource",
@@ -24,6 +25,7 @@ REGISTRY = {
     "script": "filters.script.ScriptFilter",
     "line_call": "filters.line_call.LineCall",
     "file_target": "targets.file.FileTarget",
+    "connection_target": "targets.connection.ConnectionTarget",
 }
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from connections.files import Folder, InputFile
 from lines.engine.definition import LineDefinition
@@ -18,6 +18,9 @@ from lines.engine.javascript.runtime import Runtime
 from lines.engine.schema import Schema
 from lines.engine.tables import TableFile
 from lines.engine.zones import Zone
+
+if TYPE_CHECKING:
+    from connections.access import Access
 
 BATCH_SIZE = 65_536
 
@@ -37,6 +40,9 @@ class Host(Protocol):
 
     def folder(self, connection: str, writing: bool) -> Folder:
         """The files of a Folder connection, or without one the top line's own."""
+
+    def connection(self, identifier: str) -> "Access":
+        """A connection that the line may use."""
 
     def line(self, line_id: str, revision: str) -> LineDefinition:
         """A line to call: the published revision unless one is named. A run gets the same one each time."""
@@ -138,6 +144,10 @@ class RunContext:
     outputs: list[Output] = field(default_factory=list)
     written: dict[Path, str] = field(default_factory=dict)
     """The destination of each file target, with the target's path."""
+    read_tables: dict[str, str] = field(default_factory=dict)
+    """The `table_key` of each connection's table that a source reads, with the source's path."""
+    replaced_tables: dict[str, str] = field(default_factory=dict)
+    """The same for those that a target replaces."""
     _names: Counter[str] = field(default_factory=Counter)
 
     @cached_property

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from django.contrib.auth.models import User
 from django.utils import timezone
 
+from connections.access import Access
 from connections.files import Folder
 from lines.engine.context import RunContext
 from lines.engine.definition import LineDefinition
@@ -44,6 +45,9 @@ def require_sound(definition: LineDefinition, author: User | None, variables: Ma
 class _WithoutInputs(StoredHost):
     def folder(self, connection: str, writing: bool) -> Folder:
         raise LineError("Inputs are not read.")
+
+    def connection(self, identifier: str) -> Access:
+        raise LineError("Connections are not used.")
 
     def last_schema(self, path: str) -> Schema | None:
         return None

@@ -5,6 +5,7 @@ from pathlib import Path
 from django.contrib.auth.models import User
 
 from collectorweb.declarations.wording import did_you_mean
+from connections.access import Access
 from connections.errors import AccessError
 from connections.files import Folder
 from lines.components.document import definition_of
@@ -35,9 +36,15 @@ class StoredHost:
         if not connection:
             return Folder(self._files)
         try:
-            return granted_connection(connection, self._author).access().folder(writing=writing)
+            return self.connection(connection).folder(writing=writing)
         except AccessError as error:
             raise LineError(f'The connection "{connection}": {error}') from None
+
+    def connection(self, identifier: str) -> Access:
+        try:
+            return granted_connection(identifier, self._author, self.called.values()).access()
+        except AccessError as error:
+            raise LineError(f'The connection "{identifier}": {error}') from None
 
     def line(self, line_id: str, revision: str) -> LineDefinition:
         if (line_id, revision) not in self.called:

@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 
 CARRIERS = {
     "file": "lines.runs.deliver.file.deliver_file",
+    "table": "lines.runs.deliver.table.deliver_table",
 }
 """For each kind of output, a function that takes its `Delivery`, raises `Undeliverable`, and is safe to repeat."""
 

@@ -14,7 +14,7 @@ from lines.components.sources.attributes import Mapper, Piece, SourceAttribute
 from lines.engine.batch import Batch
 from lines.engine.component import Feed, Source
 from lines.engine.conversion import Notation
-from lines.engine.errors import Problem
+from lines.engine.errors import LineError, Problem
 from lines.engine.schema import Schema
 from lines.engine.spool import Spool
 from lines.engine.sql import sort_records
@@ -76,7 +76,12 @@ class RecordSource(Source):
         return Notation(step.line.zone)
 
     def prepare(self, step: Step) -> Feed:
-        return _RecordFeed(self, step)
+        given = self.open(step)
+        try:
+            return _RecordFeed(self, step, given)
+        except LineError:
+            given.dispose()
+            raise
 
     def expected_schema(self, step: Step) -> Schema:
         seen = step.run.host.last_schema(step.path) or Schema()
@@ -91,10 +96,10 @@ class RecordSource(Source):
 
 
 class _RecordFeed(Feed):
-    def __init__(self, source: RecordSource, step: Step) -> None:
+    def __init__(self, source: RecordSource, step: Step, given: Input) -> None:
         self._source = source
         self._step = step
-        self._input = given = source.open(step)
+        self._input = given
         self._mapper = Mapper(step, source.attributes, given.schema, given.label, source.notation(step), given.trims)
         self.schema = self._mapper.schema
         self._query: query.Query | None = None

@@ -15,6 +15,7 @@ from lines.engine.errors import Problem
 from lines.engine.schema import Schema, Type, type_of
 from lines.engine.step import Step
 from lines.engine.values import map_instants
+from lines.engine.zones import Zone
 
 
 class TargetColumn(Declaration, title="Column"):
@@ -48,14 +49,13 @@ def rows_of(batch: Batch, chosen: Sequence[TargetColumn], step: Step) -> Iterato
     cells = []
     for index, item in enumerate(chosen):
         try:
-            cells.append(_cells(batch[item.attribute], item.format, step))
+            cells.append(cells_of(batch[item.attribute], item.format, step.line.zone))
         except ValueError as error:
             raise step.error(str(error), "columns", index, "format") from error
     return zip(*cells, strict=True)
 
 
-def _cells(column: pa.Array, date_format: str, step: Step) -> list[Any]:
-    zone = step.line.zone
+def cells_of(column: pa.Array, date_format: str, zone: Zone) -> list[Any]:
     if type_of(column) is not Type.DATE:
         return list(column.to_pylist())
     if date_format:
