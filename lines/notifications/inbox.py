@@ -1,0 +1,71 @@
+"""Says what has entered the inbox.
+
+Errors, reasons for a hold, scopes, file names and the names of events can all quote a record, so none of them is told.
+"""
+
+from typing import Any
+
+from django.utils.timezone import localtime
+
+from collectorweb.declarations.wording import counted
+from lines.models import Delivery, Run
+from lines.models.destinations import Topic
+from lines.notifications.links import link
+from lines.notifications.notices import post
+
+_INPUT_EVENTS = {"empty input": "An input was empty.", "columns changed": "An input's columns changed."}
+_HEADLINES = {
+    Topic.HELD: "is held for a reviewer",
+    Topic.FAILED: "failed",
+    Topic.INPUT: "had an unusual input",
+    Topic.REPORT: "waits for sign-off",
+}
+
+
+def on_run_finished(run: Run, **_: Any) -> None:
+    if topics := _topics(run):
+        headline = f"{run.line}: run {run.pk} {_HEADLINES[topics[0]]}"
+        body = [f"{headline}.", "", *_counts(run), "", link(run.get_absolute_url())]
+        post(run.line_id, topics, headline, "\n".join(body))
+
+
+def on_delivery_failed(delivery: Delivery, **_: Any) -> None:
+    run = delivery.run
+    body = (
+        f'"{delivery.component}" could not deliver {counted(delivery.records, "record")} in '
+        f"{counted(delivery.attempts, 'attempt')}. The line's later deliveries wait for this one.\n\n"
+    )
+    subject = f"{run.line}: a delivery of run {run.pk} failed"
+    post(run.line_id, [Topic.UNDELIVERED], subject, body + link(run.get_absolute_url()))
+
+
+def on_run_missed(schedule: Any, **_: Any) -> None:
+    subject = f"{schedule.line}: a scheduled run did not happen"
+    body = f"{schedule.line} should have run on {localtime(schedule.missed_at):%Y-%m-%d at %H:%M %Z}.\n\n"
+    post(schedule.line.pk, [Topic.MISSED], subject, body + link(schedule.line.get_absolute_url()))
+
+
+def _topics(run: Run) -> list[Topic]:
+    """The most urgent first."""
+    if run.dry_run or run.status == Run.Status.CANCELLED:
+        return []
+    if run.status == Run.Status.FAILED:
+        return [Topic.FAILED]
+    changed = any(found.new or found.changed or found.deleted for found in run.change_sets.all())
+    applies = {
+        Topic.HELD: run.status == Run.Status.HELD,
+        Topic.INPUT: any(name in run.events for name in _INPUT_EVENTS),
+        Topic.REPORT: changed,
+    }
+    return [topic for topic, true in applies.items() if true]
+
+
+def _counts(run: Run) -> list[str]:
+    if run.status == Run.Status.FAILED:
+        return ["Nothing was changed. The run's page gives the cause."]
+    changes = [
+        f"{path}: " + ", ".join(f"{count:,} {kind}" for kind, count in counts.items())
+        for path, counts in run.summary()["changes"].items()
+    ]
+    warnings = [sentence for name, sentence in _INPUT_EVENTS.items() if name in run.events]
+    return [*warnings, f"{counted(run.records, 'record')}, {counted(sum(run.events.values()), 'event')}", *changes]
