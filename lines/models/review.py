@@ -1,0 +1,42 @@
+"""What reviewers decided. No row here holds a record's values, which may have to stay encrypted."""
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from lines.models.runs import ChangeSet, Run
+
+
+class Decision(models.Model):
+    """On one pattern or one record. Decisions are only ever added, and the last on a subject stands."""
+
+    class Verdict(models.TextChoices):
+        ACCEPTED = "accepted"
+        FLAGGED = "flagged"
+
+    change_set = models.ForeignKey(ChangeSet, models.CASCADE, related_name="decisions")
+    pattern = models.CharField(max_length=60, blank=True)
+    row = models.BigIntegerField(null=True)
+    """The record's place in the table of changes, from 0."""
+    verdict = models.CharField(max_length=10, choices=Verdict)
+    comment = models.TextField(blank=True)
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.verdict} by {self.author}"
+
+
+class SignOff(models.Model):
+    """Closes the review of a committed run, or acknowledges a failed one."""
+
+    run = models.OneToOneField(Run, models.CASCADE, related_name="sign_off")
+    comment = models.TextField(blank=True)
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"sign-off of run {self.run_id}"

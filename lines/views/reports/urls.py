@@ -1,3 +1,5 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from lines.views.reports import inbox
+
+urlpatterns = [path("", inbox.inbox, name="inbox")]

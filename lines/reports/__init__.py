@@ -1,0 +1,1 @@
+"""What a run found: queries over its tables, patterns, diagnosis, review and export."""
