@@ -1,0 +1,1 @@
+"""The ledger. `concepts`, `keys` and `loading` serve the components, and so need no Django."""

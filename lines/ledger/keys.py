@@ -1,0 +1,50 @@
+"""Keys as they are matched: a distinguished name in its normal form, and any other as it is written."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from connections.formats.dn import normal_dn
+from lines.engine import columns
+
+# The commonest spelling, whose normal form is its lower case. Arrow finds it much faster than `normal_dn` does.
+_RDN = r"[A-Za-z]+=[A-Za-z0-9_]([A-Za-z0-9_ .@&'()/-]*[A-Za-z0-9_.)-])?"
+_PLAIN_DN = f"^{_RDN}(,{_RDN})*$"
+_KEPT_APART = 500_000
+
+
+def normal_key(key: str) -> str:
+    try:
+        return normal_dn(key) if "=" in key else key
+    except ValueError:
+        return key
+
+
+def normal_keys(keys: pa.Array) -> pa.Array:
+    rows = np.flatnonzero(columns.mask_of(pc.match_substring(keys, "=")))
+    written = keys if len(rows) == len(keys) else keys.take(rows)
+    unusual = np.flatnonzero(~columns.mask_of(pc.match_substring_regex(written, _PLAIN_DN)))
+    parsed = pa.array([normal_key(key) for key in written.take(unusual).to_pylist()], pa.string())
+    return columns.scatter(keys, rows, columns.scatter(pc.ascii_lower(written), unusual, parsed))
+
+
+class Spellings:
+    """Writes each distinguished name in the way it was first met, so that an exact comparison finds it again."""
+
+    def __init__(self, keys: Iterable[pa.Array]) -> None:
+        distinct, pending, waiting = pa.array([], pa.string()), [], 0
+        for column in keys:
+            pending.append(column.filter(pc.match_substring(column, "=")))
+            waiting += len(pending[-1])
+            if waiting > max(_KEPT_APART, 2 * len(distinct)):
+                distinct, pending, waiting = pa.chunked_array([distinct, *pending]).unique(), [], 0
+        distinct = pa.chunked_array([distinct, *pending]).unique()
+        codes, _ = columns.codes(normal_keys(distinct))
+        first = columns.first_occurrences(codes)
+        self._later = distinct.filter(~first)
+        self._first = distinct.filter(first).take(codes[~first])
+
+    def apply(self, keys: pa.Array) -> pa.Array:
+        return pc.coalesce(self._first.take(pc.index_in(keys, self._later)), keys) if len(self._later) else keys
