@@ -1,8 +1,10 @@
 """Django's settings. What an operator may change comes from the environment."""
 
 import secrets
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import environ
 
@@ -23,6 +25,23 @@ SECRET_KEY = env.str("SECRET_KEY", "") or stored_text(COLLECTOR_HOME / "secret-k
 DEBUG = False
 ALLOWED_HOSTS = env.list("ALLOWED_HOSTS", default=["127.0.0.1", "localhost", "[::1]"])
 
+COLLECTOR_URL = env.str("COLLECTOR_URL", "").rstrip("/")
+if COLLECTOR_URL:
+    _public = urlsplit(COLLECTOR_URL)
+    if _public.scheme not in ("http", "https") or not _public.hostname or _public.path:
+        raise SystemExit("COLLECTOR_URL must be an address without a path, such as https://collector.example.org.")
+    ALLOWED_HOSTS.append(f"[{_public.hostname}]" if ":" in _public.hostname else _public.hostname)
+    CSRF_TRUSTED_ORIGINS = [COLLECTOR_URL]
+if COLLECTOR_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = _public.netloc
+    SECURE_REDIRECT_EXEMPT = ["^health/$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+TRUSTED_PROXY = env.str("COLLECTOR_PROXY", "127.0.0.1" if COLLECTOR_URL.startswith("https:") else "")
+PUBLIC_URL = env.str("COLLECTOR_URL", "http://127.0.0.1:8000")
+"""Where people reach the site. The links in notifications start with it."""
+
 INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -32,13 +51,14 @@ INSTALLED_APPS = [
     "django.contrib.humanize",
     "crispy_forms",
     "crispy_bootstrap5",
-    "django_q",
+    "axes",
     "rest_framework",
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "collectorweb",
     "connections",
     "lines",
+    "django_q",  # After "lines", whose qcluster command must win.
 ]
 
 MIDDLEWARE = [
@@ -52,6 +72,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 
 ROOT_URLCONF = "collectorweb.urls"
@@ -86,21 +107,38 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-RUN_TIME_LIMIT_SECONDS = env.int("COLLECTOR_RUN_HOURS", 12) * 3600
+RUN_TIME_LIMIT_SECONDS = env.float("COLLECTOR_RUN_HOURS", 12) * 3600
 Q_CLUSTER = {
     "name": "collectorweb",
     "orm": "default",
     "workers": env.int("COLLECTOR_WORKERS", 2),
     # django-q2 hands a task out again after `retry` seconds, counted from when it was fetched, even if it still runs.
-    "timeout": RUN_TIME_LIMIT_SECONDS + 600,
-    "retry": 4 * RUN_TIME_LIMIT_SECONDS,
+    "timeout": int(RUN_TIME_LIMIT_SECONDS) + 3600,
+    "retry": 4 * (int(RUN_TIME_LIMIT_SECONDS) + 3600),
     "queue_limit": 1,
     "ack_failures": True,
     "max_attempts": 1,
     "catch_up": False,
     "save_limit": -1,
-    "log_level": "WARNING",
+    "poll": 0.1,
 }
+
+KEEP_RUNS_FOR = timedelta(days=env.int("COLLECTOR_KEEP_DAYS", 90))
+KEEP_RUNS_AT_LEAST = env.int("COLLECTOR_KEEP_MIN_RUNS", 10)
+KEEP_RUNS_AT_MOST = env.int("COLLECTOR_KEEP_MAX_RUNS", 1000)
+KEEP_EVIDENCE_FOR = timedelta(days=env.int("COLLECTOR_KEEP_EVIDENCE_DAYS", 2557))
+
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesBackend"]
+# By address alone, one person's typing would lock out a whole office, and by name alone anyone could lock out the admin.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_USERNAME_CALLABLE = "collectorweb.accounts.throttle.attempted_name"
+AXES_LOCKOUT_TEMPLATE = "registration/locked_out.html"
+AXES_DISABLE_ACCESS_LOG = True
+AXES_VERBOSE = False
 
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
@@ -139,8 +177,16 @@ MESSAGE_TAGS = {40: "danger"}
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s%(run)s: %(message)s"}},
+    "filters": {"run": {"()": "collectorweb.logs.RunFilter"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["run"]}},
     "root": {"handlers": ["console"], "level": env.str("COLLECTOR_LOG_LEVEL", "WARNING")},
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "loggers": {
+        "django.request": {"level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+        **{
+            f"lines.runs.{name}": {"level": env.str("COLLECTOR_LOG_LEVEL", "INFO")}
+            for name in ("worker", "scheduling", "retention")
+        },
+    },
 }

@@ -24,6 +24,7 @@ REGISTRY = {
     "route": "filters.route.Route",
     "script": "filters.script.ScriptFilter",
     "line_call": "filters.line_call.LineCall",
+    "notify_target": "targets.notify.NotifyTarget",
     "file_target": "targets.file.FileTarget",
     "connection_target": "targets.connection.ConnectionTarget",
 }

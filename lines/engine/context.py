@@ -47,6 +47,9 @@ class Host(Protocol):
     def line(self, line_id: str, revision: str) -> LineDefinition:
         """A line to call: the published revision unless one is named. A run gets the same one each time."""
 
+    def destinations(self) -> list[str]:
+        """The names of the destinations that a line may notify."""
+
     def base(self, key: BaseKey) -> TableFile | None:
         """The base snapshot, checked to be whole, or None if there is none."""
 

@@ -16,6 +16,7 @@ from lines.engine.schema import Schema
 from lines.engine.tables import TableFile
 from lines.models import BaseSnapshot, Line, Revision, Run, Snapshot
 from lines.models.bases import scopes_text
+from lines.models.destinations import Destination
 from lines.runs.grants import granted_connection
 
 
@@ -53,6 +54,9 @@ class StoredHost:
         if found.pk not in self._definitions:
             self._definitions[found.pk] = definition_of(found.document)
         return self._definitions[found.pk]
+
+    def destinations(self) -> list[str]:
+        return list(Destination.objects.filter(open_to_targets=True).values_list("name", flat=True))
 
     def base(self, key: BaseKey) -> TableFile | None:
         if key not in self._bases:

@@ -20,6 +20,7 @@ from lines.runs.signals import announce, delivery_failed
 logger = logging.getLogger(__name__)
 
 CARRIERS = {
+    "notification": "lines.runs.deliver.notification.deliver_notification",
     "file": "lines.runs.deliver.file.deliver_file",
     "table": "lines.runs.deliver.table.deliver_table",
 }

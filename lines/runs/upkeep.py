@@ -3,21 +3,36 @@
 from datetime import timedelta
 
 from django.utils import timezone
+from django_q.brokers import get_broker
+from django_q.models import Schedule
 
 from lines.models import Delivery, Run
+from lines.notifications.notices import due_notices
 from lines.runs.claim import reap
 from lines.runs.outbox import undelivered
-from lines.runs.queue import enqueue_deliveries, enqueue_next
+from lines.runs.queue import enqueue_deliveries, enqueue_next, send_task
+from lines.runs.scheduling import start_due
 
 _PATIENCE = timedelta(seconds=5)
 
 
 def upkeep() -> None:
-    from django_q.brokers import get_broker
-
     reap()
+    start_due()
+    _replace_lost_tasks()
+
+
+def schedule_retention() -> None:
+    """It may take long, so django-q2 gives it to a worker."""
+    hourly = {"name": "retention", "func": "lines.runs.retention.apply_retention", "schedule_type": Schedule.HOURLY}
+    Schedule.objects.update_or_create(pk=1, defaults=hourly)
+
+
+def _replace_lost_tasks() -> None:
     if get_broker().queue_size():
         return  # The workers are busy or away, and more tasks would only pile up.
+    if due_notices():
+        send_task("lines.notifications.notices.send_due")
     overdue = timezone.now() - _PATIENCE
     busy = Run.objects.filter(status=Run.Status.RUNNING).values("line")
     queued = Run.objects.filter(status=Run.Status.QUEUED, queued_at__lt=overdue).exclude(line__in=busy)
