@@ -10,7 +10,7 @@ from connections.errors import AccessError
 from connections.files import FileError, Folder
 from connections.formats.records import FormatError
 from connections.packages.base import Package
-from connections.tables import Change, Operation, Reading, Table
+from connections.tables import Change, Operation, Reading, Table, table_key
 from connections.transformations.declarations import Transformation, TransformDate, WhereValue
 from connections.transformations.shifting import days_taken_off
 
@@ -66,9 +66,7 @@ class Access:
         return [(number, step) for number, step in numbered if not step.table or self.same_table(step.table, table)]
 
     def same_table(self, one: str, other: str) -> bool:
-        """The identifier in a table's name may be in any letter case, and the rest may not."""
-        cut = len(self.identifier)
-        return (one[:cut].lower(), one[cut:]) == (other[:cut].lower(), other[cut:])
+        return table_key(self.identifier, one) == table_key(self.identifier, other)
 
     def folder(self, *, writing: bool) -> Folder:
         self._check_part("fulfill" if writing else "export")

@@ -13,6 +13,11 @@ from connections.formats.text import Cell
 Operation = Literal["upsert", "delete", "replace"]
 
 
+def table_key(identifier: str, table: str) -> str:
+    """One spelling of a table's name, in which the connection's identifier may be in any letter case."""
+    return table[: len(identifier)].lower() + table[len(identifier) :]
+
+
 @dataclass(frozen=True)
 class Reading:
     declared: Sequence[str] = ()

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import cast
 
 from django.dispatch import Signal
 
@@ -20,8 +21,8 @@ class Use:
 
 def uses() -> dict[str, list[Use]]:
     """By each connection's identifier in lower case."""
-    found = defaultdict(list)
+    found: dict[str, list[Use]] = defaultdict(list)
     for _, answer in uses_wanted.send(None):
-        for use in answer or ():
+        for use in cast(list[Use], answer):
             found[use.connection.lower()].append(use)
     return found

@@ -10,6 +10,7 @@ import subprocess
 import tempfile
 import threading
 import time
+import uuid
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -26,7 +27,8 @@ PASSWORD = "s3cret-Pa55"
 def certificate(name="127.0.0.1"):
     """A self-signed certificate for an address, and its key, both as PEM text."""
     key = ec.generate_private_key(ec.SECP256R1())
-    subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, name)])
+    # Of several trusted certificates with one subject, OpenSSL tries only the first.
+    subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, f"Test server {uuid.uuid4()}")])
     now = datetime.now(UTC)
     made = (
         x509.CertificateBuilder(subject, subject, key.public_key(), 1, now - timedelta(1), now + timedelta(1))

@@ -13,7 +13,7 @@ _CAUSES = {
     r"no route to host|network is unreachable": "The host cannot be reached. Check its address and the network.",
     r"mismatch|does not match host": "The TLS certificate is for another name. Give the host as the certificate does.",
     r"certificate has expired": "The server's TLS certificate has expired. Have it renewed.",
-    r"certificate": "The server's TLS certificate is not trusted. Give the certificate of the authority that signed it.",
+    r"certificate": "The server's TLS certificate is not trusted. Give that of the authority that signed it.",
     r"password|access denied|login failed": "The server refused the login or password. Correct them.",
     r"ssl|tls": "TLS could not be started. Check that the server offers it on this port.",
 }

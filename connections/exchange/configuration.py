@@ -55,7 +55,7 @@ def read_configuration(data: bytes) -> Configuration:
         try:
             if etree.QName(element).localname == "Connector":
                 identifier = _identifier(element, "Identifier", connector_identifier)
-                found.connectors[identifier] = _display_names(element, dict(element.items()))
+                found.connectors[identifier] = _display_names(element, _attributes(element))
             elif connection := _connection(element, found):
                 found.connections.append(connection)
         except _Fault as fault:
@@ -75,13 +75,13 @@ def _parse(data: bytes) -> Element:
         root = etree.fromstring(text, parser)
     except etree.XMLSyntaxError as error:
         raise ImportRefused(f"The file is not XML: {error.msg}. Correct it.") from None
-    if root.getroottree().docinfo.doctype:  # type: ignore[attr-defined]
+    if root.getroottree().docinfo.doctype:  # type: ignore[union-attr]
         raise ImportRefused("The file has a DOCTYPE, which is never read. Remove it.")
     return root
 
 
 def _connection(element: Element, found: Configuration) -> Described | None:
-    attributes = dict(element.items())
+    attributes = _attributes(element)
     name = _required(element, "Package")
     known = (key for start, key in PACKAGE_NAMES.items() if re.match(rf"{re.escape(start)}\b", name, re.IGNORECASE))
     if not (package := next(known, None)):
@@ -106,7 +106,7 @@ def _connection(element: Element, found: Configuration) -> Described | None:
 
 
 def _transformation(element: Element, identifier: str, notes: list[str]) -> dict[str, Any]:
-    attributes, place = dict(element.items()), f"the transformation on line {element.sourceline}"
+    attributes, place = _attributes(element), f"the transformation on line {element.sourceline}"
     kind = _required(element, "Type")
     if kind == "TransformDate" and "ConcatSeparator" in attributes:
         kind = attributes["Type"] = "ConcatColumns"
@@ -127,6 +127,10 @@ def _transformation(element: Element, identifier: str, notes: list[str]) -> dict
     if step.table and not step.table.lower().startswith(f"{identifier.lower()}_"):
         notes.append(f'{place} will never apply, as its Table does not start with "{identifier}_".')
     return step.to_data()
+
+
+def _attributes(element: Element) -> dict[str, str]:
+    return {str(name): str(value) for name, value in element.items()}
 
 
 def _required(element: Element, name: str) -> str:

@@ -56,7 +56,7 @@ class LdapPackage(Package, title="LDAP"):
     login: str = ""
     """A DN, or user@domain for Active Directory. If empty, the directory is read anonymously."""
     password: Secret = Field("", repr=False)
-    """The password, or env:NAME to take it from an environment variable."""
+    """The password of the login."""
     security: Literal["ldaps", "starttls", "none"] = "ldaps"
     """How the connection is encrypted. With none, the password crosses the network in the clear."""
     ca_certificate: LongText = Field("", title="CA certificate")

@@ -45,7 +45,7 @@ class SqlPackage(Package, title="SQL"):
     url: Annotated[str, Filled]
     """Such as postgresql://user@host/database?sslmode=verify-full or sqlite:////srv/data/orders.db."""
     password: Secret = Field("", repr=False)
-    """The password, or env:NAME to take it from an environment variable."""
+    """The password of the user in the URL."""
     tables: list[SqlTable] = []
     """Lines reach these and nothing else in the database."""
     connect_timeout: Seconds = 10
