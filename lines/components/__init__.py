@@ -15,6 +15,7 @@ REGISTRY = {
     "script_source": "sources.script.ScriptSource",
     "line_source": "sources.line.LineSource",
     "input_source": "sources.input.InputSource",
+    "ledger_source": "sources.ledger.LedgerSource",
     "data_filter": "filters.data_filter.DataFilter",
     "update": "filters.update.Update",
     "join": "filters.join.Join",
@@ -26,6 +27,7 @@ REGISTRY = {
     "line_call": "filters.line_call.LineCall",
     "notify_target": "targets.notify.NotifyTarget",
     "file_target": "targets.file.FileTarget",
+    "ledger_target": "targets.ledger.LedgerTarget",
     "connection_target": "targets.connection.ConnectionTarget",
 }
 

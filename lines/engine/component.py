@@ -114,6 +114,10 @@ class Component(Declaration):
     def call(self) -> Call | None:
         return None
 
+    def loads(self) -> str:
+        """The path of the ledger load that it adds to, if any."""
+        return ""
+
     def encrypts(self) -> bool:
         """Whether every table of a run with this component must be encrypted."""
         return False

@@ -56,8 +56,21 @@ class Host(Protocol):
     def base_paths(self, scope: str) -> set[str]:
         """The paths of the filters that have a base in this scope of the top line."""
 
+    def loads(self, path: str) -> list[TableFile]:
+        """Every line's committed load with this path, checked to be whole. A run sees the ledger of one moment."""
+
     def last_schema(self, path: str) -> Schema | None:
         """What a source gave in the last run that read it."""
+
+
+class Gatherer(Protocol):
+    """Collects from any number of components and called lines, until the whole run ends."""
+
+    def finish(self) -> None:
+        """Called when the top line has ended without an error."""
+
+    def close(self) -> None:
+        """Called last, whatever happened."""
 
 
 @dataclass
@@ -140,7 +153,8 @@ class RunContext:
     """How the first record was lost. A deletion cannot be trusted after that."""
     holds: list[Hold] = field(default_factory=list)
     compared_paths: set[str] = field(default_factory=set)
-    """Every filter path that the line has, whether or not it runs."""
+    """The path of every filter and load that the line has, whether or not it runs."""
+    gatherers: dict[str, Gatherer] = field(default_factory=dict)
     used_bases: set[BaseKey] = field(default_factory=set)
     retired_paths: set[str] = field(default_factory=set)
     change_sets: list[ChangeSet] = field(default_factory=list)
@@ -197,6 +211,8 @@ class LineContext:
         self.zone = Zone(definition.time_zone)
         self.batch_size = run.batch_size
         self.scope = ""
+        self.narrowed = ""
+        """The `narrowed` of the step that calls it."""
 
     @property
     def scopes(self) -> tuple[str, ...]:

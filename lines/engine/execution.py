@@ -15,5 +15,9 @@ def execute(plan: Plan, sink: Callable[[Batch], None] = lambda batch: None) -> N
         with closing(Sequencer(plan).run()) as batches:
             for batch in batches:
                 sink(batch)
+        for gatherer in run.gatherers.values():
+            gatherer.finish()
     finally:
+        for gatherer in run.gatherers.values():
+            gatherer.close()
         run.events.close()

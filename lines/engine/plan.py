@@ -49,8 +49,10 @@ class Plan:
 
     def encrypts(self) -> bool:
         """Whether this line, or one that it calls, asks for the run's tables to be encrypted."""
-        steps = self.steps.values()
-        return any(step.component.encrypts() or (hasattr(step, "called") and step.called.encrypts()) for step in steps)
+        return any(
+            step.component.encrypts() or step.reads_encrypted or (hasattr(step, "called") and step.called.encrypts())
+            for step in self.steps.values()
+        )
 
     def require_valid(self) -> None:
         if self.errors:
@@ -95,6 +97,7 @@ class Plan:
                 self._plan_flow(self.graph.source_of[secondary.transition.origin], incoming)
             step = self.steps[name] = Step(self.line, self.line.definition.by_id[name])
             step.incoming, step.parameters = incoming, parameters
+            step.narrowed = next(filter(None, map(self._narrowing, self.graph.entering[name])), self.line.narrowed)
             step.secondary = self._schema_on(secondary) if secondary else None
             step.emits = bool(self.graph.leaving[name]) or (self._listening and name == self.line.definition.end)
             step.carries_deleted = any(link.transition.carries is Carries.DELETED for link in self.graph.leaving[name])
@@ -104,11 +107,19 @@ class Plan:
     def _schema_on(self, link: Link) -> Schema:
         return self.steps[link.transition.origin].outgoing
 
+    def _narrowing(self, link: Link) -> str:
+        origin, carries = self.steps[link.transition.origin], link.transition.carries
+        if carries is not Carries.ALL:
+            return f'a transition from "{origin.path}" that carries {carries}'
+        return _narrowed_after(origin)
+
     def _plan_step(self, step: Step) -> None:
         component = step.component
         step.outgoing = replace(step.incoming, open=True)
         if component.compares:
             step.run.compared_paths.add(step.path)
+        if component.loads():
+            step.run.compared_paths.add(component.loads())
         if component.id in self._broken:
             return
         try:
@@ -187,6 +198,7 @@ def plan_line(run: RunContext, definition: LineDefinition, variables: Mapping[st
 
 def plan_call(step: Step, definition: LineDefinition, variables: Mapping[str, str], run: RunContext) -> Plan:
     line = LineContext(run, definition, variables, step.line, f"{step.path}/")
+    line.narrowed = step.narrowed
     return Plan(line, None if isinstance(step.component, Source) else step.incoming, listening=step.emits)
 
 
@@ -211,6 +223,15 @@ def unknown_variables(definition: LineDefinition, variables: Iterable[str]) -> I
         if name not in definition.variables:
             hint = did_you_mean(name, definition.variables) or f" Its variables are {listed(definition.variables)}."
             yield Problem(f'The line "{definition.id}" has no variable "{name}".{hint}', ("variables",))
+
+
+def _narrowed_after(step: Step) -> str:
+    """The `narrowed` of the records that leave a step, which may come from a line that it calls."""
+    if hasattr(step, "called"):
+        called = step.called.line.definition
+        if (isinstance(step.component, Source) or called.takes_input) and called.end in step.called.steps:
+            return _narrowed_after(step.called.steps[called.end])
+    return step.narrowed
 
 
 def _condition_of(link: Link) -> list[Setting]:

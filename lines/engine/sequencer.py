@@ -269,6 +269,7 @@ class _Flow:
             reached = [self._line.definition.by_id[name] for name in self._graph.downstream(link.transition.to)]
             self._leads_to_comparison[link] = any(
                 component.compares
+                or component.loads()
                 or component.call()
                 or (self._line.caller and component.id == self._line.definition.end)
                 for component in reached

@@ -41,6 +41,10 @@ class Step:
         """For a source that a join reads: the main records' schema."""
         self.emits = False
         """Whether anything takes the records that leave it."""
+        self.narrowed = ""
+        """Names a transition on the way here, in any line, that carries only some of a data filter's records."""
+        self.reads_encrypted = False
+        """For a source: what it reads is stored encrypted, and so the run's tables must be."""
         self.carries_deleted = False
         """Whether one of its transitions carries deleted records."""
         self.tally = self.run.tallies.setdefault(

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from lines.ledger.concepts import LOAD_PATHS
 from lines.models import BaseSnapshot, Commit, Line, Move, Run, Snapshot
 from lines.runs.ending import abandon_outputs
 from lines.runs.errors import Refused
@@ -32,11 +33,15 @@ def move_bases(commit: Commit, moves: Moves) -> Commit:
 
 @transaction.atomic
 def clear_bases(line: Line, author: User | None, path: str = "", scope: str | None = None) -> int:
-    """Removes the bases of one filter or all, in one scope or all. Gives their number."""
+    """Removes the bases of one filter or all, in one scope or all. Gives their number.
+
+    A load leaves the ledger only when its path is named.
+    """
     line.lock()
     by_scope: dict[str, dict[tuple[str, str], None]] = defaultdict(dict)
     for base in line.bases.all():
-        if path in ("", base.path) and scope in (None, base.scope):
+        named = path == base.path if path else base.path not in LOAD_PATHS
+        if named and scope in (None, base.scope):
             by_scope[base.scope][base.place] = None
     for cleared, moves in by_scope.items():
         move_bases(Commit(line=line, scope=cleared, kind=Commit.Kind.CLEAR, author=author), moves)

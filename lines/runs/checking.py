@@ -15,6 +15,7 @@ from lines.engine.definition import LineDefinition
 from lines.engine.errors import InvalidLine, LineError
 from lines.engine.plan import Plan, plan_line
 from lines.engine.schema import Schema
+from lines.engine.tables import TableFile
 from lines.models.stored import in_home
 from lines.runs.host import StoredHost
 
@@ -48,6 +49,9 @@ class _WithoutInputs(StoredHost):
 
     def connection(self, identifier: str) -> Access:
         raise LineError("Connections are not used.")
+
+    def loads(self, path: str) -> list[TableFile]:
+        raise LineError("Inputs are not read.")
 
     def last_schema(self, path: str) -> Schema | None:
         return None

@@ -16,6 +16,7 @@ from lines.engine.context import RunContext
 from lines.engine.errors import Cancelled, LineError
 from lines.engine.execution import execute
 from lines.engine.plan import plan_line
+from lines.ledger.loading import withdraw_dropped_loads
 from lines.models import ChangeSet, Delivery, Run, Snapshot
 from lines.models.bases import scopes_text
 from lines.models.stored import name_in_home
@@ -85,6 +86,7 @@ class Execution:
             if plan.encrypts():
                 context.key = secrets.token_bytes(32)
                 run.key = seal(context.key)
+            withdraw_dropped_loads(plan)
             with output_file(self._output, run.spill, plan.outgoing) as sink:
                 execute(plan, sink)
 

@@ -1,5 +1,6 @@
 """What the engine asks of the outside, answered from the database and the data folder."""
 
+from functools import cached_property
 from pathlib import Path
 
 from django.contrib.auth.models import User
@@ -14,6 +15,7 @@ from lines.engine.definition import LineDefinition
 from lines.engine.errors import LineError
 from lines.engine.schema import Schema
 from lines.engine.tables import TableFile
+from lines.ledger.concepts import LOAD_PATHS
 from lines.models import BaseSnapshot, Line, Revision, Run, Snapshot
 from lines.models.bases import scopes_text
 from lines.models.destinations import Destination
@@ -32,6 +34,7 @@ class StoredHost:
         self._files = files or Line(id=line_id).uploads
         self._definitions: dict[int, LineDefinition] = {}
         self._bases: dict[BaseKey, TableFile | None] = {}
+        self._loads: dict[str, list[TableFile]] = {}
 
     def folder(self, connection: str, writing: bool) -> Folder:
         if not connection:
@@ -69,6 +72,16 @@ class StoredHost:
 
     def base_paths(self, scope: str) -> set[str]:
         return set(BaseSnapshot.objects.filter(line=self._line_id, scope=scope).values_list("path", flat=True))
+
+    def loads(self, path: str) -> list[TableFile]:
+        if path not in self._loads:
+            self._loads[path] = [base.snapshot.verified_table() for base in self._ledger if base.path == path]
+        return self._loads[path]
+
+    @cached_property
+    def _ledger(self) -> list[BaseSnapshot]:
+        loads = BaseSnapshot.objects.filter(path__in=LOAD_PATHS).select_related("snapshot")
+        return sorted(loads, key=lambda base: (base.line_id, base.scope))
 
     def last_schema(self, path: str) -> Schema | None:
         recent = Run.objects.filter(line=self._line_id).values_list("schemas", flat=True)[:20]

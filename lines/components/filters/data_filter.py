@@ -19,6 +19,7 @@ from lines.engine.definition import Carries
 from lines.engine.errors import Problem
 from lines.engine.schema import Attribute, Schema
 from lines.engine.step import Step
+from lines.ledger.concepts import LOAD_PATHS
 
 _STATUSES = {
     Carries.NEW: [Status.NEW],
@@ -87,6 +88,8 @@ class DataFilter(Brake, Filter, title="Data filter"):
         return schema.put(Attribute("change"), Attribute("changed_attributes", multivalued=True), *previous)
 
     def problems(self, step: Step) -> Iterator[Problem]:
+        if step.path in LOAD_PATHS:
+            yield Problem(f'"{step.path}" is the name of a ledger load. Give the filter or its call another id.')
         for setting in ("unique", "watched", "carried"):
             for index, name in enumerate(getattr(self, setting)):
                 yield from step.incoming.lacks(name, setting, index)
@@ -155,7 +158,7 @@ class _Comparer(Dispatcher):
 
     def _retire_orphans(self) -> None:
         run = self._step.run
-        if orphans := run.host.base_paths(self._step.line.scopes[0]) - run.compared_paths:
+        if orphans := run.host.base_paths(self._step.line.scopes[0]) - run.compared_paths - LOAD_PATHS.keys():
             run.retired_paths |= orphans
             if self._settings.hold:
                 reason = (

@@ -10,11 +10,13 @@ from lines.runs.bases import clear_bases
 
 
 class Command(HomeCommand):
-    help = "Clears a line's base snapshots in every scope, so that its next run is a first run."
+    help = "Clears a line's base snapshots in every scope, so that its next run is a first run. Ledger loads stay."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("line", metavar="ID")
-        parser.add_argument("filter", nargs="?", default="", metavar="FILTER", help="only this one: diff, or call/diff")
+        parser.add_argument(
+            "filter", nargs="?", default="", metavar="FILTER", help="only diff, call/diff or ledger/group"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         line, path = find_line(options["line"]), options["filter"]
