@@ -136,6 +136,8 @@ class RunContext:
     run_id: str = ""
     batch_size: int = BATCH_SIZE
     log: Callable[[str], None] = lambda text: None
+    compiles: bool = True
+    """Common macros, conditions and patterns may run on whole columns. Results are the same either way."""
     checking: bool = False
     """The line is only being checked, so no record will be read."""
     partial: bool = False
@@ -210,6 +212,8 @@ class LineContext:
         """What stands before its components' ids in their paths: nothing, or `call/`."""
         self.zone = Zone(definition.time_zone)
         self.batch_size = run.batch_size
+        self.compiles = False
+        """None of its code can change what JavaScript's own objects do, so Arrow may stand in for them."""
         self.scope = ""
         self.narrowed = ""
         """The `narrowed` of the step that calls it."""

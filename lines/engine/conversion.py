@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import cache, partial
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,7 @@ from lines.engine.zones import Zone
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _SPACES = " \u00a0\u202f"
 _SHOWN_CHARACTERS = 80
+_REMEMBERED_VALUES = 40_000
 
 
 @dataclass(frozen=True)
@@ -83,12 +84,12 @@ def _convert_values(values: pa.Array, kind: Type, notation: Notation, native: Ma
 def _read(texts: pa.Array, kind: Type, notation: Notation) -> Converted:
     if kind is Type.NUMBER and _all_short_numbers(texts, notation):
         return Converted(texts.cast(pa.float64()))
-    read: Callable[[str], Any] = partial(_READERS[kind], notation)
+    read = _remembering_reader(kind, notation)
     encoded = texts.dictionary_encode()
     values, reasons = [], {}
     for code, text in enumerate(encoded.dictionary.to_pylist()):
         try:
-            values.append(read(text.strip()) if text.strip() else None)
+            values.append(read(text))
         except ValueError as error:
             values.append(None)
             reasons[code] = f'"{_shortened(text)}" {error}'
@@ -100,6 +101,17 @@ def _read(texts: pa.Array, kind: Type, notation: Notation) -> Converted:
     return Converted(
         column, {row: reasons[code] for row, code in zip(rows.tolist(), found[rows].tolist(), strict=True)}
     )
+
+
+@lru_cache(maxsize=8)
+def _remembering_reader(kind: Type, notation: Notation) -> Callable[[str], Any]:
+    """The same few thousand days come back in every batch."""
+
+    @lru_cache(maxsize=_REMEMBERED_VALUES)
+    def read(text: str) -> Any:
+        return _READERS[kind](notation, text.strip()) if text.strip() else None
+
+    return read
 
 
 def _all_short_numbers(texts: pa.Array, notation: Notation) -> bool:

@@ -7,10 +7,14 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from lines.engine import columns
 from lines.engine.batch import POSITION, Batch
 from lines.engine.columns import Mask, Rows
+from lines.engine.compiled.expression import Compiled
+from lines.engine.compiled.regex import for_re2
+from lines.engine.compiled.text import PAIRS
 from lines.engine.context import LineContext
 from lines.engine.conversion import Notation, convert
 from lines.engine.errors import Problem, SettingError
@@ -32,6 +36,7 @@ class Macro:
         self._step = step
         self._constant = _without_javascript(step.line, text)
         self._code = Code(step, macro_expression(text), text, path)
+        self._compiled = Compiled(step.line, macro_expression(text))
 
     def evaluate(self, batch: Batch, target: Attribute, rows: Rows | None = None) -> tuple[Batch, pa.Array]:
         """Gives the records, and the macro's value on each of `rows` (default all) as `target` would hold it."""
@@ -41,8 +46,12 @@ class Macro:
             errors = dict.fromkeys(rows.tolist(), constant.errors[0]) if constant.errors else {}
             values = constant.column.take(np.zeros(len(rows), np.int64))
             return self._step.raise_conversion_errors(batch, target.name, errors), values
-        outcome = self._code.run(batch, "value", rows, target=_target(target))
-        return outcome.batch, wire.from_script(outcome.results, target.arrow_type)
+        values, unsure = self._compiled.values(batch, rows, target)
+        if not unsure.any():
+            return batch, values
+        outcome = self._code.run(batch, "value", rows[unsure], target=_target(target))
+        interpreted = wire.from_script(outcome.results, target.arrow_type)
+        return outcome.batch, columns.scatter(values, np.flatnonzero(unsure), interpreted)
 
     def assign(self, batch: Batch, target: Attribute, where: Mask | None = None) -> Batch:
         """Sets an attribute to the macro's value."""
@@ -65,16 +74,21 @@ class Condition:
         self._step = step
         self._decides_route = decides_route
         self._code = Code(step, condition_code(text), text.strip(), path)
+        self._compiled = Compiled(step.line, condition_code(text))
 
     def evaluate(self, batch: Batch, where: Mask | None = None) -> tuple[Batch, Mask]:
         """Gives the records, and those of them that are in `where` and for which it is true."""
         rows = np.arange(len(batch)) if where is None else np.flatnonzero(where)
-        outcome = self._code.run(batch, "condition", rows)
+        verdicts, unsure = self._compiled.verdicts(batch, rows)
+        true = np.zeros(len(batch), np.bool_)
+        true[rows] = columns.mask_of(verdicts)
+        if not unsure.any():
+            return batch, true
+        outcome = self._code.run(batch, "condition", rows[unsure])
         if len(outcome.failed) and self._decides_route:
             position = self._step.run.places.describe(batch, int(outcome.failed[0])) or "no position"
             self._step.run.lose(f'a condition of "{self._step.path}" raised a script error ({position})')
-        true = np.zeros(len(batch), np.bool_)
-        true[rows] = np.array(outcome.results, np.bool_)
+        true[rows[unsure]] = np.array(outcome.results, np.bool_)
         return outcome.batch, true
 
 
@@ -141,11 +155,21 @@ class Pattern:
     def __init__(self, step: Step, pattern: str, *path: str | int) -> None:
         self._step = step
         self._pattern = pattern
+        self._compiled = for_re2(pattern) if step.line.compiles else None
         self._path = path
 
     def matches(self, values: pa.Array) -> Mask:
         """Which single values match, as text. Absent ones do not."""
-        return columns.mask_of(columns.map_distinct(as_text(values, self._step.line.zone), self._test, pa.bool_()))
+        texts = as_text(values, self._step.line.zone)
+        if self._compiled is None:
+            return self._interpreted(texts)
+        found = columns.mask_of(pc.match_substring_regex(texts, self._compiled))
+        if (unsure := PAIRS.found_in(texts)).any():
+            found[unsure] = self._interpreted(texts.filter(unsure))
+        return found
+
+    def _interpreted(self, texts: pa.Array) -> Mask:
+        return columns.mask_of(columns.map_distinct(texts, self._test, pa.bool_()))
 
     def _test(self, texts: list[str]) -> list[bool]:
         try:

@@ -87,7 +87,10 @@ class Plan:
                 raise InvalidLine([Problem(message, ("scope",), line.prefix.rstrip("/"))])
         self._plan_flow(line.definition.start, None)
         if not self.errors:
-            self._choose_batch_size()
+            places = self._places_with_code()
+            self._choose_batch_size(places)
+            codes = [code for codes in places.values() for code in codes]
+            line.compiles = line.run.compiles and line.script.is_tame([*codes, *self._line_macros(own)])
 
     def _plan_flow(self, source: str, parameters: Schema | None) -> None:
         for name in self.graph.flows[source]:
@@ -168,8 +171,7 @@ class Plan:
         problems = step.called.problems if streams else step.called.errors
         self._report(map(step.placed, problems))
 
-    def _choose_batch_size(self) -> None:
-        """State that several places share must see records one at a time."""
+    def _places_with_code(self) -> dict[tuple[str, Path], list[str]]:
         places: dict[tuple[str, Path], list[str]] = {}
         for name, step in self.steps.items():
             conditions = [setting for link in self.graph.leaving[name] for setting in _condition_of(link)]
@@ -178,6 +180,15 @@ class Plan:
                     # A component calls its own functions in one order, whatever the batch size.
                     own = setting.kind in (Kind.FUNCTION, Kind.HOOK) and len(setting.path) == 1
                     places.setdefault((name, () if own else setting.path), []).append(expression_of(setting))
+        return places
+
+    def _line_macros(self, own: list[Setting]) -> list[str]:
+        """The code that runs before any record."""
+        settings = [*own, *(setting for step in self.steps.values() for setting in step.component.settings())]
+        return [expression_of(setting) for setting in settings if setting.kind is Kind.LINE_MACRO]
+
+    def _choose_batch_size(self, places: Mapping[tuple[str, Path], list[str]]) -> None:
+        """State that several places share must see records one at a time."""
         stateful = self.line.script.stateful(code for codes in places.values() for code in codes)
         sharing = [place for place, codes in places.items() if stateful.intersection(codes)]
         if len(sharing) > 1:

@@ -66,7 +66,7 @@ class Database:
 
     def stream(self, statement: str, parameters: Any = None) -> Iterator[pa.RecordBatch]:
         try:
-            reader: Any = self.execute(statement, parameters).to_arrow_reader(_RESULT_ROWS)
+            reader: Any = self.connection.sql(statement, params=parameters).to_arrow_reader(_RESULT_ROWS)
             yield from reader
         except (duckdb.Error, OSError) as error:
             raise self._failure or error from None

@@ -59,8 +59,12 @@ class ScriptAnalysis:
         self._loose: list[Usage] = []
         """Top-level statements that define functions, which any code might then call."""
         self._assigned: set[str] = set()
+        self._whole = usage_of(root)
+        self._declarations: dict[str, list[Node]] = {}
         for statement in children(root):
             self._add(statement)
+            for name in _declared(statement):
+                self._declarations.setdefault(name, []).append(statement)
 
     @property
     def names(self) -> list[str]:
@@ -93,6 +97,22 @@ class ScriptAnalysis:
                 name for name, known in self._globals.items() if not known.is_primitive and not known.is_function
             }
         return {code for code, (usages, names) in followed.items() if names & changing or self._unknown(usages)}
+
+    def is_tame(self, codes: Iterable[str]) -> bool:
+        """Whether the script and a line's pieces of code surely leave JavaScript's objects, and ours, as they are."""
+        usages = [self._whole, *map(_expression_usage, codes)]
+        bound = _rebound(usages).union(*(usage.locals for usage in usages))
+        rebound_functions = (name for name in _rebound(usages) if self.returned_by(name))
+        return not (any(map(_is_opaque, usages)) or bound & _BUILT_IN or any(rebound_functions))
+
+    def returned_by(self, name: str) -> Node | None:
+        """The expression of a function that takes nothing and only returns it."""
+        match self._declarations.get(name):
+            case [function] if function.type == "function_declaration" and text_of(function).startswith("function"):
+                _, parameters, body = children(function)
+                if not children(parameters) and [node.type for node in children(body)] == ["return_statement"]:
+                    return next(iter(children(children(body)[0])), None)
+        return None
 
     def _add(self, statement: Node) -> None:
         if statement.type in FUNCTIONS:
@@ -150,6 +170,12 @@ class ScriptAnalysis:
 
     def _unknown(self, usages: list[Usage]) -> set[str]:
         return {name for usage in usages for name in usage.references - usage.locals} - self._globals.keys() - _BUILT_IN
+
+
+def _declared(statement: Node) -> set[str]:
+    if statement.type == "function_declaration":
+        return {text_of(statement.child_by_field_name("name"))}
+    return usage_of(statement).locals
 
 
 def _is_opaque(usage: Usage) -> bool:

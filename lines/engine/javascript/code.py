@@ -120,7 +120,10 @@ def macro_expression(macro: str) -> str:
     parts = split_macro(macro)
     if len(parts) == 1 and isinstance(parts[0], Expression):
         return parts[0].code
-    pieces = (f"$$piece(({part.code}\n))" if isinstance(part, Expression) else json.dumps(part) for part in parts)
+    pieces = (
+        f"$$piece(({part.code}\n))" if isinstance(part, Expression) else json.dumps(part, ensure_ascii=False)
+        for part in parts
+    )
     return " + ".join(pieces) or '""'
 
 

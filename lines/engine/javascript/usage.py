@@ -16,7 +16,8 @@ FUNCTIONS = frozenset(
 _MEMBERS = ("member_expression", "subscript_expression")
 _REFERENCES = ("identifier", "shorthand_property_identifier", "shorthand_property_identifier_pattern")
 _WAYS_ROUND = frozenset(
-    "globalThis eval Function Reflect Proxy constructor prototype __proto__ callee random queueMicrotask".split()
+    "globalThis eval Function Reflect Proxy constructor prototype __proto__ getPrototypeOf setPrototypeOf callee "
+    "random queueMicrotask".split()
 )
 _MUTATORS = frozenset(
     "push pop shift unshift splice sort reverse fill copyWithin add delete clear assign defineProperty "
@@ -95,7 +96,7 @@ def _note_names(node: Node, usage: Usage) -> None:
         usage.has_stateful_regex |= name == "RegExp"
         if name == "dataset":
             _note_dataset(node, usage)
-        elif name == "config" and (member := _member_name(node.parent, node)):
+        elif name == "config" and (member := member_name(node.parent, node)):
             usage.variables.add(member)
     elif node.type in ("property_identifier", "string_fragment"):
         usage.opaque |= text_of(node) in _WAYS_ROUND
@@ -146,7 +147,7 @@ def _note_changes(node: Node, usage: Usage) -> None:
 
 
 def _is_mutator(member: Node) -> bool:
-    name = _member_name(member, member.child_by_field_name("object"))
+    name = member_name(member, member.child_by_field_name("object"))
     if name is None:
         return _arguments(member) is not None
     return name in _MUTATORS or (name.startswith("set") and _arguments(member) is not None)
@@ -173,7 +174,7 @@ def _is_own(node: Node) -> bool:
 
 def _note_dataset(node: Node, usage: Usage) -> None:
     member = node.parent
-    name = _member_name(member, node)
+    name = member_name(member, node)
     if member is None or name is None or name == "length":
         usage.any_attribute = True
     elif name in DATASET_METHODS:
@@ -211,7 +212,7 @@ def _note_comparison(name: str, attribute: Node, usage: Usage) -> None:
         usage.compared_attributes.append(name)
 
 
-def _member_name(member: Node | None, owner: Node | None) -> str | None:
+def member_name(member: Node | None, owner: Node | None) -> str | None:
     """The name in `owner.name` or `owner['name']`."""
     if member is None or member.type not in _MEMBERS or member.child_by_field_name("object") != owner:
         return None
