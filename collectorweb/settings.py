@@ -25,22 +25,20 @@ SECRET_KEY = env.str("SECRET_KEY", "") or stored_text(COLLECTOR_HOME / "secret-k
 DEBUG = False
 ALLOWED_HOSTS = env.list("ALLOWED_HOSTS", default=["127.0.0.1", "localhost", "[::1]"])
 
-COLLECTOR_URL = env.str("COLLECTOR_URL", "").rstrip("/")
-if COLLECTOR_URL:
-    _public = urlsplit(COLLECTOR_URL)
-    if _public.scheme not in ("http", "https") or not _public.hostname or _public.path:
-        raise SystemExit("COLLECTOR_URL must be an address without a path, such as https://collector.example.org.")
-    ALLOWED_HOSTS.append(f"[{_public.hostname}]" if ":" in _public.hostname else _public.hostname)
-    CSRF_TRUSTED_ORIGINS = [COLLECTOR_URL]
-if COLLECTOR_URL.startswith("https:"):
+PUBLIC_URL = env.str("COLLECTOR_URL", "").rstrip("/") or "http://127.0.0.1:8000"
+"""Where people reach the site. The links in notifications start with it."""
+_public = urlsplit(PUBLIC_URL)
+if _public.scheme not in ("http", "https") or not _public.hostname or _public.path:
+    raise SystemExit("COLLECTOR_URL must be an address without a path, such as https://collector.example.org.")
+ALLOWED_HOSTS.append(f"[{_public.hostname}]" if ":" in _public.hostname else _public.hostname)
+TRUSTED_PROXY = env.str("COLLECTOR_PROXY", "127.0.0.1" if _public.scheme == "https" else "")
+if _public.scheme == "https":
+    CSRF_TRUSTED_ORIGINS = [f"https://{_public.netloc}"]
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_SSL_HOST = _public.netloc
     SECURE_REDIRECT_EXEMPT = ["^health/$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
-TRUSTED_PROXY = env.str("COLLECTOR_PROXY", "127.0.0.1" if COLLECTOR_URL.startswith("https:") else "")
-PUBLIC_URL = env.str("COLLECTOR_URL", "http://127.0.0.1:8000")
-"""Where people reach the site. The links in notifications start with it."""
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -129,7 +127,7 @@ KEEP_RUNS_AT_MOST = env.int("COLLECTOR_KEEP_MAX_RUNS", 1000)
 KEEP_EVIDENCE_FOR = timedelta(days=env.int("COLLECTOR_KEEP_EVIDENCE_DAYS", 2557))
 
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesBackend"]
-# By address alone, one person's typing would lock out a whole office, and by name alone anyone could lock out the admin.
+# By address alone, one person could lock out a whole office. By name alone, anyone could lock out the admin.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)

@@ -1,3 +1,12 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from collectorweb.accounts import views
+
+urlpatterns = [
+    path("password/", views.change_password, name="password"),
+    path("users/", views.user_list, name="users"),
+    path("users/new/", views.new_user, name="user_new"),
+    path("users/<int:pk>/", views.edit_user, name="user"),
+    path("users/<int:pk>/password/", views.set_password, name="user_password"),
+    path("users/<int:pk>/unlock/", views.unlock, name="user_unlock"),
+]

@@ -23,11 +23,17 @@ class Snapshot(models.Model):
     key = SealedField(blank=True)
     records = models.PositiveBigIntegerField()
     created_at = models.DateTimeField(auto_now_add=True)
+    removed_at = models.DateTimeField(null=True)
+    """When its file was removed, as nothing that is kept needed it any more."""
 
     def __str__(self) -> str:
         return self.file
 
     def table(self) -> "TableFile":
+        from lines.engine.tables import UnreadableTable
+
+        if self.removed_at:
+            raise UnreadableTable(f"The stored table {self.file} was past its time, and has been removed.")
         return stored_table(self.file, self.key)
 
     def verified_table(self) -> "TableFile":
@@ -52,8 +58,8 @@ class Commit(models.Model):
     line = models.ForeignKey(Line, models.CASCADE, related_name="commits")
     scope = models.TextField(blank=True)
     kind = models.CharField(max_length=10, choices=Kind)
-    run = models.ForeignKey("Run", models.PROTECT, null=True, related_name="commits")
-    """The run that committed, or that a rollback went back to."""
+    run = models.ForeignKey("Run", models.SET_NULL, null=True, related_name="commits")
+    """The run that committed, or that a rollback went back to, for as long as that run is kept."""
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     reason = models.TextField(blank=True)
     at = models.DateTimeField(default=timezone.now)

@@ -15,6 +15,11 @@ def in_home(name: str) -> Path:
     return Path(settings.COLLECTOR_HOME) / name
 
 
+def lock_file(name: str) -> Path:
+    in_home("locks").mkdir(exist_ok=True)
+    return in_home(f"locks/{name}")
+
+
 def name_in_home(path: Path) -> str:
     return path.relative_to(settings.COLLECTOR_HOME).as_posix()
 

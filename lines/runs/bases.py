@@ -66,6 +66,8 @@ def roll_back(run: Run, author: User | None, reason: str = "") -> Commit:
         run.line.lock()
         now = {base.place: base.snapshot for base in run.line.bases.filter(scope=run.scope)}
         moves = {place: then.get(place) for place in now | then if now.get(place) != then.get(place)}
+        if Snapshot.objects.filter(pk__in=[s.pk for s in moves.values() if s], removed_at__isnull=False).exists():
+            raise Refused(f"The bases of run {run.pk} were past their time, and have been removed.")
         if not moves:
             raise Refused(f"The bases are already as run {run.pk} left them.")
         kind = Commit.Kind.ROLLBACK

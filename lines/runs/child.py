@@ -6,6 +6,8 @@ import threading
 
 import django
 
+from collectorweb.logs import naming_run
+
 
 def exit_with_parent() -> None:
     """Ends this process when its standard input closes, which it does when the parent dies."""
@@ -24,7 +26,9 @@ def main() -> None:
     from lines.models import Run
     from lines.runs.execution import Execution
 
-    Execution(Run.objects.get(pk=sys.argv[1])).carry_out()
+    run = Run.objects.get(pk=sys.argv[1])
+    with naming_run(run.pk, run.line_id):
+        Execution(run).carry_out()
 
 
 if __name__ == "__main__":

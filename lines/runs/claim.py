@@ -1,6 +1,7 @@
 """Gives a run to exactly one process, and finds the runs whose process is gone."""
 
 import fcntl
+import logging
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,8 +12,10 @@ from django.db.models import Max, Q
 from django.utils import timezone
 
 from lines.models import Run
-from lines.models.stored import in_home
+from lines.models.stored import lock_file
 from lines.runs.ending import end_run
+
+logger = logging.getLogger(__name__)
 
 HEARTBEAT_LIMIT = timedelta(minutes=2)
 GONE = "The process of this run stopped before it finished, so nothing was changed. Run the line again."
@@ -21,8 +24,7 @@ GONE = "The process of this run stopped before it finished, so nothing was chang
 @contextmanager
 def attending(run: Run) -> Iterator[bool]:
     """Takes the run's lock if it is free. The system lets go of it when the process dies, however that happens."""
-    in_home("locks").mkdir(exist_ok=True)
-    path = in_home(f"locks/run-{run.pk}")
+    path = lock_file(f"run-{run.pk}")
     with path.open("a") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -70,5 +72,5 @@ def reap(**only: object) -> None:
 def _bury(run: Run) -> None:
     if run.cancel_requested:
         end_run(run, Run.Status.CANCELLED)
-    else:
-        end_run(run, Run.Status.FAILED, GONE)
+    elif end_run(run, Run.Status.FAILED, GONE):
+        logger.warning('Run %s of "%s" has failed, as its process is gone.', run.pk, run.line_id)

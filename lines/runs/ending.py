@@ -1,12 +1,15 @@
 """Ends runs that will never commit, and clears away what only a commit would have used."""
 
+import fcntl
 import shutil
+from contextlib import suppress
 from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
 from lines.models import Delivery, Run
+from lines.models.stored import lock_file
 from lines.runs.signals import announce, run_finished
 
 
@@ -38,6 +41,9 @@ def abandon_outputs(run: Run) -> None:
 
 
 def remove_staged(*deliveries: Delivery) -> None:
-    for delivery in deliveries:
-        if delivery.file:
-            delivery.staged.unlink(missing_ok=True)
+    """A backup that is under way may still need them. Then they are left for the sweep."""
+    with suppress(BlockingIOError), lock_file("removal").open("a+") as lock:
+        fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        for delivery in deliveries:
+            if delivery.file:
+                delivery.staged.unlink(missing_ok=True)

@@ -9,6 +9,7 @@ from pathlib import Path
 from django.db import transaction
 from django.utils import timezone
 
+from collectorweb.logs import naming_run
 from lines.models import Run
 from lines.runs.claim import attending, claim
 from lines.runs.ending import end_run
@@ -26,6 +27,7 @@ def run_in_foreground(
             run.trigger, run.machine = Run.Trigger.COMMAND, socket.gethostname()
             run.save()
             stack.enter_context(attending(run))
+        stack.enter_context(naming_run(run.pk, run.line_id))
         try:
             while run.is_active and not claim(run):
                 show("Waiting for another run of this line")

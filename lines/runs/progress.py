@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from django.db import DatabaseError, connection
 from django.utils import timezone
@@ -38,9 +38,11 @@ def reporting_progress(run: Run, context: RunContext, start: str, show: Callable
             progress = progress_of(context, start)
             show(f"{progress['records']:,} records read")
             wanted = Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING, cancel_requested=False)
-            with suppress(DatabaseError):  # The next report may get through.
+            try:
                 if not wanted.update(heartbeat_at=timezone.now(), **progress):
                     context.cancel.set()
+            except DatabaseError:
+                connection.close()  # The next report may get through on a new one.
         connection.close()
 
     thread = threading.Thread(target=report, daemon=True)

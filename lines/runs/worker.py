@@ -9,8 +9,10 @@ import time
 from pathlib import Path
 
 from django.conf import settings
+from django.db import DatabaseError, connection
 from django.utils import timezone
 
+from collectorweb.logs import naming_run
 from lines.models import Run
 from lines.runs.claim import attending, claim, reap
 from lines.runs.ending import end_run
@@ -30,15 +32,15 @@ def work(run_id: int) -> None:
     reap(line=run.line_id)
     # The runs of a line start in their order, whichever id came first.
     run = waiting_runs(run.line_id).first() or run
-    with attending(run) as mine:
+    with naming_run(run.pk, run.line_id), attending(run) as mine:
         if not (mine and claim(run)):
             return
-        logger.info("Run %s of %s started.", run.pk, run.line_id)
+        logger.info("Started.")
         try:
             _watch(run)
         finally:
             end_run(run, Run.Status.FAILED, "The worker was stopped before the run finished. Run the line again.")
-    logger.info("Run %s of %s ended: %s.", run.pk, run.line_id, run.status)
+        logger.info("Ended: %s.", run.status)
     enqueue_next(run.line_id)
     deliver_due(run.line_id)
 
@@ -61,12 +63,12 @@ def _watch(run: Run) -> None:
     cancel_at = float("inf")
     with start_module("lines.runs.child", run.pk) as child:
         while not _has_ended(child):
-            Run.objects.filter(pk=run.pk).update(heartbeat_at=timezone.now())
-            run.refresh_from_db(fields=["cancel_requested"])
+            _beat(run)
             if run.cancel_requested:
                 cancel_at = min(cancel_at, time.monotonic() + CANCEL_GRACE_SECONDS)
             if time.monotonic() > min(deadline, cancel_at):
                 child.kill()
+    _beat(run)
     if run.cancel_requested:
         end_run(run, Run.Status.CANCELLED)
     elif time.monotonic() > deadline:
@@ -74,6 +76,15 @@ def _watch(run: Run) -> None:
         end_run(run, Run.Status.FAILED, f"The run passed the time limit of {hours:g} hours (COLLECTOR_RUN_HOURS).")
     else:
         end_run(run, Run.Status.FAILED, _cause_of(child.returncode))
+
+
+def _beat(run: Run) -> None:
+    """A database that is busy or restarting for a moment does not cost the run."""
+    try:
+        Run.objects.filter(pk=run.pk).update(heartbeat_at=timezone.now())
+        run.refresh_from_db(fields=["cancel_requested"])
+    except DatabaseError:
+        connection.close()
 
 
 def _has_ended(child: "subprocess.Popen[bytes]") -> bool:

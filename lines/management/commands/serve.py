@@ -1,26 +1,18 @@
-import logging
 import secrets
-import signal
 import threading
 from argparse import ArgumentParser
-from contextlib import nullcontext
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management.base import CommandError
 from django.core.wsgi import get_wsgi_application
-from django.db import close_old_connections
 from waitress.server import create_server
 
 from collectorweb.management.base import HomeCommand
 from collectorweb.roles import Role, set_roles
 from lines.demo import load_demo
-from lines.runs.cluster import Cluster
-from lines.runs.upkeep import upkeep
-
-logger = logging.getLogger(__name__)
-
-_UPKEEP_SECONDS = 5
+from lines.runs.supervisor import Supervisor
 
 
 class Command(HomeCommand):
@@ -35,20 +27,16 @@ class Command(HomeCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         host, port = options["host"], options["port"]
         try:
-            server: Any = create_server(get_wsgi_application(), host=host, port=port, threads=8)
+            server: Any = create_server(get_wsgi_application(), host=host, port=port, threads=8, **_proxy())
         except (OSError, ValueError) as error:
             raise CommandError(f"Cannot listen on {host}, port {port}: {error}. Choose another --port.") from None
         self._create_first_admin()
         if options["demo"]:
             load_demo(self._say)
-        stop = threading.Event()
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            signal.signal(number, lambda *_: stop.set())
-        with nullcontext() if options["no_workers"] else Cluster() as cluster:
+        with Supervisor(workers=not options["no_workers"]) as supervisor:
             threading.Thread(target=server.run, daemon=True).start()
             self._say(f"Collectorweb is at http://{f'[{host}]' if ':' in host else host}:{port}/ (Ctrl-C stops it)")
-            while not stop.wait(_UPKEEP_SECONDS):
-                _keep_up(cluster)
+            supervisor.run_until_stopped()
 
     def _create_first_admin(self) -> None:
         if User.objects.exists():
@@ -63,11 +51,7 @@ class Command(HomeCommand):
         self.stdout.flush()
 
 
-def _keep_up(cluster: Cluster | None) -> None:
-    try:
-        close_old_connections()
-        upkeep()
-        if cluster:
-            cluster.keep_alive()
-    except Exception:
-        logger.exception("The upkeep failed, and will be tried again.")
+def _proxy() -> dict[str, Any]:
+    if not settings.TRUSTED_PROXY:
+        return {}
+    return {"trusted_proxy": settings.TRUSTED_PROXY, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}

@@ -1,3 +1,20 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import include, path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from lines.views.operations import schedules, status, variables
+
+_of_a_line = [
+    path("schedules/", schedules.schedule_list, name="line_schedules"),
+    path("schedules/new/", schedules.edit_schedule, name="schedule_new"),
+    path("schedules/next-times/", schedules.next_times, name="schedule_times"),
+    path("schedules/<int:pk>/", schedules.edit_schedule, name="schedule"),
+    path("schedules/<int:pk>/delete/", schedules.delete_schedule, name="schedule_delete"),
+    path("schedules/<int:pk>/dismiss/", schedules.dismiss_miss, name="schedule_dismiss"),
+    path("variables/", variables.server_variables, name="line_variables"),
+    path("variables/save/", variables.save_server_variables, name="line_variables_save"),
+]
+
+urlpatterns = [
+    path("health/", status.health, name="health"),
+    path("status/", status.status, name="status"),
+    path("lines/<line_id:line_id>/", include(_of_a_line)),
+]

@@ -1,0 +1,60 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.models import User
+
+from collectorweb.roles import Role, set_roles
+
+_ROLES = [
+    (Role.REVIEWER.value, "Reviewer: signs off reports, and approves or rejects held runs"),
+    (Role.EDITOR.value, "Editor: draws, publishes, schedules and runs lines"),
+    (Role.ADMIN.value, "Admin: all of that, and connections, notifications and users"),
+]
+
+
+def given_roles(user: User) -> list[str]:
+    """Those that the user was given, which a deactivated one keeps for later."""
+    names = {group.name for group in user.groups.all()} | ({Role.ADMIN} if user.is_superuser else set())
+    return [role.value for role in Role if role in names]
+
+
+class _RolesForm(forms.ModelForm):  # type: ignore[type-arg]
+    roles = forms.MultipleChoiceField(
+        choices=_ROLES,
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Every role can read all lines, runs, reports and the ledger.",
+    )
+
+    def save(self, commit: bool = True) -> User:
+        self.instance.is_superuser = False  # It would outrank the roles.
+        user: User = super().save()
+        set_roles(user, *map(Role, self.cleaned_data["roles"]))
+        return user
+
+
+class NewUserForm(_RolesForm, UserCreationForm):  # type: ignore[type-arg]
+    class Meta:
+        model = User
+        fields = ["username", "first_name", "last_name"]
+
+
+class UserForm(_RolesForm):
+    class Meta:
+        model = User
+        fields = ["first_name", "last_name", "is_active"]
+        help_texts = {
+            "is_active": "A deactivated user cannot sign in or use a token. Their name stays on what they did."
+        }
+
+    field_order = ["first_name", "last_name", "roles"]
+
+    def __init__(self, data: Any, user: User, admin: User) -> None:
+        super().__init__(data, instance=user, initial={"roles": given_roles(user)})
+        self._is_own = user == admin
+
+    def clean(self) -> dict[str, Any]:
+        if self._is_own and not (self.cleaned_data["is_active"] and Role.ADMIN in self.cleaned_data.get("roles", ())):
+            raise forms.ValidationError("You cannot take away your own access. Another admin can.")
+        return self.cleaned_data
