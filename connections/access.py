@@ -36,14 +36,14 @@ class Access:
     deactivated: Part | None = None
 
     def tables(self) -> list[str]:
-        with _worded(self.package.place()):
+        with worded(self.package.place()):
             return [f"{self.identifier}_{dataset}" for dataset in self.package.datasets()]
 
     def read(self, table: str, reading: Reading, *, transformed: bool = True) -> Table:
         """Opens a table, which the caller must close."""
         self._check_part("export")
         dataset = self._dataset(table)
-        with _worded(table):
+        with worded(table):
             if dataset not in self.package.datasets():
                 raise self._no_table(table)
             opened = self.package.resolved().read(dataset, reading)
@@ -74,7 +74,7 @@ class Access:
 
     def check_writable(self, table: str, operation: Operation) -> None:
         self._check_part("fulfill")
-        with _worded(table):
+        with worded(table):
             self.package.check_writable(self._dataset(table))
         if operation == "replace" and any(isinstance(step, WhereValue) for _, step in self.steps(table)):
             raise AccessError(
@@ -87,14 +87,14 @@ class Access:
 
     def write(self, table: str, change: Change) -> None:
         self.check_writable(table, change.operation)
-        with _worded(table):
+        with worded(table):
             self.package.resolved().write(self._dataset(table), self.as_written(table, change))
 
     def test(self) -> list[Finding]:
         """Reaches the place and reads the start of each table. It writes nothing."""
         place = self.package.place()
         try:
-            with _worded(place):
+            with worded(place):
                 findings = [Finding(place, True, self.package.resolved().reach())]
             tables = self.tables()
         except AccessError as error:
@@ -111,7 +111,7 @@ class Access:
 
     def _test_table(self, table: str) -> Finding:
         try:
-            with closing(self.read(table, Reading(sample=100))) as opened, _worded(table, opened.reader.unit):
+            with closing(self.read(table, Reading(sample=100))) as opened, worded(table, opened.reader.unit):
                 next(iter(opened.reader), None)
                 return Finding(table, True, f"It can be read, and has {counted(len(opened.reader.columns), 'column')}.")
         except AccessError as error:
@@ -143,7 +143,7 @@ def placed(error: FormatError, subject: str, unit: str = "line") -> str:
 
 
 @contextmanager
-def _worded(subject: str, unit: str = "line") -> Iterator[None]:
+def worded(subject: str, unit: str = "line") -> Iterator[None]:
     try:
         yield
     except FormatError as error:

@@ -51,7 +51,7 @@ def _stored(subject: Connection | Connector) -> tuple[dict[str, str], dict[str, 
     steps = (f"{n}. {step.table or 'Every table'}: {step.sentence()}" for n, step in enumerate(stored.steps(), 1))
     facts |= {
         "Connector": stored.connector.identifier,
-        "Package": stored.package_type.title(),
+        "Package": stored.package_title,
         "Deactivated": stored.deactivated or "",
         **described_settings(stored),
         "Transformations": "\n".join(steps),

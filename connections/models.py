@@ -99,6 +99,27 @@ class Connection(Named):
         return PACKAGES[self.package]
 
     @property
+    def icon(self) -> str:
+        return self.package_type.icon
+
+    @property
+    def has_tables(self) -> bool:
+        return self.package_type.has_tables
+
+    @property
+    def package_title(self) -> str:
+        return self.package_type.title()
+
+    @property
+    def allowed(self) -> str:
+        """What lines may do with it."""
+        parts = {
+            "Read": self.deactivated != "export",
+            "Write": self.package_type.fulfills and self.deactivated != "fulfill",
+        }
+        return " and ".join(verb for verb, active in parts.items() if active).capitalize() or "Do nothing"
+
+    @property
     def deactivated(self) -> Part | None:
         parts: dict[int, Part] = {Deactivation.EXPORT: "export", Deactivation.FULFILL: "fulfill"}
         return parts.get(self.deactivation)

@@ -26,7 +26,7 @@ class Command(HomeCommand):
             raise CommandError(f"Nothing was imported from {file}.\n{error}") from None
         for verb, connections in (("Created", result.created), ("Updated", result.updated)):
             for connection in connections:
-                self.stdout.write(f"{verb} {connection.identifier} ({connection.package_type.title()}).")
+                self.stdout.write(f"{verb} {connection.identifier} ({connection.package_title}).")
         for note in result.notes:
             self.stdout.write(f"Warning: {note}")
 

@@ -1,0 +1,95 @@
+"""The list of connections, one connection, and the history."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from collectorweb.declarations.wording import listed
+from collectorweb.roles import Request, Role, requires
+from connections.audit import audited, described_settings
+from connections.errors import AccessError
+from connections.forms import EditorsForm
+from connections.models import AuditEntry, Connection, Connector
+from connections.packages import PACKAGES
+from connections.usage import uses
+
+_ENTRIES_PER_PAGE = 30
+
+
+@requires(Role.ADMIN)
+def connections(request: Request) -> HttpResponse:
+    used = uses()
+    groups = [
+        (connector, [(each, *_state(each), used[each.identifier.lower()]) for each in connector.connections.all()])
+        for connector in Connector.objects.prefetch_related("connections__editors")
+    ]
+    packages = [(key, each.icon, each.title(), each.summary()) for key, each in PACKAGES.items()]
+    return render(request, "connections/list.html", {"groups": groups, "packages": packages})
+
+
+@requires(Role.ADMIN)
+def connection(request: Request, pk: int) -> HttpResponse:
+    found = get_object_or_404(Connection, pk=pk)
+    context = {
+        "connection": found,
+        "fault": _state(found)[1],
+        "settings": described_settings(found),
+        "steps": found.steps(),
+        "editors": EditorsForm(found),
+        "uses": uses()[found.identifier.lower()],
+    }
+    return render(request, "connections/overview.html", context)
+
+
+@requires(Role.ADMIN)
+@require_POST
+def grant(request: Request, pk: int) -> HttpResponse:
+    found = get_object_or_404(Connection, pk=pk)
+    form = EditorsForm(found, request.POST)
+    if form.is_valid():
+        with audited(found, request.user):
+            found.editors.set(form.cleaned_data["editors"])
+        messages.success(request, f"Editors who may use it: {listed(map(str, form.cleaned_data['editors']))}.")
+    else:
+        messages.error(request, "One of those people is no longer an editor, so nothing was saved. Choose again.")
+    return redirect(found)
+
+
+@requires(Role.ADMIN)
+@require_POST
+def delete(request: Request, pk: int) -> HttpResponse:
+    found = get_object_or_404(Connection, pk=pk)
+    with audited(found, request.user):
+        if names := dict.fromkeys(use.name for use in uses()[found.identifier.lower()]):
+            messages.error(request, f"{found} cannot be deleted while it is used by {listed(names)}.")
+            return redirect(found)
+        found.delete()
+    messages.success(request, f"{found} was deleted.")
+    return redirect("connections")
+
+
+@requires(Role.ADMIN)
+def history(request: Request) -> HttpResponse:
+    return render(request, "connections/all_history.html", _page(request, AuditEntry.objects.all()))
+
+
+@requires(Role.ADMIN)
+def connection_history(request: Request, pk: int) -> HttpResponse:
+    found = get_object_or_404(Connection, pk=pk)
+    entries = AuditEntry.objects.filter(kind="connection", identifier=found.identifier)
+    return render(request, "connections/history.html", {"connection": found, **_page(request, entries)})
+
+
+def _page(request: Request, entries: QuerySet[AuditEntry]) -> dict[str, object]:
+    return {"page": Paginator(entries, _ENTRIES_PER_PAGE).get_page(request.GET.get("page"))}
+
+
+def _state(found: Connection) -> tuple[str, str]:
+    """Where its data is, or else why its settings cannot be used. No server is contacted."""
+    try:
+        return found.access().package.place(), ""
+    except AccessError as error:
+        return "", str(error)
