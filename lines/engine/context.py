@@ -21,6 +21,7 @@ from lines.engine.zones import Zone
 
 if TYPE_CHECKING:
     from connections.access import Access
+    from lines.engine.tracing import Trace
 
 BATCH_SIZE = 65_536
 
@@ -142,6 +143,8 @@ class RunContext:
     """The line is only being checked, so no record will be read."""
     partial: bool = False
     """Only some of the input is run, so a record that does not come is not deleted."""
+    trace: "Trace | None" = None
+    """In a debug run: limits the input, and keeps what the records did."""
     key: bytes | None = field(default=None, repr=False)
     cancel: threading.Event = field(default_factory=threading.Event)
 

@@ -44,6 +44,8 @@ class Graph:
         """For each source that runs, its components, upstream first. A flow comes after those that it looks up."""
         self.source_of: dict[str, str] = {}
         self._add_flow(line.start, ())
+        for name, links in self.entering.items():
+            self.entering[name] = [link for link in links if link.transition.origin in self.source_of]
         if line.end and self.source_of.get(line.end) != line.start:
             raise InvalidLine([Problem(f'No record of the starting source reaches "{line.end}".', ("end",))])
 
