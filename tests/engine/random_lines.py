@@ -36,8 +36,8 @@ tables = st.lists(
 
 def filters(name, tags_are_a_list, stateful):
     """Settings for each type of filter. Each leaves `id`, `k` and `v` as single Strings."""
-    macros = pick(["x", "{dataset.k}", "{dataset.v}-{dataset.k?.get()}", *(["{everyThird()}"] * stateful)])
-    functions = pick(["isOdd", "shout", "flag", *(["count", "everyThird"] * stateful)])
+    macros = pick(["x", "{dataset.k}", "{dataset.v}-{dataset.k?.get()}", *(["{everyThird()}"] * 3 * stateful)])
+    functions = pick(["isOdd", "shout", "flag", *(["count", "count", "everyThird"] * stateful)])
     event, flag = pick(["", "e"]), st.booleans()
     actions = [
         st.tuples(fields(action=pick(["add", "modify", "default"]), attribute=pick("kv"), value=macros, event=event)),
@@ -95,7 +95,7 @@ def filters(name, tags_are_a_list, stateful):
 
 def conditions(stateful):
     plain = ["dataset.k == 'a'", "!dataset.isEmpty('tags')", "dataset.hasEvent('e')", "dataset.eventCount() === 0"]
-    return pick([*plain, "isOdd()", *(["everyThird()"] * stateful)])
+    return pick([*plain, "isOdd()", *(["everyThird()"] * 5 * stateful)])
 
 
 @st.composite
@@ -105,7 +105,7 @@ def lines(draw, id="test", tags_are_a_list=True):
     source = {"type": "csv_source", "path": "in.csv", "attributes": ATTRIBUTES} if top else {"type": "input_source"}
     components, ways, called = [{"id": "in", **source}], [], {"whole": WHOLE}
     main, is_list = {"in": components[0]}, {"in": tags_are_a_list}
-    stateful = draw(pick([False, False, True]))
+    stateful = draw(st.booleans())
     for number in range(draw(st.integers(2, 6) if top else st.integers(1, 3))):
         name = f"{id}{number}"
         origins = draw(st.lists(pick(list(reversed(main))), min_size=1, max_size=3))

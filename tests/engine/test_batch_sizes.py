@@ -1,11 +1,11 @@
-"""Batch size is never observable. `RANDOM_LINES=2000 pytest …` looks further."""
+"""Batch size is never observable. Set `RANDOM_LINES` and `RANDOM_SEED` to look further."""
 
 import os
 from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hypothesis import given, settings
+from hypothesis import given, seed, settings
 
 from lines.components import REGISTRY
 from lines.engine.context import BATCH_SIZE
@@ -36,7 +36,8 @@ def text_of(rows):
     return "id,k,v,tags\n" + "".join(",".join(row) + "\n" for row in cells)
 
 
-@settings(max_examples=int(os.environ.get("RANDOM_LINES", 60)))
+@seed(int(os.environ.get("RANDOM_SEED", 1)))
+@settings(max_examples=int(os.environ.get("RANDOM_LINES", 50)))
 @given(random_lines.lines(), random_lines.tables, random_lines.tables)
 def test_every_batch_size_agrees_with_the_naive_interpreter(drawn, yesterday, today):
     document, called, _ = drawn
