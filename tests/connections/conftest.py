@@ -7,3 +7,9 @@ from tests.servers import PostgreSQL
 def postgresql():
     with PostgreSQL() as server:
         yield server
+
+
+@pytest.fixture
+def installed(transactional_db, home):
+    """A database and a data folder in which lines really run."""
+    return home

@@ -11,10 +11,13 @@ from connections.exchange.importing import import_connections
 
 class Command(HomeCommand):
     help = "Creates or updates connectors and connections from an XML file. It contacts no server."
+    suppressed_base_arguments = {"--settings"}
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE.xml")
-        parser.add_argument("--settings", type=Path, dest="agent_settings", metavar="appsettings.agent.json")
+        parser.add_argument(
+            "--agent-settings", type=Path, metavar="appsettings.agent.json", help="the settings file; also --settings"
+        )
 
     def handle(self, *args: Any, file: Path, agent_settings: Path | None, **options: Any) -> None:
         try:
