@@ -9,6 +9,7 @@ from typing import Any, ClassVar, get_args
 from pydantic import BaseModel, ConfigDict, model_validator
 from pydantic.fields import FieldInfo
 
+from collectorweb.declarations import documented
 from collectorweb.declarations.fields import Kind
 
 Path = tuple[str | int, ...]
@@ -27,7 +28,7 @@ class Setting:
 class Declaration(BaseModel):
     """Settings with a docstring each. `tabs` lays them out and is never stored."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=documented, defer_build=True)
 
     tabs: ClassVar[dict[str, list[str]]] = {}
     """The tabs that this class adds to those of its bases, or adds fields to."""

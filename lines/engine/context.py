@@ -215,6 +215,8 @@ class LineContext:
         """What stands before its components' ids in their paths: nothing, or `call/`."""
         self.zone = Zone(definition.time_zone)
         self.batch_size = run.batch_size
+        self.stateless = False
+        """None of its code can carry anything from one call to the next."""
         self.compiles = False
         """None of its code can change what JavaScript's own objects do, so Arrow may stand in for them."""
         self.scope = ""

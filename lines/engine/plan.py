@@ -12,6 +12,7 @@ from lines.engine.context import LineContext, RunContext
 from lines.engine.definition import Carries, LineDefinition
 from lines.engine.errors import InvalidLine, LineError, Problem
 from lines.engine.graph import Graph, Link
+from lines.engine.javascript.code import macro_expression
 from lines.engine.macros import expand
 from lines.engine.schema import Attribute, Schema, merge
 from lines.engine.step import Step
@@ -90,7 +91,7 @@ class Plan:
             places = self._places_with_code()
             self._choose_batch_size(places)
             codes = [code for codes in places.values() for code in codes]
-            line.compiles = line.run.compiles and line.script.is_tame([*codes, *self._line_macros(own)])
+            line.compiles = line.run.compiles and line.script.is_tame([*codes, macro_expression(line.definition.scope)])
 
     def _plan_flow(self, source: str, parameters: Schema | None) -> None:
         for name in self.graph.flows[source]:
@@ -182,14 +183,10 @@ class Plan:
                     places.setdefault((name, () if own else setting.path), []).append(expression_of(setting))
         return places
 
-    def _line_macros(self, own: list[Setting]) -> list[str]:
-        """The code that runs before any record."""
-        settings = [*own, *(setting for step in self.steps.values() for setting in step.component.settings())]
-        return [expression_of(setting) for setting in settings if setting.kind is Kind.LINE_MACRO]
-
     def _choose_batch_size(self, places: Mapping[tuple[str, Path], list[str]]) -> None:
         """State that several places share must see records one at a time."""
         stateful = self.line.script.stateful(code for codes in places.values() for code in codes)
+        self.line.stateless = not stateful
         sharing = [place for place, codes in places.items() if stateful.intersection(codes)]
         if len(sharing) > 1:
             self.line.batch_size = 1

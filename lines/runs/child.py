@@ -4,9 +4,8 @@ import os
 import sys
 import threading
 
-import django
-
 from collectorweb.logs import naming_run
+from collectorweb.startup import prepare_for_a_run
 
 
 def exit_with_parent() -> None:
@@ -22,7 +21,7 @@ def exit_with_parent() -> None:
 
 def main() -> None:
     exit_with_parent()
-    django.setup()
+    prepare_for_a_run()
     from lines.models import Run
     from lines.runs.execution import Execution
 

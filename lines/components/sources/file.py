@@ -17,6 +17,7 @@ from lines.engine.macros import expand
 from lines.engine.step import Step
 
 _HOUR = 3600
+_LARGE_BYTES = 4 << 20
 
 
 class FileSource(TextSource):
@@ -96,7 +97,7 @@ class _FileInput(TextInput):
         parts = []
         for file in files:
             with explained(step, file.name, source.unit):
-                parts.append(Part(file.name, source.reader(file.open)))
+                parts.append(Part(file.name, source.reader(file.open), large=file.size > _LARGE_BYTES))
             if not step.run.checking and file not in step.run.inputs:
                 step.run.inputs[file] = file.checksum()
         super().__init__(step, source, parts, source.sparse, source.file_attribute)

@@ -14,6 +14,7 @@ from lines.components.sources.base import Input, RecordSource
 from lines.engine.batch import POSITION, Batch
 from lines.engine.conversion import Notation
 from lines.engine.errors import Problem
+from lines.engine.overlap import read_ahead
 from lines.engine.schema import Attribute, Schema
 from lines.engine.step import Step
 
@@ -53,6 +54,8 @@ class Part:
 
     name: str
     reader: Reader
+    large: bool = False
+    """It is worth reading in a thread of its own, and its reader allows that."""
 
 
 class TextInput(Input):
@@ -85,7 +88,7 @@ class TextInput(Input):
         for part in self._parts:
             bad: list[BadRecord] = []
             with self.reading(part), explained(self._step, part.name, part.reader.unit):
-                for found in part.reader:
+                for found in read_ahead(part.reader) if part.large else part.reader:
                     if isinstance(found, BadRecord):
                         bad.append(self._skippable(part, found))
                     if bad and (isinstance(found, Rows) or len(bad) >= _BAD_RECORDS_AT_ONCE):

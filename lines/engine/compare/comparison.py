@@ -17,8 +17,10 @@ from lines.engine.compare.matching import Differences, Matcher, Status, Statuses
 from lines.engine.compare.statements import DIFFERENT, ONLY_LOST
 from lines.engine.context import BaseKey, ChangeSet, Hold
 from lines.engine.conversion import Notation, convert
+from lines.engine.overlap import read_ahead
 from lines.engine.schema import Schema
 from lines.engine.spool import Spool
+from lines.engine.sql import Database
 from lines.engine.step import Step
 from lines.engine.tables import TableFile, TableWriter
 
@@ -77,14 +79,15 @@ class Comparison:
     def finish(self, brake: Brake, rolling: bool = True, baseline: bool = False) -> ChangeSet:
         keyless = np.concatenate(self._keyless)
         matcher = self._matcher = Matcher(self._run, self._records, self._schema, self._layout, keyless)
-        matcher.find_repeats()
         pairing = Pairing(self._layout, self.before)
-        if self._base:
-            if message := pairing.describe():
-                self._step.raise_run_event("columns changed", message)
-            matcher.match(self._base, self.before, pairing.units, self._damage)
-        elif not baseline:
-            matcher.status[matcher.status == Status.UNCHANGED] = Status.NEW
+        with Database(self._run.spill) as database:
+            matcher.find_repeats(database)
+            if self._base:
+                if message := pairing.describe():
+                    self._step.raise_run_event("columns changed", message)
+                matcher.match(database, self._base, self.before, pairing.units, self._damage)
+            elif not baseline:
+                matcher.status[matcher.status == Status.UNCHANGED] = Status.NEW
         changes, next_base = self._write(matcher, moves=rolling or not self._base)
         found = np.bincount(matcher.status, minlength=len(Status)).tolist()
         amounts = found[Status.NEW], found[Status.CHANGED], self.deleted_count, found[Status.UNCHANGED]
@@ -129,7 +132,7 @@ class Comparison:
         layout = self._stored_layout(matcher)
         changes = ChangeWriter(self._run, layout, self.before, self._step.line.zone.name)
         base = TableWriter(self._run.new_table("base"), pa.schema(layout.fields()), layout.to_data()) if moves else None
-        for start, batch, found in matcher.pieces():
+        for start, batch, found in read_ahead(matcher.pieces()):
             status = matcher.status[start : start + len(batch)]
             if (repeats := status == Status.REPEAT).any():
                 message = f"An earlier record has the same {', '.join(layout.key)}."

@@ -57,31 +57,32 @@ class Matcher:
         self._before = layout
         self._units: Sequence[Sequence[str]] = ()
 
-    def find_repeats(self) -> None:
+    def find_repeats(self, database: Database) -> None:
         layout = self._layout
-        with Database(self._run.spill) as database:
-            self._offer_input(database, layout.key)
-            database.execute(statements.repeated_keys(layout))
-            if database.execute("SELECT count(*) FROM repeated").fetchall() == [(0,)]:
-                return
-            self._offer_input(database, [*layout.key, *layout.watched])
-            database.execute(statements.repeats(layout, units_of(list(layout.watched), layout.schema)))
-            for found in database.stream("SELECT n FROM repeats WHERE n <> first"):
-                self.status[columns.numbers(found[0])] = Status.REPEAT
-            for found in database.stream(statements.DISPUTED):
-                self.status[columns.numbers(found[0])] = Status.DISPUTED
+        self._offer_input(database, layout.key)
+        database.execute(statements.repeated_keys(layout))
+        if database.execute("SELECT count(*) FROM repeated").fetchall() == [(0,)]:
+            return
+        self._offer_input(database, [*layout.key, *layout.watched])
+        database.execute(statements.repeats(layout, units_of(list(layout.watched), layout.schema)))
+        for found in database.stream("SELECT n FROM repeats WHERE n <> first"):
+            self.status[columns.numbers(found[0])] = Status.REPEAT
+        for found in database.stream(statements.DISPUTED):
+            self.status[columns.numbers(found[0])] = Status.DISPUTED
+        database.execute("DROP TABLE repeats; DROP TABLE repeated")
 
-    def match(self, base: TableFile, before: Layout, units: Sequence[Sequence[str]], damage: bool) -> None:
+    def match(
+        self, database: Database, base: TableFile, before: Layout, units: Sequence[Sequence[str]], damage: bool
+    ) -> None:
         self._before, self._units = before, units
-        with Database(self._run.spill) as database:
-            self._offer_input(database, [*self._layout.key, *self._layout.watched])
-            database.offer("before", base.read(), pa.schema(before.fields()))
-            for found in database.stream(statements.differences(self._layout, before, units, damage)):
-                self._run.check_cancelled()
-                present = len(found) - found["n"].null_count
-                self._differing.append(found.slice(0, present))
-                self.deleted.append(found.slice(present).select(list(before.schema.slots.values())))
-                self._note(found.slice(0, present))
+        self._offer_input(database, [*self._layout.key, *self._layout.watched])
+        database.offer("before", base.read(), pa.schema(before.fields()))
+        for found in database.stream(statements.differences(self._layout, before, units, damage)):
+            self._run.check_cancelled()
+            present = len(found) - found["n"].null_count
+            self._differing.append(found.slice(0, present))
+            self.deleted.append(found.slice(present).select(list(before.schema.slots.values())))
+            self._note(found.slice(0, present))
 
     def pieces(self) -> Iterator[tuple[int, Batch, Differences | None]]:
         """The input again: the number of each piece's first record, the piece, and its differences."""

@@ -21,6 +21,7 @@ from lines.engine.step import Step
 
 _REQUEST_BYTES = 8 << 20
 _SHOWN_CHARACTERS = 200
+_MANY_RECORDS = 3
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,8 @@ class Code:
             "columns": [wire.to_script(name, column) for name, column in given.columns.items()],
             "events": given.hidden[EVENTS].to_pylist() if EVENTS in given.hidden else None,
             "silos": given.hidden[SILO].to_pylist() if SILO in given.hidden else None,
+            "namesOnly": self.step.line.compiles and not self._reach.any_attribute and len(given) >= _MANY_RECORDS,
+            "stateless": self.step.line.compiles and self.step.line.stateless,
             **members,
         }
         try:
@@ -102,10 +105,10 @@ class Code:
     def _apply(self, batch: Batch, rows: Rows, reply: Mapping[str, Any]) -> Batch:
         for name, change in reply["changed"]:
             values = wire.from_script(change["values"], batch[name].type)
-            batch = batch.put(name, columns.scatter(batch[name], rows[change["rows"]], values))
-        if (change := reply["events"])["rows"]:
+            batch = batch.put(name, columns.scatter(batch[name], _changed(rows, change), values))
+        if (change := reply["events"])["values"]:
             values = pa.array(change["values"], HIDDEN_TYPES[EVENTS])
-            batch = batch.put_hidden(EVENTS, columns.scatter(batch.get_hidden(EVENTS), rows[change["rows"]], values))
+            batch = batch.put_hidden(EVENTS, columns.scatter(batch.get_hidden(EVENTS), _changed(rows, change), values))
         if reply["raised"]:
             raised, names, messages = zip(*reply["raised"], strict=True)
             self.step.log_events(batch.take(rows[list(raised)]), names, messages)
@@ -140,6 +143,10 @@ def runtime_of(line: LineContext) -> Runtime:
     except Halt as halt:
         raise SettingError(Problem(f"Its top level {halt}", ("script",), line.prefix.rstrip("/"))) from halt
     return line.javascript
+
+
+def _changed(rows: Rows, change: Mapping[str, Any]) -> Rows:
+    return rows if change["rows"] is None else rows[change["rows"]]
 
 
 def _pieces(used: Batch, rows: Rows) -> Iterator[Rows]:

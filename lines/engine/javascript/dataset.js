@@ -9,9 +9,13 @@ class Column {
     this.name = name;
     this.type = type;
     this.multivalued = multivalued;
+    this.isText = type === "String" && !multivalued;
     this.values = values ?? [];
     this.frame = frame;
     this.changed = [];
+    this.lastChanged = -1;
+    this.attribute = null;
+    this.reusesAttribute = Boolean(frame?.request.stateless);
   }
 
   items(row) {
@@ -26,7 +30,7 @@ class Column {
   store(row, value) {
     if (this.frame !== frame || row !== frame.row) throw new TypeError("Only the current dataset can be changed.");
     this.values[row] = value;
-    if (this.changed[this.changed.length - 1] !== row) this.changed.push(row);
+    if (this.lastChanged !== row) this.changed.push((this.lastChanged = row));
   }
 
   /** Stores what `convert` gives, or raises the event and leaves the attribute out. */
@@ -41,7 +45,7 @@ class Column {
   }
 
   set(row, value) {
-    if (typeof value === "string" && this.type === "String" && !this.multivalued && value.isWellFormed()) {
+    if (this.isText && typeof value === "string" && value.isWellFormed()) {
       this.store(row, value);
     } else {
       this.assign(row, () => stored(unwrapped(value), this.type, this.multivalued));
@@ -49,7 +53,7 @@ class Column {
   }
 }
 
-let valuesOf;
+let valuesOf, attributeAt;
 
 class Attribute {
   #column;
@@ -61,6 +65,15 @@ class Attribute {
   }
 
   static {
+    // Making an object is much of a short function's time. Code that keeps no state cannot see that one is used again.
+    attributeAt = (column, row) => {
+      const known = column.attribute;
+      if (known === null || (!column.reusesAttribute && known.#row !== row)) {
+        return (column.attribute = new Attribute(column, row));
+      }
+      known.#row = row;
+      return known;
+    };
     valuesOf = (attribute) => {
       const column = attribute.#column;
       return column.multivalued ? [...attribute] : attribute.get();
@@ -69,8 +82,7 @@ class Attribute {
 
   get(index = 0) {
     const column = this.#column;
-    const value = column.values[this.#row];
-    if (!column.multivalued && column.type === "String") return index === 0 ? (value ?? null) : null;
+    if (column.isText) return index === 0 ? (column.values[this.#row] ?? null) : null;
     return column.shown(column.items(this.#row)[index] ?? null);
   }
 
@@ -176,7 +188,7 @@ function datasetOf(place) {
   };
   const get = (name) => {
     const found = place.columns.get(name);
-    if (found !== undefined && (found.values[place.row] ?? null) !== null) return new Attribute(found, place.row);
+    if (found !== undefined && (found.values[place.row] ?? null) !== null) return attributeAt(found, place.row);
     lastMissing = name;
     return null;
   };
@@ -229,4 +241,25 @@ function datasetOf(place) {
     getOwnPropertyDescriptor: (_, name) =>
       has(name) ? { value: get(name), enumerable: true, configurable: true, writable: true } : undefined,
   });
+}
+
+/** The same dataset for code that only names its attributes: these are plain accessors, which cost half as much. */
+function withAccessors(general, place, columns) {
+  const quick = Object.create(general);
+  for (const [name, column] of columns) {
+    if (name === "length" || settings.methods.includes(name)) continue;
+    const { values, isText } = column;
+    Object.defineProperty(quick, name, {
+      get() {
+        if ((values[place.row] ?? null) !== null) return attributeAt(column, place.row);
+        lastMissing = name;
+        return null;
+      },
+      set(value) {
+        if (isText && typeof value === "string" && value.isWellFormed()) column.store(place.row, value);
+        else general[name] = value;
+      },
+    });
+  }
+  return quick;
 }

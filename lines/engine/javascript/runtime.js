@@ -16,6 +16,7 @@ const noRecord = new Proxy({}, {
   },
 });
 current.columns = noRecord;
+const currentDataset = datasetOf(current);
 
 const columnsOf = (given, owner) => new Map(given.map((column) => [column.name, new Column(column, owner)]));
 
@@ -141,9 +142,10 @@ function runRows() {
   const call = compiled.get(code);
   const handle = MODES[mode];
   const produces = mode === "read" || mode === "flush";
+  const { results, undeclared } = frame;
   const deadline = clock() + SLICE_MILLISECONDS;
-  for (; frame.row < count && clock() < deadline; frame.row++) {
-    current.row = frame.row;
+  for (let row = frame.row; row < count && clock() < deadline; frame.row = ++row) {
+    current.row = row;
     lastMissing = null;
     let result = null;
     try {
@@ -156,17 +158,19 @@ function runRows() {
       frame.damage("script error", message);
       frame.failed.push(frame.row);
     }
-    const left = frame.undeclared.length ? frame.dropUndeclared() : undefined;
+    const left = undeclared.length ? frame.dropUndeclared() : undefined;
     if (produces && !result) return (frame.ended = true);
     if (left !== undefined) {
       return (frame.error = `${frame.request.shown} added "${left}", which nothing declares. List it under attributes.`);
     }
-    frame.results.push(result);
+    results[row] = result;
   }
   return frame.row === count;
 }
 
 function changesOf(column) {
+  const everyRow = frame.row === frame.request.count && column.changed.length === frame.row;
+  if (everyRow) return { rows: null, values: column.values };
   const rows = column.changed.filter((row) => row < frame.row);
   const values = rows.map((row) => column.values[row]);
   return { rows, values };
@@ -191,6 +195,7 @@ function resume() {
     damaged: frame.damaged.filter((row) => row < frame.row),
     failed: frame.failed,
   });
+  if (frame.request.namesOnly) globalThis.dataset = currentDataset;
   frame = null;
   current.columns = noRecord;
   return reply;
@@ -198,7 +203,8 @@ function resume() {
 
 function begin(text) {
   frame = new Frame(parse(text));
-  const { code, recordless } = frame.request;
+  const { code, recordless, namesOnly } = frame.request;
+  if (namesOnly) globalThis.dataset = withAccessors(currentDataset, current, frame.columns);
   if (!compiled.has(code)) compiled.set(code, evaluate(code)(piece));
   current.columns = recordless ? noRecord : frame.columns;
   return resume();
@@ -225,7 +231,7 @@ function matches(text) {
 
 function installGlobals() {
   const define = (name, value) => Object.defineProperty(globalThis, name, { value, configurable: true, writable: true });
-  define("dataset", datasetOf(current));
+  define("dataset", currentDataset);
   define("config", new Proxy(settings.config, {
     get: (known, name) => (name === "siloName" && frame?.request.silos?.[frame.row]) || known[name],
     set(_, name) {

@@ -12,6 +12,7 @@ from typing import Any
 import quickjs
 
 from lines.engine.javascript.analysis import analyse_script
+from lines.engine.javascript.usage import DATASET_METHODS
 from lines.engine.zones import Zone
 
 TIME_LIMIT_SECONDS = 10.0
@@ -34,7 +35,12 @@ class Runtime:
         self._log = log
         self._script = script
         self._context = _limited_context()
-        settings = {"config": config, "asOf": int(as_of.timestamp() * 1000), "functions": analyse_script(script).names}
+        settings = {
+            "config": config,
+            "asOf": int(as_of.timestamp() * 1000),
+            "functions": analyse_script(script).names,
+            "methods": list(DATASET_METHODS),
+        }
         self._entry = self._context.eval(_source())(json.dumps(settings))
 
     def load_script(self) -> None:

@@ -137,6 +137,8 @@ def _note_changes(node: Node, usage: Usage) -> None:
         node.type == "unary_expression" and text_of(node.child_by_field_name("operator")) == "delete"
     ):
         target = node.child_by_field_name("argument")
+        # Only the general dataset can take a `delete`.
+        usage.any_attribute |= node.type == "unary_expression" and "dataset" in text_of(target)
     elif node.type in _MEMBERS and _is_mutator(node):
         _note_mutation(node, usage)
     if target:
