@@ -1,6 +1,7 @@
 """The `collectorweb` command."""
 
 import os
+import re
 import sys
 
 from django.core.management import execute_from_command_line
@@ -12,7 +13,11 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "collectorweb.settings")
     if sys.argv[1:2] == ["run_line"]:
         prepare_for_a_run()
-    execute_from_command_line(sys.argv)
+    arguments = sys.argv
+    if arguments[1:2] == ["import_connections"]:
+        # Django would take --settings for the name of its settings module, before any command sees it.
+        arguments = [re.sub(r"^--settings(?==|$)", "--agent-settings", argument) for argument in arguments]
+    execute_from_command_line(arguments)
 
 
 if __name__ == "__main__":

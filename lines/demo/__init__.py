@@ -6,7 +6,7 @@ from django.utils.module_loading import import_string
 
 from lines.models import Line
 
-PARTS: list[str] = []
+PARTS: list[str] = ["lines.demo.orders.load"]
 """Functions that each write their inputs, import their lines and run them."""
 
 
