@@ -1,3 +1,37 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import include, path, re_path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+import lines.views.urls  # noqa: F401 - registers the converter `line_id`
+from lines.api import about, connections, documents, files, reports, runs, token_pages
+
+_api = [
+    path("", about.browse, name="browse"),
+    path("schema/", about.Description.as_view(), name="schema"),
+    path("lines/", documents.Lines.as_view(), name="lines"),
+    path("lines/<line_id:line_id>/", documents.OneLine.as_view(), name="line"),
+    path("lines/<line_id:line_id>/document/", documents.Document.as_view(), name="document"),
+    path("lines/<line_id:line_id>/draft/", documents.Draft.as_view(), name="draft"),
+    path("lines/<line_id:line_id>/publish/", documents.Publish.as_view(), name="publish"),
+    path("lines/<line_id:line_id>/revisions/", documents.Revisions.as_view(), name="revisions"),
+    path("validate/", documents.Validate.as_view(), name="validate"),
+    path("lines/<line_id:line_id>/files/", files.Files.as_view(), name="files"),
+    path("lines/<line_id:line_id>/files/<path:name>", files.OneFile.as_view(), name="file"),
+    path("lines/<line_id:line_id>/runs/", runs.Start.as_view(), name="start"),
+    path("runs/", runs.Runs.as_view(), name="runs"),
+    path("runs/<int:pk>/", runs.OneRun.as_view(), name="run"),
+    path("runs/<int:pk>/log/", runs.Log.as_view(), name="log"),
+    path("runs/<int:pk>/cancel/", runs.Cancel.as_view(), name="cancel"),
+    path("runs/<int:pk>/approve/", runs.Approve.as_view(), name="approve"),
+    path("runs/<int:pk>/reject/", runs.Reject.as_view(), name="reject"),
+    path("runs/<int:pk>/changes/<int:change_set>/", reports.Changes.as_view(), name="changes"),
+    path("runs/<int:pk>/events/", reports.Events.as_view(), name="events"),
+    path("connections/", connections.Connections.as_view(), name="connections"),
+    path("connections/<str:identifier>/", connections.OneConnection.as_view(), name="connection"),
+    path("me/", about.Me.as_view(), name="me"),
+    re_path(r"", about.unknown, name="unknown"),
+]
+
+urlpatterns = [
+    path("api/", include((_api, "api"))),
+    path("tokens/", token_pages.tokens, name="tokens"),
+    path("tokens/<int:pk>/revoke/", token_pages.revoke, name="token_revoke"),
+]

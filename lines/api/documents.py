@@ -1,0 +1,176 @@
+"""Lines, their documents, and checking and publishing them."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q
+from django.http import Http404, HttpResponse, HttpResponseBase
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from collectorweb.roles import Role
+from lines.api.bodies import YAML, JsonParser, YamlParser
+from lines.api.document_schema import DOCUMENT
+from lines.api.endpoint import Endpoint, Input, Paging, operation
+from lines.api.errors import ProblemSerializer
+from lines.components.document import Data, LineFile, data_of, to_yaml
+from lines.engine.errors import InvalidLine, Problem
+from lines.models import Line, Revision
+from lines.runs.checking import check
+from lines.runs.host import StoredHost
+from lines.runs.publishing import draft_document, has_unpublished_changes, import_line, publish_draft
+from lines.runs.queue import run_variables
+
+_JSON = JsonParser.media_type
+_SENT = {_JSON: DOCUMENT, YAML: DOCUMENT}
+_DRAFT = {"type": "object", "description": "A line document, which may be incomplete."}
+
+
+class RevisionSerializer(serializers.Serializer[Revision]):
+    line = serializers.CharField(source="line_id")
+    number = serializers.IntegerField()
+    hash = serializers.CharField(help_text="The same document always has the same hash.")
+    author = serializers.CharField(allow_null=True, help_text="Null for the command line.")
+    created_at = serializers.DateTimeField()
+
+
+class LineSerializer(serializers.Serializer[Line]):
+    id = serializers.CharField()
+    name = serializers.CharField(allow_blank=True)
+    archived = serializers.BooleanField()
+    published = RevisionSerializer(allow_null=True)
+
+
+class LineDetailSerializer(LineSerializer):
+    variables = serializers.SerializerMethodField(help_text="The values that a run has unless it is given others.")
+    unpublished_changes = serializers.SerializerMethodField()
+
+    def get_variables(self, line: Line) -> dict[str, str]:
+        return run_variables(line.published, {}) if line.published else {}
+
+    def get_unpublished_changes(self, line: Line) -> bool:
+        return has_unpublished_changes(line)
+
+
+class VerdictSerializer(serializers.Serializer[Any]):
+    valid = serializers.BooleanField(help_text="Every problem is only a warning.")
+    problems = ProblemSerializer(many=True)
+
+
+class _LineFilter(Paging):
+    search = serializers.CharField(default="", allow_blank=True, max_length=200, help_text="Part of the id or name.")
+    archived = serializers.BooleanField(default=False)
+
+
+class _Format(Input):
+    format = serializers.ChoiceField(["json", "yaml"], default="json")
+
+
+class _Version(_Format):
+    revision = serializers.IntegerField(required=False, min_value=1, help_text="The default is the published one.")
+
+
+def find_line(line_id: str) -> Line:
+    if line := Line.objects.select_related("published__author").filter(pk=line_id).first():
+        return line
+    raise Http404(f'There is no line "{line_id}".')
+
+
+class Lines(Endpoint):
+    @operation("list_lines", query=_LineFilter, returns=LineSerializer(many=True))
+    def get(self) -> Response:
+        """List the lines"""
+        search, archived = self.query["search"], self.query["archived"]
+        lines = Line.objects.filter(Q(id__icontains=search) | Q(name__icontains=search), archived=archived)
+        return self.page(lines.select_related("published__author").defer("published__text"), LineSerializer)
+
+
+class OneLine(Endpoint):
+    @operation("get_line", returns=LineDetailSerializer)
+    def get(self, line_id: str) -> Response:
+        """Get a line's state and variables"""
+        return Response(LineDetailSerializer(find_line(line_id)).data)
+
+
+class Revisions(Endpoint):
+    @operation("list_revisions", query=Paging, returns=RevisionSerializer(many=True))
+    def get(self, line_id: str) -> Response:
+        """List a line's revisions, newest first"""
+        revisions = find_line(line_id).revisions.filter(number__isnull=False)
+        return self.page(revisions.select_related("author").defer("text"), RevisionSerializer)
+
+
+class _WithDocument(Endpoint):
+    parser_classes = [JsonParser, YamlParser]
+
+    def sent(self, line_id: str | None = None) -> LineFile:
+        data: Any = self.request.data
+        file = data if isinstance(data, LineFile) else LineFile(dict(data))
+        if line_id and file.data.get("id", line_id) != line_id:
+            raise InvalidLine([file.locate(Problem(f'The address is that of "{line_id}". Make them agree.', ("id",)))])
+        return file
+
+    def answer(self, document: Data) -> HttpResponseBase:
+        return HttpResponse(to_yaml(document), YAML) if self.query["format"] == "yaml" else Response(document)
+
+
+class Document(_WithDocument):
+    @operation("get_document", query=_Version, returns={(200, _JSON): DOCUMENT, (200, YAML): DOCUMENT})
+    def get(self, line_id: str) -> HttpResponseBase:
+        """Get a published document"""
+        line, number = find_line(line_id), self.query.get("revision")
+        revision = line.revisions.filter(number=number).first() if number else line.published
+        if revision is None:
+            raise Http404(f'The line "{line_id}" has no {f"revision {number}" if number else "published revision"}.')
+        return self.answer(revision.document)
+
+    @operation("publish_document", Role.EDITOR, body=_SENT, returns=RevisionSerializer)
+    def put(self, line_id: str) -> Response:
+        """Publish a document
+
+        This creates the line if it is new, and replaces its draft. Sending the same document again adds no revision.
+        """
+        return Response(RevisionSerializer(import_line(self.sent(line_id), self.user)).data)
+
+
+class Draft(_WithDocument):
+    @operation("get_draft", Role.EDITOR, query=_Format, returns={(200, _JSON): _DRAFT, (200, YAML): _DRAFT})
+    def get(self, line_id: str) -> HttpResponseBase:
+        """Get the draft that the editor shows"""
+        return self.answer(draft_document(find_line(line_id)))
+
+    @operation("replace_draft", Role.EDITOR, body=_SENT, returns=LineDetailSerializer)
+    def put(self, line_id: str) -> Response:
+        """Replace the draft, without publishing it
+
+        This creates the line if it is new. The settings must fit the schema, and the rest is checked at publishing.
+        """
+        document = data_of(self.sent(line_id).definition())
+        with transaction.atomic():
+            line, _ = Line.objects.get_or_create(pk=line_id)
+            line.replace_draft(document, self.user)
+        return Response(LineDetailSerializer(line).data)
+
+
+class Publish(Endpoint):
+    @operation("publish_draft", Role.EDITOR, returns=RevisionSerializer)
+    def post(self, line_id: str) -> Response:
+        """Publish the draft"""
+        return Response(RevisionSerializer(publish_draft(find_line(line_id), self.user)).data)
+
+
+class Validate(_WithDocument):
+    @operation("validate_document", Role.EDITOR, body=_SENT, returns=VerdictSerializer, tag="lines")
+    def post(self) -> Response:
+        """Check a document, and store nothing
+
+        The check reads the headers of the line's files, and of the connections that are granted to you.
+        """
+        try:
+            file = self.sent()
+            definition = file.definition()
+            problems = list(map(file.locate, check(definition, StoredHost(definition.id, self.user)).problems))
+        except InvalidLine as error:
+            problems = error.problems
+        valid = all(problem.warning for problem in problems)
+        return Response(VerdictSerializer({"valid": valid, "problems": problems}).data)

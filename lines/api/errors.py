@@ -1,0 +1,69 @@
+"""Every refusal has one form: a sentence, and the problems behind it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import exceptions, serializers, status
+from rest_framework.response import Response
+from rest_framework.settings import api_settings
+
+from collectorweb.declarations.base import Path
+from lines.engine.errors import InvalidLine, LineError, Problem
+from lines.runs.errors import Refused
+from lines.runs.uploads import NoSuchUpload
+
+
+@extend_schema_field({"type": "array", "items": {"type": ["string", "integer"]}})
+class _PathField(serializers.ListField):
+    pass
+
+
+class ProblemSerializer(serializers.Serializer[Problem]):
+    message = serializers.CharField()
+    component = serializers.CharField(allow_blank=True)
+    path = _PathField(help_text="The way to the setting, within the component if there is one. Indexes start at 0.")
+    warning = serializers.BooleanField()
+    line_number = serializers.IntegerField(allow_null=True, help_text="Where the setting stands in a YAML document.")
+
+
+class ErrorSerializer(serializers.Serializer[Any]):
+    detail = serializers.CharField()
+    problems = ProblemSerializer(many=True)
+
+
+def explain(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, exceptions.ValidationError):
+        error = InvalidLine(_problems(error.detail, ()))
+    match error:
+        case InvalidLine():
+            return _refusal(str(error), status.HTTP_400_BAD_REQUEST, *error.problems)
+        case Http404() | NoSuchUpload():
+            return _refusal(str(error) or "There is no such thing.", status.HTTP_404_NOT_FOUND)
+        case Refused() | LineError():
+            return _refusal(str(error), status.HTTP_409_CONFLICT)
+        case PermissionDenied():
+            return _refusal(str(error), status.HTTP_403_FORBIDDEN)
+        case exceptions.APIException():
+            response = _refusal(str(error.detail), error.status_code)
+            if header := getattr(error, "auth_header", None):
+                response["WWW-Authenticate"] = header
+            return response
+    return None
+
+
+def _refusal(detail: str, code: int, *problems: Problem) -> Response:
+    return Response(ErrorSerializer({"detail": detail, "problems": problems}).data, code)
+
+
+def _problems(detail: Any, path: Path) -> Iterator[Problem]:
+    if isinstance(detail, dict):
+        for name, inner in detail.items():
+            yield from _problems(inner, path if name == api_settings.NON_FIELD_ERRORS_KEY else (*path, name))
+    elif isinstance(detail, list):
+        for inner in detail:
+            yield from _problems(inner, path)
+    else:
+        yield Problem(str(detail), path)

@@ -1,0 +1,94 @@
+"""A run's changes and events."""
+
+from typing import Any
+
+from django.http import Http404
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from collectorweb.declarations.wording import did_you_mean, listed
+from lines.api.endpoint import Endpoint, Paging, operation
+from lines.api.runs import find_run
+from lines.reports.changes import ChangeTable
+from lines.reports.events import EventTable
+from lines.runs.errors import Refused
+
+
+@extend_schema_field({"oneOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]})
+class _Value(serializers.JSONField):
+    """An attribute as text, or as a list of texts."""
+
+
+def text_filter(help_text: str) -> serializers.CharField:
+    return serializers.CharField(default="", allow_blank=True, max_length=1000, help_text=help_text)
+
+
+class DifferenceSerializer(serializers.Serializer[Any]):
+    attribute = serializers.CharField()
+    before = _Value()
+    after = _Value()
+    added = serializers.ListField(child=serializers.CharField(), help_text="The values that a list gained.")
+    removed = serializers.ListField(child=serializers.CharField(), help_text="The values that a list lost.")
+
+
+class ChangeSerializer(serializers.Serializer[Any]):
+    kind = serializers.ChoiceField(["new", "changed", "deleted"])
+    key = serializers.DictField(child=_Value())
+    position = serializers.CharField(allow_blank=True, help_text="Such as `hr.csv, line 3`.")
+    values = serializers.DictField(child=_Value(), help_text="As it is now, or as the base had it if it is deleted.")
+    differences = DifferenceSerializer(many=True)
+
+
+class EventSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    component = serializers.CharField()
+    message = serializers.CharField(allow_blank=True)
+    position = serializers.CharField(allow_blank=True)
+    values = serializers.DictField(child=_Value(), help_text="The record as it was in that component.")
+
+
+class _ChangeFilter(Paging):
+    kind = serializers.ChoiceField(["new", "changed", "deleted"], required=False)
+    attribute = text_filter("Only the records in which this attribute changed.")
+    search = text_filter("Text in any value, now or before, in any letter case.")
+    sort = text_filter("An attribute. The default is the order of the input.")
+    descending = serializers.BooleanField(default=False)
+
+
+class _EventFilter(Paging):
+    name = text_filter("The event's name.")
+    component = text_filter("The path of the component that raised it.")
+    search = text_filter("Text in the message, the position or any value, in any letter case.")
+
+
+class Changes(Endpoint):
+    @operation("list_changes", query=_ChangeFilter, returns=ChangeSerializer(many=True), tag="reports")
+    def get(self, pk: int, change_set: int) -> Response:
+        """List the new, changed and deleted records of one of a run's `change_sets`"""
+        found = find_run(pk).change_sets.filter(pk=change_set).first()
+        if found is None:
+            raise Http404(f"Run {pk} has no change set {change_set}. The run's change_sets give their ids.")
+        if (file := found.table()) is None:
+            return self.page([], ChangeSerializer)
+        table, query = ChangeTable(file), self.query
+        for name in ("attribute", "sort"):
+            if query[name] and query[name] not in table.names():
+                hint = did_you_mean(query[name], table.names()) or f" The attributes are {listed(table.names())}."
+                raise serializers.ValidationError({name: f"There is no such attribute.{hint}"})
+        chosen = table.select(
+            query.get("kind", ""), query["attribute"], query["search"], query["sort"], query["descending"]
+        )
+        return self.page(chosen, ChangeSerializer)
+
+
+class Events(Endpoint):
+    @operation("list_events", query=_EventFilter, returns=EventSerializer(many=True), tag="reports")
+    def get(self, pk: int) -> Response:
+        """List the events of a run that has ended, in the order of its source"""
+        run, query = find_run(pk), self.query
+        if run.is_active:
+            raise Refused(f"Run {pk} has not ended yet. Ask again when it has.")
+        file = run.events_table()
+        events = EventTable(file).select(query["name"], query["component"], query["search"]) if file else []
+        return self.page(events, EventSerializer)
