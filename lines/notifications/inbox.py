@@ -10,10 +10,17 @@ from django.utils.timezone import localtime
 from collectorweb.declarations.wording import counted
 from lines.models import Delivery, Run
 from lines.models.destinations import Topic
+from lines.models.schedules import Schedule
 from lines.notifications.links import link
 from lines.notifications.notices import post
+from lines.reports.inbox import WARNING_EVENTS, Reason, reasons_for
 
-_INPUT_EVENTS = {"empty input": "An input was empty.", "columns changed": "An input's columns changed."}
+_TOPICS = {
+    Reason.HELD: Topic.HELD,
+    Reason.FAILED: Topic.FAILED,
+    Reason.WARNING: Topic.INPUT,
+    Reason.UNSIGNED: Topic.REPORT,
+}
 _HEADLINES = {
     Topic.HELD: "is held for a reviewer",
     Topic.FAILED: "failed",
@@ -39,25 +46,20 @@ def on_delivery_failed(delivery: Delivery, **_: Any) -> None:
     post(run.line_id, [Topic.UNDELIVERED], subject, body + link(run.get_absolute_url()))
 
 
-def on_run_missed(schedule: Any, **_: Any) -> None:
+def on_run_missed(schedule: Schedule, **_: Any) -> None:
     subject = f"{schedule.line}: a scheduled run did not happen"
     body = f"{schedule.line} should have run on {localtime(schedule.missed_at):%Y-%m-%d at %H:%M %Z}.\n\n"
-    post(schedule.line.pk, [Topic.MISSED], subject, body + link(schedule.line.get_absolute_url()))
+    post(schedule.line_id, [Topic.MISSED], subject, body + link(schedule.line.get_absolute_url()))
 
 
 def _topics(run: Run) -> list[Topic]:
     """The most urgent first."""
-    if run.dry_run or run.status == Run.Status.CANCELLED:
-        return []
-    if run.status == Run.Status.FAILED:
-        return [Topic.FAILED]
-    changed = any(found.new or found.changed or found.deleted for found in run.change_sets.all())
-    applies = {
-        Topic.HELD: run.status == Run.Status.HELD,
-        Topic.INPUT: any(name in run.events for name in _INPUT_EVENTS),
-        Topic.REPORT: changed,
-    }
-    return [topic for topic, true in applies.items() if true]
+    reasons = reasons_for(run)
+    topics = [topic for reason, topic in _TOPICS.items() if reason in reasons]
+    # The inbox lists such a run once, but someone who follows only reports must hear of its changes too.
+    if Reason.WARNING in reasons and run.change_sets.exclude(new=0, changed=0, deleted=0).exists():
+        topics.append(Topic.REPORT)
+    return topics
 
 
 def _counts(run: Run) -> list[str]:
@@ -67,5 +69,5 @@ def _counts(run: Run) -> list[str]:
         f"{path}: " + ", ".join(f"{count:,} {kind}" for kind, count in counts.items())
         for path, counts in run.summary()["changes"].items()
     ]
-    warnings = [sentence for name, sentence in _INPUT_EVENTS.items() if name in run.events]
+    warnings = [f"Warning: {name}" for name in WARNING_EVENTS if name in run.events]
     return [*warnings, f"{counted(run.records, 'record')}, {counted(sum(run.events.values()), 'event')}", *changes]
