@@ -1,3 +1,13 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from lines.views.ledger import overview, records
+
+urlpatterns = [
+    path("", overview.silos, name="ledger"),
+    path("who-has/", overview.who_has, name="ledger_who_has"),
+    path("checks/", overview.checks, name="ledger_checks"),
+    path("checks/<slug:name>/", overview.checks, name="ledger_check"),
+    path("log/", overview.log, name="ledger_log"),
+    path("records/<slug:name>/", overview.browse, name="ledger_records"),
+    path("records/<slug:name>/<slug:tab>/", records.record, name="ledger_record"),
+]

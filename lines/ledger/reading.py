@@ -1,0 +1,85 @@
+"""The ledger as the log of commits says it was at some moment."""
+
+from datetime import date, datetime, time
+from functools import cache, cached_property
+from typing import Self
+
+from django.db.models import Max, Q, QuerySet
+from django.utils import timezone
+
+from lines.engine.tables import UnreadableTable
+from lines.engine.zones import Zone
+from lines.ledger.concepts import LOAD_PATHS, Concept
+from lines.ledger.records import Records
+from lines.ledger.references import Contents
+from lines.ledger.stored import load_records
+from lines.models import Commit, Move, Snapshot
+
+Place = tuple[str, str, str]
+"""Names a load: its line, path and scopes."""
+
+_zone = cache(Zone)
+
+
+class NoLongerKept(UnreadableTable):
+    """A load is older than the period for which evidence is kept."""
+
+
+class Ledger(Contents):
+    """Its methods raise `UnreadableTable` if a load that they need is missing or damaged."""
+
+    def __init__(self, moment: datetime, committed: Q) -> None:
+        super().__init__(self._gather)
+        self.moment = moment
+        self.log: QuerySet[Move] = Move.objects.filter(committed, path__in=LOAD_PATHS)
+        """Every move of a load up to the moment."""
+        self._zones: dict[str, Zone] = {}
+
+    @classmethod
+    def at(cls, day: date | None = None) -> Self:
+        """At the end of a day in the server's zone, or now."""
+        if day is None:
+            return cls(timezone.now(), Q())
+        moment = timezone.make_aware(datetime.combine(day, time.max))
+        return cls(moment, Q(commit__at__lte=moment))
+
+    @classmethod
+    def after(cls, commit: Commit) -> Self:
+        return cls(commit.at, Q(commit__at__lt=commit.at) | Q(commit__at=commit.at, commit__lte=commit.pk))
+
+    @cached_property
+    def loads(self) -> list[Move]:
+        """The last move of each load that is there."""
+        last = self.log.values("commit__line", "path", "scopes_text").annotate(last=Max("pk")).values("last")
+        moves = Move.objects.filter(pk__in=last, snapshot__isnull=False).select_related("snapshot", "commit__line")
+        return sorted(moves, key=place_of)
+
+    def loads_of(self, concept: Concept) -> list[Move]:
+        """In the order of the concept's `Records.parts`."""
+        return [move for move in self.loads if move.path == concept.path]
+
+    def zone_of(self, move: Move) -> Zone:
+        """The zone in which the load's dates are shown."""
+        if (line := move.commit.line_id) not in self._zones:
+            published = move.commit.line.published
+            self._zones[line] = _zone(published.document.get("time_zone", "UTC") if published else "UTC")
+        return self._zones[line]
+
+    def load(self, move: Move) -> Records:
+        return load_records(LOAD_PATHS[move.path], snapshot_of(move), self.zone_of(move))
+
+    def _gather(self, concept: Concept) -> Records:
+        moves = self.loads_of(concept)
+        return Records.concat(concept, [self.load(move) for move in moves], [self.zone_of(move) for move in moves])
+
+
+def snapshot_of(move: Move) -> Snapshot:
+    assert move.snapshot
+    if move.snapshot.removed_at:
+        loaded = f'the {LOAD_PATHS[move.path].plural} that "{move.commit.line_id}" had loaded'
+        raise NoLongerKept(f"This is too long ago: {loaded} by then are no longer kept. Choose a later date.")
+    return move.snapshot
+
+
+def place_of(move: Move) -> Place:
+    return move.commit.line_id, *move.place
