@@ -10,14 +10,15 @@ from rest_framework.response import Response
 
 from collectorweb.roles import Role
 from lines.api.bodies import YAML, JsonParser, YamlParser
+from lines.api.checking import problems_in, require_publishable
 from lines.api.document_schema import DOCUMENT
 from lines.api.endpoint import Endpoint, Input, Paging, operation
 from lines.api.errors import ProblemSerializer
 from lines.components.document import Data, LineFile, data_of, to_yaml
+from lines.editor.drafts import change_draft
 from lines.engine.errors import InvalidLine, Problem
 from lines.models import Line, Revision
-from lines.runs.checking import check
-from lines.runs.host import StoredHost
+from lines.runs.errors import Refused
 from lines.runs.publishing import draft_document, has_unpublished_changes, import_line, publish_draft
 from lines.runs.queue import run_variables
 
@@ -130,7 +131,10 @@ class Document(_WithDocument):
 
         This creates the line if it is new, and replaces its draft. Sending the same document again adds no revision.
         """
-        return Response(RevisionSerializer(import_line(self.sent(line_id), self.user)).data)
+        file = self.sent(line_id)
+        _require_in_use(line_id)
+        require_publishable(file, self.user)
+        return Response(RevisionSerializer(import_line(file, self.user)).data)
 
 
 class Draft(_WithDocument):
@@ -143,12 +147,14 @@ class Draft(_WithDocument):
     def put(self, line_id: str) -> Response:
         """Replace the draft, without publishing it
 
-        This creates the line if it is new. The settings must fit the schema, and the rest is checked at publishing.
+        This creates the line if it is new. The settings must fit the schema, and the transitions must name
+        components. The rest is checked at publishing.
         """
         document = data_of(self.sent(line_id).definition())
         with transaction.atomic():
             line, _ = Line.objects.get_or_create(pk=line_id)
-            line.replace_draft(document, self.user)
+            line.lock()
+            change_draft(line, line.version, self.user, lambda _: document)
         return Response(LineDetailSerializer(line).data)
 
 
@@ -156,7 +162,10 @@ class Publish(Endpoint):
     @operation("publish_draft", Role.EDITOR, returns=RevisionSerializer)
     def post(self, line_id: str) -> Response:
         """Publish the draft"""
-        return Response(RevisionSerializer(publish_draft(find_line(line_id), self.user)).data)
+        line = find_line(line_id)
+        _require_in_use(line_id)
+        require_publishable(LineFile(line.draft()), self.user)
+        return Response(RevisionSerializer(publish_draft(line, self.user)).data)
 
 
 class Validate(_WithDocument):
@@ -167,10 +176,13 @@ class Validate(_WithDocument):
         The check reads the headers of the line's files, and of the connections that are granted to you.
         """
         try:
-            file = self.sent()
-            definition = file.definition()
-            problems = list(map(file.locate, check(definition, StoredHost(definition.id, self.user)).problems))
+            problems = problems_in(self.sent(), self.user, reading_inputs=True)
         except InvalidLine as error:
             problems = error.problems
         valid = all(problem.warning for problem in problems)
         return Response(VerdictSerializer({"valid": valid, "problems": problems}).data)
+
+
+def _require_in_use(line_id: str) -> None:
+    if Line.objects.filter(pk=line_id, archived=True).exists():
+        raise Refused(f'The line "{line_id}" is archived. Restore it on its page before you publish it.')

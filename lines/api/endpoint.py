@@ -29,13 +29,13 @@ _ERRORS = {
     404: "There is no such thing.",
     409: "It cannot be done as things stand. Nothing was changed.",
     415: "The body has another content type.",
+    429: "Too many documents are being checked at once. Try again in a moment.",
 }
 
 
 class Input(serializers.Serializer[Any]):
-    """Refuses a name that it does not know, since a misspelt `dry_run` must not start a real run."""
-
     def to_internal_value(self, data: Mapping[str, Any]) -> Any:
+        """Refuses a name that it does not know, since a misspelt `dry_run` must not start a real run."""
         known = list(self.fields)
         if unknown := [name for name in data if name not in known][:10]:
             hints = {name: did_you_mean(name[:100], known) or f" Known here: {listed(known)}." for name in unknown}
@@ -52,6 +52,10 @@ class _Pages(LimitOffsetPagination):
     default_limit = DEFAULT_LIMIT
 
 
+def text_filter(help_text: str) -> serializers.CharField:
+    return serializers.CharField(default="", allow_blank=True, max_length=1000, help_text=help_text)
+
+
 class Endpoint(APIView):
     pagination_class = _Pages
     query: dict[str, Any]
@@ -61,10 +65,13 @@ class Endpoint(APIView):
     def user(self) -> User:
         return cast(User, self.request.user)
 
-    def page(self, items: Sequence[Any] | QuerySet[Any], serializer: type[serializers.Serializer[Any]]) -> Response:
+    def page(
+        self, items: Sequence[Any] | QuerySet[Any], serializer: type[serializers.Serializer[Any]], **more: Any
+    ) -> Response:
+        """`more` goes beside the page's count and results."""
         pages = _Pages()
         chosen = pages.paginate_queryset(items, self.request)  # type: ignore[arg-type]
-        return pages.get_paginated_response(serializer(chosen, many=True).data)
+        return Response(pages.get_paginated_response(serializer(chosen, many=True).data).data | more)
 
     def finalize_response(self, request: Request, response: Any, *arguments: Any, **names: Any) -> Response:
         add_never_cache_headers(response)
@@ -96,7 +103,7 @@ def operation(
             return requires(*roles)(permitted)(cast(Any, request))
 
         summary, _, more = (handler.__doc__ or "").partition("\n")
-        codes = [400, 401, 403, 404, 409, *([415] if body else [])]
+        codes = [400, 401, 403, 404, 409, *([415] if body else []), *([429] if Role.EDITOR in roles else [])]
         errors = {code: OpenApiResponse(ErrorSerializer, _ERRORS[code]) for code in codes}
         return extend_schema(
             operation_id=name,

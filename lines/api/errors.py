@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from rest_framework.settings import api_settings
 
 from collectorweb.declarations.base import Path
+from lines.editor.sandbox import Busy
 from lines.engine.errors import InvalidLine, LineError, Problem
 from lines.runs.errors import Refused
 from lines.runs.uploads import NoSuchUpload
@@ -44,6 +45,8 @@ def explain(error: Exception, context: dict[str, Any]) -> Response | None:
             return _refusal(str(error) or "There is no such thing.", status.HTTP_404_NOT_FOUND)
         case Refused() | LineError():
             return _refusal(str(error), status.HTTP_409_CONFLICT)
+        case Busy():
+            return _refusal(str(error), status.HTTP_429_TOO_MANY_REQUESTS)
         case PermissionDenied():
             return _refusal(str(error), status.HTTP_403_FORBIDDEN)
         case exceptions.APIException():

@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from collectorweb.declarations.wording import did_you_mean, listed
-from lines.api.endpoint import Endpoint, Paging, operation
+from lines.api.endpoint import Endpoint, Paging, operation, text_filter
 from lines.api.runs import find_run
 from lines.reports.changes import ChangeTable
 from lines.reports.events import EventTable
@@ -18,10 +18,6 @@ from lines.runs.errors import Refused
 @extend_schema_field({"oneOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]})
 class _Value(serializers.JSONField):
     """An attribute as text, or as a list of texts."""
-
-
-def text_filter(help_text: str) -> serializers.CharField:
-    return serializers.CharField(default="", allow_blank=True, max_length=1000, help_text=help_text)
 
 
 class DifferenceSerializer(serializers.Serializer[Any]):

@@ -16,6 +16,7 @@ from lines.api.run_serializers import RunDetailSerializer, RunSerializer
 from lines.engine.zones import Zone
 from lines.models import Revision, Run
 from lines.reports.inbox import Reason, runs_for
+from lines.reports.review import sign_off
 from lines.runs import commit, queue
 from lines.runs.errors import Refused
 
@@ -48,6 +49,10 @@ class StartSerializer(Input):
 
 class ReasonSerializer(Input):
     reason = serializers.CharField(max_length=MAX_REASON_CHARACTERS)
+
+
+class CommentSerializer(Input):
+    comment = serializers.CharField(default="", allow_blank=True, max_length=MAX_REASON_CHARACTERS)
 
 
 def find_run(pk: int) -> Run:
@@ -132,6 +137,14 @@ class Reject(Endpoint):
     def post(self, pk: int) -> Response:
         """Reject a held run, which leaves the base as it is"""
         commit.reject(run := find_run(pk), self.user, self.body["reason"])
+        return described(run)
+
+
+class SignOff(Endpoint):
+    @operation("sign_off_run", Role.REVIEWER, body=CommentSerializer, returns=RunDetailSerializer)
+    def post(self, pk: int) -> Response:
+        """Sign off a committed run, or acknowledge a failed one"""
+        sign_off(run := find_run(pk), self.user, self.body["comment"])
         return described(run)
 
 

@@ -1,7 +1,7 @@
 from django.urls import include, path, re_path
 
 import lines.views.urls  # noqa: F401 - registers the converter `line_id`
-from lines.api import about, connections, documents, files, reports, runs, token_pages
+from lines.api import about, connections, documents, files, ledger, reports, runs, token_pages
 
 _api = [
     path("", about.browse, name="browse"),
@@ -22,8 +22,17 @@ _api = [
     path("runs/<int:pk>/cancel/", runs.Cancel.as_view(), name="cancel"),
     path("runs/<int:pk>/approve/", runs.Approve.as_view(), name="approve"),
     path("runs/<int:pk>/reject/", runs.Reject.as_view(), name="reject"),
+    path("runs/<int:pk>/sign-off/", runs.SignOff.as_view(), name="sign_off"),
     path("runs/<int:pk>/changes/<int:change_set>/", reports.Changes.as_view(), name="changes"),
     path("runs/<int:pk>/events/", reports.Events.as_view(), name="events"),
+    path("ledger/silos/", ledger.Silos.as_view(), name="ledger_silos"),
+    path("ledger/records/", ledger.Records.as_view(), name="ledger_records"),
+    path("ledger/record/", ledger.OneRecord.as_view(), name="ledger_record"),
+    path("ledger/holders/", ledger.Holders.as_view(), name="ledger_holders"),
+    path("ledger/access/", ledger.Access.as_view(), name="ledger_access"),
+    path("ledger/history/", ledger.History.as_view(), name="ledger_history"),
+    path("ledger/checks/", ledger.Checks.as_view(), name="ledger_checks"),
+    path("ledger/findings/", ledger.Findings.as_view(), name="ledger_findings"),
     path("connections/", connections.Connections.as_view(), name="connections"),
     path("connections/<str:identifier>/", connections.OneConnection.as_view(), name="connection"),
     path("me/", about.Me.as_view(), name="me"),
