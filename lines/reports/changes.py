@@ -1,5 +1,6 @@
 """Reads one comparison's new, changed and deleted records."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -15,9 +16,10 @@ from lines.engine.tables import TableFile
 from lines.engine.values import as_text
 from lines.engine.zones import Zone
 from lines.reports.lists import gained_and_lost
-from lines.reports.rows import Selection, Value, containing, in_order, position, shown
+from lines.reports.rows import Selection, Value, containing, equal_to, in_order, position, shown
 
 KINDS = ("new", "changed", "deleted")
+_NAMING = re.compile(r"(?:(?:given|first|last|sur|family|full|display)[ _]?)?name|cn|login", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,11 @@ class ChangeTable:
         layouts = {"new": [self.now], "deleted": [self.before]}.get(kind, [self.now, self.before])
         return list(dict.fromkeys(name for layout in layouts for name in layout.schema.names))
 
+    def naming(self) -> list[str]:
+        """The key, and up to two attributes that help a reader to tell whose record it is."""
+        others = [name for name in self.now.schema.names if name not in self.now.key]
+        return [*self.now.key, *([name for name in others if _NAMING.fullmatch(name)][:2] or others[:1])]
+
     def select(
         self,
         kind: str = "",
@@ -94,7 +101,7 @@ class ChangeTable:
             found = np.zeros(len(rows), np.bool_)
             for before in (False, True):
                 if (side := deleted[rows] == before).any():
-                    found[side] = _equal(self.texts(name, rows[side], before), wanted)
+                    found[side] = equal_to(self.texts(name, rows[side], before), wanted)
             rows = rows[found]
         return rows
 
@@ -165,12 +172,3 @@ class ChangeTable:
         if sides[0].type != sides[1].type:
             sides = [columns.as_list(as_text(side, self.zone)) for side in sides]
         return pc.if_else(deleted, *sides)
-
-
-def _equal(texts: pa.Array, wanted: str) -> Mask:
-    if not wanted:
-        return columns.empty(texts)
-    if not columns.is_list(texts):
-        return columns.mask_of(pc.equal(texts, wanted))
-    items, owners = columns.flatten(texts)
-    return columns.any_per_row(columns.mask_of(pc.equal(items, wanted)), owners, len(texts))

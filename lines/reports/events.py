@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +16,7 @@ from lines.engine.zones import Zone
 from lines.reports.rows import Selection, Value, containing, position
 
 _NUMBER_BITS = 40
+_MOST_PER_DATASET = 30
 _APART = "\x1f"
 
 
@@ -35,6 +37,8 @@ class Dataset:
 
     position: str
     events: list[Event]
+    more: int
+    """Events that are left out. A group of 50,000 members, once enumerated, can raise as many."""
 
     @property
     def states(self) -> list[Event]:
@@ -94,6 +98,11 @@ class EventTable:
             for row, found in zip(rows, self.table.take(rows).to_pylist(), strict=True)
         ]
 
+    def attributes(self) -> list[str]:
+        """Every name that occurs in the records."""
+        names = (rows["record"].flatten().field("name").unique().to_pylist() for rows in self.table.read(["record"]))
+        return list(dict.fromkeys(name for some in names for name in some))
+
     def identities(self, key: Sequence[str]) -> pa.Array:
         """A text for each event by which another run's can be recognised, wherever the record stands in its file."""
         return pa.concat_arrays([_identities(rows, key) for rows in self.table.read(["name", "component", "record"])])
@@ -111,10 +120,16 @@ class EventTable:
         return np.lexsort([columns.numbers(self._heads["rank"]), self._owners])
 
     def _fetch_datasets(self, leaders: Rows) -> list[Dataset]:
-        owned: dict[int, list[Event]] = {int(owner): [] for owner in self._owners[leaders]}
-        for event in self.fetch(self._order[np.isin(self._owners[self._order], list(owned))]):
-            owned[int(self._owners[event.row])].append(event)
-        return [Dataset(events[0].position, events) for events in owned.values()]
+        ordered, owners = self._owners[self._order], self._owners[leaders]
+        starts, ends = np.searchsorted(ordered, owners), np.searchsorted(ordered, owners, "right")
+        owned = [
+            np.union1d(self._order[start:end][:_MOST_PER_DATASET], leader)
+            for start, end, leader in zip(starts, ends, leaders, strict=True)
+        ]
+        fetched, ranks = iter(self.fetch(np.concatenate([leaders[:0], *owned]))), self._heads["rank"]
+        events = [sorted(islice(fetched, len(rows)), key=lambda event: ranks[event.row].as_py()) for rows in owned]
+        sizes = (ends - starts).tolist()
+        return [Dataset(own[0].position, own, size - len(own)) for own, size in zip(events, sizes, strict=True)]
 
 
 def _value(items: list[str]) -> Value:

@@ -68,6 +68,31 @@ def in_order(rows: Rows, values: pa.Array, descending: bool = False) -> Rows:
     return rows[columns.numbers(pc.array_sort_indices(values, order="descending" if descending else "ascending"))]
 
 
+def equal_to(texts: pa.Array, wanted: str) -> Mask:
+    """A list matches on any of its items."""
+    if not wanted:
+        return columns.empty(texts)
+    if not columns.is_list(texts):
+        return columns.mask_of(pc.equal(texts, wanted))
+    items, owners = columns.flatten(texts)
+    return columns.any_per_row(columns.mask_of(pc.equal(items, wanted)), owners, len(texts))
+
+
+def spread(count: int, most: int) -> Rows:
+    """A sample of rows that is the same every time. Even steps would miss what recurs at even steps."""
+    return np.arange(count) if count <= most else np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+
+
+def flat(texts: pa.Array) -> pa.Array:
+    """One text for each row, and never an absent one."""
+    return (pc.binary_join(texts, ", ") if columns.is_list(texts) else texts).fill_null("")
+
+
+def key_texts(parts: Sequence[pa.Array]) -> pa.Array:
+    """One text for each key, by which to look it up among others."""
+    return pc.binary_join_element_wise(*(flat(as_text(part, Zone("UTC"))) for part in parts), "\x1f")
+
+
 def shown(column: pa.Array, zone: Zone) -> list[Value]:
     return [value or "" for value in as_text(columns.leave_out(column, columns.empty(column)), zone).to_pylist()]
 

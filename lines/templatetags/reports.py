@@ -3,13 +3,52 @@ from typing import Any
 
 from django import template
 
+from lines.models import Run
+from lines.reports.inbox import WARNING_EVENTS
+
 register = template.Library()
+
+_COMPARISONS_SHOWN = 200
+_EVENTS_SHOWN = 8
+
+
+@register.inclusion_tag("reports/panel.html", takes_context=True)
+def run_reports(context: template.Context, run: Run) -> dict[str, Any]:
+    """A run's counts, its explanation if the brake spoke, and what is left to decide."""
+    from lines.engine.errors import LineError
+    from lines.reports.diagnosis.causes import diagnose
+    from lines.reports.review import standing_of
+
+    change_sets = list(run.change_sets.all())
+    if len(change_sets) > _COMPARISONS_SHOWN:
+        change_sets = [found for found in change_sets if found.file]
+    events = sorted(run.events.items(), key=lambda item: (item[0] not in WARNING_EVENTS, -item[1]))
+    last = run.line.commits.filter(scope=run.scope).last()
+    panel = {name: context.get(name) for name in ("request", "roles", "csrf_token")} | {
+        "run": run,
+        "change_sets": change_sets,
+        "events": events[:_EVENTS_SHOWN],
+        "more_events": len(events[_EVENTS_SHOWN:]),
+        "warning_events": WARNING_EVENTS,
+        "moved_since": bool(run.committed_at and last and last.run_id != run.pk),
+    }
+    try:
+        panel["standing"] = standing_of(run)
+        panel["causes"] = diagnose(run) if run.holds else []
+    except LineError as error:
+        panel["trouble"] = str(error)
+    return panel
 
 
 @register.filter
 def pairs(mapping: Mapping[str, Any]) -> list[tuple[str, Any]]:
     """In a template, `mapping.items` would find a user's attribute of that name first."""
     return list(mapping.items())
+
+
+@register.filter
+def at(mapping: Mapping[str, Any], name: str) -> Any:
+    return mapping.get(name, "")
 
 
 @register.filter

@@ -1,5 +1,22 @@
-from django.urls import path
+from django.urls import include, path
 
-from lines.views.reports import inbox
+from lines.views.reports import changes, decisions, events, inbox
 
-urlpatterns = [path("", inbox.inbox, name="inbox")]
+of_a_comparison = [
+    path("", changes.summary, name="run_changes"),
+    *(path(f"{kind}/", changes.records, {"kind": kind}, name="run_records") for kind in ("new", "changed", "deleted")),
+    path("records/<int:row>/", changes.record, name="run_record"),
+    path("history/", changes.history, name="key_history"),
+    path("decide/", decisions.decide, name="run_decide"),
+]
+
+urlpatterns = [
+    path("", inbox.inbox, name="inbox"),
+    path("runs/<int:pk>/changes/<int:change_set_pk>/", include(of_a_comparison)),
+    path("runs/<int:pk>/events/", events.report, name="run_events"),
+    path("runs/<int:pk>/decisions/", decisions.trail, name="run_decisions"),
+    path("runs/<int:pk>/approve/", decisions.approve, name="run_approve"),
+    path("runs/<int:pk>/reject/", decisions.reject, name="run_reject"),
+    path("runs/<int:pk>/sign-off/", decisions.sign_off, name="run_sign_off"),
+    path("runs/<int:pk>/roll-back/", decisions.roll_back, name="run_roll_back"),
+]

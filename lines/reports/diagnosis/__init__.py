@@ -1,0 +1,1 @@
+"""Why a run was held: the usual causes, each with its evidence."""

@@ -1,0 +1,78 @@
+"""The reports as rows for a spreadsheet. Values go as text, so that 0042 stays 0042."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import astuple
+from datetime import datetime
+
+from django.utils import timezone
+
+from lines.models import Run
+from lines.models.review import SignOff
+from lines.reports.events import Event
+from lines.reports.review import Review, Reviewed
+from lines.reports.rows import Value
+from lines.reports.trail import Entry
+
+Sheet = tuple[list[str], Iterator[Sequence[Value]]]
+"""The headings, and the rows."""
+
+_DECIDED = ["Pattern", "Decision", "Comment", "Decided by", "Decided at"]
+_OF_THE_RUN = ["Run status", "Approved or rejected by", "Signed off by", "Signed off at"]
+
+
+def changes_sheet(review: Review, kind: str, records: Iterable[Reviewed]) -> Sheet:
+    """A row for each record. What changed in it has the old value beside it, and a list what it gained and lost."""
+    changes, of_the_run = review.changes, _of_the_run(review.change_set.run)
+    changed = review.change_set.changed_attributes if kind in ("", "changed") else {}
+    layout = [
+        (name, part)
+        for name in changes.names(kind)
+        for part in ("", "before", "added", "removed")[
+            : 1 if not changed.get(name) else 4 if changes.is_list(name) else 2
+        ]
+    ]
+
+    def row(record: Reviewed) -> list[Value]:
+        change, decisions = record.change, record.decisions
+        differences = {difference.attribute: difference for difference in change.differences}
+        return [
+            change.kind,
+            list(differences),
+            *(
+                getattr(differences.get(name), part, "") if part else change.values.get(name, "")
+                for name, part in layout
+            ),
+            change.position,
+            [pattern.text for pattern in record.patterns if not pattern.is_rest],
+            record.state,
+            [decision.comment for decision in decisions if decision.comment],
+            list(dict.fromkeys(str(decision.author) for decision in decisions)),
+            [_moment(decision.at) for decision in decisions],
+            *of_the_run,
+        ]
+
+    attributes = [f"{name} ({part})" if part else name for name, part in layout]
+    return ["Change", "Changed attributes", *attributes, "Position", *_DECIDED, *_OF_THE_RUN], map(row, records)
+
+
+def events_sheet(names: list[str], events: Iterable[Event]) -> Sheet:
+    rows = (
+        [event.name, event.component, event.message, event.position, *(event.values.get(name, "") for name in names)]
+        for event in events
+    )
+    return ["Event", "Component", "Message", "Position", *names], rows
+
+
+def trail_sheet(entries: Iterable[Entry]) -> Sheet:
+    rows = ([_moment(entry.at), *astuple(entry)[1:]] for entry in entries)
+    return ["When", "Who", "Decision", "Subject", "Comment", "Comparison"], rows
+
+
+def _of_the_run(run: Run) -> list[str]:
+    signed = SignOff.objects.filter(run=run).first()
+    status = "dry run" if run.dry_run else run.status
+    return [status, str(run.decided_by or ""), *([str(signed.author), _moment(signed.at)] if signed else ["", ""])]
+
+
+def _moment(at: datetime) -> str:
+    return timezone.localtime(at).isoformat(timespec="seconds")

@@ -1,0 +1,1 @@
+"""Folds many changes into a few sentences."""

@@ -1,0 +1,95 @@
+"""Puts every change in exactly one place: a new or deleted record once, a changed one once for each attribute."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+
+import numpy as np
+
+from lines.engine.columns import Rows
+from lines.engine.tables import UnreadableTable
+from lines.models import ChangeSet
+from lines.reports.changes import ChangeTable
+from lines.reports.kept import Findings, kept
+from lines.reports.patterns import forms, shifts, values
+from lines.reports.patterns.chance import FEWEST, Population
+from lines.reports.patterns.edits import Edits
+from lines.reports.patterns.groups import find_groups
+from lines.reports.patterns.pattern import REST, Found, Pattern
+
+_MOST_PER_ATTRIBUTE = 30
+_IN_ANY_VALUE = [
+    *forms.ONLY_THE_FORM,
+    shifts.moved_dates,
+    shifts.moved_numbers,
+    shifts.scaled_numbers,
+    forms.replaced,
+    values.exchanged,
+    values.converged,
+]
+_SINGLE_RULES = [values.emptied, *_IN_ANY_VALUE, values.filled]
+# A list that lost its only item belongs with the other lists that lost that item.
+_LIST_RULES = [*_IN_ANY_VALUE, values.emptied, values.filled]
+
+
+class Folding:
+    """A comparison's patterns. They are found on first use and then kept, since decisions refer to them."""
+
+    def __init__(self, change_set: ChangeSet, changes: ChangeTable) -> None:
+        about, self._rows = kept(change_set.run, f"patterns-{change_set.pk}", lambda: _fold(change_set, changes))
+        self.patterns = [Pattern(**data) for data in about["patterns"]]
+        self._ends = np.cumsum([pattern.count for pattern in self.patterns])
+
+    def find(self, pattern_id: str) -> Pattern | None:
+        return next((pattern for pattern in self.patterns if pattern.id == pattern_id), None)
+
+    def rows_of(self, pattern: Pattern) -> Rows:
+        end = self._ends[self.patterns.index(pattern)]
+        return self._rows[end - pattern.count : end]
+
+    def patterns_of(self, rows: Rows) -> dict[int, list[Pattern]]:
+        places = np.flatnonzero(np.isin(self._rows, rows))
+        found = defaultdict(list)
+        for row, index in zip(self._rows[places].tolist(), np.searchsorted(self._ends, places, "right"), strict=True):
+            found[row].append(self.patterns[index])
+        return found
+
+
+def _fold(change_set: ChangeSet, changes: ChangeTable) -> Findings:
+    try:
+        base = Population(change_set.base.table(), changes.zone) if change_set.base else None
+    except UnreadableTable:
+        base = None  # An old base may have been cleared away.
+    folded: list[tuple[Pattern, Rows]] = []
+    for kind in ("new", "deleted"):
+        rows = np.flatnonzero(changes.of_kind(kind))
+        found: Iterable[Found] = find_groups(changes, kind, rows, base) if base and base.size else []
+        if change_set.base is None and len(rows):
+            found = [Found("first", "There was no base, so every record is new", rows)]
+        folded += _with_rest(kind, kind, "", rows, list(found))
+    for index, name in enumerate(changes.names()):
+        if change_set.changed_attributes.get(name):
+            rows = np.flatnonzero(changes.changed_in(name))
+            found = _find_edits(Edits.of(changes, name, rows, base)) if len(rows) >= FEWEST else []
+            folded += _with_rest(f"changed{index}", "changed", name, rows, list(found))
+    folded.sort(key=lambda item: (item[0].is_rest, -item[0].count))
+    return {"patterns": [asdict(pattern) for pattern, _ in folded]}, np.concatenate([rows for _, rows in folded])
+
+
+def _find_edits(edits: Edits) -> Iterator[Found]:
+    for rule in _LIST_RULES if edits.is_list else _SINGLE_RULES:
+        if len(edits.frame) < FEWEST:
+            return
+        if found := [item for item in rule(edits) if len(item.rows) >= FEWEST]:
+            yield from found
+            edits.frame = edits.frame.drop(np.concatenate([item.rows for item in found]))
+
+
+def _with_rest(place: str, kind: str, name: str, rows: Rows, found: list[Found]) -> Iterator[tuple[Pattern, Rows]]:
+    found = sorted(found, key=lambda item: -len(item.rows))[:_MOST_PER_ATTRIBUTE]
+    for rule, text, members, in_base in found:
+        yield Pattern(f"{place}-{rule}-{members[0]}", kind, name, rule, text, len(members), in_base), members
+    rest = rows[~np.isin(rows, np.concatenate([rows[:0], *(item.rows for item in found)]))]
+    if len(rest):
+        text = f"{'other ' if found else ''}{f'changes of {name}' if name else f'{kind} records'}"
+        yield Pattern(f"{place}-{REST}", kind, name, REST, text[0].upper() + text[1:], len(rest)), rest

@@ -1,0 +1,37 @@
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from lines.engine.columns import Rows
+
+REST = "rest"
+_LONGEST = 80
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """Changes that one sentence describes, or the `REST` of a kind or of a changed attribute."""
+
+    id: str
+    """It shows no value, so it may stand in an address and in the database."""
+    kind: str
+    attribute: str
+    rule: str
+    text: str
+    count: int
+    in_base: int = 0
+    """For new or deleted records that share a value: how many of the base have it."""
+
+    @property
+    def is_rest(self) -> bool:
+        return self.rule == REST
+
+
+class Found(NamedTuple):
+    rule: str
+    text: str
+    rows: Rows
+    in_base: int = 0
+
+
+def brief(value: str) -> str:
+    return value if len(value) <= _LONGEST else f"{value[: _LONGEST - 1]}…"

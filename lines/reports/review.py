@@ -1,0 +1,138 @@
+"""Accepting and flagging changes, and signing a run off."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from django.contrib.auth.models import User
+from django.db import transaction
+from numpy.typing import NDArray
+
+from lines.engine.columns import Rows
+from lines.models import ChangeSet, Run
+from lines.models.review import Decision, SignOff
+from lines.reports.changes import Change, ChangeTable
+from lines.reports.patterns.folding import Folding
+from lines.reports.patterns.pattern import Pattern
+from lines.runs.errors import Refused
+
+STATES = ("accepted", "undecided", "flagged")
+"""A record with several changes is in the last of their states, unless it has a decision of its own."""
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    change: Change
+    patterns: list[Pattern]
+    state: str
+    decisions: list[Decision]
+    """Those that give it that state."""
+
+
+class Review:
+    """One comparison that has changes, with its patterns and the decisions that stand."""
+
+    def __init__(self, change_set: ChangeSet, changes: ChangeTable) -> None:
+        self.change_set = change_set
+        self.changes = changes
+        self.folding = Folding(change_set, changes)
+        decisions = list(change_set.decisions.select_related("author"))
+        self.by_pattern = {decision.pattern: decision for decision in decisions if decision.pattern}
+        self.by_row = {decision.row: decision for decision in decisions if decision.row is not None}
+
+    @cached_property
+    def _states(self) -> NDArray[np.int8]:
+        states = np.zeros(len(self.changes), np.int8)
+        for pattern in self.folding.patterns:
+            decision, rows = self.by_pattern.get(pattern.id), self.folding.rows_of(pattern)
+            states[rows] = np.maximum(states[rows], STATES.index(decision.verdict if decision else "undecided"))
+        for row, decision in self.by_row.items():
+            states[row] = STATES.index(decision.verdict)
+        return states
+
+    def tally(self) -> dict[str, int]:
+        return dict(zip(STATES, np.bincount(self._states, minlength=len(STATES)).tolist(), strict=True))
+
+    def rows(self, pattern: Pattern | None, state: str) -> Rows:
+        rows = self.folding.rows_of(pattern) if pattern else np.arange(len(self.changes))
+        return rows[self._states[rows] == STATES.index(state)] if state in STATES else rows
+
+    def fetch(self, rows: Rows) -> list[Reviewed]:
+        patterns, reviewed = self.folding.patterns_of(rows), []
+        for change in self.changes.fetch(rows):
+            own, state = self.by_row.get(change.row), STATES[self._states[change.row]]
+            shared = (self.by_pattern.get(pattern.id) for pattern in patterns[change.row])
+            decisions = [own] if own else [decision for decision in shared if decision and decision.verdict == state]
+            reviewed.append(Reviewed(change, patterns[change.row], state, decisions))
+        return reviewed
+
+    @transaction.atomic
+    def decide(self, subject: Pattern | int, verdict: str, comment: str, author: User) -> Decision:
+        """On a pattern, or on the record in a row."""
+        run = _locked(self.change_set.run)
+        if reason := why_closed(run):
+            raise Refused(reason)
+        if verdict == Decision.Verdict.FLAGGED and not comment:
+            raise Refused("A flag needs a comment. Say what is wrong, so that someone can follow it up.")
+        pattern, row = (subject.id, None) if isinstance(subject, Pattern) else ("", subject)
+        return self.change_set.decisions.create(
+            pattern=pattern, row=row, verdict=verdict, comment=comment, author=author
+        )
+
+
+def review_of(change_set: ChangeSet) -> Review | None:
+    """None if nothing changed."""
+    table = change_set.table()
+    return Review(change_set, ChangeTable(table)) if table else None
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where a run's review stands."""
+
+    signed: SignOff | None
+    may_sign: bool
+    tally: dict[str, int]
+    total: int
+
+
+def standing_of(run: Run) -> Standing:
+    signed, tally = SignOff.objects.filter(run=run).first(), tally_of(run)
+    return Standing(signed, run.status != Run.Status.HELD and not why_closed(run), tally, sum(tally.values()))
+
+
+def tally_of(run: Run) -> dict[str, int]:
+    """The run's new, changed and deleted records by their state."""
+    tally = Counter(dict.fromkeys(STATES, 0))
+    decided = set(Decision.objects.filter(change_set__run=run).values_list("change_set", flat=True))
+    for found in run.change_sets.all():
+        review = review_of(found) if found.pk in decided else None
+        tally.update(review.tally() if review else {"undecided": found.new + found.changed + found.deleted})
+    return dict(tally)
+
+
+def why_closed(run: Run) -> str:
+    """Why a run takes no decisions, or nothing if it does."""
+    if signed := SignOff.objects.filter(run=run).first():
+        return f"Run {run.pk} was signed off by {signed.author}, so its review is closed."
+    if run.dry_run:
+        return f"Run {run.pk} was a dry run, so there is nothing to decide."
+    if run.status not in (Run.Status.SUCCEEDED, Run.Status.HELD, Run.Status.FAILED):
+        return f"Run {run.pk} is {run.status}, so there is nothing to decide."
+    return ""
+
+
+@transaction.atomic
+def sign_off(run: Run, author: User, comment: str = "") -> SignOff:
+    """Closes a committed run's review, or acknowledges a failed run."""
+    if reason := why_closed(_locked(run)):
+        raise Refused(reason)
+    if run.status == Run.Status.HELD:
+        raise Refused(f"Run {run.pk} is held. Approve or reject it first.")
+    return SignOff.objects.create(run=run, author=author, comment=comment)
+
+
+def _locked(run: Run) -> Run:
+    run.refresh_from_db(from_queryset=Run.objects.select_for_update(no_key=True))
+    return run

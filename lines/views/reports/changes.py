@@ -1,0 +1,119 @@
+"""The change report: its summary, its lists of records, and one key's history."""
+
+from typing import Any
+
+import numpy as np
+from django.http import Http404, HttpResponseBase
+from django.shortcuts import render
+
+from collectorweb.roles import Request, requires
+from lines.engine.compare.layout import Layout
+from lines.models import ChangeSet
+from lines.reports import charts, trends
+from lines.reports.export import changes_sheet
+from lines.reports.history import history_of
+from lines.reports.review import STATES, Review, review_of, standing_of
+from lines.reports.rows import Selection
+from lines.views.reports.common import explaining, find_change_set, page_of, report_context
+from lines.views.reports.downloads import download
+
+_ATTRIBUTES_SHOWN = 6
+
+
+@requires()
+@explaining
+def summary(request: Request, pk: int, change_set_pk: int) -> HttpResponseBase:
+    change_set = find_change_set(pk, change_set_pk)
+    review = review_of(change_set)
+    if review and "export" in request.GET:
+        return _export(request, review, "", Selection(np.arange(len(review.changes)), review.fetch))
+    history = trends.recent(change_set)
+    attributes = sorted(change_set.changed_attributes.items(), key=lambda item: -item[1])
+    context = report_context(request, change_set, "summary") | {
+        "standing": standing_of(change_set.run),
+        "counts": trends.against_the_usual(history),
+        "changes_chart": charts.changes_chart(history),
+        "base_chart": charts.base_chart(history),
+        "attributes": [(name, count) for name, count in attributes[:_ATTRIBUTES_SHOWN] if count],
+    }
+    if review:
+        decided = [(pattern, review.by_pattern.get(pattern.id)) for pattern in review.folding.patterns]
+        context["patterns"] = [item for item in decided if not item[0].is_rest]
+        context["rest"] = [item for item in decided if item[0].is_rest]
+    return render(request, "reports/summary.html", context)
+
+
+@requires()
+@explaining
+def records(request: Request, pk: int, change_set_pk: int, kind: str) -> HttpResponseBase:
+    change_set, asked = find_change_set(pk, change_set_pk), request.GET
+    context = report_context(request, change_set, kind)
+    if review := review_of(change_set):
+        pattern = review.folding.find(asked.get("pattern", ""))
+        if asked.get("pattern") and not pattern:
+            raise Http404
+        chosen = review.changes.select(
+            kind,
+            asked.get("attribute", ""),
+            asked.get("q", ""),
+            asked.get("sort", ""),
+            descending=asked.get("order") == "desc",
+            among=review.rows(pattern, asked.get("state", "")),
+        )
+        selection = Selection(chosen.rows, review.fetch)
+        if "export" in asked:
+            return _export(request, review, kind, selection)
+        context |= {
+            "page": page_of(request, selection),
+            "pattern": pattern,
+            "decision": review.by_pattern.get(pattern.id) if pattern else None,
+            "names": review.changes.naming() if kind == "changed" else review.changes.names(kind),
+            "attributes": [item for item in sorted(change_set.changed_attributes.items()) if item[1]],
+            "states": STATES,
+        }
+    return render(request, "reports/records.html", context)
+
+
+@requires()
+@explaining
+def record(request: Request, pk: int, change_set_pk: int, row: int) -> HttpResponseBase:
+    change_set = find_change_set(pk, change_set_pk)
+    review = review_of(change_set)
+    if review is None or row >= len(review.changes):
+        raise Http404
+    found = review.fetch(np.array([row]))[0]
+    key = {
+        name: value if isinstance(value, str) else next(filter(None, value)) for name, value in found.change.key.items()
+    }
+    context = report_context(request, change_set, found.change.kind) | _history(request, change_set, key)
+    return render(request, "reports/record.html", context | {"record": found})
+
+
+@requires()
+@explaining
+def history(request: Request, pk: int, change_set_pk: int) -> HttpResponseBase:
+    change_set = find_change_set(pk, change_set_pk)
+    names, given = _key_names(change_set), [value.strip() for value in request.GET.getlist("key")]
+    key = dict(zip(names, given + [""] * len(names), strict=False))
+    context = report_context(request, change_set, "history") | {"key": key}
+    if any(key.values()):
+        context |= _history(request, change_set, key)
+    return render(request, "reports/history.html", context)
+
+
+def _history(request: Request, change_set: ChangeSet, key: dict[str, str]) -> dict[str, Any]:
+    before = request.GET.get("before", "")
+    return {"history": history_of(change_set, key, int(before) if before.isdecimal() and len(before) < 19 else None)}
+
+
+def _key_names(change_set: ChangeSet) -> tuple[str, ...]:
+    if table := change_set.table():
+        return Layout.from_data(table.about()["now"]).key
+    snapshot = change_set.next_base or change_set.base
+    return Layout.of(snapshot.table()).key if snapshot else ()
+
+
+def _export(request: Request, review: Review, kind: str, selection: Selection[Any]) -> HttpResponseBase:
+    run = review.change_set.run
+    name = f"{run.line_id}-run-{run.pk}-{kind or 'changes'}"
+    return download(name, request.GET["export"], *changes_sheet(review, kind, selection))

@@ -1,0 +1,49 @@
+"""What the report's views share."""
+
+from collections.abc import Sequence
+from functools import wraps
+from typing import Any, TypeVar
+
+from django.core.paginator import Page, Paginator
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+
+from collectorweb.roles import Arguments, Request, Role, View, roles_of
+from lines.engine.errors import LineError
+from lines.models import ChangeSet, Run
+from lines.reports.review import why_closed
+from lines.runs.errors import Refused
+from lines.views.common import PAGE_SIZE
+
+Item = TypeVar("Item")
+
+
+def find_run(pk: int) -> Run:
+    return get_object_or_404(Run.objects.select_related("line"), pk=pk)
+
+
+def find_change_set(pk: int, change_set_pk: int) -> ChangeSet:
+    return get_object_or_404(find_run(pk).change_sets.select_related("base", "next_base"), pk=change_set_pk)
+
+
+def page_of(request: Request, items: Sequence[Item], size: int = PAGE_SIZE) -> Page[Item]:
+    return Paginator(items, size).get_page(request.GET.get("page"))  # type: ignore[arg-type]
+
+
+def report_context(request: Request, change_set: ChangeSet, tab: str) -> dict[str, Any]:
+    run = change_set.run
+    may_decide = Role.REVIEWER in roles_of(request.user) and not why_closed(run)
+    return {"run": run, "change_set": change_set, "tab": tab, "may_decide": may_decide}
+
+
+def explaining(view: View[Arguments]) -> View[Arguments]:
+    """Answers with the reason when a table cannot be read, or an export cannot be made."""
+
+    @wraps(view)
+    def explained(request: Request, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> HttpResponseBase:
+        try:
+            return view(request, *args, **kwargs)
+        except (LineError, Refused) as error:
+            return render(request, "reports/unavailable.html", {"error": error, "pk": kwargs["pk"]}, status=409)
+
+    return explained

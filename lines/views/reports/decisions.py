@@ -1,0 +1,122 @@
+"""What a reviewer decides, and an admin's rollback."""
+
+from django.contrib import messages
+from django.http import Http404, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST
+
+from collectorweb.roles import Request, Role, requires
+from lines.models import Delivery, Run
+from lines.models.review import Decision
+from lines.reports import review
+from lines.reports.export import trail_sheet
+from lines.reports.patterns.pattern import Pattern
+from lines.reports.trail import trail_of
+from lines.runs import bases, commit
+from lines.runs.errors import Refused
+from lines.views.common import refusals_shown
+from lines.views.reports.common import explaining, find_change_set, find_run, page_of
+from lines.views.reports.downloads import download
+
+MAX_COMMENT_CHARACTERS = 2_000
+
+
+@requires(Role.REVIEWER)
+@require_POST
+def approve(request: Request, pk: int) -> HttpResponseBase:
+    run = find_run(pk)
+    with refusals_shown(request):
+        commit.approve(run, request.user, _reason(request))
+        messages.success(request, f"Run {run.pk} is approved, and its changes are committed.")
+    return redirect(run)
+
+
+@requires(Role.REVIEWER)
+@require_POST
+def reject(request: Request, pk: int) -> HttpResponseBase:
+    run = find_run(pk)
+    with refusals_shown(request):
+        commit.reject(run, request.user, _reason(request))
+        messages.success(request, f"Run {run.pk} is rejected. No base moved, and nothing was delivered.")
+    return redirect(run)
+
+
+@requires(Role.REVIEWER)
+@require_POST
+def sign_off(request: Request, pk: int) -> HttpResponseBase:
+    run = find_run(pk)
+    with refusals_shown(request):
+        review.sign_off(run, request.user, _text(request, "comment"))
+        done = "acknowledged" if run.status == Run.Status.FAILED else "signed off"
+        messages.success(request, f"Run {run.pk} of {run.line} is {done}.")
+        return redirect("inbox")
+    return redirect(run)
+
+
+@requires(Role.REVIEWER)
+@require_POST
+def decide(request: Request, pk: int, change_set_pk: int) -> HttpResponseBase:
+    change_set, verdict = find_change_set(pk, change_set_pk), request.POST.get("verdict", "")
+    with refusals_shown(request):
+        found = review.review_of(change_set)
+        if found is None or verdict not in Decision.Verdict.values:
+            raise Http404
+        found.decide(_subject(request, found), verdict, _text(request, "comment"), request.user)
+    back = request.POST.get("next", "")
+    if not (back.startswith("/") and url_has_allowed_host_and_scheme(back, None)):
+        back = reverse("run_changes", args=[pk, change_set_pk])
+    # At the anchor, a refusal's message would be out of sight.
+    return redirect(back.partition("#")[0] if len(messages.get_messages(request)) else back)  # type: ignore[arg-type]
+
+
+@requires()
+@explaining
+def trail(request: Request, pk: int) -> HttpResponseBase:
+    run = find_run(pk)
+    entries = trail_of(run)
+    if "export" in request.GET:
+        return download(f"{run.line_id}-run-{run.pk}-decisions", request.GET["export"], *trail_sheet(entries))
+    return render(request, "reports/trail.html", {"run": run, "page": page_of(request, entries)})
+
+
+@requires(Role.ADMIN)
+def roll_back(request: Request, pk: int) -> HttpResponseBase:
+    run = find_run(pk)
+    if request.method == "POST":
+        with refusals_shown(request):
+            bases.roll_back(run, request.user, _reason(request))
+            messages.success(request, f"The bases are as run {run.pk} left them. Deliveries were not undone.")
+            return redirect(run)
+    since = run.line.runs.filter(scope=run.scope)
+    later = since.filter(committed_at__gt=run.committed_at) if run.committed_at else since.none()
+    context = {
+        "run": run,
+        "page": page_of(request, later.prefetch_related("change_sets")),  # type: ignore[arg-type]
+        "deliveries": Delivery.objects.filter(run__in=later).exclude(status=Delivery.Status.DISCARDED).count(),
+        "held": since.filter(status=Run.Status.HELD).count(),
+    }
+    return render(request, "reports/roll_back.html", context)
+
+
+def _subject(request: Request, found: review.Review) -> Pattern | int:
+    row = request.POST.get("row", "")
+    if row.isdecimal() and len(row) < 19 and int(row) < len(found.changes):
+        return int(row)
+    if pattern := found.folding.find(request.POST.get("pattern", "")):
+        return pattern
+    raise Http404
+
+
+def _text(request: Request, name: str) -> str:
+    text = request.POST.get(name, "").replace("\r\n", "\n").strip()
+    if len(text) > MAX_COMMENT_CHARACTERS or "\0" in text:
+        raise Refused(f"The {name} must be text of at most {MAX_COMMENT_CHARACTERS:,} characters.")
+    return text
+
+
+def _reason(request: Request) -> str:
+    if reason := _text(request, "reason"):
+        return reason
+    raise Refused("Give a reason. It is kept with the run.")
