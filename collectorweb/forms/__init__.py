@@ -22,6 +22,7 @@ items move). With `previews=True` a code control has a `.setting-slot` beneath i
 `setting:preview` event when it gets the focus and when it or its test value changes. The event's `detail` has `kind`,
 `path`, `value`, `test` and `output`, the element for the result. `settings:added` bubbles from each form and list item
 that enters the page, and `settings:open`, sent to `.settings-form` with `{detail: {path}}`, goes to a setting.
+`settings:problems`, sent there with `{detail: {problems: [{path, message, warning}]}}`, shows those and no others.
 """
 
 from collectorweb.forms.form import DeclarationForm

@@ -1,3 +1,21 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import include, path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from lines.editor import views
+
+_of_a_draft = [
+    path("", views.edit, name="line_edit"),
+    path("form/", views.form),
+    path("change/", views.change),
+    path("save/", views.save),
+    path("inspect/", views.inspect),
+    path("preview/", views.preview),
+    path("debug/", views.debug),
+    path("publish/", views.publish),
+    path("upload/", views.upload),
+    path("clear-base/", views.clear_base),
+]
+
+urlpatterns = [
+    path("new-line/", views.new_line, name="line_new"),
+    path("lines/<line_id:line_id>/edit/", include(_of_a_draft)),
+]

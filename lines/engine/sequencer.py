@@ -98,6 +98,7 @@ class _Flow:
     def __init__(self, plan: Plan, source: str) -> None:
         self._graph = graph = plan.graph
         self._line = plan.line
+        self._trace = None if plan.line.caller else plan.line.run.trace
         self._steps = {name: plan.steps[name] for name in graph.flows[source]}
         self._source = self._steps[source]
         self._processors: dict[str, Processor] = {}
@@ -130,7 +131,8 @@ class _Flow:
                     processor.open()
 
     def read(self, parameters: Batch | None) -> Iterator[Outlet]:
-        return self.feed(self._emitted(self._source, lambda: self._source.feed.read(parameters)))
+        batches = self._emitted(self._source, lambda: self._source.feed.read(parameters))
+        return self.feed(self._trace.admit(self._source, batches) if self._trace else batches)
 
     def feed(self, batches: Iterable[Batch]) -> Iterator[Outlet]:
         for batch in batches:
@@ -175,11 +177,15 @@ class _Flow:
                 batch = next(batches, None)
             if batch is None:
                 return
+            if self._trace:
+                batch = self._trace.identified(step, batch)
             yield from batch.conform(step.outgoing).split(self._line.batch_size)
 
     def _enter(self, step: Step, batch: Batch) -> Iterator[Outlet]:
         component = step.component
         step.tally.records_in += len(batch)
+        if self._trace:
+            self._trace.entered[component.id].add(batch)
         if not (isinstance(component, Filter) and component.keeps_events):
             batch = batch.drop_hidden(EVENTS)
         for leaving in self._emitted(step, partial(self._processors[component.id].write, batch)):
@@ -189,6 +195,8 @@ class _Flow:
         name = step.component.id
         step.tally.records_out += len(batch)
         batch, masks = self._route(step, batch)
+        if self._trace:
+            self._trace.left[name].add(batch)
         if name == self._line.definition.end:
             yield None, batch
         first = self._stamped.get(name)
@@ -218,10 +226,15 @@ class _Flow:
         if link not in self._conditions:
             return batch, np.ones(len(batch), np.bool_)
         with _timed(step):
-            return self._conditions[link].evaluate(batch)
+            batch, true = self._conditions[link].evaluate(batch)
+        if self._trace:
+            self._trace.note_test(link, batch, true)
+        return batch, true
 
     def _cross(self, step: Step, link: Link, batch: Batch) -> Iterator[Outlet]:
         step.tally.crossed[link.index] += len(batch)
+        if self._trace:
+            self._trace.crossed[link.index].add(batch)
         if link.secondary:
             yield link, batch
             return
@@ -242,6 +255,8 @@ class _Flow:
 
     def _dispatch(self, step: Step, dispatcher: Dispatcher) -> Iterator[Outlet]:
         links = self._graph.leaving[step.component.id]
+        if self._trace:
+            self._trace.note_verdicts(step, dispatcher)
         if step.component.id == self._line.definition.end and step.emits:
             for batch in self._emitted(step, partial(dispatcher.serve, Carries.ALL)):
                 yield None, batch.drop_hidden(ORDINAL)

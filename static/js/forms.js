@@ -23,8 +23,10 @@ function reveal(node) {
 
 function applyMarks(carrier) {
   const form = document.querySelector(`.settings-form[data-node="${CSS.escape(carrier.dataset.marksFor)}"]`);
-  if (!form) return;
-  const marks = JSON.parse(carrier.dataset.marks);
+  if (form) showMarks(form, JSON.parse(carrier.dataset.marks));
+}
+
+function showMarks(form, marks) {
   for (const node of [form, ...form.querySelectorAll("[data-node]")]) {
     const { mark = "", problems = [] } = marks[node.dataset.node] ?? {};
     const handle = document.getElementById(`${node.dataset.node}:handle`);
@@ -120,15 +122,31 @@ for (const type of ["input", "change"]) listen(type, ".list-item", summarize);
 
 listen("settings:added", "*", (root) => root.querySelectorAll("[data-control]").forEach(noteSpaces));
 
-function open(form, { detail }) {
+// Gives a function that finds a path's setting, or the nearest one that holds it.
+function finder(form) {
   start(form); // htmx tells of new content a moment after it is in the page.
-  const nodes = new Map([...form.querySelectorAll("[data-step]")].map((node) => [JSON.stringify(pathOf(node)), node]));
-  for (let length = detail.path.length; length > 0; length--) {
-    const node = nodes.get(JSON.stringify(detail.path.slice(0, length)));
-    if (node) return reveal(node);
-  }
+  const shown = [...form.querySelectorAll("[data-step]")].filter((node) => !node.closest("[data-variant][hidden]"));
+  const nodes = new Map(shown.map((node) => [JSON.stringify(pathOf(node)), node]));
+  const nearest = (path) => (path.length ? (nodes.get(JSON.stringify(path)) ?? nearest(path.slice(0, -1))) : form);
+  return nearest;
 }
-listen("settings:open", ".settings-form", open, true);
+
+function markProblems(form, { detail }) {
+  const nearest = finder(form);
+  const marks = {};
+  for (const { path, message, warning } of detail.problems) {
+    const node = nearest(path);
+    for (let part = node; part; part = part.parentElement.closest("[data-node]")) {
+      const found = (marks[part.dataset.node] ??= { problems: [] });
+      found.mark = found.mark === "error" || !warning ? "error" : "warning";
+    }
+    marks[node.dataset.node].problems.push([message, warning]);
+  }
+  showMarks(form, marks);
+}
+
+listen("settings:open", ".settings-form", (form, { detail }) => reveal(finder(form)(detail.path)), true);
+listen("settings:problems", ".settings-form", markProblems, true);
 
 document.addEventListener("htmx:load", (event) => start(event.target));
 start(document.body);

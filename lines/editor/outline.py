@@ -1,0 +1,92 @@
+"""A draft as the canvas and the list show it."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from django.db import transaction
+from django.template.loader import render_to_string
+
+from collectorweb.forms.shapes import label_of
+from lines.components import component_type
+from lines.components.document import Data
+from lines.editor.palette import icon_of
+from lines.editor.structure import is_secondary
+from lines.engine.definition import Carries
+from lines.models import Line
+from lines.runs.publishing import has_unpublished_changes
+
+CARRIES = {
+    Carries.NEW: ("New", "plus-circle-fill"),
+    Carries.CHANGED: ("Changed", "pencil-fill"),
+    Carries.NEW_OR_CHANGED: ("New or changed", "asterisk"),
+    Carries.DELETED: ("Deleted", "dash-circle-fill"),
+    Carries.UNCHANGED: ("Unchanged", "check-circle"),
+    Carries.ALL: ("All incoming", "chevron-double-right"),
+}
+"""The words and the icon for what a transition carries."""
+
+
+@transaction.atomic
+def state_of(line: Line) -> Data:
+    """All that the page knows of a line."""
+    line.lock()
+    document = line.draft()
+    outline = {
+        "components": [_component(document, item) for item in document["components"]],
+        "transitions": list(_transitions(document)),
+    }
+    return {
+        **outline,
+        "version": line.version,
+        "document": document,
+        "name": str(line),
+        "published": line.published.number if line.published else None,
+        "unpublished": has_unpublished_changes(line),
+        "list": render_to_string("editor/list.html", outline),
+    }
+
+
+def _component(document: Data, component: Data) -> Data:
+    model = component_type(component["type"])
+    concept = component.get("concept") if component["type"] == "ledger_target" else None
+    kind = f"{label_of(str(concept))} target" if concept else model.title()
+    return {
+        "subject": f"component:{component['id']}",
+        "id": component["id"],
+        "title": component.get("name") or component["id"],
+        "kind": kind,
+        "family": model.family,
+        "icon": icon_of(component["type"]),
+        "position": component.get("position"),
+        "start": component["id"] == document.get("start"),
+        "end": component["id"] == document.get("end"),
+        "dispatches": dispatches(component),
+        "readsFile": model.family == "source" and "path" in model.model_fields,
+    }
+
+
+def dispatches(component: Data) -> bool:
+    """Whether its transitions say which records they carry."""
+    return component_type(component["type"]).compares
+
+
+def _transitions(document: Data) -> Iterator[Data]:
+    numbers: Counter[str] = Counter()
+    dispatchers = {item["id"] for item in document["components"] if dispatches(item)}
+    for index, transition in enumerate(document["transitions"]):
+        numbers[transition["from"]] += 1
+        carries = transition.get("carries", Carries.ALL) if transition["from"] in dispatchers else ""
+        words, icon = CARRIES.get(carries, ("", ""))
+        yield {
+            "subject": f"transition:{index}",
+            "index": index,
+            "from": transition["from"],
+            "to": transition["to"],
+            "number": numbers[transition["from"]],
+            "label": transition.get("label", ""),
+            "condition": transition.get("condition", ""),
+            "carries": carries,
+            "carriesWords": words,
+            "carriesIcon": icon,
+            "secondary": is_secondary(document, transition),
+        }

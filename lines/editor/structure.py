@@ -1,0 +1,67 @@
+"""What can be told of a draft's shape from its plain data, however incomplete its settings are."""
+
+from collections.abc import Iterator
+
+from collectorweb.declarations.fields import Kind
+from collectorweb.forms.shapes import Text, variant_of
+from lines.components import component_type
+from lines.components.document import Data
+from lines.engine.component import Source
+from lines.runs.errors import Refused
+
+
+def component_in(document: Data, name: str) -> Data:
+    found: Data | None = next((item for item in document["components"] if item["id"] == name), None)
+    if found is None:
+        raise Refused(f'There is no component "{name}". Reload the page.')
+    return found
+
+
+def transition_in(document: Data, index: int) -> Data:
+    if not 0 <= index < len(document["transitions"]):
+        raise Refused("There is no such transition. Reload the page.")
+    found: Data = document["transitions"][index]
+    return found
+
+
+def is_source(component: Data) -> bool:
+    return issubclass(component_type(component["type"]), Source)
+
+
+def takes_secondary(component: Data) -> bool:
+    return "secondary" in component_type(component["type"]).model_fields
+
+
+def is_secondary(document: Data, transition: Data) -> bool:
+    return bool(component_in(document, transition["to"]).get("secondary") == transition["from"])
+
+
+def upstream(document: Data, name: str, *, secondary: bool = True) -> set[str]:
+    """A component, and all whose records can reach it."""
+    origins: dict[str, list[str]] = {}
+    for transition in document["transitions"]:
+        if secondary or not is_secondary(document, transition):
+            origins.setdefault(transition["to"], []).append(transition["from"])
+    found, pending = set(), [name]
+    while pending:
+        if (current := pending.pop()) not in found:
+            found.add(current)
+            pending += origins.get(current, ())
+    return found
+
+
+def source_behind(document: Data, name: str) -> str:
+    """The source whose records enter a component, if one does."""
+    behind = upstream(document, name, secondary=False)
+    sources = [item["id"] for item in document["components"] if item["id"] in behind and is_source(item)]
+    return str(document["start"] if document.get("start") in sources else next(iter(sources), ""))
+
+
+def references(document: Data) -> Iterator[tuple[Data, str]]:
+    """Each place that may hold a component's id: the settings that it is in, and its key."""
+    yield from ((document, point) for point in ("start", "end"))
+    yield from ((transition, end) for transition in document["transitions"] for end in ("from", "to"))
+    for component in document["components"]:
+        for key, member in variant_of(component_type(component["type"])).members.items():
+            if isinstance(member.shape, Text) and member.shape.kind is Kind.COMPONENT:
+                yield component, key

@@ -1,0 +1,8 @@
+"""What the editor's sandbox does with a draft. A trial may read inputs and run scripts, and it changes nothing."""
+
+TRIALS = {
+    "inspect": "lines.editor.trials.inspection.inspect",
+    "faults": "lines.editor.trials.inspection.faults",
+    "preview": "lines.editor.trials.previews.preview",
+    "debug": "lines.editor.trials.debugging.debug",
+}

@@ -1,0 +1,77 @@
+"""What every trial starts from."""
+
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from collectorweb.keys import WrongKey
+from lines.components.document import Data
+from lines.components.sources.base import RecordSource
+from lines.editor.trials import TRIALS
+from lines.engine.context import RunContext
+from lines.engine.definition import LineDefinition
+from lines.engine.errors import LineError
+from lines.engine.plan import Plan, plan_line
+from lines.engine.tracing import Trace
+from lines.models import Line
+from lines.runs.errors import Refused
+from lines.runs.host import StoredHost
+
+
+@dataclass(frozen=True)
+class Trial:
+    line: Line
+    user: User
+    document: Data
+    folder: Path
+    """Takes every file that the trial writes, and is removed after it."""
+
+    def context(self, **members: Any) -> RunContext:
+        return RunContext(StoredHost(self.line.id, self.user), self.folder, self.folder, timezone.now(), **members)
+
+    def variables(self, definition: LineDefinition) -> dict[str, str]:
+        """This server's own values."""
+        return {name: value for name, value in self.line.server_variables.items() if name in definition.variables}
+
+    def plan(self, definition: LineDefinition, run: RunContext) -> Plan:
+        return plan_line(run, definition, self.variables(definition), listening=True)
+
+    def runnable(self, definition: LineDefinition, run: RunContext, trace: Trace) -> Plan:
+        """Raises `InvalidLine`."""
+        run.trace = trace
+        plan = self.plan(_reading_no_more(definition, trace.limit + 1), run)
+        if plan.errors:
+            plan.dispose()
+            plan.require_valid()
+        if plan.encrypts():
+            run.key = secrets.token_bytes(32)
+        return plan
+
+
+def carry_out(request: Data) -> Data:
+    line, user = Line.objects.get(pk=request["line"]), User.objects.get(pk=request["user"])
+    trial = Trial(line, user, request["document"], Path(request["folder"]))
+    try:
+        return dict(import_string(TRIALS[request["trial"]])(trial, **request["arguments"]))
+    except (LineError, Refused, WrongKey) as error:
+        return {"refused": str(error)}
+
+
+def _reading_no_more(definition: LineDefinition, most: int) -> LineDefinition:
+    """Limits the starting source, unless it must read everything to know which records come first."""
+    start = definition.by_id.get(definition.start)
+    if not isinstance(start, RecordSource) or start.query or start.sort:
+        return definition
+    limited = start.model_copy(update={"limit": most if start.limit is None else min(most, start.limit)})
+    return altered(definition, components=[limited if item is start else item for item in definition.components])
+
+
+def altered(definition: LineDefinition, **settings: Any) -> LineDefinition:
+    """A copy with other settings. `model_copy` would keep what the definition has cached."""
+    kept = {name: getattr(definition, name) for name in LineDefinition.model_fields}
+    return LineDefinition.model_construct(**kept | settings)

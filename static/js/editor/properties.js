@@ -1,0 +1,106 @@
+// The selection's form: loads it, saves it as it is typed in, and shows its problems.
+import { byId, counted, notify } from "./dom.js";
+import { showPane } from "./dock.js";
+import { draft, emit, inTurn, on, part, save, select, selected } from "./draft.js";
+import { inspect, problemsOf } from "./inspection.js";
+import { post } from "./server.js";
+
+const TYPING_PAUSE = 300;
+const ID = "settings-id";
+const element = byId("properties");
+const tabs = new Map();
+let form = { subject: null };
+let loads = 0;
+let timer;
+
+const tell = (type, detail) => element.querySelector(".settings-form")?.dispatchEvent(new CustomEvent(type, { detail }));
+const kindOf = (subject) => part(subject)?.kind ?? subject.split(":")[0];
+
+function showProblems() {
+  const refusal = form.idRefusal ? [{ path: ["id"], message: form.idRefusal }] : [];
+  tell("settings:problems", { problems: [...refusal, ...problemsOf(form.subject)] });
+}
+
+// Each type opens at the tab where it was left, and at first at the one that is its own.
+function openTab(kind) {
+  const handles = [...element.querySelectorAll(".settings-tabs [role=tab]")];
+  const own = draft.subject.startsWith("component:") ? handles[2] : null;
+  (handles.find((handle) => handle.id === tabs.get(kind)) ?? own)?.click();
+}
+
+function load() {
+  const turn = ++loads;
+  element.inert = true;
+  inTurn(async () => {
+    if (turn !== loads) return;
+    const { subject } = draft;
+    element.querySelectorAll(".ace_editor").forEach((code) => ace.edit(code).destroy());
+    element.replaceChildren();
+    form = { subject };
+    draft.refused = false;
+    await htmx.ajax("GET", `form/?subject=${encodeURIComponent(subject)}`, { source: element, target: element });
+    showProblems();
+    openTab(kindOf(subject));
+    element.inert = turn !== loads;
+    element.dataset.subject = subject;
+  });
+}
+
+async function saveNow(control, committed) {
+  clearTimeout(timer);
+  draft.typed = null;
+  const [saved, fields] = [form, new FormData(element)];
+  // Other components follow a new id, so it is saved when it is finished, and not at each letter.
+  if (!committed && document.activeElement.name === ID) fields.delete(ID);
+  saved.idRefusal = (await save(saved, fields, control)).idRefusal;
+  if (saved === form) showProblems();
+}
+
+element.addEventListener("input", ({ target }) => {
+  if (!target.name || target.name === ID) return;
+  clearTimeout(timer);
+  draft.typed = () => saveNow(target.name, false);
+  timer = setTimeout(draft.typed, TYPING_PAUSE);
+  emit("saving");
+});
+element.addEventListener("change", ({ target }) => {
+  if (target.name === ID || !target.name || draft.typed) saveNow(target.name, true);
+});
+element.addEventListener("submit", (event) => event.preventDefault());
+
+element.addEventListener("click", async ({ target, isTrusted }) => {
+  const tab = target.closest(".settings-tabs [role=tab]");
+  if (tab && isTrusted) tabs.set(kindOf(form.subject), tab.id);
+  const scope = target.closest("[data-clear-base]")?.dataset.clearBase;
+  if (scope === undefined || !confirm("Clear this base? The next run will have nothing to compare with.")) return;
+  const { cleared, refused } = await inTurn(() => post("clear-base", { id: selected().id, scope }));
+  notify(refused ? "warning" : "success", refused ?? `Cleared ${counted(cleared, "base")}.`);
+  load();
+});
+
+// Goes to a setting, or with no path to the first field that is shown.
+export async function open({ subject, path }) {
+  select(subject);
+  showPane("properties");
+  await inTurn();
+  if (path?.length) tell("settings:open", { path });
+  else [...element.querySelectorAll(".settings-fields :is([data-control]:enabled, button)")].find((each) => each.checkVisibility())?.focus();
+}
+
+byId("upload").addEventListener("change", async ({ target }) => {
+  const [[file], { subject }] = [target.files, draft];
+  const refusal = file.size > target.dataset.maxBytes && "This file is over the limit for an upload. Read it through a Folder connection.";
+  notify("info", `Uploading ${file.name}…`);
+  const { name, refused } = refusal ? { refused: refusal } : await post("upload", { file });
+  target.value = "";
+  notify(refused ? "warning" : "success", refused ?? `Uploaded ${name}.`);
+  const path = byId("settings-path");
+  if (name && form.subject === subject && !path.value) {
+    path.value = name.replaceAll("{", "{'{'}");
+    saveNow(path.name, true);
+  } else if (name) inspect();
+});
+
+on("select", load);
+on("problems", showProblems);
+on("open", open);

@@ -1,0 +1,108 @@
+// How components and transitions look. Their colours are in the style sheet.
+import { icon } from "./dom.js";
+import { labelOf, SIZE } from "./layout.js";
+
+const glyphs = new Map();
+
+// The character that stands for an icon in the icon font.
+function glyph(name) {
+  if (!glyphs.has(name)) {
+    const probe = document.body.appendChild(icon(name));
+    glyphs.set(name, getComputedStyle(probe, "::before").content.slice(1, -1));
+    probe.remove();
+  }
+  return glyphs.get(name);
+}
+
+const parts = (...named) => named.map(([tagName, selector]) => ({ tagName, selector, className: `shape-${selector}` }));
+const centred = { textAnchor: "middle", textVerticalAnchor: "middle" };
+const clipped = { textVerticalAnchor: "middle", textWrap: { width: SIZE.width - 52, maxLineCount: 1, ellipsis: true } };
+
+export const Box = joint.dia.Element.define(
+  "line.Box",
+  {
+    size: SIZE,
+    attrs: {
+      root: { magnet: "passive", tabindex: 0, role: "button" },
+      body: { ...SIZE, rx: 8 },
+      tile: { x: 8, y: 9, width: 30, height: 30, rx: 6 },
+      icon: { x: 23, y: 25, ...centred },
+      title: { x: 45, y: 17, fontSize: 13, fontWeight: 600, ...clipped },
+      kind: { x: 45, y: 33, fontSize: 11, ...clipped },
+      point: { x: 8, y: -9, height: 15, rx: 4 },
+      pointText: { y: -1, ...centred },
+      mark: { cx: SIZE.width - 6, cy: 0, r: 9 },
+      markText: { x: SIZE.width - 6, y: 0.5, ...centred },
+      port: { cx: SIZE.width, cy: SIZE.height / 2, r: 6, magnet: true },
+    },
+  },
+  {
+    markup: parts(
+      ["rect", "body"],
+      ["rect", "tile"],
+      ["text", "icon"],
+      ["text", "title"],
+      ["text", "kind"],
+      ["rect", "point"],
+      ["text", "pointText"],
+      ["circle", "port"],
+      ["circle", "mark"],
+      ["text", "markText"],
+    ),
+  },
+);
+
+export function dressBox(box, { title, kind, family, icon: name, start, end }, problems) {
+  const point = [start && "START", end && "END"].filter(Boolean).join(", ");
+  const width = point && 10 + point.length * 6;
+  box.attr({
+    root: { "aria-label": `${title}, ${kind}`, "data-family": family, "data-point": point, title: `${title} (${kind})` },
+    icon: { text: glyph(name) },
+    title: { text: title },
+    kind: { text: kind },
+    point: { width: width || 0 },
+    pointText: { text: point, x: 8 + width / 2 },
+    markText: { text: String(problems.length || "") },
+  });
+}
+
+export const Arrow = joint.dia.Link.define(
+  "line.Arrow",
+  {
+    z: -1,
+    connector: { name: "curve", args: { sourceDirection: "right", targetDirection: "left" } },
+    attrs: {
+      root: { tabindex: 0, role: "button" },
+      reach: { connection: true },
+      line: { connection: true, targetMarker: { d: "M 9 -4.5 0 0 9 4.5 z", fill: "context-stroke", stroke: "none" } },
+    },
+  },
+  { markup: parts(["path", "reach"], ["path", "line"]) },
+);
+
+function pill(name, text, offset, annotations = []) {
+  const around = { ref: "text", x: "calc(x - 6)", y: "calc(y - 2)", width: "calc(w + 12)", height: "calc(h + 4)", rx: 8 };
+  return {
+    markup: [
+      { tagName: "rect", selector: "pill", className: `shape-${name}` },
+      { tagName: "text", selector: "text", className: `shape-${name}-text` },
+    ],
+    attrs: { text: { text, annotations, fontSize: 11, ...centred }, pill: around },
+    position: { distance: 0.47, offset: { x: 0, y: offset } },
+  };
+}
+
+// `count` is how many records crossed it in the debug run, if there is one.
+export function dressArrow(arrow, transition, title, count) {
+  const { number, carries, carriesIcon, carriesWords, label, condition, secondary } = transition;
+  const start = `${number} `;
+  const sign = carries ? `${glyph(carriesIcon)} ` : "";
+  const annotations = [{ start: 0, end: start.length - 1, attrs: { class: "shape-number" } }];
+  if (sign) annotations.push({ start: start.length, end: start.length + 1, attrs: { class: `shape-sign carries-${carries}` } });
+  const labels = [pill("label", `${start}${sign}${labelOf(transition)}`.trim(), 0, annotations)];
+  if (count !== undefined) labels.push(pill("count", count.toLocaleString("en"), -19));
+  arrow.labels(labels);
+  const about = [`${title}, transition ${number}`, secondary && "secondary input", carriesWords, label, condition];
+  const words = about.filter(Boolean).join(", ");
+  arrow.attr({ root: { "aria-label": words, title: words, "data-secondary": String(secondary) } });
+}
