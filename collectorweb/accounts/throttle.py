@@ -20,4 +20,4 @@ def locked_names() -> set[str]:
     """The names that are locked out from at least one address."""
     recent = AccessAttempt.objects.filter(attempt_time__gte=timezone.now() - settings.AXES_COOLOFF_TIME)
     counted = recent.values("username", "ip_address").annotate(failures=Sum("failures_since_start"))
-    return {row["username"] for row in counted.filter(failures__gte=settings.AXES_FAILURE_LIMIT)}
+    return {str(row["username"]) for row in counted.filter(failures__gte=settings.AXES_FAILURE_LIMIT)}

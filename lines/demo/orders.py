@@ -92,7 +92,7 @@ def load() -> None:
         sales,
         *map(_order, range(1041, 1047)),
         "UPDATE PURCHASE_ORDERS SET TOTAL_PRICE = TOTAL_PRICE / QUANTITY * (QUANTITY + 5), QUANTITY = QUANTITY + 5"
-        " WHERE PURCHASE_ORDER_NUMBER IN ('PO-1004', 'PO-1017', 'PO-1029')",
+        " WHERE PURCHASE_ORDER_NUMBER IN ('PO-1004', 'PO-1016', 'PO-1029')",
         "UPDATE PURCHASE_ORDERS SET TOTAL_PRICE = round(TOTAL_PRICE * 0.9, 2) WHERE ITEM = 'Whiteboard'",
     )
     run_in_foreground(Run(line=revision.line, revision=revision))

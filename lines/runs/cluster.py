@@ -38,6 +38,8 @@ def canary() -> None:
 
 
 class Cluster:
+    _beat: int
+
     def __enter__(self) -> Self:
         self._row = WorkerCluster(
             id=uuid.uuid4(),

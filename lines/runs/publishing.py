@@ -47,6 +47,19 @@ def publish_draft(line: Line, author: User | None) -> Revision:
         return _publish(line, data_of(definition), author)
 
 
+def has_unpublished_changes(line: Line) -> bool:
+    return line.published is None or line.published.hash != content_hash(draft_document(line))
+
+
+def draft_document(line: Line) -> Data:
+    """The draft in the form that a revision has, or as it is while its settings are incomplete."""
+    draft = line.draft()
+    try:
+        return data_of(definition_of(draft))
+    except InvalidLine:
+        return draft
+
+
 def export_line(line: Line) -> str:
     """The published revision as a line file, or the draft if there is none."""
     return to_yaml(line.published.document if line.published else line.draft())

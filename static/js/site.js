@@ -8,3 +8,28 @@ document.addEventListener("submit", (event) => {
 document.addEventListener("change", (event) => {
   if (event.target.matches("[data-submit]")) event.target.form.requestSubmit();
 });
+
+// A file input with data-max-bytes refuses a larger choice before it is sent.
+document.addEventListener("change", ({ target }) => {
+  if (!target.matches("input[data-max-bytes]")) return;
+  const limit = Number(target.dataset.maxBytes);
+  const size = [...target.files].reduce((sum, file) => sum + file.size, 0);
+  const megabytes = (limit / 2 ** 20).toLocaleString("en");
+  target.setCustomValidity(size > limit ? `This is over the limit of ${megabytes} MB for an upload.` : "");
+  target.reportValidity();
+});
+
+// Once the session has ended, a part of the page would be replaced by the sign-in page.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (new URL(detail.xhr.responseURL).pathname !== "/sign-in/") return;
+  detail.shouldSwap = false;
+  location.reload();
+});
+
+// htmx says nothing when a request fails, so the page would seem to be up to date.
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  if (detail.xhr.status) document.getElementById("site-trouble").hidden = detail.xhr.status < 500;
+});
+document.addEventListener("htmx:sendError", () => {
+  document.getElementById("site-trouble").hidden = false;
+});

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import tempfile
+import threading
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from itertools import pairwise
@@ -85,6 +86,9 @@ class Bench:
         self.files.mkdir(parents=True, exist_ok=True)
         self.lines = {}
         self.bases = {}
+        self.cancel = threading.Event()
+        self.log = []
+        """The latest run's, also if it failed."""
 
     def write(self, name, content):
         (self.files / name).parent.mkdir(exist_ok=True)
@@ -158,7 +162,7 @@ class Bench:
     def _context(self, **options):
         folder = Path(tempfile.mkdtemp(prefix="run-", dir=self.root))
         (folder / "spill").mkdir()
-        return RunContext(self, folder, folder / "spill", run_id="7", **options)
+        return RunContext(self, folder, folder / "spill", run_id="7", cancel=self.cancel, **options)
 
     def _commit(self, context):
         self.bases = {key: base for key, base in self.bases.items() if key.path not in context.retired_paths}

@@ -1,0 +1,127 @@
+"""Reading and writing through connections, with real servers on loopback, at one size and at ten times that.
+
+    python -m benchmarks.connections [--rows 100000] [--entries 5000]
+
+Each figure is a whole `run_line`, its start included.
+"""
+
+import argparse
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from tests.servers import PASSWORD, PostgreSQL, Slapd
+
+MANAGE = Path(__file__).parents[1] / "manage.py"
+TRANSFORMATIONS = """
+    <Transformation Type="WhereValue" Table="Pg_shaped" Column="site" WhereOperator="NotEquals" WhereValue="site 0"/>
+    <Transformation Type="TransformDate" Table="Pg_shaped" Column="last_day" AddedDays="1"/>
+    <Transformation Type="ConcatColumns" Table="Pg_shaped" Column="path" InputColumn="site" InputColumn2="team"/>
+"""
+COPY = "CREATE TABLE copy (id INTEGER PRIMARY KEY, name TEXT, site TEXT, team TEXT, last_day DATE, pay NUMERIC)"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=100_000, help="of the database table")
+    parser.add_argument("--entries", type=int, default=5_000, help="of the directory")
+    options = parser.parse_args()
+    print(f"{'':40}{'records':>10}{'seconds':>9}{'peak MB':>9}")
+    for factor in (1, 10):
+        with tempfile.TemporaryDirectory() as folder:
+            measure(Path(folder), options.rows * factor, options.entries * factor)
+
+
+def measure(folder: Path, rows: int, entries: int) -> None:
+    with PostgreSQL() as database, Slapd("".join(map(entry, range(entries)))) as directory:
+        database.execute(
+            "CREATE TABLE staff AS SELECT n AS id, md5(n::text) AS name, 'site ' || mod(n, 20) AS site,"
+            " 'team ' || mod(n, 500) AS team, DATE '2020-01-01' + mod(n, 3000) AS last_day, n / 100.0 AS pay"
+            f" FROM generate_series(1, {rows}) n"
+        )
+        database.execute(COPY)
+        database.execute(COPY.replace("copy", "heap").replace(" PRIMARY KEY", ""))
+        with closing(sqlite3.connect(folder / "lite.db")) as lite:
+            lite.execute(COPY)
+            lite.execute(COPY.replace("copy", "heap").replace(" PRIMARY KEY", ""))
+        connect(folder, database, directory)
+        run(folder, "Read PostgreSQL", "Pg_staff")
+        run(folder, "Read PostgreSQL, three transformations", "Pg_shaped")
+        run(folder, "Read LDAP over TLS", "Dir_entries")
+        run(folder, "Upsert into PostgreSQL", "Pg_staff", "Pg_copy")
+        run(folder, "Upsert into PostgreSQL, no index", "Pg_staff", "Pg_heap")
+        run(folder, "Upsert into SQLite", "Pg_staff", "Lite_copy")
+        run(folder, "Upsert into SQLite, no index", "Pg_staff", "Lite_heap")
+        run(folder, "Read SQLite", "Lite_copy")
+        run(folder, "Upsert into CSV", "Pg_staff", "Csv_copy")
+
+
+def entry(number: int) -> str:
+    return (
+        f"dn: uid=u{number},{Slapd.BASE}\nobjectClass: inetOrgPerson\nuid: u{number}\ncn: User {number}\nsn: S{number}\n"
+        f"mail: u{number}@example.com\nmail: user.{number}@example.com\ntitle: Title {number % 50}\n\n"
+    )
+
+
+def connect(folder: Path, database: PostgreSQL, directory: Slapd) -> None:
+    written = [{"name": name, "table": name} for name in ("copy", "heap")]
+    read = [{"name": name, "table": "staff"} for name in ("staff", "shaped")]
+    search = {
+        "servers": [{"host": "127.0.0.1", "port": directory.tls_port, "base_dn": Slapd.BASE}],
+        "login": Slapd.LOGIN,
+        "password": PASSWORD,
+        "ca_certificate": directory.certificate,
+    }
+    connections: dict[str, tuple[str, dict[str, Any]]] = {
+        "Pg": ("SQL", {"url": database.url(), "tables": read + written}),
+        "Lite": ("SQL", {"url": f"sqlite:///{folder}/lite.db", "tables": written}),
+        "Dir": ("LDAP", search),
+        "Csv": ("CSV", {"path": str(folder)}),
+    }
+    elements = (
+        f'<Connection Identifier="{name}" DisplayName_L1="{name}" Connector="Made-up" Package="Usercube.{package}">'
+        f"{TRANSFORMATIONS if name == 'Pg' else ''}</Connection>"
+        for name, (package, _) in connections.items()
+    )
+    (folder / "c.xml").write_text("".join(elements))
+    sections = {name: {"Collectorweb": settings} for name, (_, settings) in connections.items()}
+    (folder / "c.json").write_text(json.dumps({"Connections": sections}))
+    manage(folder, "import_connections", "c.xml", "--settings", "c.json")
+
+
+def run(folder: Path, title: str, source: str, target: str = "") -> None:
+    components = [{"id": "in", "type": "connection_source", "connection": source.partition("_")[0], "table": source}]
+    line: dict[str, Any] = {"format": 1, "id": "benchmark", "start": "in", "components": components}
+    if target:
+        writing = {"type": "connection_target", "connection": target.partition("_")[0], "table": target}
+        line |= {"components": [*components, {"id": "out", **writing, "keys": ["id"]}]}
+        line["transitions"] = [{"from": "in", "to": "out"}]
+    (folder / "line.yaml").write_text(json.dumps(line))
+    started = time.perf_counter()
+    output, peak_kb = manage(folder, "run_line", "line.yaml", "--json")
+    seconds = time.perf_counter() - started
+    print(f"{title:40}{json.loads(output)['records']:10,}{seconds:9.1f}{peak_kb // 1024:9,}", flush=True)
+
+
+def manage(folder: Path, *arguments: str) -> tuple[str, int]:
+    """Gives the command's output, and its peak memory in kB."""
+    environment = os.environ | {"COLLECTOR_HOME": str(folder / "home")}
+    command = [sys.executable, str(MANAGE), *arguments]
+    with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{arguments[0]} failed: {output}")
+    return output, usage.ru_maxrss
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,47 @@
+"""Times whole processes."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@dataclass(frozen=True)
+class Measured:
+    seconds: float
+    megabytes: float
+    printed: str
+
+    @property
+    def summary(self) -> Any:
+        return json.loads(self.printed)
+
+
+def measure(folder: Path, *arguments: object) -> Measured:
+    """Runs Python in a folder, with its data folder inside. A child's peak memory starts at ours, so stay small."""
+    environment = {**os.environ, "COLLECTOR_HOME": str(folder / "home"), "DATABASE_URL": "", "PYTHONPATH": str(ROOT)}
+    # As in an installed copy, the product's modules are compiled once.
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    start = time.perf_counter()
+    with subprocess.Popen(
+        [sys.executable, *map(str, arguments)], cwd=folder, env=environment, stdout=subprocess.PIPE, text=True
+    ) as process:
+        printed = process.stdout.read() if process.stdout else ""
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"{' '.join(map(str, arguments))} failed: {printed}")
+    return Measured(time.perf_counter() - start, usage.ru_maxrss / 1024, printed)
+
+
+def product(folder: Path, *arguments: object) -> Measured:
+    return measure(folder, "-m", "collectorweb", *arguments)
+
+
+def run_line(folder: Path, *options: str) -> Measured:
+    return product(folder, "run_line", "line.yaml", "--json", "--force", *options)

@@ -1,0 +1,27 @@
+"""What the views of lines and runs share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.contrib import messages
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+
+from lines.engine.errors import LineError
+from lines.models import Line
+from lines.runs.errors import Refused
+
+PAGE_SIZE = 50
+
+
+def find_line(line_id: str) -> Line:
+    return get_object_or_404(Line.objects.select_related("published__author", "packaged"), pk=line_id)
+
+
+@contextmanager
+def refusals_shown(request: HttpRequest) -> Iterator[None]:
+    """Leaves the block at a refusal, whose reason the next page shows."""
+    try:
+        yield
+    except (Refused, LineError) as error:
+        messages.error(request, str(error))

@@ -1,0 +1,80 @@
+"""Finding and checking a source's files."""
+
+import os
+
+import pytest
+
+from lines.engine.errors import LineError
+from tests.engine.support import AS_OF, chain
+
+
+@pytest.fixture
+def read(bench):
+    """Reads among three files, which are 1, 30 and 5 hours old."""
+    for name, content, hours in (("b.csv", "ID,extra\n2,x\n", 1), ("a.csv", "id\n1\n", 30), ("c.csv", "id\n3\n", 5)):
+        bench.write(name, content)
+        os.utime(bench.files / name, (AS_OF.timestamp() - hours * 3600,) * 2)
+    bench.write("~$a.csv", "lock")
+    return lambda path, **settings: bench.run(chain({"type": "csv_source", "path": path, **settings}))
+
+
+def test_all_files_are_read_in_name_order_and_their_columns_match_by_name(read):
+    result = read("*.csv", files="all", min_files=3, file_attribute="file")
+    assert result.records == [
+        {"id": "1", "file": "a.csv"},
+        {"id": "2", "extra": "x", "file": "b.csv"},
+        {"id": "3", "file": "c.csv"},
+    ]
+    assert sorted(file.name for file in result.context.inputs) == ["a.csv", "b.csv", "c.csv"]
+
+
+def test_the_newest_file_is_the_last_modified(read):
+    assert read("?.csv", files="newest", max_age_hours=2).column("ID") == ["2"]
+
+
+@pytest.mark.parametrize(
+    ("path", "settings", "message"),
+    [
+        ("*.csv", {}, 'matches 3 files: a.csv, b.csv, c.csv'),
+        ("*.csv", {"files": "all", "min_files": 4}, "4 files are needed"),
+        ("*.csv", {"files": "all", "max_age_hours": 24}, "a.csv has an age of 30.0 hours"),
+        ("*.csv", {"files": "all", "required_columns": ["extra"]}, 'a.csv has no column "extra"'),
+        ("a.csv", {"min_size_kb": 0.5}, "a.csv has a size of 5 bytes"),
+        ("aa.csv", {}, 'There is no file "aa.csv". Did you mean "a.csv"'),
+        ("*.txt", {"files": "all"}, "There is no file"),
+        ("b.csv", {"file_attribute": "extra"}, 'has a column "extra"'),
+    ],
+)
+def test_checks(read, path, settings, message):
+    with pytest.raises(LineError, match=message):
+        read(path, **settings)
+
+
+def test_a_path_stays_inside_its_folder(bench, read):
+    outside = bench.root / "outside.csv"
+    outside.write_text("id\n9\n")
+    (bench.files / "link.csv").symlink_to(outside)
+    for path in ("../outside.csv", "../*.csv", str(outside), "link.csv"):
+        with pytest.raises(LineError, match="is outside"):
+            read(path)
+
+
+def test_an_empty_file_among_several_fails_the_run(bench, read):
+    bench.write("d.csv", "")
+    with pytest.raises(LineError, match=r"d\.csv.*the file is empty"):
+        read("*.csv", files="all")
+
+
+@pytest.mark.parametrize(
+    ("kind", "content"),
+    [
+        ("csv_source", 'id,name\n1,Ann\n2,"Bo'),
+        ("json_source", '[{"id": 1}, {"id": 2}'),
+        ("json_source", '{"id": 1}\n{"id": 2}\n{"id"'),
+        ("xml_source", '<all><r id="1"/><r id="2"/>'),
+        ("excel_source", "PK\x03\x04\x14\x00"),
+    ],
+)
+def test_a_file_that_ends_early_is_not_taken_as_whole(bench, kind, content):
+    with pytest.raises(LineError, match=r"in\.dat"):
+        bench.read(kind, "in.dat", content)

@@ -1,0 +1,107 @@
+"""The product's commands as real processes."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+MANAGE = Path(__file__).parents[2] / "manage.py"
+
+
+def eventually(probe, seconds=120):
+    """Waits until `probe` gives something true, and gives that."""
+    deadline = time.monotonic() + seconds
+    while not (found := probe()):
+        assert time.monotonic() < deadline, "It did not happen."
+        time.sleep(0.05)
+    return found
+
+
+def _stat(pid):
+    """A process's state and parent. One that is gone counts as a zombie."""
+    try:
+        state, parent = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[:2]
+    except OSError:
+        return "Z", 0
+    return state, int(parent)
+
+
+def is_gone(pid):
+    return _stat(pid)[0] == "Z"
+
+
+def parent_of(pid):
+    return _stat(pid)[1]
+
+
+def descendants(pid):
+    parents = {int(entry.name): parent_of(entry.name) for entry in Path("/proc").glob("[0-9]*")}
+    found = [pid]
+    for member in found:
+        found += [child for child, parent in parents.items() if parent == member]
+    return found[1:]
+
+
+def run_child(cluster):
+    (child,) = [pid for pid in descendants(cluster.pid) if b"runs.child" in Path(f"/proc/{pid}/cmdline").read_bytes()]
+    return child
+
+
+def kill(*pids):
+    """Stops them all before it kills any, so that none can react to another's death."""
+    for number in (signal.SIGSTOP, signal.SIGKILL):
+        for pid in pids:
+            with suppress(ProcessLookupError):
+                os.kill(pid, number)
+    eventually(lambda: all(map(is_gone, pids)))
+
+
+class Installation:
+    """A context manager, which ends the processes that it started."""
+
+    def __init__(self, home, **variables):
+        self.home = home
+        self.variables = {**os.environ, "COLLECTOR_HOME": str(home), **variables}
+        self.variables["DJANGO_SETTINGS_MODULE"] = "collectorweb.settings"
+        self._started = []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        for process in self._started:
+            if process.poll() is None:
+                kill(process.pid, *descendants(process.pid))
+            with process:
+                pass
+
+    def start(self, *arguments, variables=(), **options):
+        command = [sys.executable, MANAGE, *map(str, arguments)]
+        options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, **options}
+        self._started.append(subprocess.Popen(command, env=self.variables | dict(variables), **options))
+        return self._started[-1]
+
+    def command(self, *arguments, code=0, **options):
+        """Runs a command to its end, and gives all that it printed."""
+        process = self.start(*arguments, stderr=subprocess.STDOUT, stdin=None, **options)
+        printed = process.communicate(timeout=300)[0]
+        assert process.returncode == code, printed
+        assert "Traceback" not in printed
+        return printed
+
+    def shell(self, code):
+        return self.command("shell", "--verbosity=0", "--command", code)
+
+    def together(self, prepare, *steps):
+        """Runs each step in a process of its own, all at the same moment. Gives what they printed."""
+        barrier = f"{prepare}\nprint('ready', flush=True); input()\n"
+        processes = [self.start("shell", "--verbosity=0", "--command", barrier + step) for step in steps]
+        for process in processes:
+            assert process.stdout.readline() == "ready\n"
+        for process in processes:
+            process.stdin.write("\n")
+            process.stdin.flush()
+        return [process.stdout.read().strip() for process in processes]
