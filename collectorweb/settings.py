@@ -126,7 +126,7 @@ KEEP_RUNS_AT_LEAST = env.int("COLLECTOR_KEEP_MIN_RUNS", 10)
 KEEP_RUNS_AT_MOST = env.int("COLLECTOR_KEEP_MAX_RUNS", 1000)
 KEEP_EVIDENCE_FOR = timedelta(days=env.int("COLLECTOR_KEEP_EVIDENCE_DAYS", 2557))
 
-AUTHENTICATION_BACKENDS = ["axes.backends.AxesBackend"]
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 # By address alone, one person could lock out a whole office. By name alone, anyone could lock out the admin.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_FAILURE_LIMIT = 5

@@ -6,7 +6,7 @@ from django.utils.module_loading import import_string
 
 from lines.models import Line
 
-PARTS: list[str] = ["lines.demo.orders.load"]
+PARTS = ["lines.demo.hr.load", "lines.demo.orders.load", "lines.demo.ledger.load"]
 """Functions that each write their inputs, import their lines and run them."""
 
 
