@@ -19,7 +19,7 @@ variables: {site: Paris}
 start: people
 components:
   - {id: people, type: csv_source, path: hr.csv}
-  - {id: diff, type: data_filter, key: [id]}
+  - {id: diff, type: data_filter, unique: [id]}
 transitions:
   - {from: people, to: diff}
 """
