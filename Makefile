@@ -2,7 +2,7 @@ PORT ?= 8000
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint bench
 
 run: .venv/installed
 	@exec $(BIN)/python manage.py serve --demo --port $(PORT)
@@ -16,6 +16,13 @@ lint: .venv/installed-dev
 	COLLECTOR_HOME=.venv/lint-home $(BIN)/mypy
 	$(BIN)/lint-imports
 	COLLECTOR_HOME=.venv/lint-home $(BIN)/python manage.py makemigrations --check --dry-run
+
+bench: .venv/installed-dev
+	$(BIN)/python -m benchmarks.nightly
+	$(BIN)/python -m benchmarks.growth
+	$(BIN)/python -m benchmarks.connections
+	$(BIN)/python -m benchmarks.reports
+	$(BIN)/python -m benchmarks.ledger
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -51,7 +51,7 @@ def with_pandas(export: str, before: Path, after: Path) -> dict[str, int]:
     if not before.exists():
         return {}
     now, then = now.align(pd.read_parquet(before))
-    report = now.join(then, rsuffix="_before")[now.ne(then).any(axis=1)]
+    report = pd.concat([now, then.add_suffix("_before")], axis=1)[now.ne(then).any(axis=1)]
     report.to_parquet("report.parquet")
     new, deleted = int(report["login_before"].isna().sum()), int(report["login"].isna().sum())
     return {"new": new, "changed": len(report) - new - deleted, "deleted": deleted}

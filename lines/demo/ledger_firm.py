@@ -91,7 +91,9 @@ class Firm:
     def directory_export(self) -> str:
         entries = [self._user(person) for person in self.people]
         backup = f"CN=Backup service,OU=Services,{_DOMAIN}"
-        entries.append([f"dn: {backup}", "objectClass: user", "sAMAccountName: svc-backup", "userAccountControl: 66048"])
+        entries.append(
+            [f"dn: {backup}", "objectClass: user", "sAMAccountName: svc-backup", "userAccountControl: 66048"]
+        )
         for name in dict.fromkeys([*_DEPARTMENTS.values(), *self.teams, *_NESTED]):
             staff = [person for person in self.people if _DEPARTMENTS[person.department] == name]
             members = [person.dn for person in self.teams.get(name, staff)] + [*map(_group, _NESTED.get(name, ()))]

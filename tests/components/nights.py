@@ -11,7 +11,9 @@ def night(bench, rows, *filters, source=None, line_settings=None, variables=None
     document = chain(bench.source(rows, **source or {}), *filters, diff, **line_settings or {})
     targets = [{"id": kind, "type": "file_target", "path": f"{kind}.jsonl"} for kind in KINDS]
     document["components"] += targets
-    document["transitions"] += line(targets, [(f"{diff['id']}>{kind}", {"carries": kind}) for kind in KINDS])["transitions"]
+    document["transitions"] += line(targets, [(f"{diff['id']}>{kind}", {"carries": kind}) for kind in KINDS])[
+        "transitions"
+    ]
     return bench.run(document, variables, force=force)
 
 

@@ -41,7 +41,7 @@ def test_an_emptied_attribute(bench, had, emptied, held):
 
 def test_a_column_that_left_the_header(bench):
     night(bench, "id,title,mail\n1,Clerk,x\n")
-    assert night(bench, "id,title\n1,Clerk\n").holds == ['The source\'s header no longer has the column of mail.']
+    assert night(bench, "id,title\n1,Clerk\n").holds == ["The source's header no longer has the column of mail."]
 
 
 def test_a_column_that_the_line_stops_watching_holds_nothing(bench):
@@ -70,7 +70,7 @@ def test_a_renamed_filter_is_held_and_its_commit_retires_the_old_base(bench):
     night(bench, people(2))
     result = night(bench, people(2), id="renamed", force=True)
     assert counts(result) == {"new": 2}
-    assert 'a base for diff' in result.holds[0]
+    assert "a base for diff" in result.holds[0]
     assert [key.path for key in bench.bases] == ["renamed"]
 
 

@@ -98,7 +98,7 @@ def test_a_limit_on_a_line_source_never_cuts_that_lines_comparison_short(bench, 
 
 def test_a_line_that_calls_itself_is_refused(bench):
     bench.publish(chain(INPUT, call("test"), id="sub"))
-    assert 'A line cannot call itself: test → sub → test.' in bench.check(chain(bench.source("id\n"), call()))[0]
+    assert "A line cannot call itself: test → sub → test." in bench.check(chain(bench.source("id\n"), call()))[0]
 
 
 def test_a_line_that_takes_records_does_not_run_alone(bench):

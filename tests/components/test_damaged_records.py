@@ -42,7 +42,12 @@ def test_a_group_is_damaged_by_any_of_its_records(bench, is_sorted, aggregate):
 
 
 @pytest.mark.parametrize(
-    "settings", [{"sort": [{"attribute": "n"}]}, {"query": "SELECT id, n FROM dataset"}, {"query": "SELECT id, sum(n) AS n FROM dataset GROUP BY id"}]
+    "settings",
+    [
+        {"sort": [{"attribute": "n"}]},
+        {"query": "SELECT id, n FROM dataset"},
+        {"query": "SELECT id, sum(n) AS n FROM dataset GROUP BY id"},
+    ],
 )
 def test_damage_survives_a_sort_and_a_query(bench, settings):
     night(bench, SOUND, source=NUMBERS | settings)
@@ -52,7 +57,12 @@ def test_damage_survives_a_sort_and_a_query(bench, settings):
 def joined(bench, secondary, source=None, **settings):
     join = {"id": "join", "type": "join", "secondary": "other", "attributes": [{"from": "n"}], **settings}
     join.setdefault("keys", [] if "cache" in settings else [{"main": "id", "secondary": "id"}])
-    components = [bench.source("id\n1\n2\n3\n"), bench.source(secondary, "other", **NUMBERS | (source or {})), join, DIFF]
+    components = [
+        bench.source("id\n1\n2\n3\n"),
+        bench.source(secondary, "other", **NUMBERS | (source or {})),
+        join,
+        DIFF,
+    ]
     return bench.run(line(components, ["in>join", "other>join", "join>diff"]))
 
 

@@ -105,7 +105,9 @@ RENAME = update({"action": "rename", "attribute": "role", "new_name": "right"})
 
 
 @pytest.mark.parametrize("after", [[], [RENAME]])
-@pytest.mark.parametrize(("rows", "kind"), [("1,hr,user\n1,pay,admin\n", "changed"), ("1,pay,user\n1,hr,admin\n", "unchanged")])
+@pytest.mark.parametrize(
+    ("rows", "kind"), [("1,hr,user\n1,pay,admin\n", "changed"), ("1,pay,user\n1,hr,admin\n", "unchanged")]
+)
 def test_lists_gathered_side_by_side_are_compared_as_pairs(bench, after, rows, kind):
     night(bench, "id,app,role\n1,hr,admin\n1,pay,user\n", GATHER, *after)
     assert counts(night(bench, f"id,app,role\n{rows}", GATHER, *after)) == {kind: 1}
@@ -133,7 +135,7 @@ def test_columns_that_come_go_or_change_type_raise_one_event_and_are_compared_ne
     night(bench, [{"id": "1", "gone": "x", "size": "1", "same": "x"}])
     result = night(bench, [{"id": "1", "size": 2, "same": "x", "extra": "x"}], force=True)
     assert (counts(result), result.raised) == ({"unchanged": 1}, [("columns changed", None)])
-    assert 'New: extra. Gone: gone. Of another type: size.' in result.events[0].message
+    assert "New: extra. Gone: gone. Of another type: size." in result.events[0].message
     result = night(bench, [{"id": "1", "size": 3, "same": "x", "extra": "y"}], annotate=True)
     assert (result.column("changed_attributes"), result.raised) == ([["size", "extra"]], [])
 

@@ -68,7 +68,10 @@ def test_one_aggregated_list_has_no_gaps_and_takes_in_lists(bench):
 
 
 def test_records_with_an_empty_criterion_are_a_group(bench):
-    assert bench.through("team,member\n,ann\n,bob\nA,cat\n", group("member")).column("member") == [["ann", "bob"], ["cat"]]
+    assert bench.through("team,member\n,ann\n,bob\nA,cat\n", group("member")).column("member") == [
+        ["ann", "bob"],
+        ["cat"],
+    ]
 
 
 @pytest.mark.parametrize("is_sorted", [True, False])

@@ -35,7 +35,7 @@ def test_the_newest_file_is_the_last_modified(read):
 @pytest.mark.parametrize(
     ("path", "settings", "message"),
     [
-        ("*.csv", {}, 'matches 3 files: a.csv, b.csv, c.csv'),
+        ("*.csv", {}, "matches 3 files: a.csv, b.csv, c.csv"),
         ("*.csv", {"files": "all", "min_files": 4}, "4 files are needed"),
         ("*.csv", {"files": "all", "max_age_hours": 24}, "a.csv has an age of 30.0 hours"),
         ("*.csv", {"files": "all", "required_columns": ["extra"]}, 'a.csv has no column "extra"'),

@@ -31,7 +31,9 @@ def test_csv(bench):
 
 def test_csv_with_chosen_columns_and_another_format(bench):
     columns = [{"attribute": "day", "column": "Début", "format": "dd/MM/yyyy"}, {"attribute": "text"}]
-    content = written(bench, ROWS[1:], "out.csv", columns=columns, separator=";", encoding="cp1252", escape_formulas=False)
+    content = written(
+        bench, ROWS[1:], "out.csv", columns=columns, separator=";", encoding="cp1252", escape_formulas=False
+    )
     assert content == b"D\xe9but;text\n03/04/2024;=1+1\n"
 
 
@@ -56,7 +58,11 @@ def test_the_records_pass_on_and_the_folder_is_left_to_the_delivery(bench):
 
 @pytest.mark.parametrize(("when_empty", "files"), [("nothing", {}), ("header", {"out.csv": b"id\n"})])
 def test_a_path_that_does_not_run_writes_no_file_unless_asked(bench, when_empty, files):
-    components = [bench.source("id\n1\n"), {"id": "diff", "type": "data_filter", "unique": ["id"]}, target(when_empty=when_empty)]
+    components = [
+        bench.source("id\n1\n"),
+        {"id": "diff", "type": "data_filter", "unique": ["id"]},
+        target(when_empty=when_empty),
+    ]
     assert bench.run(line(components, ["in>diff", ("diff>out", {"carries": "deleted"})])).files == files
 
 
@@ -66,7 +72,12 @@ def test_a_path_that_runs_with_no_records_writes_the_header(bench):
 
 @pytest.mark.parametrize(
     ("path", "message"),
-    [("./in.csv", "also reads"), ("../out.csv", "is outside"), ("out.txt", r"must end with \.csv"), ("first.csv", "also writes")],
+    [
+        ("./in.csv", "also reads"),
+        ("../out.csv", "is outside"),
+        ("out.txt", r"must end with \.csv"),
+        ("first.csv", "also writes"),
+    ],
 )
 def test_refused_paths(bench, path, message):
     with pytest.raises(LineError, match=message):

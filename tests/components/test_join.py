@@ -64,7 +64,11 @@ def test_a_match_overwrites_even_with_nothing_and_no_match_leaves_the_old_value(
 
 def test_a_copy_takes_its_new_name_and_the_type_that_is_there(bench):
     copied = [{"from": "size"}, {"from": "size", "to": "text"}]
-    result = bench.run(joining(bench, [{"dept": "A", "size": 1}, {"dept": "B", "size": 1}], "code,size\nA,05\nB,big\n", attributes=copied))
+    result = bench.run(
+        joining(
+            bench, [{"dept": "A", "size": 1}, {"dept": "B", "size": 1}], "code,size\nA,05\nB,big\n", attributes=copied
+        )
+    )
     assert result.records == [{"dept": "A", "size": 5, "text": "05"}, {"dept": "B", "text": "big"}]
     assert result.raised == [("conversion error", 3)]
 
@@ -230,7 +234,11 @@ def test_the_secondary_records_may_pass_filters_that_hold_them_back(bench):
 
 def test_two_joins_share_one_reading_of_a_secondary_source(bench):
     document = joining(bench, "dept,old\nA,B\n", "code,name\nA,Audit\nB,Bills\nshort\n")
-    again = {"id": "again", "keys": [{"main": "old", "secondary": "code"}], "attributes": [{"from": "name", "to": "was"}]}
+    again = {
+        "id": "again",
+        "keys": [{"main": "old", "secondary": "code"}],
+        "attributes": [{"from": "name", "to": "was"}],
+    }
     document["components"].append(document["components"][2] | again)
     document["transitions"] += [{"from": "join", "to": "again"}, {"from": "other", "to": "again"}]
     result = bench.run(document | {"end": "again"})

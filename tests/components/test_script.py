@@ -30,7 +30,9 @@ def test_flush_sends_fresh_records_while_it_returns_true(bench):
 
 def test_a_filters_functions_are_called_in_order(bench):
     script = PRINTING + "function write() { print(dataset.id); } function flush() { print('flush'); }"
-    result = bench.through("id\n1\n2\n", {"type": "script", "on_write": "write", "on_flush": "flush", **HOOKS}, script=script)
+    result = bench.through(
+        "id\n1\n2\n", {"type": "script", "on_write": "write", "on_flush": "flush", **HOOKS}, script=script
+    )
     assert result.log == ["init", "1", "2", "flush", "terminate", "dispose"]
 
 
@@ -82,5 +84,7 @@ def test_a_join_with_no_cache_resets_the_source_for_each_record(bench):
     source = counter(id="numbers", on_reset="reset", query="SELECT * FROM dataset WHERE n > param.id")
     join = {"id": "join", "type": "join", "secondary": "numbers", "cache": False, "attributes": [{"from": "n"}]}
     components = [bench.source([{"id": 2}, {"id": 0}]), source, join]
-    document = line(components, ["in>join", "numbers>join"], end="join", script=COUNTING + "function reset() { n = 0; }")
+    document = line(
+        components, ["in>join", "numbers>join"], end="join", script=COUNTING + "function reset() { n = 0; }"
+    )
     assert bench.run(document).column("n") == [3, 1]

@@ -13,7 +13,9 @@ def files():
     records = [{name: value for name, value in zip(NAMES, row, strict=True) if value} for row in ROWS]
     columns = [{"name": name, "start": 1 + 3 * index, "width": 3} for index, name in enumerate(NAMES)]
     elements = "".join("<r " + " ".join(f'{name}="{value}"' for name, value in each.items()) + "/>" for each in records)
-    entries = ("".join(f"{name}: {value}\n" for name, value in ({"dn": f"id={each['id']}"} | each).items()) for each in records)
+    entries = (
+        "".join(f"{name}: {value}\n" for name, value in ({"dn": f"id={each['id']}"} | each).items()) for each in records
+    )
     return {
         "csv_source": ("\n".join(map(",".join, [NAMES, *ROWS])), {}),
         "fixed_width_source": ("".join(f"{a:3}{b:3}{c:3}\n" for a, b, c in ROWS), {"columns": columns}),
@@ -55,7 +57,9 @@ def test_skip_limit_and_a_stable_sort_with_empty_values_last(bench, settings, id
 
 
 def test_a_record_keeps_its_position_through_a_query_and_a_sort(bench):
-    source = bench.source("id\n\nb\nc\na\n", query="SELECT upper(id) AS id FROM dataset WHERE id < 'c'", sort=[{"attribute": "id"}])
+    source = bench.source(
+        "id\n\nb\nc\na\n", query="SELECT upper(id) AS id FROM dataset WHERE id < 'c'", sort=[{"attribute": "id"}]
+    )
     result = bench.run(chain(source, {"type": "route", "event": "seen"}))
     assert [(event.number, event.record) for event in result.events] == [(5, {"id": ["A"]}), (3, {"id": ["B"]})]
 
@@ -137,7 +141,9 @@ def test_a_table_must_have_a_declared_column_and_a_sparse_file_need_not(bench):
 
 
 def test_several_values_for_a_single_attribute_are_not_cut_to_the_first(bench):
-    result = bench.read("json_source", "in.json", '[{"id": 1, "a": ["x"]}, {"id": 2, "a": ["x", "y"]}]', attributes=[{"name": "a"}])
+    result = bench.read(
+        "json_source", "in.json", '[{"id": 1, "a": ["x"]}, {"id": 2, "a": ["x", "y"]}]', attributes=[{"name": "a"}]
+    )
     assert (result.column("a"), result.raised) == (["x", None], [("conversion error", 2)])
 
 

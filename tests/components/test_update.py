@@ -45,7 +45,9 @@ def test_modify_sets_an_attribute_that_the_record_lacks_and_raises_its_event(ben
 
 
 def test_modify_keeps_the_type_and_never_the_old_value(bench):
-    result = bench.through([{"n": 1, "text": "2.50"}, {"n": 1, "text": "?"}], update(act("modify", "n", value="{dataset.text}")))
+    result = bench.through(
+        [{"n": 1, "text": "2.50"}, {"n": 1, "text": "?"}], update(act("modify", "n", value="{dataset.text}"))
+    )
     assert result.column("n") == [2.5, None]
 
 
@@ -86,7 +88,9 @@ def test_the_silo_holds_for_one_record_on_one_path(bench):
 
 def test_to_date_is_strict_and_reads_in_the_lines_zone(bench):
     action = act("to_date", "text", new_name="day", format="dd/MM/yyyy")
-    result = bench.through("id,text\n1,03/04/2024\n2,31/02/2024\n3,03/04/24\n4,\n", update(action), time_zone="Europe/Paris")
+    result = bench.through(
+        "id,text\n1,03/04/2024\n2,31/02/2024\n3,03/04/24\n4,\n", update(action), time_zone="Europe/Paris"
+    )
     assert result.column("day") == ["2024-04-02T22:00:00Z", None, None, None]
     assert result.column("text") == ["03/04/2024", "31/02/2024", "03/04/24", None]
     assert result.raised == [("conversion error", 3), ("conversion error", 4)]
@@ -177,5 +181,7 @@ def test_replace_values_keeps_the_type(bench):
 
 def test_the_function_runs_after_the_actions_and_never_drops_a_record(bench):
     script = "function finish() { dataset.add('size'); dataset.size.set(dataset.b.get().length); return false; }"
-    change = update(add("b", "{dataset.a}{dataset.a}"), function="finish", attributes=[{"name": "size", "type": "Number"}])
+    change = update(
+        add("b", "{dataset.a}{dataset.a}"), function="finish", attributes=[{"name": "size", "type": "Number"}]
+    )
     assert bench.through("a\nxy\n", change, script=script).records == [{"a": "xy", "b": "xyxy", "size": 4}]

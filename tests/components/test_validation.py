@@ -56,7 +56,10 @@ def test_an_event_that_is_not_logged_is_still_raised(bench):
     document = {"format": 1, "id": "test", "start": "in", "end": "update"}
     rules = validation(id="rules", mandatory=[{"attribute": "a", "log": False}])
     document["components"] = [bench.source("id,a\n1,x\n2,\n"), rules, update(add("b", "faulty"), id="update")]
-    document["transitions"] = [{"from": "in", "to": "rules"}, {"from": "rules", "to": "update", "condition": "dataset.hasEvent('error')"}]
+    document["transitions"] = [
+        {"from": "in", "to": "rules"},
+        {"from": "rules", "to": "update", "condition": "dataset.hasEvent('error')"},
+    ]
     result = bench.run(document)
     assert (result.records, result.raised) == ([{"id": "2", "b": "faulty"}], [])
 

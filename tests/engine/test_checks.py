@@ -40,7 +40,9 @@ def assert_one(found, *parts):
     ],
 )
 def test_an_unknown_attribute(bench, component, place):
-    assert_one(problems(bench, component), f'Warning: Component "{component["type"]}", {place}:', 'Did you mean "name"?')
+    assert_one(
+        problems(bench, component), f'Warning: Component "{component["type"]}", {place}:', 'Did you mean "name"?'
+    )
 
 
 @pytest.mark.parametrize(
@@ -93,7 +95,15 @@ def test_a_warning_about_code(bench, code, part):
     assert_one(problems(bench, update(add("x", f"{{{code}}}"))), "Warning: ", part)
 
 
-@pytest.mark.parametrize("code", ["dataset.status == 'left'", "dataset.status?.get() === 'left'", "dataset.status !== null", "'left'.includes(dataset.status)"])
+@pytest.mark.parametrize(
+    "code",
+    [
+        "dataset.status == 'left'",
+        "dataset.status?.get() === 'left'",
+        "dataset.status !== null",
+        "'left'.includes(dataset.status)",
+    ],
+)
 def test_sound_code_has_no_warning(bench, code):
     assert problems(bench, update(add("x", f"{{{code}}}"))) == []
 
@@ -150,12 +160,19 @@ def test_a_problem_in_the_line(bench, ways, settings, part):
 
 def test_one_attribute_with_two_types_where_paths_meet(bench):
     components = [update(add("x", "1", type=kind), id=kind) for kind in ("Number", "Date")]
-    document = line([bench.source(ROWS), *components, {"id": "end", "type": "route"}], ["in>Number", "in>Date", "Number>end", "Date>end"])
+    document = line(
+        [bench.source(ROWS), *components, {"id": "end", "type": "route"}],
+        ["in>Number", "in>Date", "Number>end", "Date>end"],
+    )
     assert_one(bench.check(document), '"end"', "as a Number on one path and as a Date on another")
 
 
 def test_all_problems_come_at_once(bench):
-    filters = [update(function="missing", id="a"), act("clean", "name", remove_empty=True), {"type": "validation", "syntax": [{"attribute": "name", "pattern": "("}]}]
+    filters = [
+        update(function="missing", id="a"),
+        act("clean", "name", remove_empty=True),
+        {"type": "validation", "syntax": [{"attribute": "name", "pattern": "("}]},
+    ]
     assert sorted(problem.split('"')[1] for problem in problems(bench, *filters)) == ["a", "update", "validation"]
 
 
@@ -174,7 +191,10 @@ def test_the_schema_is_known_at_every_point_and_no_script_is_run(bench):
     script = "function grow() { dataset.add('on', 'Boolean'); } throw new Error('run');"
     plan = bench.plan(chain(bench.source(ROWS), *filters, script=script))
     assert plan.problems == []
-    assert {name: " ".join(f"{a.name}:{a.type[0]}{'*' * a.multivalued}" for a in step.outgoing) for name, step in plan.steps.items()} == {
+    assert {
+        name: " ".join(f"{a.name}:{a.type[0]}{'*' * a.multivalued}" for a in step.outgoing)
+        for name, step in plan.steps.items()
+    } == {
         "in": "name:S status:S n:N tags:S*",
         "update": "name:S n:N tags:S* day:D on:B",
         "enumeration": "name:S n:N tags:S day:D on:B",
@@ -183,5 +203,8 @@ def test_the_schema_is_known_at_every_point_and_no_script_is_run(bench):
 
 
 def test_an_input_that_is_not_there_yet_is_one_warning(bench):
-    document = chain({"type": "csv_source", "path": "later.csv"}, update(add("a", "{dataset.b}"), {"action": "delete", "attribute": "c"}))
+    document = chain(
+        {"type": "csv_source", "path": "later.csv"},
+        update(add("a", "{dataset.b}"), {"action": "delete", "attribute": "c"}),
+    )
     assert_one(bench.check(document), "Warning: ", 'no file "later.csv"')

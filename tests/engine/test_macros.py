@@ -8,7 +8,16 @@ from lines.engine.errors import LineError
 from lines.engine.javascript import runtime
 from tests.engine.support import add, chain, update
 
-RECORD = {"name": "Ann", "n": 2.5, "zero": 0, "on": False, "day": date(2024, 4, 3), "tags": ["a", "b"], "first name": "A", "none": None}
+RECORD = {
+    "name": "Ann",
+    "n": 2.5,
+    "zero": 0,
+    "on": False,
+    "day": date(2024, 4, 3),
+    "tags": ["a", "b"],
+    "first name": "A",
+    "none": None,
+}
 
 
 def value_of(bench, macro, **settings):
@@ -52,7 +61,9 @@ def test_scripts_live_in_the_lines_zone(bench):
 
 
 def test_a_variable_is_text_and_never_code(bench):
-    document = chain(bench.source("id\n1\n"), update(add("a", "{config.v}"), add("b", "{config.v + 1}")), variables={"v": ""})
+    document = chain(
+        bench.source("id\n1\n"), update(add("a", "{config.v}"), add("b", "{config.v + 1}")), variables={"v": ""}
+    )
     assert bench.run(document, {"v": "{1 + 1}"}).records == [{"id": "1", "a": "{1 + 1}", "b": "{1 + 1}1"}]
 
 
@@ -69,7 +80,10 @@ def test_a_run_repeats_its_random_numbers(bench):
         ("dataset.tags.add('c'); dataset.tags.add('z', 0); dataset.tags.remove(1)", {"n": 1, "tags": ["z", "b", "c"]}),
         ("dataset.tags.set('z', 1); dataset.n.set(2)", {"n": 2, "tags": ["a", "z"]}),
         ("dataset.remove('n'); dataset.rename('tags', 'all')", {"all": ["a", "b"]}),
-        ("dataset.duplicate('tags', 'all'); dataset.all.add('c')", {"n": 1, "tags": ["a", "b"], "all": ["a", "b", "c"]}),
+        (
+            "dataset.duplicate('tags', 'all'); dataset.all.add('c')",
+            {"n": 1, "tags": ["a", "b"], "all": ["a", "b", "c"]},
+        ),
         ("dataset.add('all', 'Number', true).add(dataset.n)", {"n": 1, "tags": ["a", "b"], "all": [1]}),
         ("for (const name in dataset) dataset[name] = name.length", {"n": 1, "tags": ["4"]}),
         ("const record = dataset; record.n = 5", {"n": 5, "tags": ["a", "b"]}),
@@ -78,7 +92,9 @@ def test_a_run_repeats_its_random_numbers(bench):
     ],
 )
 def test_what_a_function_does_to_the_dataset(bench, body, record):
-    result = bench.through([{"n": 1, "tags": ["a", "b"]}], update(function="change"), script=f"function change() {{ {body} }}")
+    result = bench.through(
+        [{"n": 1, "tags": ["a", "b"]}], update(function="change"), script=f"function change() {{ {body} }}"
+    )
     assert result.records == [record]
 
 
@@ -99,7 +115,9 @@ def passing(bench, condition, **settings):
     return bench.run(document)
 
 
-@pytest.mark.parametrize("condition", ["dataset.a == 'x'", " { dataset.a == 'x' } ", "dataset.a?.get().startsWith('x')"])
+@pytest.mark.parametrize(
+    "condition", ["dataset.a == 'x'", " { dataset.a == 'x' } ", "dataset.a?.get().startsWith('x')"]
+)
 def test_a_condition_with_or_without_braces(bench, condition):
     assert passing(bench, condition).column("id") == ["1"]
 

@@ -22,7 +22,9 @@ def when(way, condition):
 
 
 def ids(bench, components, ways, batch_size=100, source=None, **settings):
-    document = line([bench.source("id\n1\n2\n3\n", **source or {}), *components, route("end")], ways, end="end", **settings)
+    document = line(
+        [bench.source("id\n1\n2\n3\n", **source or {}), *components, route("end")], ways, end="end", **settings
+    )
     return " ".join(bench.run(document, batch_size=batch_size).column("id"))
 
 
@@ -79,12 +81,16 @@ def test_a_script_that_shares_state_runs_one_record_at_a_time_and_says_so(bench)
     ],
 )
 def test_state_is_noticed_however_it_is_kept(bench, script):
-    document = chain(bench.source("id\n1\n2\n"), *(update(add(name, "{next()}"), id=name) for name in "ab"), script=script)
+    document = chain(
+        bench.source("id\n1\n2\n"), *(update(add(name, "{next()}"), id=name) for name in "ab"), script=script
+    )
     assert bench.run(document).records == bench.run(document, batch_size=1).records
 
 
 def test_a_script_with_no_state_runs_in_batches(bench):
-    script = "const NAMES = {1: 'one'}; function name() { const parts = []; parts.push(NAMES[dataset.id]); return parts; }"
+    script = (
+        "const NAMES = {1: 'one'}; function name() { const parts = []; parts.push(NAMES[dataset.id]); return parts; }"
+    )
     result = bench.through("id\n1\n", *(update(add(name, "{name()}"), id=name) for name in "ab"), script=script)
     assert (result.records, result.context.notes) == ([{"id": "1", "a": "one", "b": "one"}], [])
 
@@ -117,15 +123,25 @@ def test_events_are_cleared_on_entering_the_next_component(bench, forward, found
 
 
 def test_where_paths_meet_records_have_the_attributes_of_both(bench):
-    components = [bench.source("id\n1\n"), update(add("x", "one"), id="a"), update(add("x", "many", multivalued=True), add("y", "b"), id="b")]
+    components = [
+        bench.source("id\n1\n"),
+        update(add("x", "one"), id="a"),
+        update(add("x", "many", multivalued=True), add("y", "b"), id="b"),
+    ]
     document = line([*components, route("end")], ["in>a", "in>b", "a>end", "b>end"], end="end")
     assert bench.run(document).records == [{"id": "1", "x": ["one"]}, {"id": "1", "x": ["many"], "y": "b"}]
 
 
 def test_each_component_and_transition_is_counted(bench):
-    document = line([bench.source("id\n1\n2\n3\n"), route("a"), route("b")], [when("in>a", "dataset.id > 1"), "in>b", "a>b"])
+    document = line(
+        [bench.source("id\n1\n2\n3\n"), route("a"), route("b")], [when("in>a", "dataset.id > 1"), "in>b", "a>b"]
+    )
     tallies = bench.run(document).context.tallies
-    assert {name: (tally.records_in, tally.records_out) for name, tally in tallies.items()} == {"in": (0, 3), "a": (2, 2), "b": (5, 5)}
+    assert {name: (tally.records_in, tally.records_out) for name, tally in tallies.items()} == {
+        "in": (0, 3),
+        "a": (2, 2),
+        "b": (5, 5),
+    }
     assert tallies["in"].crossed == {0: 2, 1: 3}
 
 

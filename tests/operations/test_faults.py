@@ -289,7 +289,9 @@ def test_a_wrong_key_is_never_an_empty_base(installation):
 
 
 def test_a_file_that_cannot_grow(installation, line):
-    (line.uploads / "hr.csv").write_text(people("new") + "".join(f"n{n},{os.urandom(500).hex()}\n" for n in range(9000)))
+    (line.uploads / "hr.csv").write_text(
+        people("new") + "".join(f"n{n},{os.urandom(500).hex()}\n" for n in range(9000))
+    )
     limit = 6 << 20
     installation.command(
         "run_line", "hr", code=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
@@ -313,7 +315,9 @@ def test_a_full_disk_under_the_database_and_the_tables(small_disk, tmp_path):
     command = "run_line", tmp_path / "hr.yaml", "--json"
     with Installation(small_disk / "home") as installation:
         installation.command(*command)
-        (tmp_path / "hr.csv").write_text(people("new") + "".join(f"n{n},{os.urandom(200).hex()}\n" for n in range(2000)))
+        (tmp_path / "hr.csv").write_text(
+            people("new") + "".join(f"n{n},{os.urandom(200).hex()}\n" for n in range(2000))
+        )
         for room in (0, 60_000, 500_000, 1_500_000):
             free = os.statvfs(small_disk)
             (small_disk / "ballast").write_bytes(bytes(free.f_bavail * free.f_frsize - room))
