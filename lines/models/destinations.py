@@ -42,6 +42,12 @@ class Destination(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("destination", args=[self.pk])
 
+    @classmethod
+    def following(cls, line_id: str) -> list["Destination"]:
+        """Those that hear of some of this line's entries in the inbox."""
+        chosen = cls.objects.filter(models.Q(all_lines=True) | models.Q(lines=line_id)).distinct()
+        return [destination for destination in chosen if destination.topics]
+
     @property
     def topic_labels(self) -> list[str]:
         return [topic.label for topic in Topic if topic in self.topics]

@@ -3,13 +3,11 @@
 Errors, reasons for a hold, scopes, file names and the names of events can all quote a record, so none of them is told.
 """
 
-from typing import Any
-
 from django.utils.timezone import localtime
 
 from collectorweb.declarations.wording import counted
 from lines.models import Delivery, Run
-from lines.models.destinations import Topic
+from lines.models.destinations import Destination, Topic
 from lines.models.schedules import Schedule
 from lines.notifications.links import link
 from lines.notifications.notices import post
@@ -29,27 +27,28 @@ _HEADLINES = {
 }
 
 
-def on_run_finished(run: Run, **_: Any) -> None:
-    if topics := _topics(run):
+def tell_of_run(listeners: list[Destination], run: Run) -> None:
+    topics = _topics(run)
+    if any(topic in destination.topics for destination in listeners for topic in topics):
         headline = f"{run.line}: run {run.pk} {_HEADLINES[topics[0]]}"
         body = [f"{headline}.", "", *_counts(run), "", link(run.get_absolute_url())]
-        post(run.line_id, topics, headline, "\n".join(body))
+        post(listeners, topics, headline, "\n".join(body))
 
 
-def on_delivery_failed(delivery: Delivery, **_: Any) -> None:
+def tell_of_delivery(listeners: list[Destination], delivery: Delivery) -> None:
     run = delivery.run
     body = (
         f'"{delivery.component}" could not deliver {counted(delivery.records, "record")} in '
         f"{counted(delivery.attempts, 'attempt')}. The line's later deliveries wait for this one.\n\n"
     )
     subject = f"{run.line}: a delivery of run {run.pk} failed"
-    post(run.line_id, [Topic.UNDELIVERED], subject, body + link(run.get_absolute_url()))
+    post(listeners, [Topic.UNDELIVERED], subject, body + link(run.get_absolute_url()))
 
 
-def on_run_missed(schedule: Schedule, **_: Any) -> None:
+def tell_of_missed_run(listeners: list[Destination], schedule: Schedule) -> None:
     subject = f"{schedule.line}: a scheduled run did not happen"
     body = f"{schedule.line} should have run on {localtime(schedule.missed_at):%Y-%m-%d at %H:%M %Z}.\n\n"
-    post(schedule.line_id, [Topic.MISSED], subject, body + link(schedule.line.get_absolute_url()))
+    post(listeners, [Topic.MISSED], subject, body + link(schedule.line.get_absolute_url()))
 
 
 def _topics(run: Run) -> list[Topic]:

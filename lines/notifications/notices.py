@@ -3,7 +3,6 @@
 import logging
 from datetime import timedelta
 
-from django.db.models import Q
 from django.utils import timezone
 
 from lines.models.destinations import Destination, Notice, Topic
@@ -15,15 +14,14 @@ WAITS = [timedelta(minutes=minutes) for minutes in (1, 5, 15, 60, 240)]
 KEPT = timedelta(days=30)
 
 
-def post(line_id: str, topics: list[Topic], subject: str, body: str) -> None:
+def post(listeners: list[Destination], topics: list[Topic], subject: str, body: str) -> None:
     """Each destination gets one message, however many of the topics it follows.
 
     The first attempt is made here, because the news may be that no worker is left to make it.
     """
-    following = Destination.objects.filter(Q(all_lines=True) | Q(lines=line_id)).distinct()
     notices = [
         Notice.objects.create(destination=destination, topic=wanted[0], subject=subject, body=body)
-        for destination in following
+        for destination in listeners
         if (wanted := [topic for topic in topics if topic in destination.topics])
     ]
     for notice in notices:

@@ -1,7 +1,7 @@
 import pytest
 from django.utils import timezone
 
-from lines.models import Delivery
+from lines.models import Delivery, Run
 from lines.models.destinations import Notice
 from lines.notifications.notices import WAITS, send_due
 from lines.runs import outbox
@@ -58,6 +58,16 @@ def test_a_quiet_night_and_a_dry_run_are_not(line, run, destination, webhook):
     run(line, people(20))
     assert run(line, people(1), dry_run=True).holds
     assert webhook.messages == []
+
+
+def test_the_sites_urls_are_loaded_only_for_a_message_that_has_a_reader(line, run, destination, webhook, monkeypatch):
+    linked = []
+    monkeypatch.setattr(Run, "get_absolute_url", lambda run: linked.append(run.pk) or "/")
+    run(line, people(21))
+    destination(webhook.url, "failures", topics=["failed"])
+    run(line, people(22))
+    failed = run(line, "id,name\n1,a,b\n")
+    assert linked == [failed.pk]
 
 
 def test_a_destination_hears_only_of_its_topics_and_lines(line, publish, run, destination, webhook):
