@@ -1,8 +1,11 @@
-"""Connectors, their connections, and who changed what."""
+"""Connectors, their connections, and who changed what.
+
+Every command loads the models, so packages and transformations are imported only when a connection is used.
+"""
 
 import json
 from enum import IntEnum
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from django.conf import settings as django_settings
 from django.contrib.auth.models import User
@@ -17,11 +20,12 @@ from collectorweb.declarations.fields import environment_variable
 from collectorweb.declarations.wording import explain
 from collectorweb.keys import SealedField, WrongKey, seal, unseal
 from collectorweb.roles import Role, roles_of
-from connections.access import Access, Part
 from connections.errors import AccessError
-from connections.packages import PACKAGES
-from connections.packages.base import Package
-from connections.transformations.declarations import Transformation, Transformations
+
+if TYPE_CHECKING:
+    from connections.access import Access, Part
+    from connections.packages.base import Package
+    from connections.transformations.declarations import Transformation
 
 LANGUAGES = range(1, 17)
 MAX_IDENTIFIER = 442
@@ -95,7 +99,9 @@ class Connection(Named):
         return cls.objects.filter(editors=user) if Role.EDITOR in roles else cls.objects.none()
 
     @property
-    def package_type(self) -> type[Package]:
+    def package_type(self) -> "type[Package]":
+        from connections.packages import PACKAGES
+
         return PACKAGES[self.package]
 
     @property
@@ -120,11 +126,13 @@ class Connection(Named):
         return " and ".join(verb for verb, active in parts.items() if active).capitalize() or "Do nothing"
 
     @property
-    def deactivated(self) -> Part | None:
+    def deactivated(self) -> "Part | None":
         parts: dict[int, Part] = {Deactivation.EXPORT: "export", Deactivation.FULFILL: "fulfill"}
         return parts.get(self.deactivation)
 
-    def steps(self) -> list[Transformation]:
+    def steps(self) -> "list[Transformation]":
+        from connections.transformations.declarations import Transformations
+
         return Transformations(transformations=self.transformations).transformations
 
     def opened_secrets(self) -> dict[str, str]:
@@ -145,7 +153,9 @@ class Connection(Named):
         self.settings = {name: value for name, value in data.items() if name not in secrets}
         self.secrets = seal(json.dumps(secrets).encode()) if secrets else ""
 
-    def access(self) -> Access:
+    def access(self) -> "Access":
+        from connections.access import Access
+
         try:
             package = self.package_type.model_validate({**self.settings, **self.opened_secrets()})
         except WrongKey as error:
