@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NoReturn
 
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from connections.access import Access
 from connections.files import Folder
 from lines.engine.context import RunContext
 from lines.engine.definition import LineDefinition
@@ -47,7 +47,7 @@ class _WithoutInputs(StoredHost):
     def folder(self, connection: str, writing: bool) -> Folder:
         raise LineError("Inputs are not read.")
 
-    def connection(self, identifier: str) -> Access:
+    def connection(self, identifier: str) -> NoReturn:
         raise LineError("Connections are not used.")
 
     def loads(self, path: str) -> list[TableFile]:

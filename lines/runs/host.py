@@ -2,11 +2,11 @@
 
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from django.contrib.auth.models import User
 
 from collectorweb.declarations.wording import did_you_mean
-from connections.access import Access
 from connections.errors import AccessError
 from connections.files import Folder
 from lines.components.document import definition_of
@@ -20,6 +20,9 @@ from lines.models import BaseSnapshot, Line, Revision, Run, Snapshot
 from lines.models.bases import scopes_text
 from lines.models.destinations import Destination
 from lines.runs.grants import granted_connection
+
+if TYPE_CHECKING:
+    from connections.access import Access
 
 
 class StoredHost:
@@ -44,7 +47,7 @@ class StoredHost:
         except AccessError as error:
             raise LineError(f'The connection "{connection}": {error}') from None
 
-    def connection(self, identifier: str) -> Access:
+    def connection(self, identifier: str) -> "Access":
         try:
             return granted_connection(identifier, self._author, self.called.values()).access()
         except AccessError as error:
