@@ -26,9 +26,9 @@ def problems_in(file: LineFile, user: User, *, reading_inputs: bool) -> list[Pro
     except sandbox.Busy:
         raise
     except sandbox.Stopped as stop:
-        answer = {"error": f"The line could not be checked. {stop}"}
-    if "error" in answer:
-        return [Problem(answer["error"])]
+        answer = {"refused": f"The line could not be checked. {stop}"}
+    if "refused" in answer:
+        return [Problem(answer["refused"])]
     return [file.locate(Problem(**found | {"path": tuple(found["path"])})) for found in answer["problems"]]
 
 

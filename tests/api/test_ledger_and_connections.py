@@ -16,9 +16,12 @@ def test_the_ledger_is_listed_searched_and_followed(api, world):
 
     newcomer = {"silo": MARK, "id": key(13)}
     assert ask("record", concept="account", **newcomer)["identity"]["found"]
-    [holder] = ask("holders", concept="group", **newcomer)["results"]
+    [holder] = ask("holders", concept="group", silo=MARK, id=f"{key(13)}s")["results"]
     assert (holder["account"]["id"], holder["since"]["run"]) == (key(13), world.run.pk)
-    assert [row["holds"]["concept"] for row in ask("access", concept="identity", **newcomer)["results"]] == ["group"]
+    assert [row["holds"]["concept"] for row in ask("access", concept="identity", **newcomer)["results"]] == [
+        "permission",
+        "group",
+    ]
     assert ask("history", concept="account", silo=MARK, id=key(0))["results"][0]["change"] == "removed"
     assert "has no account" in ask("record", concept="account", silo=MARK, id=key(0))["detail"]
     counts = {check["name"]: check["count"] for check in ask("checks")["results"]}

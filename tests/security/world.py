@@ -91,8 +91,8 @@ def _document():
     loads = {
         "identity": {"id": "id", "surname": MARK},
         "account": {"id": "id", "login": MARK, "identity": "id"},
-        "group": {"id": "id", "name": MARK},
-        "membership": {"group": "id", "member": "id"},
+        "group": {"id": "team", "name": MARK},
+        "membership": {"group": "team", "member": "id"},
         "permission": {"id": "id", "name": MARK, "application": MARK},
         "right": {"permission": "id", "holder": "id"},
     }
@@ -100,9 +100,10 @@ def _document():
         {"id": concept, "type": "ledger_target", "concept": concept, "fields": fields, "extra": [MARK]}
         for concept, fields in loads.items()
     ]
+    actions = [{"action": "set_silo", "value": MARK}, {"action": "add", "attribute": "team", "value": "{dataset.id}s"}]
     components = [
         {"id": "in", "type": "csv_source", "path": FILE, "name": MARK, "description": MARK},
-        {"id": "silo", "type": "update", "actions": [{"action": "set_silo", "value": MARK}], "function": "look"},
+        {"id": "silo", "type": "update", "actions": actions, "function": "look"},
         {"id": "noted", "type": "route", "event": MARK, "log": True},
         {"id": "diff", "type": "data_filter", "unique": ["id"], "name": MARK},
         {"id": "out", "type": "file_target", "path": f"taken {FILE}"},
