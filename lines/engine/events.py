@@ -8,12 +8,16 @@ import pyarrow as pa
 
 from lines.engine import columns
 from lines.engine.batch import POSITION, Batch
+from lines.engine.errors import Problem, SettingError
 from lines.engine.tables import TableFile, TableWriter
 from lines.engine.values import as_text
 from lines.engine.zones import Zone
 
 CONVERSION_ERROR = "conversion error"
 SCRIPT_ERROR = "script error"
+MAX_EVENTS = 20_000_000
+MAX_EVENT_NAMES = 1_000
+MAX_EVENT_NAME_CHARACTERS = 1_000
 
 _NUMBER_BITS = 40
 _FIELD = pa.struct([("name", pa.string()), ("values", pa.list_(pa.string()))])
@@ -67,8 +71,10 @@ class EventReport:
 
     def write(self, records: Batch, names: pa.Array, messages: pa.Array, component: str, rank: int, zone: Zone) -> None:
         """Logs one event for each of `records`."""
-        for entry in names.value_counts().to_pylist():
-            self.counts[entry["values"]] += entry["counts"]
+        added = {entry["values"]: entry["counts"] for entry in names.value_counts().to_pylist()}
+        if fault := self._past_limit(added):
+            raise SettingError(Problem(fault, component=component))
+        self.counts.update(added)
         self._writer = self._writer or TableWriter(self.table, EVENT_TABLE, {"format": 1})
         rows = {
             "name": names,
@@ -84,6 +90,15 @@ class EventReport:
         if self._writer:
             self._writer.close()
         self.complete = not self._writer or self._writer.rows == self.counts.total()
+
+    def _past_limit(self, added: dict[str, int]) -> str:
+        if self.counts.total() + sum(added.values()) > MAX_EVENTS:
+            return f"The run is over the limit of {MAX_EVENTS:,} events. Mend the input, or stop logging this one."
+        if len(self.counts.keys() | added.keys()) > MAX_EVENT_NAMES:
+            return f"The run is over the limit of {MAX_EVENT_NAMES:,} event names. Keep values out of the name."
+        if any(len(name) > MAX_EVENT_NAME_CHARACTERS for name in added):
+            return f"An event's name is over the limit of {MAX_EVENT_NAME_CHARACTERS:,} characters. Shorten it."
+        return ""
 
 
 def _as_fields(records: Batch, zone: Zone) -> pa.Array:
