@@ -1,8 +1,9 @@
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pydantic import Field
 
 from collectorweb.declarations.base import Declaration
@@ -14,6 +15,7 @@ from lines.engine.columns import Mask
 from lines.engine.component import Filter, Processor
 from lines.engine.errors import Problem
 from lines.engine.macros import Condition, Pattern
+from lines.engine.seen import Seen
 from lines.engine.step import Step
 
 
@@ -116,7 +118,7 @@ class _Validator(Processor):
         self._step = step
         self._count = 0
         self._patterns = [Pattern(step, rule.pattern, "syntax", at, "pattern") for at, rule in enumerate(rules.syntax)]
-        self._seen: list[set[Hashable]] = [set() for _ in rules.unique]
+        self._seen = [Seen() for _ in rules.unique]
         self._conditions = [
             Condition(step, f"{rule.function}()", "conditions", index, "function", decides_route=False)
             for index, rule in enumerate(rules.conditions)
@@ -166,27 +168,27 @@ class _Validator(Processor):
         return self._step.raise_event(batch, broken, rule.event or "error", message, rule.log)
 
 
-def _repeats(batch: Batch, rule: Unique, seen: set[Hashable]) -> Mask:
+def _repeats(batch: Batch, rule: Unique, seen: Seen) -> Mask:
     filled = ~np.all([columns.empty(batch[name]) for name in rule.attributes], axis=0)
-    parts = [_comparable(batch[name].filter(filled), rule.ignore_case) for name in rule.attributes]
-    keys = parts[0] if len(parts) == 1 else list(zip(*parts, strict=True))
+    parts = [batch[name] if filled.all() else batch[name].filter(filled) for name in rule.attributes]
+    keys = parts[0]
+    if len(parts) > 1 or keys.type != pa.string() or rule.ignore_case:
+        values = (_comparable(part, rule.ignore_case) for part in parts)
+        keys = pa.array(list(map(repr, zip(*values, strict=True))), pa.large_string())
     repeats = np.zeros(len(batch), np.bool_)
-    distinct = set(keys)
-    if len(distinct) == len(keys) and seen.isdisjoint(distinct):
-        seen |= distinct
-        return repeats
-    for row, key in zip(np.flatnonzero(filled).tolist(), keys, strict=True):
-        repeats[row] = key in seen
-        seen.add(key)
+    repeats[filled] = seen.add(keys)
     return repeats
 
 
 def _comparable(column: pa.Array, ignore_case: bool) -> list[Any]:
+    """Values that are written alike exactly when the rule takes them as the same."""
     if columns.is_list(column):
         sets: list[set[Any]] = [set() for _ in range(len(column))]
         items, owners = columns.flatten(column)
         for owner, item in zip(owners.tolist(), _comparable(items, ignore_case), strict=True):
             sets[owner].add(item)
-        return [frozenset(items - {None}) for items in sets]
+        return [sorted(items - {None}) for items in sets]
+    if pa.types.is_floating(column.type):
+        column = pc.add(column, 0.0)  # -0 and 0 are one value.
     values = columns.hashable(columns.blank_to_null(column))
     return [value and value.casefold() for value in values] if ignore_case and column.type == pa.string() else values

@@ -83,14 +83,14 @@ class Code:
         return Batch({name: batch[name] for name in batch.columns if name in self._reach.attributes}, batch.hidden)
 
     def _ask(self, batch: Batch, rows: Rows, given: Batch, members: Mapping[str, object]) -> dict[str, Any]:
+        plain = self.step.line.compiles and self.step.line.stateless and not self._reach.any_attribute
         request = {
             **self._request,
             "count": len(given),
             "columns": [wire.to_script(name, column) for name, column in given.columns.items()],
             "events": given.hidden[EVENTS].to_pylist() if EVENTS in given.hidden else None,
             "silos": given.hidden[SILO].to_pylist() if SILO in given.hidden else None,
-            "namesOnly": self.step.line.compiles and not self._reach.any_attribute and len(given) >= _MANY_RECORDS,
-            "stateless": self.step.line.compiles and self.step.line.stateless,
+            "namesOnly": plain and len(given) >= _MANY_RECORDS,
             **members,
         }
         try:

@@ -15,7 +15,12 @@ class Column {
     this.changed = [];
     this.lastChanged = -1;
     this.attribute = null;
-    this.reusesAttribute = Boolean(frame?.request.stateless);
+    this.attributeRow = -1;
+  }
+
+  attributeAt(row) {
+    if (this.attributeRow !== row) this.attribute = new Attribute(this, { row: (this.attributeRow = row) });
+    return this.attribute;
   }
 
   items(row) {
@@ -53,27 +58,18 @@ class Column {
   }
 }
 
-let valuesOf, attributeAt;
+let valuesOf;
 
 class Attribute {
   #column;
-  #row;
+  #place;
 
-  constructor(column, row) {
+  constructor(column, place) {
     this.#column = column;
-    this.#row = row;
+    this.#place = place;
   }
 
   static {
-    // Making an object is much of a short function's time. Code that keeps no state cannot see that one is used again.
-    attributeAt = (column, row) => {
-      const known = column.attribute;
-      if (known === null || (!column.reusesAttribute && known.#row !== row)) {
-        return (column.attribute = new Attribute(column, row));
-      }
-      known.#row = row;
-      return known;
-    };
     valuesOf = (attribute) => {
       const column = attribute.#column;
       return column.multivalued ? [...attribute] : attribute.get();
@@ -82,8 +78,8 @@ class Attribute {
 
   get(index = 0) {
     const column = this.#column;
-    if (column.isText) return index === 0 ? (column.values[this.#row] ?? null) : null;
-    return column.shown(column.items(this.#row)[index] ?? null);
+    if (column.isText) return index === 0 ? (column.values[this.#place.row] ?? null) : null;
+    return column.shown(column.items(this.#place.row)[index] ?? null);
   }
 
   getAsString(index = 0) {
@@ -92,7 +88,7 @@ class Attribute {
   }
 
   set(value, index) {
-    if (index === undefined) this.#column.set(this.#row, value);
+    if (index === undefined) this.#column.set(this.#place.row, value);
     else this.#splice(index, 1, value);
   }
 
@@ -105,12 +101,12 @@ class Attribute {
   }
 
   clear() {
-    this.#column.set(this.#row, []);
+    this.#column.set(this.#place.row, []);
   }
 
   indexOf(value) {
     try {
-      return this.#column.items(this.#row).indexOf(storedValue(unwrapped(value), this.#column.type));
+      return this.#column.items(this.#place.row).indexOf(storedValue(unwrapped(value), this.#column.type));
     } catch (error) {
       if (error instanceof ConversionError) return -1;
       throw error;
@@ -118,7 +114,7 @@ class Attribute {
   }
 
   get length() {
-    return this.#column.items(this.#row).length;
+    return this.#column.items(this.#place.row).length;
   }
 
   getName() {
@@ -153,14 +149,14 @@ class Attribute {
 
   #splice(index, removed, value) {
     const column = this.#column;
-    const items = column.items(this.#row);
+    const items = column.items(this.#place.row);
     if (!Number.isInteger(index) || index < 0 || index > items.length) {
       throw new RangeError(`${column.name} has ${items.length} values, so there is no index ${index}.`);
     }
-    column.assign(this.#row, () => {
+    column.assign(this.#place.row, () => {
       const given = unwrapped(value);
       const added = (Array.isArray(given) ? given : [given]).map((item) => storedValue(item, column.type));
-      column.store(this.#row, column.values[this.#row]); // Refuses a foreign record before its list is changed.
+      column.store(this.#place.row, column.values[this.#place.row]); // Refuses a foreign record before its list is changed.
       if (added.length > 1) return this.#fitted([...items.slice(0, index), ...added, ...items.slice(index + removed)]);
       items.splice(index, removed, ...added);
       return this.#fitted(items);
@@ -188,7 +184,7 @@ function datasetOf(place) {
   };
   const get = (name) => {
     const found = place.columns.get(name);
-    if (found !== undefined && (found.values[place.row] ?? null) !== null) return attributeAt(found, place.row);
+    if (found !== undefined && (found.values[place.row] ?? null) !== null) return found.attributeAt(place.row);
     lastMissing = name;
     return null;
   };
@@ -243,21 +239,35 @@ function datasetOf(place) {
   });
 }
 
-/** The same dataset for code that only names its attributes: these are plain accessors, which cost half as much. */
+/**
+ * The same dataset for code that only names its attributes and keeps no state, at a third of the cost: each attribute
+ * is a plain accessor, and one object that moves on with the row.
+ */
 function withAccessors(general, place, columns) {
   const quick = Object.create(general);
   for (const [name, column] of columns) {
     if (name === "length" || settings.methods.includes(name)) continue;
-    const { values, isText } = column;
+    const { values, changed, isText } = column;
+    const attribute = new Attribute(column, place);
+    if (isText) {
+      const get = (index) => (index === undefined || index === 0 ? (values[place.row] ?? null) : null);
+      Object.defineProperty(attribute, "get", { value: get });
+    }
+    column.attributeAt = () => attribute;
     Object.defineProperty(quick, name, {
       get() {
-        if ((values[place.row] ?? null) !== null) return attributeAt(column, place.row);
+        if ((values[place.row] ?? null) !== null) return attribute;
         lastMissing = name;
         return null;
       },
       set(value) {
-        if (isText && typeof value === "string" && value.isWellFormed()) column.store(place.row, value);
-        else general[name] = value;
+        if (isText && typeof value === "string" && value.isWellFormed()) {
+          const row = place.row;
+          values[row] = value;
+          if (column.lastChanged !== row) changed.push((column.lastChanged = row));
+        } else {
+          general[name] = value;
+        }
       },
     });
   }
