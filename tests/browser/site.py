@@ -26,7 +26,7 @@ class Site:
         command = [sys.executable, MANAGE, "serve", "--port", str(self.port), *self._options]
         self.process = subprocess.Popen(command, env=self._environment, stdout=subprocess.PIPE, text=True)
         for line in self.process.stdout:
-            if found := re.search(r"password (\S+)", line):
+            if found := re.search(r"the password (\S+)", line):
                 self.password = found[1]
             if self.url in line:
                 return self
