@@ -4,5 +4,8 @@ TRIALS = {
     "inspect": "lines.editor.trials.inspection.inspect",
     "faults": "lines.editor.trials.inspection.faults",
     "preview": "lines.editor.trials.previews.preview",
+    "published": "lines.views.problems.in_sandbox",
+    "survey": "lines.views.from_file.survey.in_sandbox",
     "debug": "lines.editor.trials.debugging.debug",
+    "check": "lines.api.checking.in_sandbox",
 }

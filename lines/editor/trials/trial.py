@@ -54,8 +54,9 @@ class Trial:
 
 
 def carry_out(request: Data) -> Data:
-    line, user = Line.objects.get(pk=request["line"]), User.objects.get(pk=request["user"])
-    trial = Trial(line, user, request["document"], Path(request["folder"]))
+    # A document may be checked before its line exists.
+    line = Line.objects.filter(pk=request["line"]).first() or Line(id=request["line"])
+    trial = Trial(line, User.objects.get(pk=request["user"]), request["document"], Path(request["folder"]))
     try:
         return dict(import_string(TRIALS[request["trial"]])(trial, **request["arguments"]))
     except (LineError, Refused, WrongKey) as error:

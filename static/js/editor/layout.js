@@ -17,7 +17,7 @@ export function labelOf({ label, condition, carriesWords, secondary }) {
 // Every component's place in a fresh layout, as pairs of an id and a position.
 export function arranged() {
   const { components, transitions } = draft.state;
-  const graph = new dagre.graphlib.Graph().setGraph({ rankdir: "LR", nodesep: ROW - SIZE.height, ranksep: 36, edgesep: 8 });
+  const graph = new dagre.graphlib.Graph().setGraph({ rankdir: "LR", align: "UL", nodesep: ROW - SIZE.height, ranksep: 36, edgesep: 8 });
   for (const { subject } of components) graph.setNode(subject, { ...SIZE });
   // dagre draws the last of a fork's edges at the top.
   for (const transition of transitions.toReversed()) {

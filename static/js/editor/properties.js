@@ -1,7 +1,7 @@
 // The selection's form: loads it, saves it as it is typed in, and shows its problems.
 import { byId, counted, notify } from "./dom.js";
 import { showPane } from "./dock.js";
-import { draft, emit, inTurn, on, part, save, select, selected } from "./draft.js";
+import { draft, emit, inTurn, on, save, select, selected } from "./draft.js";
 import { inspect, problemsOf } from "./inspection.js";
 import { post } from "./server.js";
 
@@ -14,18 +14,17 @@ let loads = 0;
 let timer;
 
 const tell = (type, detail) => element.querySelector(".settings-form")?.dispatchEvent(new CustomEvent(type, { detail }));
-const kindOf = (subject) => part(subject)?.kind ?? subject.split(":")[0];
 
 function showProblems() {
   const refusal = form.idRefusal ? [{ path: ["id"], message: form.idRefusal }] : [];
   tell("settings:problems", { problems: [...refusal, ...problemsOf(form.subject)] });
 }
 
-// Each type opens at the tab where it was left, and at first at the one that is its own.
-function openTab(kind) {
+// A form opens at the tab where it was left, and a component's at first at the one that is its type's own.
+function openTab() {
   const handles = [...element.querySelectorAll(".settings-tabs [role=tab]")];
-  const own = draft.subject.startsWith("component:") ? handles[2] : null;
-  (handles.find((handle) => handle.id === tabs.get(kind)) ?? own)?.click();
+  const own = form.subject.startsWith("component:") ? handles[2] : null;
+  (handles.find((handle) => handle.id === tabs.get(form.subject)) ?? own)?.click();
 }
 
 function load() {
@@ -34,13 +33,14 @@ function load() {
   inTurn(async () => {
     if (turn !== loads) return;
     const { subject } = draft;
+    tabs.set(form.subject, element.querySelector(".settings-tabs [aria-selected=true]")?.id);
     element.querySelectorAll(".ace_editor").forEach((code) => ace.edit(code).destroy());
     element.replaceChildren();
     form = { subject };
     draft.refused = false;
     await htmx.ajax("GET", `form/?subject=${encodeURIComponent(subject)}`, { source: element, target: element });
     showProblems();
-    openTab(kindOf(subject));
+    openTab();
     element.inert = turn !== loads;
     element.dataset.subject = subject;
   });
@@ -53,7 +53,9 @@ async function saveNow(control, committed) {
   // Other components follow a new id, so it is saved when it is finished, and not at each letter.
   if (!committed && document.activeElement.name === ID) fields.delete(ID);
   saved.idRefusal = (await save(saved, fields, control)).idRefusal;
-  if (saved === form) showProblems();
+  if (saved !== form) return;
+  element.dataset.subject = form.subject;
+  showProblems();
 }
 
 element.addEventListener("input", ({ target }) => {
@@ -68,9 +70,7 @@ element.addEventListener("change", ({ target }) => {
 });
 element.addEventListener("submit", (event) => event.preventDefault());
 
-element.addEventListener("click", async ({ target, isTrusted }) => {
-  const tab = target.closest(".settings-tabs [role=tab]");
-  if (tab && isTrusted) tabs.set(kindOf(form.subject), tab.id);
+element.addEventListener("click", async ({ target }) => {
   const scope = target.closest("[data-clear-base]")?.dataset.clearBase;
   if (scope === undefined || !confirm("Clear this base? The next run will have nothing to compare with.")) return;
   const { cleared, refused } = await inTurn(() => post("clear-base", { id: selected().id, scope }));

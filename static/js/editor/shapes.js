@@ -100,7 +100,7 @@ export function dressArrow(arrow, transition, title, count) {
   const annotations = [{ start: 0, end: start.length - 1, attrs: { class: "shape-number" } }];
   if (sign) annotations.push({ start: start.length, end: start.length + 1, attrs: { class: `shape-sign carries-${carries}` } });
   const labels = [pill("label", `${start}${sign}${labelOf(transition)}`.trim(), 0, annotations)];
-  if (count !== undefined) labels.push(pill("count", count.toLocaleString("en"), -19));
+  if (count !== undefined) labels.push(pill("count", count.toLocaleString("en"), secondary || number > 1 ? 19 : -19));
   arrow.labels(labels);
   const about = [`${title}, transition ${number}`, secondary && "secondary input", carriesWords, label, condition];
   const words = about.filter(Boolean).join(", ");

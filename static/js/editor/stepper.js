@@ -21,7 +21,7 @@ function wayLine({ transition, crossed, results }, titleOf) {
   const trues = results.filter(Boolean).length;
   const result = results.length > 1 ? `true for ${trues} of ${results.length}` : String(trues > 0);
   const condition = results.length ? [": ", make("code", {}, transition.condition), ` is ${result}`] : [];
-  const words = `${crossed.length ? "Takes" : "Does not take"} ${transition.number} to ${titleOf(transition.to)}`;
+  const words = `${crossed.length ? "Goes" : "Does not go"} to ${titleOf(transition.to)}`;
   const carries = !crossed.length && !results.length && transition.carries ? ` (${transition.carriesWords.toLowerCase()})` : "";
   return make(crossed.length ? "li.debug-taken" : "li.debug-untaken", {}, words, carries, condition);
 }
