@@ -1,37 +1,30 @@
 """Django's settings. What an operator may change comes from the environment."""
 
 import secrets
+import socket
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
-from urllib.parse import urlsplit
 
-import environ
-
+from collectorweb import environment as env
 from collectorweb.api_settings import REST_FRAMEWORK as REST_FRAMEWORK
 from collectorweb.api_settings import SPECTACULAR_SETTINGS as SPECTACULAR_SETTINGS
 from collectorweb.home import stored_text
 
-env = environ.Env()
-
-COLLECTOR_HOME = Path(env.str("COLLECTOR_HOME", "~/.collectorweb")).expanduser().resolve()
-COLLECTOR_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+COLLECTOR_HOME = env.data_folder()
 
 # A wheel holds the templates and static files inside the package, and a checkout beside it.
 _PACKAGE = Path(__file__).resolve().parent
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
-SECRET_KEY = env.str("SECRET_KEY", "") or stored_text(COLLECTOR_HOME / "secret-key", lambda: secrets.token_urlsafe(50))
+SECRET_KEY = env.text("SECRET_KEY") or stored_text(COLLECTOR_HOME / "secret-key", lambda: secrets.token_urlsafe(50))
 DEBUG = False
-ALLOWED_HOSTS = env.list("ALLOWED_HOSTS", default=["127.0.0.1", "localhost", "[::1]"])
+ALLOWED_HOSTS = env.text("ALLOWED_HOSTS", "127.0.0.1, localhost, [::1]").replace(",", " ").split()
 
-PUBLIC_URL = env.str("COLLECTOR_URL", "").rstrip("/") or "http://127.0.0.1:8000"
+_public = env.public_url()
+PUBLIC_URL = _public.geturl()
 """Where people reach the site. The links in notifications start with it."""
-_public = urlsplit(PUBLIC_URL)
-if _public.scheme not in ("http", "https") or not _public.hostname or _public.path:
-    raise SystemExit("COLLECTOR_URL must be an address without a path, such as https://collector.example.org.")
-ALLOWED_HOSTS.append(f"[{_public.hostname}]" if ":" in _public.hostname else _public.hostname)
-TRUSTED_PROXY = env.str("COLLECTOR_PROXY", "127.0.0.1" if _public.scheme == "https" else "")
+ALLOWED_HOSTS.append(f"[{_public.hostname}]" if _public.netloc.startswith("[") else str(_public.hostname))
+TRUSTED_PROXY = env.text("COLLECTOR_PROXY", "127.0.0.1" if _public.scheme == "https" else "")
 if _public.scheme == "https":
     CSRF_TRUSTED_ORIGINS = [f"https://{_public.netloc}"]
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
@@ -91,25 +84,15 @@ TEMPLATES = [
     },
 ]
 
-DATABASES: dict[str, dict[str, Any]] = {
-    "default": env.db("DATABASE_URL")
-    if env.str("DATABASE_URL", "")
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": COLLECTOR_HOME / "collectorweb.sqlite3"}
-}
-if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
-    # A deferred transaction that turns into a write fails at once when another writer came first.
-    DATABASES["default"]["OPTIONS"] = {
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 30,
-        "init_command": "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL",
-    }
+DATABASES = {"default": env.database(COLLECTOR_HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-RUN_TIME_LIMIT_SECONDS = env.float("COLLECTOR_RUN_HOURS", 12) * 3600
+MACHINE = env.text("COLLECTOR_MACHINE", socket.gethostname())
+RUN_TIME_LIMIT_SECONDS = env.hours("COLLECTOR_RUN_HOURS", 12) * 3600
 Q_CLUSTER = {
     "name": "collectorweb",
     "orm": "default",
-    "workers": env.int("COLLECTOR_WORKERS", 2),
+    "workers": env.number("COLLECTOR_WORKERS", 2, 1, 256),
     # django-q2 hands a task out again after `retry` seconds, counted from when it was fetched, even if it still runs.
     "timeout": int(RUN_TIME_LIMIT_SECONDS) + 3600,
     "retry": 4 * (int(RUN_TIME_LIMIT_SECONDS) + 3600),
@@ -121,10 +104,10 @@ Q_CLUSTER = {
     "poll": 0.1,
 }
 
-KEEP_RUNS_FOR = timedelta(days=env.int("COLLECTOR_KEEP_DAYS", 90))
-KEEP_RUNS_AT_LEAST = env.int("COLLECTOR_KEEP_MIN_RUNS", 10)
-KEEP_RUNS_AT_MOST = env.int("COLLECTOR_KEEP_MAX_RUNS", 1000)
-KEEP_EVIDENCE_FOR = timedelta(days=env.int("COLLECTOR_KEEP_EVIDENCE_DAYS", 2557))
+KEEP_RUNS_FOR = timedelta(days=env.number("COLLECTOR_KEEP_DAYS", 90, 0, 36_500))
+KEEP_RUNS_AT_LEAST = env.number("COLLECTOR_KEEP_MIN_RUNS", 10, 1, 1_000_000)
+KEEP_RUNS_AT_MOST = env.number("COLLECTOR_KEEP_MAX_RUNS", 1000, 1, 1_000_000)
+KEEP_EVIDENCE_FOR = timedelta(days=env.number("COLLECTOR_KEEP_EVIDENCE_DAYS", 2557, 0, 36_500))
 
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 # By address alone, one person could lock out a whole office. By name alone, anyone could lock out the admin.
@@ -159,7 +142,7 @@ CONTENT_SECURITY_POLICY = {
 }
 
 USE_I18N = False
-TIME_ZONE = env.str("COLLECTOR_TIME_ZONE", "UTC")
+TIME_ZONE = env.time_zone()
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]
@@ -178,13 +161,10 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s%(run)s: %(message)s"}},
     "filters": {"run": {"()": "collectorweb.logs.RunFilter"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["run"]}},
-    "root": {"handlers": ["console"], "level": env.str("COLLECTOR_LOG_LEVEL", "WARNING")},
+    "root": {"handlers": ["console"], "level": env.log_level("WARNING")},
     "loggers": {
         "django.request": {"level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},
-        **{
-            f"lines.runs.{name}": {"level": env.str("COLLECTOR_LOG_LEVEL", "INFO")}
-            for name in ("worker", "scheduling", "retention")
-        },
+        **{f"lines.runs.{name}": {"level": env.log_level("INFO")} for name in ("worker", "scheduling", "retention")},
     },
 }

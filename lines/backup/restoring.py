@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 import zipfile
 import zlib
 from pathlib import Path
@@ -77,12 +78,14 @@ def _check_key(archive: zipfile.ZipFile, manifest: Manifest) -> None:
 
 def _unpack_files(archive: zipfile.ZipFile) -> None:
     for member in archive.infolist():
-        if member.filename.startswith("files/"):
+        if member.filename.startswith("files/") and not member.is_dir():
             member.filename = member.filename.removeprefix("files/")
             path = Path(archive.extract(member, settings.COLLECTOR_HOME))
             path.chmod(0o600)
             # A source may choose the newest of its files, or refuse an old one.
-            os.utime(path, ns=(int(member.comment), int(member.comment)))
+            repacked = int(time.mktime((*member.date_time, 0, 0, -1))) * 10**9
+            modified = int(member.comment or repacked)
+            os.utime(path, ns=(modified, modified))
 
 
 def _load_rows(archive: zipfile.ZipFile, manifest: Manifest, executor: MigrationExecutor) -> None:

@@ -2,11 +2,11 @@
 
 import fcntl
 import logging
-import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.db.models import Max, Q
 from django.utils import timezone
@@ -48,7 +48,7 @@ def claim(run: Run) -> bool:
                 started_at=now,
                 heartbeat_at=now,
                 as_of=run.as_of or now,
-                machine=socket.gethostname(),
+                machine=settings.MACHINE,
                 seen_commit=run.line.commits.aggregate(last=Max("pk"))["last"] or 0,
             )
     except IntegrityError:
@@ -61,7 +61,7 @@ def reap(**only: object) -> None:
     """Fails the runs that nobody attends: at once on this machine, and on another when their heartbeat has stopped."""
     attended = Q(status=Run.Status.RUNNING) | Q(status=Run.Status.QUEUED, trigger=Run.Trigger.COMMAND)
     for run in Run.objects.filter(attended, **only):
-        if run.machine == socket.gethostname():
+        if run.machine == settings.MACHINE:
             with attending(run) as abandoned:
                 if abandoned:
                     _bury(run)

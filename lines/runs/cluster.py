@@ -9,7 +9,6 @@ import fcntl
 import logging
 import os
 import signal
-import socket
 import subprocess
 import tempfile
 import time
@@ -43,7 +42,7 @@ class Cluster:
     def __enter__(self) -> Self:
         self._row = WorkerCluster(
             id=uuid.uuid4(),
-            machine=socket.gethostname(),
+            machine=settings.MACHINE,
             process=os.getpid(),
             workers=settings.Q_CLUSTER["workers"],
             started_at=timezone.now(),

@@ -1,12 +1,12 @@
 """Runs a line in this process, as `run_line` does."""
 
-import socket
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from django.db import transaction
+from django.conf import settings
+from django.db import OperationalError, transaction
 from django.utils import timezone
 
 from collectorweb.logs import naming_run
@@ -24,7 +24,7 @@ def run_in_foreground(
     """Saves a new run, waits for its line's turn, executes it and delivers. `show` is told of the progress."""
     with ExitStack() as stack:
         with transaction.atomic():
-            run.trigger, run.machine = Run.Trigger.COMMAND, socket.gethostname()
+            run.trigger, run.machine = Run.Trigger.COMMAND, settings.MACHINE
             run.save()
             stack.enter_context(attending(run))
         stack.enter_context(naming_run(run.pk, run.line_id))
@@ -37,8 +37,10 @@ def run_in_foreground(
                 Execution(run, files, output, show).carry_out()
         except KeyboardInterrupt:
             end_run(run, Run.Status.CANCELLED)
-    enqueue_next(run.line_id)
-    if run.committed_at:
-        show("Delivering")
-        deliver_due(run.line_id, at_once=True)
+    # The run's outcome stands whatever fails from here on, and the upkeep makes up for the rest.
+    with suppress(OperationalError, OSError):
+        enqueue_next(run.line_id)
+        if run.committed_at:
+            show("Delivering")
+            deliver_due(run.line_id, at_once=True)
     return run

@@ -16,6 +16,7 @@ from django.db.models.functions import RowNumber
 from django.utils import timezone
 from django_q.models import OrmQ, Task
 
+from collectorweb.declarations.wording import counted
 from collectorweb.home import locked
 from lines.ledger.concepts import LOAD_PATHS
 from lines.models import BaseSnapshot, ChangeSet, Delivery, Line, Move, Run, Snapshot
@@ -38,6 +39,9 @@ class Removed:
     runs: int = 0
     snapshots: int = 0
 
+    def __str__(self) -> str:
+        return f"Removed {counted(self.runs, 'run')} and {counted(self.snapshots, 'snapshot')}."
+
 
 def apply_retention() -> Removed:
     removed, now = Removed(), timezone.now()
@@ -55,7 +59,7 @@ def apply_retention() -> Removed:
     WorkerCluster.objects.filter(answered_at__lt=now - _DAY).delete()
     OrmQ.objects.exclude(key=settings.Q_CLUSTER["name"]).filter(lock__lt=now - _DAY).delete()
     if removed.runs or removed.snapshots:
-        logger.info("Removed %s runs and %s snapshots that were past their time.", removed.runs, removed.snapshots)
+        logger.info("%s", removed)
     return removed
 
 
@@ -65,7 +69,7 @@ def _live_runs(line: Line, now: datetime) -> QuerySet[Run]:
     young = Q(finished_at__gte=now - settings.KEEP_RUNS_FOR, pk__in=runs[: settings.KEEP_RUNS_AT_MOST])
     return line.runs.filter(
         young
-        | Q(pk__in=runs[: max(settings.KEEP_RUNS_AT_LEAST, 1)])
+        | Q(pk__in=runs[: settings.KEEP_RUNS_AT_LEAST])
         | Q(status__in=[*_ACTIVE, Run.Status.HELD])
         | Q(pk__in=awaiting_sign_off().filter(line=line).values("pk"))
         | Exists(Delivery.objects.filter(run=OuterRef("pk"), status__in=_UNDELIVERED))

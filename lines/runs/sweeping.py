@@ -31,7 +31,9 @@ def sweep_files() -> None:
         if path.name not in active and (path.name.isdecimal() or _is_stray(path)):
             _remove(path)
     for path in locks:
-        if path.name.removeprefix("run-") not in active:
+        # A run of the command line takes its lock before its row can be seen.
+        number = path.name.removeprefix("run-")
+        if number not in active and (int(number) in statuses or _is_stray(path)):
             _remove(path)
     _remove_spent_files()
 

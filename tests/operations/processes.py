@@ -1,5 +1,6 @@
 """The product's commands as real processes."""
 
+import json
 import os
 import signal
 import subprocess
@@ -62,8 +63,9 @@ def kill(*pids):
 class Installation:
     """A context manager, which ends the processes that it started."""
 
-    def __init__(self, home, **variables):
+    def __init__(self, home, program=(sys.executable, MANAGE), **variables):
         self.home = home
+        self._program = program
         self.variables = {**os.environ, "COLLECTOR_HOME": str(home), **variables}
         self.variables["DJANGO_SETTINGS_MODULE"] = "collectorweb.settings"
         self._started = []
@@ -79,7 +81,7 @@ class Installation:
                 pass
 
     def start(self, *arguments, variables=(), **options):
-        command = [sys.executable, MANAGE, *map(str, arguments)]
+        command = [*self._program, *map(str, arguments)]
         options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, **options}
         self._started.append(subprocess.Popen(command, env=self.variables | dict(variables), **options))
         return self._started[-1]
@@ -91,6 +93,13 @@ class Installation:
         assert process.returncode == code, printed
         assert "Traceback" not in printed
         return printed
+
+    def run_line(self, *arguments, code=0, **options):
+        """Gives the object that `--json` prints."""
+        process = self.start("run_line", *arguments, "--json", stderr=subprocess.PIPE, stdin=None, **options)
+        printed, logged = process.communicate(timeout=300)
+        assert (process.returncode, bool(printed), "Traceback" in logged) == (code, True, False), printed + logged
+        return json.loads(printed)
 
     def shell(self, code):
         return self.command("shell", "--verbosity=0", "--command", code)

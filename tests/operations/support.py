@@ -17,9 +17,10 @@ format: 1
 id: {id}
 variables: {{site: Lyon, chatter: ""}}
 script: |
-  let said = false;
   function say(place) {{
-    if (config.chatter === place && !said) {{ said = true; print("marker".repeat(100000)); }}
+    if (config.chatter === place && dataset.id.get() === "0") {{
+      for (let turn = 0; turn < 200; turn++) print("marker".repeat(1000));
+    }}
     return true;
   }}
 start: hr
@@ -30,6 +31,16 @@ components:
 transitions:
   - {{from: hr, to: diff, condition: say("reading")}}
   - {{from: diff, to: out, condition: say("writing")}}
+"""
+LEDGER_LINE = """
+format: 1
+id: people
+start: hr
+components:
+  - {id: hr, type: csv_source, path: hr.csv}
+  - {id: silo, type: update, actions: [{action: set_silo, value: hr}]}
+  - {id: load, type: ledger_target, concept: identity, fields: {id: id, surname: title}}
+transitions: [{from: hr, to: silo}, {from: silo, to: load}]
 """
 
 
@@ -105,4 +116,4 @@ class Gate:
         """Returns when the run has closed its log."""
         with self._pipe:
             self._pipe.read()
-        self._path.unlink()
+        self._path.unlink(missing_ok=True)

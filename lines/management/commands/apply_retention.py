@@ -1,6 +1,5 @@
 from typing import Any
 
-from collectorweb.declarations.wording import counted
 from collectorweb.management.base import HomeCommand
 from lines.runs.retention import apply_retention
 
@@ -9,5 +8,4 @@ class Command(HomeCommand):
     help = "Removes the runs and snapshots that are past their time. The workers do this every hour."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        removed = apply_retention()
-        self.stdout.write(f"Removed {counted(removed.runs, 'run')} and {counted(removed.snapshots, 'snapshot')}.")
+        self.stdout.write(str(apply_retention()))
