@@ -145,7 +145,7 @@ class Plan:
 
     def _open_source(self, step: Step, source: Source) -> None:
         if source.takes_input:
-            step.incoming = Schema(open=True) if self._incoming is None else self._incoming
+            step.incoming = Schema(open=True, unknown=True) if self._incoming is None else self._incoming
             if self._incoming is None and not step.run.checking:
                 raise step.error("It stands for the records of a calling line, so run a line that calls this one.")
         try:

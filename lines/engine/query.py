@@ -69,8 +69,7 @@ class Query:
             reached = np.zeros(len(self._hidden), np.bool_)
             for rows in result:
                 yield self._records(rows, reached)
-            if parameters is None:
-                self._step.note_dropped(self._hidden, ~reached)
+            self._step.note_dropped(self._hidden, ~reached)
         finally:
             result.close()
 

@@ -64,6 +64,8 @@ class Schema:
     """The source has no header: an attribute that does not occur is simply empty."""
     headings: frozenset[str] = frozenset()
     """Every column that the sources had, in lower case, whatever became of it since."""
+    unknown: bool = False
+    """The records will come from a caller that is not known yet, so any name may be right."""
 
     @cached_property
     def _by_name(self) -> dict[str, Attribute]:
@@ -101,7 +103,7 @@ class Schema:
 
     def lacks(self, name: str, *path: str | int) -> Iterator[Problem]:
         """The problem with a setting that names an attribute which is not here."""
-        if name not in self:
+        if name not in self and not self.unknown:
             hint = did_you_mean(name, self.names) or f" The attributes are {listed(self.names)}."
             if self.attributes or not (self.open or self.sparse):
                 yield Problem(f'There is no attribute "{name}" here.{hint}', path, warning=self.open or self.sparse)
@@ -141,6 +143,7 @@ def merge(schemas: list[Schema]) -> tuple[Schema, list[Problem]]:
     schema = Schema(
         tuple(merged.values()),
         open=any(schema.open for schema in schemas),
+        unknown=any(schema.unknown for schema in schemas),
         sparse=any(schema.sparse for schema in schemas),
         headings=frozenset().union(*(schema.headings for schema in schemas)),
     )

@@ -12,9 +12,10 @@ import pyarrow.compute as pc
 
 from lines.engine import columns
 from lines.engine.batch import EVENTS, ORDER, Batch, concat
-from lines.engine.columns import Mask
+from lines.engine.columns import Mask, Rows
 from lines.engine.component import ORDINAL, Dispatcher, Filter, Processor
 from lines.engine.definition import Carries
+from lines.engine.errors import LineError
 from lines.engine.graph import Link
 from lines.engine.macros import Condition
 from lines.engine.plan import Plan
@@ -43,8 +44,13 @@ class Sequencer:
             self.open()
             yield from self.read()
             self.terminate()
-        finally:
-            self.dispose()
+        except BaseException:
+            try:
+                self.dispose()
+            except LineError as later:
+                self._plan.line.run.log(str(later))
+            raise
+        self.dispose()
 
     def open(self) -> None:
         for source in self._plan.graph.flows:
@@ -260,9 +266,14 @@ class _Flow:
         if step.component.id == self._line.definition.end and step.emits:
             for batch in self._emitted(step, partial(dispatcher.serve, Carries.ALL)):
                 yield None, batch.drop_hidden(ORDINAL)
-        if not links:
+        if links:
+            yield from self._serve(step, dispatcher, links)
+        else:
             step.tally.records_out = step.tally.records_in
-        taken = np.zeros(dispatcher.size, np.bool_)
+
+    def _serve(self, step: Step, dispatcher: Dispatcher, links: Iterable[Link]) -> Iterator[Outlet]:
+        taken, compared = np.zeros((2, dispatcher.size), np.bool_)
+        turned_away: list[tuple[Batch, Rows]] = []
         for link in links:
             if not dispatcher.runs_empty_paths:
                 self._idle.add(link)
@@ -272,11 +283,17 @@ class _Flow:
                 if step.component.follow_one_link:
                     mask &= ~taken[ordinals]
                     taken[ordinals[mask]] = True
+                if self._may_be_compared(link):
+                    compared[ordinals[mask]] = True
+                    if (away := batch.damaged & ~mask).any():
+                        turned_away.append((Batch({}, batch.hidden).filter(away), ordinals[away]))
                 if mask.any():
                     self._idle.discard(link)
                     step.tally.records_out += int(mask.sum())
                     yield from self._cross(step, link, batch.filter(mask))
                     yield from self._release_merges()
+        for damaged, ordinals in turned_away:
+            step.note_dropped(damaged, ~compared[ordinals])
 
     def _may_be_compared(self, link: Link) -> bool:
         """Whether records that take a transition may reach a data filter, here or in another line."""

@@ -11,6 +11,7 @@ from lines.engine.batch import ORDER, Batch, concat
 from lines.engine.columns import Mask
 from lines.engine.component import Filter, Processor
 from lines.engine.errors import Problem
+from lines.engine.javascript.code import macro_expression
 from lines.engine.schema import Attribute, Schema
 from lines.engine.spool import Spool
 from lines.engine.sql import sort_rows
@@ -49,12 +50,17 @@ class _Grouper(Processor):
     def __init__(self, group: Group, step: Step) -> None:
         self._step = step
         self._criterion = macros.Macro(step, group.criterion, "criterion")
+        self._deciding = step.line.script.reach(macro_expression(group.criterion)).attributes
         self._aggregated = list(dict.fromkeys(group.aggregate))
         self._open: list[Batch] = []
         """The records of the group that has not ended yet."""
 
     def _criteria(self, batch: Batch) -> tuple[Batch, list[str]]:
         batch, values = self._criterion.evaluate(batch, Attribute("criterion"))
+        if batch.damaged.any():
+            # A record whose criterion lost a part may disappear in a group that is not its own.
+            parts = [values, *(batch[name] for name in self._deciding.intersection(batch.columns))]
+            self._step.note_dropped(batch, np.any([columns.empty(part) for part in parts], axis=0))
         return batch, values.fill_null("").to_pylist()
 
     def _take(self, batch: Batch, starts: Mask) -> Iterator[Batch]:

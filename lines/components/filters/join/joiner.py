@@ -47,7 +47,7 @@ class Joiner(Processor):
         self._all = Postings(pairs, len(self._index))
         keyed = np.zeros(len(self._secondary), np.bool_)
         keyed[pairs.rows] = True
-        self._doubtful = bool((self._secondary.damaged & ~(keyed & self._ranking.in_window)).any())
+        self._doubtful = bool((self._secondary.damaged & ~(keyed & self._ranking.eligible)).any())
         pairs = pairs.where(self._ranking.best(pairs.owners, pairs.rows))
         if not join.select_function and join.on_many not in ("each", "collect"):
             pairs = pairs.where(pairs.firsts() | pairs.lasts())
@@ -90,7 +90,7 @@ class Joiner(Processor):
                 secondary = concat(found)
                 ranking = rank(secondary, self._join.window, self._join.priority, self._step)
                 pairs = Pairs(np.repeat(np.arange(len(sizes)), sizes), np.arange(total))
-                doubtful = columns.any_per_row(secondary.damaged & ~ranking.in_window, pairs.owners, len(sizes))
+                doubtful = columns.any_per_row(secondary.damaged & ~ranking.eligible, pairs.owners, len(sizes))
                 records = batch.slice(start, len(sizes))
                 yield from self._joined(records, wanted[start : row + 1], secondary, ranking, pairs, doubtful)
                 start, found, sizes, total = row + 1, found[:1], [], 0

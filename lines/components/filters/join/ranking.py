@@ -24,6 +24,10 @@ class Ranking:
     excluded: Mask
     """…unless the priority excludes them."""
 
+    @property
+    def eligible(self) -> Mask:
+        return self.in_window & ~self.excluded
+
     def best(self, owners: Rows, rows: Rows) -> Mask:
         """Which of some candidates are the best of their owner's. `owners` ascends."""
         if not len(rows):
