@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from collectorweb.database import prepare_database
+from collectorweb.database import prepare_database, storage_faults_explained
 
 
 class HomeCommand(BaseCommand):
@@ -13,5 +13,6 @@ class HomeCommand(BaseCommand):
     requires_system_checks = []  # They import every view.
 
     def execute(self, *args: Any, **options: Any) -> Any:
-        prepare_database()
-        return super().execute(*args, **options)
+        with storage_faults_explained():
+            prepare_database()
+            return super().execute(*args, **options)

@@ -10,6 +10,7 @@ from pathlib import Path
 from django.db import OperationalError, transaction
 from django.utils import timezone
 
+from collectorweb.database import renew_connection
 from collectorweb.keys import WrongKey, seal
 from lines.components.document import definition_of
 from lines.engine.context import RunContext
@@ -105,6 +106,7 @@ class Execution:
         run, context = self._run, self._context
         change_sets = self._change_sets()
         results = self._results()
+        renew_connection()
         with transaction.atomic():
             run.line.lock()
             run.refresh_from_db(from_queryset=Run.objects.select_for_update(no_key=True))
@@ -176,9 +178,10 @@ class Execution:
 
     def _end(self, status: Run.Status, error: str) -> None:
         run = self._run
-        # On a full disk, the spill files make the room to record the failure.
-        shutil.rmtree(run.spill, ignore_errors=True)
-        events = dict(self._context.events.counts) if self._context.events.complete else {}
+        renew_connection()
+        run.events = events = dict(self._context.events.counts) if self._context.events.complete else {}
+        if Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING).exists():
+            clear_files(run)  # On a full disk, this makes the room to record the failure.
         if end_run(run, status, error, events=events, **self._results()):
             self._log.write(f"The run failed: {error}" if error else "The run was cancelled.")
         elif run.status in (Run.Status.FAILED, Run.Status.CANCELLED):

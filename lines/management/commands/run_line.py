@@ -39,15 +39,18 @@ class Command(HomeCommand):
         parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
         parser.add_argument("--output", type=Path, metavar="FILE", help="the ending point's records, as JSON Lines")
 
-    def handle(self, *args: Any, **options: Any) -> None:
+    def execute(self, *args: Any, **options: Any) -> None:
         try:
-            run = self._run(options)
+            super().execute(*args, **options)
         except (CommandError, InvalidLine, Refused) as error:
             if not options["json"]:
                 raise CommandError(str(error)) from None
             outcome = {"run": None, "status": "failed", "error": str(error)}
             self.stdout.write(json.dumps(outcome | {"records": 0, "events": {}, "changes": {}}))
             sys.exit(FAILED)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        run = self._run(options)
         summary, code = run.summary(), _exit_code(run)
         if code == UNDELIVERED:
             summary["error"] = _delivery_failure(run)
