@@ -63,7 +63,7 @@ class CsvPackage(Package, title="CSV"):
         return list(self._files())
 
     def read(self, dataset: str, reading: Reading) -> Table:
-        file = self._files()[dataset]
+        file = self._confined(self._files()[dataset])
         reader = CsvReader(
             file.open,
             encoding=self.encoding,
@@ -84,7 +84,13 @@ class CsvPackage(Package, title="CSV"):
         from connections.drivers.csv_writing import write_csv
 
         file = self._files().get(dataset)
-        write_csv(self, file.path if file else self._folder().resolve(self._file_name(dataset)), change)
+        write_csv(self, self._confined(file).path if file else self._folder().resolve(self._file_name(dataset)), change)
+
+    def _confined(self, file: InputFile) -> InputFile:
+        """A symbolic link may lead out of the folder only if `path` names that very file."""
+        if file.name != self._location()[1] and not file.path.is_relative_to(self._folder().root.resolve()):
+            raise AccessError(f"{file.name} is a link to a file outside the folder. Put the file itself there.")
+        return file
 
     def _location(self) -> tuple[Path, str]:
         path = Path(self.path)
