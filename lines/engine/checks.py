@@ -50,7 +50,7 @@ def usage_warnings(line: LineContext, settings: Iterable[Setting], schema: Schem
             for name in sorted(reach.unknown_names)
         ]
         messages += [
-            f"dataset.{name} is an Attribute, so === and !== never find it equal to a value. Add ?.get() to it."
+            f"dataset.{name} is an Attribute, so this compares the object and not its value. Add ?.get() to it."
             for name in dict.fromkeys(reach.compared_attributes)
         ]
         known = reach.extend(schema)

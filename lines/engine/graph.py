@@ -26,7 +26,7 @@ class Graph:
 
     def __init__(self, line: LineDefinition) -> None:
         self.line = line
-        if problems := list(_reference_problems(line)) or list(_cycle_problems(line)):
+        if problems := [*_reference_problems(line), *_secondary_problems(line)] or list(_cycle_problems(line)):
             raise InvalidLine(problems)
         self.leaving: dict[str, list[Link]] = defaultdict(list)
         self.entering: dict[str, list[Link]] = defaultdict(list)
@@ -114,6 +114,16 @@ def _reference_problems(line: LineDefinition) -> Iterator[Problem]:
         if origin and transition.carries is not Carries.ALL and not origin.compares:
             message = f'"{origin.id}" is not a data filter, so it cannot tell which records are {transition.carries}.'
             yield Problem(message, ("transitions", index, "carries"))
+
+
+def _secondary_problems(line: LineDefinition) -> Iterator[Problem]:
+    """A misspelt secondary would otherwise look like two sources that meet."""
+    entering = Counter(transition.to for transition in line.transitions)
+    for component in line.components:
+        name = component.secondary_input() if isinstance(component, Filter) else ""
+        if name and name not in line.by_id and entering[component.id] > 1:
+            message = f'There is no component "{name}".{did_you_mean(name, line.by_id)}'
+            yield Problem(message, ("secondary",), component.id)
 
 
 def _cycle_problems(line: LineDefinition) -> Iterator[Problem]:

@@ -152,7 +152,8 @@ class Plan:
             step.feed = source.prepare(step)
         except LineError as error:
             self._report(replace(step.placed(found), warning=step.run.checking) for found in _problems_of(error))
-            step.outgoing = replace(source.expected_schema(step), open=True)
+            expected = source.expected_schema(step)
+            step.outgoing = replace(expected, open=True, unknown=not expected.attributes)
         else:
             step.outgoing = replace(step.feed.schema, open=step.feed.schema.open or step.run.checking)
             step.tally.schema = step.feed.schema

@@ -65,7 +65,7 @@ class Schema:
     headings: frozenset[str] = frozenset()
     """Every column that the sources had, in lower case, whatever became of it since."""
     unknown: bool = False
-    """The records will come from a caller that is not known yet, so any name may be right."""
+    """Nothing is known of the source, such as a caller or a file that is not there yet, so any name may be right."""
 
     @cached_property
     def _by_name(self) -> dict[str, Attribute]:

@@ -159,14 +159,14 @@ class ScriptAnalysis:
         return functions and (name not in _BUILT_IN or statement.opaque or name in statement.mutates)
 
     def _hides_state(self, known: _Global) -> bool:
-        """Whether a variable may hold a closure with variables of its own, or a regex that remembers its place."""
+        """Whether a variable may hold a closure with variables of its own, or something that remembers its place."""
         if known.is_function:
             return False
         usages = [known.usage]
         for name in known.usage.references & self._globals.keys():
             usages += self._follow(name)[0]
         busy = any(usage.defines_functions and (usage.rebinds or usage.mutates) for usage in usages)
-        return busy or any(usage.has_stateful_regex for usage in usages)
+        return busy or any(usage.has_cursor for usage in usages)
 
     def _unknown(self, usages: list[Usage]) -> set[str]:
         return {name for usage in usages for name in usage.references - usage.locals} - self._globals.keys() - _BUILT_IN

@@ -24,6 +24,8 @@ _MUTATORS = frozenset(
     "defineProperties next return throw call apply bind freeze seal preventExtensions getOrInsert "
     "getOrInsertComputed compile".split()
 )
+_ITERATOR_MAKERS = ("values", "keys", "entries", "matchAll", "iterator")
+_SEARCHES = ("includes", "indexOf")
 _NAME_ARGUMENTS = {"get": 1, "add": 1, "remove": 1, "isEmpty": 1, "rename": 2, "duplicate": 2}
 
 
@@ -51,13 +53,14 @@ class Usage:
     any_attribute: bool = False
     additions: list[Addition] = field(default_factory=list)
     compared_attributes: list[str] = field(default_factory=list)
-    """Attributes that stand under `===` or `!==` as if they were their values."""
+    """Attributes that are compared as if they were their values, where JavaScript compares the objects."""
     variables: set[str] = field(default_factory=set)
     """The members of `config` that it names."""
     opaque: bool = False
     """It can reach things that it does not name."""
     defines_functions: bool = False
-    has_stateful_regex: bool = False
+    has_cursor: bool = False
+    """It may make a regex or an iterator, which remembers its place."""
 
     @property
     def mutates_shared(self) -> bool:
@@ -93,17 +96,20 @@ def _note_names(node: Node, usage: Usage) -> None:
         name = text_of(node)
         usage.references.add(name)
         usage.opaque |= name in _WAYS_ROUND
-        usage.has_stateful_regex |= name == "RegExp"
+        usage.has_cursor |= name == "RegExp"
         if name == "dataset":
             _note_dataset(node, usage)
         elif name == "config" and (member := member_name(node.parent, node)):
             usage.variables.add(member)
     elif node.type in ("property_identifier", "string_fragment"):
         usage.opaque |= text_of(node) in _WAYS_ROUND
+        usage.has_cursor |= text_of(node) in _ITERATOR_MAKERS and not text_of(node.parent).startswith("Object.")
+    elif node.type == "yield_expression":
+        usage.has_cursor = True
     elif node.type in ("this", "with_statement"):
         usage.opaque = True
     elif node.type == "regex_flags":
-        usage.has_stateful_regex |= bool({"g", "y"} & set(text_of(node)))
+        usage.has_cursor |= bool({"g", "y"} & set(text_of(node)))
 
 
 def _note_bindings(node: Node, usage: Usage, shared_objects: set[str]) -> None:
@@ -208,10 +214,30 @@ def _note_method(method: str, member: Node, usage: Usage) -> None:
 
 def _note_comparison(name: str, attribute: Node, usage: Usage) -> None:
     parent = attribute.parent
-    if parent is None or text_of(parent.child_by_field_name("operator")) not in ("===", "!=="):
-        return
-    if not any(side.type in ("null", "undefined") for side in children(parent)):
+    while parent and parent.type == "parenthesized_expression":
+        parent = parent.parent
+    if parent and _compares_objects(parent):
         usage.compared_attributes.append(name)
+
+
+def _compares_objects(node: Node) -> bool:
+    """Whether an Attribute that stands directly in this is compared without being turned into its value."""
+    operator = text_of(node.child_by_field_name("operator"))
+    if operator in ("===", "!=="):
+        return not any(side.type in ("null", "undefined") for side in children(node))
+    if operator in ("==", "!="):
+        return all(map(_is_attribute, children(node)))
+    if node.type == "arguments" and node.parent and (callee := node.parent.child_by_field_name("function")):
+        owner = callee.child_by_field_name("object")
+        return owner is not None and owner.type == "array" and member_name(callee, owner) in _SEARCHES
+    return node.type == "switch_statement"
+
+
+def _is_attribute(node: Node) -> bool:
+    callee = node.child_by_field_name("function")
+    owner = (callee or node).child_by_field_name("object")
+    name = member_name(callee or node, owner) if text_of(owner) == "dataset" else None
+    return name == "get" if callee else name not in (None, "length", *DATASET_METHODS)
 
 
 def member_name(member: Node | None, owner: Node | None) -> str | None:

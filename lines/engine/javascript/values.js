@@ -5,8 +5,9 @@ const NativeDate = Date;
 const BOOLEANS = new Map([["true", true], ["yes", true], ["1", true], ["false", false], ["no", false], ["0", false]]);
 const NUMBER = /^[-+]?(?:(\d+)(?:\.(\d*))?|\.(\d+))(?:[eE][-+]?\d{1,4})?$/;
 const ZONE = String.raw`(?: ?(Z|[+-]\d\d(?::?\d\d)?))?`;
-const EXTENDED = new RegExp(String.raw`^(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?${ZONE})?$`);
-const BASIC = new RegExp(String.raw`^(\d{4})(\d\d)(\d\d)(?:T(\d\d)(\d\d)(\d\d)()${ZONE})?$`);
+const EXTENDED = new RegExp(String.raw`^(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?)?${ZONE}$`);
+const BASIC = new RegExp(String.raw`^(\d{4})(\d\d)(\d\d)(?:T(\d\d)(\d\d)(\d\d)())?${ZONE}$`);
+const SPACE = /[\x1c-\x1f\x85]|[^\S\ufeff]/;
 const MINUTE = 60000;
 const DAY = 86400000;
 const FIRST = -62135596800000;
@@ -84,6 +85,15 @@ function storedText(value) {
   throw new ConversionError("It is an object, not a String, Number, Boolean or Date.");
 }
 
+/** Without the characters around it that Python's `strip` removes. */
+function trimmed(text) {
+  let start = 0;
+  let end = text.length;
+  while (start < end && SPACE.test(text[start])) start++;
+  while (end > start && SPACE.test(text[end - 1])) end--;
+  return text.slice(start, end);
+}
+
 /** One value as an attribute of `type` stores it. */
 function storedValue(value, type) {
   if (value === null || value === undefined) return type === "String" ? "" : null;
@@ -91,7 +101,8 @@ function storedValue(value, type) {
   const text = storedText(value);
   if (type === "String") return text;
   if (type === "Date" && value instanceof NativeDate) return +value;
-  return text.trim() ? READERS[type](text.trim()) : null;
+  const bare = trimmed(text);
+  return bare ? READERS[type](bare) : null;
 }
 
 /** A value or an array of them, as an attribute stores it. "" is an empty single value of any type. */
