@@ -84,7 +84,7 @@ def test_an_error_in_a_filter(bench, component, parts):
         ("dataset.status === 'left'", "dataset.status is an Attribute"),
         ("'left' !== dataset.get('status')", "dataset.status is an Attribute"),
         ("(dataset.status) === 'left'", "dataset.status is an Attribute"),
-        ("dataset.status == dataset.name", "is an Attribute"),
+        ("dataset.status == dataset.get('status')", "dataset.status is an Attribute"),
         ("['left', 'retired'].includes(dataset.status)", "dataset.status is an Attribute"),
         ("(() => { switch (dataset.status) { case 'left': return 1; } })()", "dataset.status is an Attribute"),
         ("isManger()", 'isManger is not defined in the script. Did you mean "isManager"?'),
@@ -177,7 +177,8 @@ def test_all_problems_come_at_once(bench):
 
 
 def test_a_line_file_gives_the_line_number_and_keeps_text_as_text(bench):
-    document = "format: 1\nid: a\nvariables: {country: NO, code: 0123}\nstart: in\ncomponents:\n- id: in\n  type: input_source\n"
+    document = "format: 1\nid: a\nvariables: {country: NO, code: 0123}\nstart: in\n"
+    document += "components:\n- id: in\n  type: input_source\n"
     assert bench.plan(document).line.variables == {"country": "NO", "code": "0123"}
     assert_one(bench.check(document + "  nmae: x\n"), 'Line 8, component "in", nmae', 'Did you mean "name"?')
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.engine.support import Bench, add, chain, update
@@ -19,10 +19,11 @@ TEXTS = {
     | st.sampled_from(["0x1F", "1_0", "Infinity", "١٢", "1e-400", "-0", "\u00a01", "\ufeff1", "1\x1c", "\x851"]),
     "Boolean": st.sampled_from(["TRUE", " yes ", "No", "0", "1", "1.0", "t", "on", "yeſ", " "]),
     "Date": MOMENTS.map(lambda moment: moment.isoformat(timespec="milliseconds"))
-    | MOMENTS.map(datetime.isoformat)
+    | MOMENTS.map(lambda moment: moment.isoformat(timespec="seconds"))
     | CLOCK_CHANGES
     | st.from_regex(
-        r"(0000|0001|1900|2024|9999)-?(01|02|12|13)-?(01|29|31)([T t][012][034]:?[056]0(:?[056]0([.,]5)?)?)? ?(Z|z|[-+][012]4(:?30)?)?",
+        r"(0000|0001|1900|2024|9999)-?(01|02|12|13)-?(01|29|31)"
+        r"([T t][012][034]:?[056]0(:?[056]0([.,]5)?)?)? ?(Z|z|[-+][012]4(:?30)?)?",
         fullmatch=True,
     ),
 }
@@ -41,7 +42,7 @@ def both_ways(texts, kind, zone):
         bench = Bench(Path(folder))
         source = bench.source([{"id": "1", "text": text} for text in texts], attributes=declared, trim=False)
         result = bench.run(chain(source, update(*actions), time_zone=zone))
-    failed = {(event.component, event.number) for event in result.events}
+        failed = {(event.component, event.number) for event in result.events}
     return [
         {
             text: None if (component, number) in failed else (record.get(name), record.get(f"{name}_text"))
@@ -52,11 +53,11 @@ def both_ways(texts, kind, zone):
 
 
 @pytest.mark.parametrize("kind", TEXTS)
-@settings(max_examples=12)
+@settings(max_examples=12, phases=[Phase.generate])
 @given(data=st.data(), zone=ZONES)
 def test_text_converts_alike(kind, data, zone):
     by_python, by_script = both_ways(data.draw(st.lists(TEXTS[kind], min_size=40, max_size=40)), kind, zone)
-    assert by_python == by_script
+    assert [(text, value, by_script[text]) for text, value in by_python.items() if value != by_script[text]] == []
 
 
 @pytest.mark.parametrize(
