@@ -8,6 +8,7 @@ from django.db import transaction
 
 from lines.ledger.concepts import LOAD_PATHS
 from lines.models import BaseSnapshot, Commit, Line, Move, Run, Snapshot
+from lines.models.bases import scopes_text
 from lines.runs.ending import abandon_outputs
 from lines.runs.errors import Refused
 
@@ -18,8 +19,8 @@ Moves = Mapping[tuple[str, str], Snapshot | None]
 def move_bases(commit: Commit, moves: Moves) -> Commit:
     """Saves a commit with its moves. The caller has locked the line."""
     commit.save()
-    for (path, scopes_text), snapshot in moves.items():
-        place = {"path": path, "scopes_text": scopes_text}
+    for (path, scopes), snapshot in moves.items():
+        place = {"path": path, "scopes_text": scopes}
         Move.objects.create(commit=commit, snapshot=snapshot, **place)
         BaseSnapshot.objects.filter(line=commit.line, **place).delete()
         if snapshot:
@@ -46,6 +47,17 @@ def clear_bases(line: Line, author: User | None, path: str = "", scope: str | No
     for cleared, moves in by_scope.items():
         move_bases(Commit(line=line, scope=cleared, kind=Commit.Kind.CLEAR, author=author), moves)
     return sum(map(len, by_scope.values()))
+
+
+def adopt_bases(line: Line, author: User | None, bases: Mapping[tuple[str, tuple[str, ...]], Snapshot]) -> None:
+    """Replaces all of a line's bases by these, each named by its path and scopes. The caller has locked the line."""
+    by_scope: dict[str, dict[tuple[str, str], Snapshot | None]] = defaultdict(dict)
+    for old in line.bases.all():
+        by_scope[old.scope][old.place] = None
+    for (path, scopes), snapshot in bases.items():
+        by_scope[scopes[0]][path, scopes_text(scopes)] = snapshot
+    for scope, moves in by_scope.items():
+        move_bases(Commit(line=line, scope=scope, kind=Commit.Kind.IMPORT, author=author), moves)
 
 
 def roll_back(run: Run, author: User | None, reason: str = "") -> Commit:

@@ -8,7 +8,7 @@ import shutil
 import uuid
 import zipfile
 import zlib
-from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
@@ -21,10 +21,9 @@ from collectorweb.keys import seal
 from lines.components.document import MAX_DOCUMENT_BYTES, LineFile
 from lines.engine.compare.layout import Layout
 from lines.engine.tables import TableFile, UnreadableTable
-from lines.models import Commit, Line, Revision, Snapshot
-from lines.models.bases import scopes_text
+from lines.models import Line, Revision, Snapshot
 from lines.models.stored import in_home, name_in_home
-from lines.runs.bases import move_bases
+from lines.runs.bases import adopt_bases
 from lines.runs.checking import scratch_folder
 from lines.runs.errors import Refused
 from lines.runs.publishing import export_line, import_line
@@ -52,16 +51,22 @@ def write_bundle(line: Line, file: IO[bytes]) -> None:
         bundle.writestr("bases.json", _BASES.dump_json(listing, indent=2))
 
 
-def import_file(file: IO[bytes], author: User | None, with_base: bool = False) -> Revision:
-    """Publishes a line file or a bundle. Raises `InvalidLine` or `Refused`."""
+def import_file(
+    file: IO[bytes],
+    author: User | None,
+    with_base: bool = False,
+    admit: Callable[[LineFile], LineFile] = lambda line_file: line_file,
+) -> Revision:
+    """Publishes a line file or a bundle, as `admit` gives it back. Raises `InvalidLine` or `Refused`."""
     start = file.read(MAX_DOCUMENT_BYTES + 1)
     if not start.startswith(b"PK\3\4"):
         if with_base:
             raise Refused("This file has no base snapshots. Export the line with its base, or import it without.")
-        return import_line(LineFile.parse(start), author)
+        return import_line(admit(LineFile.parse(start)), author)
     folder = in_home(f"imported/{uuid.uuid4().hex}")
     try:
         line_file, snapshots = _unpack(file, folder, with_base)
+        line_file = admit(line_file)
         with transaction.atomic():
             revision = import_line(line_file, author)
             if with_base:
@@ -101,11 +106,6 @@ def _snapshot(bundle: zipfile.ZipFile, base: _Base, path: Path) -> Snapshot:
 
 
 def _replace_bases(line: Line, snapshots: list[tuple[_Base, Snapshot]], author: User | None) -> None:
-    by_scope: dict[str, dict[tuple[str, str], Snapshot | None]] = defaultdict(dict)
-    for old in line.bases.all():
-        by_scope[old.scope][old.place] = None
-    for base, snapshot in snapshots:
+    for _, snapshot in snapshots:
         snapshot.save()
-        by_scope[base.scopes[0]][base.path, scopes_text(base.scopes)] = snapshot
-    for scope, moves in by_scope.items():
-        move_bases(Commit(line=line, scope=scope, kind=Commit.Kind.IMPORT, author=author), moves)
+    adopt_bases(line, author, {(base.path, base.scopes): snapshot for base, snapshot in snapshots})

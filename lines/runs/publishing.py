@@ -12,13 +12,14 @@ from lines.engine.definition import LineDefinition
 from lines.engine.errors import InvalidLine
 from lines.models import Line, Revision
 from lines.runs.checking import require_sound
+from lines.runs.errors import Refused
 
 
 def import_line(file: LineFile, author: User | None, variables: Mapping[str, str] | None = None) -> Revision:
-    """Publishes a line file, which also replaces the draft. Raises `InvalidLine`."""
+    """Publishes a line file, which also replaces the draft. Raises `InvalidLine` or `Refused`."""
     definition = _sound(file, author, variables)
     with transaction.atomic():
-        line, _ = Line.objects.get_or_create(pk=definition.id)
+        line = _line_for(definition)
         line.replace_draft(data_of(definition), author)
         return _publish(line, data_of(definition), author)
 
@@ -28,12 +29,14 @@ def revision_to_run(file: LineFile, variables: Mapping[str, str], dry_run: bool)
     definition = file.definition()
     document = data_of(definition)
     line = Line.objects.select_related("published").filter(pk=definition.id).first()
+    if line:
+        require_in_use(line)
     if line and line.published and line.published.hash == content_hash(document):
         return line.published
     if not dry_run:
         return import_line(file, None, variables)
     _sound(file, None, variables)
-    line, _ = Line.objects.get_or_create(pk=definition.id, defaults={"name": definition.name})
+    line = _line_for(definition)
     tried = line.revisions.filter(hash=content_hash(document)).first()
     return tried or _new_revision(line, None, document, None)
 
@@ -63,6 +66,20 @@ def draft_document(line: Line) -> Data:
 def export_line(line: Line) -> str:
     """The published revision as a line file, or the draft if there is none."""
     return to_yaml(line.published.document if line.published else line.draft())
+
+
+def require_in_use(line: Line) -> None:
+    if line.archived:
+        raise Refused(f'The line "{line.id}" is archived. Restore it on its page first.')
+
+
+def _line_for(definition: LineDefinition) -> Line:
+    # Ids name folders, and some file systems do not tell letter cases apart.
+    if twin := Line.objects.filter(pk__iexact=definition.id).exclude(pk=definition.id).first():
+        raise Refused(f'There is already a line "{twin.id}". Write the id in the same letter case, or choose another.')
+    line, _ = Line.objects.get_or_create(pk=definition.id, defaults={"name": definition.name})
+    require_in_use(line)
+    return line
 
 
 def _sound(file: LineFile, author: User | None, variables: Mapping[str, str] | None) -> LineDefinition:

@@ -7,11 +7,15 @@ from django.contrib import messages
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
+from lines.editor.drafts import Conflict
+from lines.editor.sandbox import Stopped
 from lines.engine.errors import LineError
 from lines.models import Line
 from lines.runs.errors import Refused
 
 PAGE_SIZE = 50
+REFUSALS = (Refused, LineError, Conflict, Stopped)
+"""Their messages are written for the person who asked."""
 
 
 def find_line(line_id: str) -> Line:
@@ -23,5 +27,5 @@ def refusals_shown(request: HttpRequest) -> Iterator[None]:
     """Leaves the block at a refusal, whose reason the next page shows."""
     try:
         yield
-    except (Refused, LineError) as error:
+    except REFUSALS as error:
         messages.error(request, str(error))

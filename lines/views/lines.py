@@ -10,13 +10,10 @@ from django.views.decorators.http import require_POST, require_safe
 
 from collectorweb.declarations.wording import counted
 from collectorweb.roles import Request, Role, requires
-from lines.components.document import definition_of
-from lines.engine.errors import InvalidLine
+from lines.ledger.concepts import LOAD_PATHS
 from lines.models import Line, Run
 from lines.runs.bases import clear_bases
-from lines.runs.checking import check
 from lines.runs.errors import Refused
-from lines.runs.host import StoredHost
 from lines.runs.publishing import has_unpublished_changes
 from lines.runs.queue import queue_run, run_variables
 from lines.views.common import find_line, refusals_shown
@@ -60,6 +57,8 @@ def _line_page(request: Request, line: Line, **more: Any) -> HttpResponse:
         "runs": line.runs.select_related("started_by").prefetch_related("change_sets")[:_RECENT_RUNS],
         "bases": line.bases.select_related("snapshot", "commit")[:_MOST_BASES],
         "base_count": line.bases.count(),
+        "filter_base_count": line.bases.exclude(path__in=LOAD_PATHS).count(),
+        "load_paths": LOAD_PATHS,
         **files_context(line, document),
     }
     return render(request, "lines/line.html", context | more)
@@ -69,21 +68,6 @@ def _takes_input(document: dict[str, Any]) -> bool:
     return any(
         item["id"] == document.get("start") and item["type"] == "input_source" for item in document["components"]
     )
-
-
-@requires()
-@require_safe
-def line_problems(request: Request, line_id: str) -> HttpResponse:
-    """Loaded after the page, because a source may be slow to give its header."""
-    line = find_line(line_id)
-    revision = line.published
-    try:
-        definition = definition_of(revision.document if revision else line.draft())
-        host = StoredHost(line.id, revision.author if revision else request.user)
-        problems = check(definition, host, run_variables(revision, {}) if revision else None).problems
-    except InvalidLine as error:
-        problems = error.problems
-    return render(request, "lines/problems.html", {"line": line, "problems": problems})
 
 
 @requires(Role.EDITOR)
@@ -113,5 +97,5 @@ def clear_base(request: Request, line_id: str) -> HttpResponse:
         cleared = clear_bases(line, request.user, request.POST.get("path", ""), request.POST.get("scope"))
         if not cleared:
             raise Refused("There is no such base. It may have been cleared already.")
-        messages.success(request, f"Cleared {counted(cleared, 'base')}. The next run reports every record as new.")
+        messages.success(request, f"Cleared {counted(cleared, 'base')}. The next run is a first run.")
     return redirect(line)

@@ -1,7 +1,8 @@
 from django.urls import include, path, register_converter
 from django.urls.converters import StringConverter
 
-from lines.views import files, lines, runs
+from lines.views import exchange, files, keeping, lines, problems, revisions, runs
+from lines.views.from_file import pages as from_file
 
 
 class _LineId(StringConverter):
@@ -12,16 +13,29 @@ register_converter(_LineId, "line_id")
 
 _of_a_line = [
     path("", lines.line_page, name="line"),
-    path("problems/", lines.line_problems, name="line_problems"),
+    path("problems/", problems.line_problems, name="line_problems"),
     path("run/", lines.start_run, name="line_run"),
     path("clear-base/", lines.clear_base, name="line_clear_base"),
     path("upload/", files.upload, name="line_upload"),
     path("files/<path:name>", files.download, name="line_file"),
     path("delete-file/", files.delete, name="line_delete_file"),
+    path("export/", exchange.export, name="line_export"),
+    path("export/with-bases/", exchange.export_with_bases, name="line_export_with_bases"),
+    path("duplicate/", keeping.duplicate, name="line_duplicate"),
+    path("archive/", keeping.archive, name="line_archive"),
+    path("package/", keeping.package, name="line_package"),
+    path("revisions/", revisions.revision_list, name="line_revisions"),
+    path("revisions/draft/", revisions.draft_page, name="line_draft"),
+    path("revisions/<int:number>/", revisions.revision_page, name="line_revision"),
+    path("revisions/<int:number>/export/", exchange.export, name="line_revision_export"),
+    path("revisions/<int:number>/restore/", revisions.restore, name="line_revision_restore"),
 ]
 
 urlpatterns = [
     path("lines/", lines.line_list, name="lines"),
+    path("new-line/import/", exchange.import_page, name="line_import"),
+    path("new-line/from-file/", from_file.upload, name="line_from_file"),
+    path("new-line/from-file/<uuid:token>/", from_file.set_up, name="line_from_upload"),
     path("lines/<line_id:line_id>/", include(_of_a_line)),
     path("runs/", runs.run_list, name="runs"),
     path("runs/<int:pk>/", runs.run_page, name="run"),

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.pages.support import HR_LINE, publish
+from tests.security.sandboxed import sandbox  # noqa: F401
 
 
 @pytest.fixture

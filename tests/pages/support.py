@@ -53,3 +53,8 @@ def text_of(response):
     assert response.status_code == 200
     spaced = re.sub(r"</(td|th|dt|dd)>", " ", response.content.decode())
     return " ".join(html.unescape(strip_tags(spaced)).split())
+
+
+def download(response):
+    assert response.headers["Content-Disposition"].startswith("attachment")
+    return b"".join(response.streaming_content)

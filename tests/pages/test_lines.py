@@ -40,13 +40,13 @@ def test_a_lines_page_shows_its_files_runs_and_bases(editor, line):
     assert "diff 3 " in text
 
 
-def test_an_empty_draft_has_a_page_and_problems(editor, db):
+def test_an_empty_draft_has_a_page_and_problems(sandbox, editor):
     Line.objects.create(id="blank")
     assert "only a draft" in text_of(editor.get("/lines/blank/"))
     assert "This setting is required" in text_of(editor.get("/lines/blank/problems/"))
 
 
-def test_a_missing_file_is_a_problem_until_it_is_there(editor, line):
+def test_a_missing_file_is_a_problem_until_it_is_there(sandbox, editor, line):
     assert 'There is no file "hr.csv"' in text_of(editor.get("/lines/hr/problems/"))
     run_on(line, MONDAY)
     assert text_of(editor.get("/lines/hr/problems/")) == "None found in revision 1."

@@ -1,0 +1,121 @@
+"""What the page asks: how to read the file, and what to make of its columns."""
+
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from lines.components import component_type
+from lines.components.document import Data
+from lines.editor.forms import NewLineForm
+from lines.runs.uploads import MAX_UPLOAD_BYTES
+
+_FORMATS = {
+    "csv_source": "CSV",
+    "excel_source": "Excel",
+    "ldif_source": "LDIF",
+    "xml_source": "XML",
+    "json_source": "JSON",
+}
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(
+        label="An export",
+        help_text=f"CSV, Excel, LDIF, XML or JSON, of up to {MAX_UPLOAD_BYTES >> 20:,} MB.",
+        widget=forms.FileInput({"data-max-bytes": MAX_UPLOAD_BYTES}),
+    )
+
+
+def _text(placeholder: str) -> forms.CharField:
+    return forms.CharField(required=False, max_length=200, widget=forms.TextInput({"placeholder": placeholder}))
+
+
+class ReadingForm(forms.Form):
+    """Has the fields that the chosen format has settings for."""
+
+    type = forms.ChoiceField(label="Format", choices=_FORMATS, widget=forms.Select({"data-submit": True}))
+    encoding = _text("utf-8")
+    separator = _text("From the header")
+    skip_lines = forms.IntegerField(required=False, min_value=0, max_value=1_000_000)
+    sheet = _text("The first")
+    header_row = forms.IntegerField(required=False, min_value=1, max_value=1_000_000)
+    record_path = _text("The top level")
+    decimal_mark = forms.ChoiceField(required=False, choices={"": "Point: 1.5", ",": "Comma: 1,5"})
+
+    def __init__(self, data: QueryDict | Data) -> None:
+        super().__init__(data)
+        known = component_type(data["type"]).model_fields if data.get("type") in _FORMATS else ["type"]
+        self.fields = {name: field for name, field in self.fields.items() if name in known}
+
+    def settings(self) -> Data:
+        return {name: value for name, value in self.cleaned_data.items() if value}
+
+
+class LineForm(NewLineForm):
+    """The line's name, and for each column whether it is in the key, whether it is compared, and its type."""
+
+    accepts_key = forms.BooleanField(required=False, label="Use this key all the same")
+
+    def __init__(self, data: QueryDict | None, found: Data, name: str) -> None:
+        numbers = [(str(number), column["name"]) for number, column in enumerate(found["columns"])]
+        key = [number for number, column in numbers if column in found["key"]]
+        super().__init__(data, initial={"name": name, "key": key, "compared": list(dict(numbers))})
+        self._found = found
+        self.fields["name"].widget.attrs.pop("autofocus", None)
+        self.fields["key"] = forms.MultipleChoiceField(
+            choices=[numbers[at] for at, column in enumerate(found["columns"]) if not column["is_list"]],
+            error_messages={"required": "Tick the column, or the columns, that identify a record."},
+        )
+        self.fields["compared"] = forms.MultipleChoiceField(choices=numbers, required=False)
+        for number, column in enumerate(found["columns"]):
+            choices = [("", "String"), *((str(at), _label(kind)) for at, kind in enumerate(column["types"]))]
+            attributes = {"class": "form-select form-select-sm", "aria-label": f"Type of {column['name']}"}
+            # Where day and month could be either way round, a person must say which.
+            if len(column["types"]) == 1 and column["name"] not in found["key"]:
+                attributes["data-proposed"] = "0"
+            widget = forms.Select(attributes)
+            self.fields[f"type-{number}"] = forms.ChoiceField(choices=choices, required=False, widget=widget)
+
+    def columns(self) -> list[Data]:
+        key, compared = set(self["key"].value() or ()), set(self["compared"].value() or ())
+        return [
+            column
+            | {"number": at, "in_key": str(at) in key, "compared": str(at) in compared, "type": self[f"type-{at}"]}
+            | {"proposal": " or ".join(map(_label, column["types"]))}
+            for at, column in enumerate(self._found["columns"])
+        ]
+
+    def clean(self) -> dict[str, Any] | None:
+        found = self._found
+        if (found["missing_keys"] or found["repeated_keys"]) and not self.cleaned_data["accepts_key"]:
+            self.add_error("accepts_key", "Choose another key, or tick this.")
+        return super().clean()
+
+    def document(self, source: Data, suffix: str) -> Data:
+        """A source with these settings, and a data filter."""
+        given, columns = self.cleaned_data, self.columns()
+        attributes = [
+            {"name": column["name"], "multivalued": column["is_list"], **column["types"][int(chosen)]}
+            for column in columns
+            if (chosen := given[column["type"].name])
+        ]
+        comparison = {
+            "unique": [column["name"] for column in columns if column["in_key"]],
+            "carried": [column["name"] for column in columns if not (column["in_key"] or column["compared"])],
+        }
+        return {
+            "format": 1,
+            "id": given["id"],
+            "name": given["name"],
+            "start": "source",
+            "components": [
+                {"id": "source", "path": given["id"] + suffix, **source, "attributes": attributes},
+                {"id": "changes", "type": "data_filter", **comparison},
+            ],
+            "transitions": [{"from": "source", "to": "changes"}],
+        }
+
+
+def _label(kind: Data) -> str:
+    return f"{kind['type']} ({kind['format']})" if "format" in kind else str(kind["type"])
