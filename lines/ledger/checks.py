@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
 
-from lines.engine import columns
-from lines.engine.columns import Mask, Rows
+from lines.engine.columns import Rows
 from lines.ledger.concepts import SILO, Concept
 from lines.ledger.listing import Listing
 from lines.ledger.queries import listed
@@ -29,37 +27,29 @@ class Check:
 
 
 def _without_identity(ledger: Ledger) -> Rows:
-    owned = ledger.resolved(Concept.ACCOUNT, "identity") >= 0
-    standing = ledger.targets(Concept.ACCOUNT).standing
-    return np.setdiff1d(standing, standing[owned])
+    return ledger.accounts[ledger.owners[ledger.accounts] < 0]
 
 
 def _orphans(ledger: Ledger, search: str = "") -> Listing:
     return listed(ledger, Concept.ACCOUNT, _without_identity(ledger), search)
 
 
-def have_left(ledger: Ledger) -> Mask:
-    people = ledger.records(Concept.IDENTITY)
-    ended = columns.mask_of(pc.less_equal(people.column("end"), ledger.moment))
-    expected = columns.mask_of(pc.greater(people.column("start"), ledger.moment))
-    return ended | (people.flags("active", False) & ~expected)
-
-
 def _of_leavers(ledger: Ledger) -> Rows:
-    leavers = np.isin(ledger.resolved(Concept.ACCOUNT, "identity"), np.flatnonzero(have_left(ledger)))
-    return np.flatnonzero(leavers & ~ledger.records(Concept.ACCOUNT).flags("disabled", True))
+    disabled = ledger.records(Concept.ACCOUNT).flags("disabled", True)[ledger.telling(Concept.ACCOUNT, "disabled")]
+    found = np.isin(ledger.owners, np.flatnonzero(ledger.have_left)) & ~disabled
+    return ledger.accounts[found[ledger.accounts]]
 
 
 def _leavers(ledger: Ledger, search: str = "") -> Listing:
     rows = _of_leavers(ledger)
     if search.strip():
-        rows = rows[ledger.containing(Concept.ACCOUNT, search)[rows]]
+        rows = ledger.accounts_containing(search, rows)
 
     def fetch(chosen: Rows) -> list[Row]:
-        people = ledger.resolved(Concept.ACCOUNT, "identity")[chosen]
+        people = ledger.owners[chosen]
         cells: dict[str, list[Any]] = {
             "account": ledger.references(Concept.ACCOUNT, chosen),
-            **{name: ledger.values(Concept.ACCOUNT, name, chosen) for name in (SILO, "last_login", "identity")},
+            **{name: ledger.told(Concept.ACCOUNT, name, chosen) for name in (SILO, "last_login", "identity")},
             **{name: ledger.values(Concept.IDENTITY, name, people) for name in ("end", "active", "manager")},
         }
         return as_rows(cells)
@@ -114,7 +104,7 @@ def _findings(ledger: Ledger, concept: Concept, name: str, rows: Rows) -> list[R
 CHECKS = {
     "leavers": Check(
         "Enabled accounts of people who have left",
-        "The identity's end has come, or it is not active and not yet to start. The account is not marked disabled.",
+        "The identity's end has passed, or it is inactive and no future starter. The account is not marked disabled.",
         _leavers,
         lambda ledger: len(_of_leavers(ledger)),
     ),

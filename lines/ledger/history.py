@@ -20,6 +20,8 @@ NAMES = ["at", "record", "change", "field", "before", "after", "path", "cause", 
 _UNTOLD = ("silo", "id", "last_login")
 """The last login would bury everything else."""
 
+_BEHIND = {"group": (Concept.MEMBERSHIP,), "permission": (Concept.RIGHT, Concept.MEMBERSHIP)}
+
 _Name = tuple[str, str, str]
 
 
@@ -42,7 +44,7 @@ def history(ledger: Ledger, concept: Concept, silo: str, key: str, search: str =
     after = _picture(versions.contents(), concept, silo, key)
     for version in versions.step_back():
         before = _picture(versions.contents(), concept, silo, key)
-        rows += [dict.fromkeys(NAMES) | _cause(version) | change for change in _changes(before, after)]
+        rows += [dict.fromkeys(NAMES) | _cause(version, change) | change for change in _changes(before, after)]
         after = before
     rows = [row for row in rows if search.strip().casefold() in _words(row).casefold()]
     found = History.of(NAMES, rows, ["record"], "source")
@@ -59,7 +61,8 @@ def _picture(contents: Contents, concept: Concept, silo: str, key: str) -> _Pict
     picture.records[_name(record.reference)] = record.reference, record.fields
     nodes = holding_nodes(contents, record)
     accounts = dict(zip(nodes.tolist(), contents.references(Concept.ACCOUNT, nodes), strict=True))
-    for account, fields in zip(accounts.values(), contents.rows(Concept.ACCOUNT, nodes), strict=True):
+    described = zip(accounts.values(), contents.whole_rows(Concept.ACCOUNT, nodes), strict=True)
+    for account, fields in sorted(described, key=lambda pair: _name(pair[0])):
         picture.records[_name(account)] = account, fields
     graph = Graph(contents)
     held = list(held_by(graph, nodes))
@@ -88,8 +91,11 @@ def _changes(before: _Picture, after: _Picture) -> Iterator[Row]:
                 yield {"record": record, "change": change, "field": thing[0], side: path[-1], "path": path}
 
 
-def _cause(version: Version) -> Row:
-    return cause_of(version.commit) | {"source": origin_of(version.change_sets[0]) if version.change_sets else None}
+def _cause(version: Version, change: Row) -> Row:
+    """The source is the comparison, of those that touched the records, in which the change is likeliest to show."""
+    concepts = _BEHIND.get(change["field"], ()) if "path" in change else (Concept(change["record"]["concept"]),)
+    found = next((version.touched[concept] for concept in (*concepts, *Concept) if concept in version.touched), None)
+    return cause_of(version.commit) | {"source": found and origin_of(found)}
 
 
 def _has(picture: _Picture, record: Reference) -> bool:

@@ -9,8 +9,12 @@ import pyarrow.compute as pc
 from connections.formats.dn import normal_dn
 from lines.engine import columns
 
-# The commonest spelling, whose normal form is its lower case. Arrow finds it much faster than `normal_dn` does.
-_RDN = r"[A-Za-z]+=[A-Za-z0-9_]([A-Za-z0-9_ .@&'()/-]*[A-Za-z0-9_.)-])?"
+# The commonest spellings, whose normal form is their lower case but for `_REWRITTEN`. Arrow finds that much faster
+# than `normal_dn` does. The letters are Latin, Cyrillic and Chinese ones that fold to their lower case.
+_LETTERS = "A-Za-zÀ-įĲ-ňŊ-žЀ-џ一-龥"
+_CHARACTER = rf"(?:[{_LETTERS}0-9_.@&'()/$*:\[\]-]|\\,|\\2[Cc])"
+_RDN = rf"[A-Za-z]+={_CHARACTER}(?: *{_CHARACTER})*"
+_REWRITTEN = {r"\2c": r"\2C", r"\,": r"\2C", "ß": "ss"}
 _PLAIN_DN = f"^{_RDN}(,{_RDN})*$"
 _KEPT_APART = 500_000
 
@@ -27,7 +31,10 @@ def normal_keys(keys: pa.Array) -> pa.Array:
     written = keys if len(rows) == len(keys) else keys.take(rows)
     unusual = np.flatnonzero(~columns.mask_of(pc.match_substring_regex(written, _PLAIN_DN)))
     parsed = pa.array([normal_key(key) for key in written.take(unusual).to_pylist()], pa.string())
-    return columns.scatter(keys, rows, columns.scatter(pc.ascii_lower(written), unusual, parsed))
+    lowered = pc.utf8_lower(written)
+    for old, new in _REWRITTEN.items():
+        lowered = pc.replace_substring(lowered, old, new)
+    return columns.scatter(keys, rows, columns.scatter(lowered, unusual, parsed))
 
 
 class Spellings:

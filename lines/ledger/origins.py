@@ -14,6 +14,7 @@ from lines.ledger.records import UTC, Records
 from lines.ledger.references import Row
 from lines.ledger.stored import changed_records
 from lines.models import ChangeSet, Commit, Move, Run
+from lines.models.review import Decision
 
 
 class Origin(TypedDict):
@@ -27,16 +28,23 @@ class Origin(TypedDict):
     """Who let the run commit, if it was held."""
     signed_off_by: str | None
     signed_off_at: datetime | None
+    flags: int
+    """How many patterns and records of that comparison stand flagged. A sign-off does not lift them."""
 
 
 def with_reviews(change_sets: QuerySet[ChangeSet]) -> QuerySet[ChangeSet]:
     heavy = ("run__components", "run__schemas", "run__inputs")
-    return change_sets.select_related("run__decided_by", "run__sign_off__author").defer(*heavy)
+    return (
+        change_sets.select_related("run__decided_by", "run__sign_off__author")
+        .defer(*heavy)
+        .prefetch_related("decisions")
+    )
 
 
 def origin_of(change_set: ChangeSet) -> Origin:
     run: Run = change_set.run
     sign_off = getattr(run, "sign_off", None)
+    verdicts = {(decision.pattern, decision.row): decision.verdict for decision in change_set.decisions.all()}
     assert run.committed_at
     return Origin(
         at=run.committed_at,
@@ -47,12 +55,14 @@ def origin_of(change_set: ChangeSet) -> Origin:
         approved_by=run.decided_by.username if run.decided_by else None,
         signed_off_by=sign_off.author.username if sign_off else None,
         signed_off_at=sign_off.at if sign_off else None,
+        flags=list(verdicts.values()).count(Decision.Verdict.FLAGGED),
     )
 
 
 def cause_of(commit: Commit) -> Row:
     by = f" by {commit.author.username}" if commit.author and commit.kind != Commit.Kind.RUN else ""
-    return {"at": commit.at, "cause": f"{commit.kind}{by}", "line": commit.line_id}
+    to = f" to run {commit.run_id}" if commit.run_id and commit.kind == Commit.Kind.ROLLBACK else ""
+    return {"at": commit.at, "cause": f"{commit.kind}{to}{by}", "line": commit.line_id}
 
 
 class Origins:

@@ -41,7 +41,7 @@ def find(ledger: Contents, concept: Concept, silo: str, key: str) -> Record:
     if row is None:
         raise NotInLedger(f'The silo "{silo}" has no {concept} "{key}".')
     rows = np.array([row])
-    return Record(concept, row, ledger.references(concept, rows)[0], ledger.rows(concept, rows)[0])
+    return Record(concept, row, ledger.references(concept, rows)[0], ledger.whole_rows(concept, rows)[0])
 
 
 def silos(ledger: Ledger, search: str = "") -> Listing:
@@ -65,9 +65,15 @@ def log(ledger: Ledger, search: str = "") -> Listing:
     moves, wanted = ledger.log.order_by("-commit__at", "-pk"), search.strip().replace("\0", "")
     if wanted:
         moves = moves.filter(
-            Q(commit__line__id__icontains=wanted) | Q(commit__kind=wanted) | Q(path=f"ledger/{wanted}")
+            Q(commit__line__id__icontains=wanted)
+            | Q(commit__scope__icontains=wanted)
+            | Q(commit__reason__icontains=wanted)
+            | Q(commit__author__username__icontains=wanted)
+            | Q(commit__run__sign_off__author__username__icontains=wanted, commit__kind=Commit.Kind.RUN)
+            | Q(commit__kind__iexact=wanted)
+            | Q(path__iexact=f"ledger/{wanted}")
         )
-    names = ["at", "line", "scope", "concept", "cause", "records", "new", "changed", "deleted", "source"]
+    names = ["at", "line", "scope", "concept", "cause", "reason", "records", "new", "changed", "deleted", "source"]
 
     def fetch(chosen: Rows) -> list[Row]:
         found = Move.objects.select_related("commit__author", "snapshot").in_bulk(chosen.tolist())
@@ -77,6 +83,7 @@ def log(ledger: Ledger, search: str = "") -> Listing:
         for move in map(found.__getitem__, chosen.tolist()):
             commit = move.commit
             row: Row = dict.fromkeys(names) | cause_of(commit) | {"scope": commit.scope or None}
+            row["reason"] = commit.reason or None
             row |= {"concept": LOAD_PATHS[move.path].value, "records": move.snapshot.records if move.snapshot else 0}
             if commit.kind == Commit.Kind.RUN and (item := compared.get((commit.run_id or 0, move.path))):
                 row |= {"new": item.new, "changed": item.changed, "deleted": item.deleted, "source": origin_of(item)}
@@ -120,13 +127,20 @@ def holdable(ledger: Contents, search: str = "") -> Listing:
         start += len(records)
 
     def fetch(chosen: Rows) -> list[Row]:
-        found = targets.references(chosen)
+        found, permissions = targets.references(chosen), chosen[chosen < len(ledger.records(Concept.PERMISSION))]
+        within = dict(zip(permissions, ledger.values(Concept.PERMISSION, "application", permissions), strict=True))
         return [
-            {"name": item, "kind": item["concept"], SILO: item["silo"], "id": item["id"]}
-            for item in map(found.__getitem__, chosen.tolist())
+            {
+                "name": item,
+                "kind": item["concept"],
+                "application": within.get(node),
+                SILO: item["silo"],
+                "id": item["id"],
+            }
+            for node, item in ((node, found[node]) for node in chosen.tolist())
         ]
 
-    return Listing(["name", "kind", SILO, "id"], np.concatenate(nodes), fetch)
+    return Listing(["name", "kind", "application", SILO, "id"], np.concatenate(nodes), fetch)
 
 
 def holders(ledger: Ledger, record: Record, search: str = "") -> Listing:
@@ -137,20 +151,21 @@ def holders(ledger: Ledger, record: Record, search: str = "") -> Listing:
     if search.strip():
         groups = np.arange(graph.accounts, graph.size)
         passing = found.through(groups[ledger.targets(*HOLDERS).called(search, groups)])
-        rows = np.union1d(rows[ledger.containing(Concept.ACCOUNT, search)[rows]], passing)
+        rows = np.union1d(ledger.accounts_containing(search, rows), passing)
 
     def fetch(chosen: Rows) -> list[Row]:
         paths = [found.path(row) for row in chosen.tolist()]
         cells: dict[str, list[Any]] = {
             "account": ledger.references(Concept.ACCOUNT, chosen),
-            **{name: ledger.values(Concept.ACCOUNT, name, chosen) for name in (SILO, "disabled", "identity")},
+            **{name: ledger.told(Concept.ACCOUNT, name, chosen) for name in (SILO, "disabled", "identity")},
+            "has_left": [bool(ledger.have_left[owner]) if owner >= 0 else None for owner in ledger.owners[chosen]],
             "path": graph.references(paths),
             "ways": found.ways[chosen].tolist(),
             "since": _completed(origins, paths),
         }
         return as_rows(cells)
 
-    names = ["account", SILO, "disabled", "identity", "path", "ways", "since"]
+    names = ["account", SILO, "disabled", "identity", "has_left", "path", "ways", "since"]
     listing = Listing(names, in_order(rows, accounts.labels.take(rows)), fetch, ["account", "identity"], "since")
     listing.unknown = found.unknown
     return listing
@@ -172,8 +187,7 @@ def ways(ledger: Ledger, record: Record, account: Record) -> Listing:
 def holding_nodes(ledger: Contents, record: Record) -> Rows:
     """An identity's accounts, or else the account or group itself."""
     if record.concept is Concept.IDENTITY:
-        own = ledger.resolved(Concept.ACCOUNT, "identity") == record.row
-        return np.unique(ledger.targets(Concept.ACCOUNT).standing[own])
+        return ledger.accounts[ledger.owners[ledger.accounts] == record.row]
     return np.array([record.row + (len(ledger.records(Concept.ACCOUNT)) if record.concept is Concept.GROUP else 0)])
 
 
@@ -184,13 +198,16 @@ def access(ledger: Ledger, record: Record, search: str = "") -> Listing:
     starts = ledger.targets(*HOLDERS).references(np.array([item.start for item in held], np.int64))
     ends = [path[0] for path in graph.references([[item.link] for item in held])]
     rows = in_order(np.arange(len(held)), pa.array([end["name"] for end in ends], pa.string()))
-    wanted = search.strip().casefold()
-    texts = [f"{end['name']}\n{end['id']}\n{starts[item.start]['name']}" for item, end in zip(held, ends, strict=True)]
+    wanted, matching = search.strip().casefold(), set[tuple[int, Link]]()
+    for item, end in zip(held, ends, strict=True):
+        text = f"{end['name']}\n{end['id']}\n{starts[item.start]['name']}"
+        if wanted in text.casefold() or (item.before and (item.start, item.before.link) in matching):
+            matching.add((item.start, item.link))
     order = [
         row
         for kind in reversed(LEADS_TO)
         for row in rows
-        if held[row].link.concept is kind and wanted in texts[row].casefold()
+        if held[row].link.concept is kind and (held[row].start, held[row].link) in matching
     ]
 
     def fetch(chosen: Rows) -> list[Row]:

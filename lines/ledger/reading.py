@@ -1,12 +1,16 @@
 """The ledger as the log of commits says it was at some moment."""
 
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from functools import cache, cached_property
 from typing import Self
 
+import numpy as np
+import pyarrow.compute as pc
 from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
+from lines.engine import columns
+from lines.engine.columns import Mask
 from lines.engine.tables import UnreadableTable
 from lines.engine.zones import Zone
 from lines.ledger.concepts import LOAD_PATHS, Concept
@@ -19,6 +23,8 @@ Place = tuple[str, str, str]
 """Names a load: its line, path and scopes."""
 
 _zone = cache(Zone)
+_ZONES_APART = timedelta(days=3)
+"""More than lies between the start of a day in one zone and its end in another."""
 
 
 class NoLongerKept(UnreadableTable):
@@ -40,7 +46,7 @@ class Ledger(Contents):
         """At the end of a day in the server's zone, or now."""
         if day is None:
             return cls(timezone.now(), Q())
-        moment = timezone.make_aware(datetime.combine(day, time.max))
+        moment = _end_of(day)
         return cls(moment, Q(commit__at__lte=moment))
 
     @classmethod
@@ -68,9 +74,27 @@ class Ledger(Contents):
     def load(self, move: Move) -> Records:
         return load_records(LOAD_PATHS[move.path], snapshot_of(move), self.zone_of(move))
 
+    @cached_property
+    def have_left(self) -> Mask:
+        """For each identity. An end without a time of day is the last day at work."""
+        people = self.records(Concept.IDENTITY)
+        ends = people.column("end")
+        ended = columns.mask_of(pc.less_equal(ends, self.moment))
+        near = [pc.greater(ends, self.moment - _ZONES_APART), pc.less(ends, self.moment + _ZONES_APART)]
+        rows = np.flatnonzero(columns.mask_of(pc.and_(*near)))
+        for row, end in zip(rows.tolist(), people.values("end", rows), strict=True):
+            if end.time() == time.min:
+                ended[row] = _end_of(end.date()) <= self.moment
+        expected = columns.mask_of(pc.greater(people.column("start"), self.moment))
+        return ended | (people.flags("active", False) & ~expected)
+
     def _gather(self, concept: Concept) -> Records:
         moves = self.loads_of(concept)
         return Records.concat(concept, [self.load(move) for move in moves], [self.zone_of(move) for move in moves])
+
+
+def _end_of(day: date) -> datetime:
+    return timezone.make_aware(datetime.combine(day, time.max))
 
 
 def snapshot_of(move: Move) -> Snapshot:

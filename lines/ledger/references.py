@@ -1,6 +1,7 @@
 """Finds what a reference means: the record with that key in its own silo, or else the only one that has the key."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any, TypedDict
 
 import numpy as np
@@ -108,6 +109,35 @@ class Contents:
             self._resolved[concept, name] = targets.resolve(coded[SILO], coded[name])
         return self._resolved[concept, name]
 
+    def telling(self, concept: Concept, name: str) -> Rows:
+        """For each record, the row to read a field from: of several loads of one key, the first that has a value."""
+        standing = self.targets(concept).standing
+        if (standing == np.arange(len(standing))).all():
+            return standing
+        filled = np.flatnonzero(~columns.empty(self.records(concept).column(name)))
+        keys, first = np.unique(standing[filled], return_index=True)
+        telling = np.arange(len(standing))
+        telling[keys] = filled[first]
+        return telling[standing]
+
+    def told(self, concept: Concept, name: str, rows: Rows) -> list[Any]:
+        return self.values(concept, name, self.telling(concept, name)[rows])
+
+    @cached_property
+    def owners(self) -> Rows:
+        """For each account, the node of its identity."""
+        return self.resolved(Concept.ACCOUNT, "identity")[self.telling(Concept.ACCOUNT, "identity")]
+
+    @cached_property
+    def accounts(self) -> Rows:
+        """One row for each silo and key."""
+        standing = self.targets(Concept.ACCOUNT).standing
+        return np.flatnonzero(standing == np.arange(len(standing)))
+
+    def accounts_containing(self, text: str, rows: Rows) -> Rows:
+        found = self.targets(Concept.ACCOUNT).standing[self.containing(Concept.ACCOUNT, text)]
+        return rows[np.isin(rows, found)]
+
     def row_of(self, concept: Concept, silo: str, key: str) -> int | None:
         coded = self.records(concept).coded
         rows = np.flatnonzero(coded[SILO].equal(silo) & coded["id"].among([normal_key(key)]))
@@ -131,6 +161,10 @@ class Contents:
 
     def rows(self, concept: Concept, rows: Rows) -> list[Row]:
         return as_rows({name: self.values(concept, name, rows) for name in self.records(concept).names})
+
+    def whole_rows(self, concept: Concept, rows: Rows) -> list[Row]:
+        """With what other loads tell of the same records."""
+        return as_rows({name: self.told(concept, name, rows) for name in self.records(concept).names})
 
     def containing(self, concept: Concept, text: str) -> Mask:
         """The records that have the text, or that refer to one which is called so."""

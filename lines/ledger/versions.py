@@ -43,8 +43,10 @@ class _Undo:
 @dataclass
 class Version:
     commit: Commit
-    change_sets: list[ChangeSet] = field(default_factory=list)
-    undoing: list[_Undo] = field(default_factory=list)
+    compared: dict[tuple[str, str], ChangeSet]
+    undoing: list[_Undo]
+    touched: dict[Concept, ChangeSet | None] = field(default_factory=dict)
+    """The loads in which one of the records changed. A rollback has no comparison."""
 
 
 class Versions:
@@ -76,7 +78,9 @@ class Versions:
     def step_back(self) -> Iterator[Version]:
         """Gives each commit that touched one of the records, the newest first, once it has been undone."""
         for version in self._versions:
-            if sum(map(self._undo, version.undoing)):
+            for undo in filter(self._undo, version.undoing):
+                version.touched[LOAD_PATHS[undo.place[1]]] = version.compared.get(undo.place[1:])
+            if version.touched:
                 yield version
 
     def _undo(self, undo: _Undo) -> bool:
@@ -101,19 +105,19 @@ class Versions:
     def _read_log(self) -> Iterator[Version]:
         moves = self._ledger.log.select_related("commit__author", "snapshot").order_by("-commit__at", "-commit", "-pk")
         moves = moves[: (MOST_COMMITS + 1) * len(Concept)]
+        change_sets: dict[int | None, dict[tuple[str, str], ChangeSet]] = defaultdict(dict)
+        for found in with_reviews(ChangeSet.objects.filter(run__in={move.commit.run_id for move in moves})):
+            change_sets[found.run_id][found.place] = found
         for count, (commit, own) in enumerate(groupby(moves, key=lambda move: move.commit)):
             if count == MOST_COMMITS or self._tables >= MOST_TABLES or self._rows >= MOST_ROWS:
                 self.earlier = commit
                 return
-            version = Version(commit)
-            if commit.kind == Commit.Kind.RUN:
-                version.change_sets = list(with_reviews(ChangeSet.objects.filter(run=commit.run_id or 0)))
-            compared = {change_set.place: change_set for change_set in version.change_sets}
+            compared = change_sets[commit.run_id] if commit.kind == Commit.Kind.RUN else {}
             try:
-                version.undoing = [undo for move in own if (undo := self._undoing(move, compared.get(move.place)))]
+                undoing = [undo for move in own if (undo := self._undoing(move, compared.get(move.place)))]
             except NoLongerKept:
                 return
-            yield version
+            yield Version(commit, compared, undoing)
 
     def _undoing(self, move: Move, compared: ChangeSet | None) -> _Undo | None:
         place = place_of(move)

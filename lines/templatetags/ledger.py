@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.text import Truncator
 
+from collectorweb.declarations.wording import counted
 from lines.ledger.concepts import Concept
 from lines.templatetags.pages import moment
 from lines.views.ledger.tabs import TABS
@@ -85,19 +86,23 @@ def under(row: Mapping[str, Any], name: str) -> Any:
 
 @register.filter
 def sign_off(origin: Mapping[str, Any]) -> str:
-    approved = format_html(", approved by {}", origin["approved_by"]) if origin["approved_by"] else ""
+    more = format_html(", approved by {}", origin["approved_by"]) if origin["approved_by"] else ""
+    if count := origin["flags"]:
+        more = format_html(
+            '{}, <span class="text-danger-emphasis">{} in its report</span>', more, counted(count, "flag")
+        )
     if not origin["signed_off_by"]:
-        return format_html('<span class="text-warning-emphasis">not signed off</span>{}', approved)
+        return format_html('<span class="text-warning-emphasis">not signed off</span>{}', more)
     signed = '<span title="{}">signed off by {}</span>{}'
-    return format_html(signed, f"{origin['signed_off_at']:%Y-%m-%d %H:%M %Z}", origin["signed_off_by"], approved)
+    return format_html(signed, f"{origin['signed_off_at']:%Y-%m-%d %H:%M %Z}", origin["signed_off_by"], more)
 
 
 def _origin(origin: Mapping[str, Any]) -> str:
     return format_html(
-        '{}{}<div class="ledger-note"><a href="{}">Run {}</a>, {}</div>',
+        '{}<div class="ledger-note">{}<a class="ledger-whole" href="{}">Run {}</a>, {}</div>',
         moment(origin["at"]),
-        " or before" if origin["first_load"] else "",
-        reverse("run", args=[origin["run"]]),
+        "or before. " if origin["first_load"] else "",
+        reverse("run_changes", args=[origin["run"], origin["change_set"]]),
         origin["run"],
         sign_off(origin),
     )

@@ -10,7 +10,7 @@ from django.utils import timezone
 from lines.ledger.listing import Listing
 from lines.views.reports.downloads import download
 
-_ORIGIN = ("at", "run", "approved_by", "signed_off_by", "signed_off_at")
+_ORIGIN = ("at", "first_load", "run", "approved_by", "signed_off_by", "signed_off_at", "flags")
 
 
 def exported(name: str, form: str, listing: Listing) -> FileResponse:

@@ -1,9 +1,11 @@
 """The pages about the ledger as a whole."""
 
+from django.db.models import Max
 from django.http import Http404, HttpResponseBase
 
 from lines.ledger.concepts import SILO, Concept
 from lines.models import Run
+from lines.reports.inbox import Reason, runs_for
 from lines.views.ledger.page import Page, concept_named, ledger_page
 
 
@@ -13,8 +15,10 @@ def silos(page: Page) -> HttpResponseBase:
 
     listing = queries.silos(page.ledger, page.search)
     lines = {load.commit.line_id for load in page.ledger.loads}
-    held = [] if page.day else Run.objects.filter(status=Run.Status.HELD, line__in=lines).select_related("line")
-    context = {"concepts": list(Concept), "held": held, "loaded": bool(lines), "moment": page.ledger.moment}
+    waiting = (runs_for(Reason.HELD) | runs_for(Reason.FAILED)).filter(line__in=lines)
+    last = waiting.order_by().values("line", "scope").annotate(last=Max("pk")).values("last")
+    stuck = [] if page.day else Run.objects.filter(pk__in=last).select_related("line")
+    context = {"concepts": list(Concept), "stuck": stuck, "loaded": bool(lines), "moment": page.ledger.moment}
     return page.show("silos", "silos", listing, section="silos", **context)
 
 

@@ -40,17 +40,17 @@ def record(page: Page, name: str, tab: str) -> HttpResponseBase:
 
 
 def _facts(page: Page, found: "Record") -> dict[str, Any]:
-    from lines.ledger import checks, queries
+    from lines.ledger import queries
 
     ledger = page.ledger
     load = ledger.loads_of(found.concept)[ledger.records(found.concept).parts[found.row]]
     facts = {"subject": found.reference, "fields": found.fields.items(), "load": load}
     if found.concept is not Concept.IDENTITY:
         return facts | {"disabled": found.concept is Concept.ACCOUNT and found.fields["disabled"]}
-    accounts = queries.referring(ledger, found, Concept.ACCOUNT, "identity")
-    references = ledger.references(Concept.ACCOUNT, accounts.rows[:_ACCOUNTS_SHOWN])
-    shown = list(zip(references, accounts[:_ACCOUNTS_SHOWN], strict=True))
-    return facts | {"accounts": shown, "account_count": len(accounts), "left": checks.have_left(ledger)[found.row]}
+    accounts = queries.holding_nodes(ledger, found)
+    first = Concept.ACCOUNT, accounts[:_ACCOUNTS_SHOWN]
+    shown = list(zip(ledger.references(*first), ledger.whole_rows(*first), strict=True))
+    return facts | {"accounts": shown, "account_count": len(accounts), "left": ledger.have_left[found.row]}
 
 
 def _listing(page: Page, found: "Record", tab: str, context: dict[str, Any]) -> HttpResponseBase:

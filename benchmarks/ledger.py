@@ -1,0 +1,93 @@
+"""Times the ledger's loads at two sizes, and each page's first view in a new process. Every result is checked."""
+
+import statistics
+from argparse import ArgumentParser
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import urlencode
+
+from benchmarks.ledger_firm import Firm, account_dn, group_dn
+from benchmarks.nightly import show
+from benchmarks.processes import measure, product
+
+MOST_SECONDS = 2
+LINES = ("people", "directory", "rights")
+
+
+def load(folder: Path, firm: Firm, nights: int) -> None:
+    for line, text in zip(LINES, Path(__file__).with_suffix(".yaml").read_text().split("---\n"), strict=True):
+        (folder / f"{line}.yaml").write_text(text)
+    for night in range(nights):
+        firm.write(folder, night)
+        moved = len(firm.movers)
+        right = {"new": moved, "deleted": moved} if night else {"new": firm.memberships, "deleted": 0}
+        for line in LINES:
+            result = product(folder, "run_line", f"{line}.yaml", "--json")
+            counts = result.summary["changes"].get("ledger/membership", {})
+            if result.summary["events"] or (line == "directory" and not right.items() <= counts.items()):
+                raise SystemExit(f"{line} is wrong: {result.printed}")
+            if night < 2:
+                show(f"{line}, {firm.accounts:,} accounts, night {night + 1}", [result])
+
+
+def pages(firm: Firm) -> dict[str, tuple[str, dict[str, object], str]]:
+    """Each page's path and query, and something that it must say."""
+    everybody, memberships = f"of {firm.accounts:,}<", f"of {firm.memberships:,}<"
+    root, person = {"silo": "rights", "id": "p0"}, {"silo": "people", "id": "E200"}
+    group, holders = {"silo": "directory", "id": group_dn(0)}, "records/permission/holders/"
+    account, last = {"account_silo": "directory", "account": account_dn(200)}, f"u{firm.accounts - 1}"
+    return {
+        "silos": ("", {}, f">{firm.memberships:,}<"),
+        "identities": ("records/identity/", {}, everybody),
+        "accounts, sorted": ("records/account/", {"sort": "login"}, everybody),
+        "accounts, searched": ("records/account/", {"q": last}, f">{last}<"),
+        "memberships": ("records/membership/", {}, memberships),
+        "memberships, sorted": ("records/membership/", {"sort": "member", "order": "desc"}, memberships),
+        "memberships, searched": ("records/membership/", {"q": last}, '"ledger-count">10<'),
+        "permissions and groups": ("who-has/", {}, f"of {2 * firm.groups:,}<"),
+        "who has a permission": (holders, root, everybody),
+        "who has it, on a date": (holders, root | {"date": date.today()}, everybody),
+        "who has it, searched": (holders, root | {"q": last}, '"ledger-count">1<'),
+        "who has a group": ("records/group/holders/", group, everybody),
+        "a group's members": ("records/group/members/", group, "Team 0<"),
+        "step by step": ("records/permission/ways/", root | account, '"row">10<'),
+        "an identity": ("records/identity/access/", person, "Permission 0<"),
+        "an identity's history": ("records/identity/history/", person, ">Lost<"),
+        "leavers": ("checks/leavers/", {}, f">{len(firm.leavers):,}</strong>"),
+        "accounts with no identity": ("checks/no-identity/", {}, "None found."),
+        "references": ("checks/references/", {}, "None found."),
+        "log": ("log/", {}, f">{firm.memberships:,}<"),
+    }
+
+
+def visit(folder: Path, firm: Firm, rounds: int) -> list[str]:
+    """Gives the pages that were too slow."""
+    print(f"\n{'page':32} {'first view':>10} {'processor':>10} {'again':>10}")
+    slow = []
+    for name, (path, query, expected) in pages(firm).items():
+        arguments = "-m", "benchmarks.ledger_visit", f"/ledger/{path}?{urlencode(query)}", expected
+        taken = [measure(folder, *arguments) for _ in range(rounds)]
+        times = [statistics.median(one.summary[part] for one in taken) for part in ("first", "processor", "again")]
+        megabytes = max(one.megabytes for one in taken)
+        print(f"{name:32}", *(f"{seconds:8.2f} s" for seconds in times), f"{megabytes:8.0f} MB", flush=True)
+        slow += [name] * (times[0] >= MOST_SECONDS)
+    return slow
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--accounts", type=int, default=200_000, help="each has ten memberships; 4,000 or more")
+    parser.add_argument("--nights", type=int, default=3, help="2 or more")
+    parser.add_argument("--rounds", type=int, default=3)
+    options = parser.parse_args()
+    with TemporaryDirectory() as folder:
+        load(Path(folder), Firm(options.accounts // 10), 2)
+    with TemporaryDirectory() as folder:
+        load(Path(folder), firm := Firm(options.accounts), options.nights)
+        if slow := visit(Path(folder), firm, options.rounds):
+            raise SystemExit(f"Slower than {MOST_SECONDS} seconds: {'; '.join(slow)}")
+
+
+if __name__ == "__main__":
+    main()
