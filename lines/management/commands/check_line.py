@@ -9,6 +9,7 @@ from collectorweb.management.base import HomeCommand
 from lines.components.document import LineFile
 from lines.engine.errors import InvalidLine, Problem
 from lines.management.lookup import find_line, names_a_file, read_line_file
+from lines.models import Line
 from lines.runs.checking import check
 from lines.runs.host import StoredHost
 
@@ -39,4 +40,6 @@ def _problems(argument: str) -> list[Problem]:
     else:
         file, files = LineFile(find_line(argument).draft()), None
     definition = file.definition()
-    return [file.locate(problem) for problem in check(definition, StoredHost(definition.id, None, files)).problems]
+    line = Line.objects.filter(pk=definition.id).first() or Line()
+    variables = {name: value for name, value in line.server_variables.items() if name in definition.variables}
+    return list(map(file.locate, check(definition, StoredHost(definition.id, None, files), variables).problems))

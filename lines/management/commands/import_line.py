@@ -11,7 +11,7 @@ from lines.runs.errors import Refused
 
 
 class Command(HomeCommand):
-    help = "Publishes line files. Lines that call each other may come in any order."
+    help = "Publishes line files, or the ZIP files of export_line. Lines that call each other may come in any order."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
