@@ -30,7 +30,7 @@ class JsonReader:
         self.columns: Mapping[str, bool] = nested.columns_of(self._records(), ".")
 
     def __iter__(self) -> Iterator[Rows | BadRecord]:
-        return sparse.in_batches(self.columns, nested.flattened(self._records()))
+        return sparse.in_nfc(sparse.in_batches(self.columns, nested.flattened(self._records())))
 
     @contextmanager
     def _stream(self) -> Iterator[JsonStream]:

@@ -4,6 +4,7 @@ import codecs
 import io
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import NamedTuple, TextIO
 
 import pyarrow as pa
@@ -17,6 +18,7 @@ from connections.formats.records import (
     Opener,
     Rows,
 )
+from connections.formats.tables import composed
 
 MAX_RECORD_CHARACTERS = 50_000_000
 MAX_RECORD_VALUES = 2_000_000
@@ -81,6 +83,13 @@ def in_batches(columns: Mapping[str, bool], records: Iterable[Record | BadRecord
             yield record
     if batch:
         yield _rows(columns, batch)
+
+
+def in_nfc(batches: Iterable[Rows | BadRecord]) -> Iterator[Rows | BadRecord]:
+    for found in batches:
+        if isinstance(found, Rows):
+            found = replace(found, columns={name: composed(column) for name, column in found.columns.items()})
+        yield found
 
 
 def _rows(columns: Mapping[str, bool], batch: list[Record]) -> Rows:

@@ -23,7 +23,13 @@ Row = tuple[int, Cells, Sequence[int]]
 
 def tidy(array: pa.Array) -> pa.Array:
     """Trims each string and normalises it to NFC. One that becomes empty stays ""."""
-    array = pc.utf8_trim_whitespace(array)
+    return composed(pc.utf8_trim_whitespace(array))
+
+
+def composed(array: pa.Array) -> pa.Array:
+    """Strings, or lists of them, in NFC, so that an accent is the same however the system that saved it spells it."""
+    if pa.types.is_list(array.type):
+        return pa.ListArray.from_arrays(array.offsets, composed(array.values), mask=array.is_null())
     data = array.buffers()[2]
     if data and pc.max(pa.Array.from_buffers(pa.uint8(), data.size, [None, data])).as_py() >= _FIRST_COMBINING_BYTE:
         return pc.utf8_normalize(array, "NFC")

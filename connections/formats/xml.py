@@ -46,7 +46,7 @@ class XmlReader:
         self.columns: Mapping[str, bool] = nested.columns_of(self._records(), "/")
 
     def __iter__(self) -> Iterator[Rows | BadRecord]:
-        return sparse.in_batches(self.columns, nested.flattened(self._records()))
+        return sparse.in_nfc(sparse.in_batches(self.columns, nested.flattened(self._records())))
 
     def _records(self) -> Iterator[tuple[int, nested.Parts]]:
         # Do not add collect_ids=False: it makes libxml2 read an external DTD, whatever load_dtd says.

@@ -78,3 +78,15 @@ def test_an_empty_file_among_several_fails_the_run(bench, read):
 def test_a_file_that_ends_early_is_not_taken_as_whole(bench, kind, content):
     with pytest.raises(LineError, match=r"in\.dat"):
         bench.read(kind, "in.dat", content)
+
+
+@pytest.mark.parametrize(
+    ("kind", "content"),
+    [
+        ("json", '[{"id": "Zoe\u0308", "tags": ["e\u0301", "x"]}, {"id": "b"}]'),
+        ("xml", "<all><one id='Zoe\u0308'><tags>e\u0301</tags><tags>x</tags></one><one id='b'/></all>"),
+    ],
+)
+def test_accents_are_the_same_however_they_were_saved(bench, kind, content):
+    records = bench.read(f"{kind}_source", f"in.{kind}", content).records
+    assert records == [{"id": "Zo\u00eb", "tags": ["\u00e9", "x"]}, {"id": "b"}]
