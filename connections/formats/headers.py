@@ -14,6 +14,14 @@ _NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d .,:/TZ+-]*")
 Cells = Sequence[str]
 
 
+class TitleError(FormatError):
+    """The first row is not the header."""
+
+    def __init__(self, message: str, number: int, header_number: int) -> None:
+        super().__init__(message, number)
+        self.header_number = header_number
+
+
 class Header:
     """A table's headings by position. A nameless column has "", and may hold no values."""
 
@@ -71,11 +79,12 @@ def find_header(rows: Sequence[Cells], expected: Sequence[str]) -> int:
     return next((at for at in range(1, min(len(rows), _TITLE_ROWS)) if _heads_a_wider_table(rows, at)), 0)
 
 
-def title_error(number: int, header_number: int, unit: str, remedy: str) -> FormatError:
-    return FormatError(
+def title_error(number: int, header_number: int, unit: str, remedy: str) -> TitleError:
+    return TitleError(
         f"This {unit} looks like a title, with the header on {unit} {header_number}. "
         f"Declare the columns in `attributes` or `required_columns`, or {remedy}.",
         number,
+        header_number,
     )
 
 
