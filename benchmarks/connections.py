@@ -2,12 +2,13 @@
 
     python -m benchmarks.connections [--rows 100000] [--entries 5000]
 
-Each figure is a whole `run_line`, its start included.
+Each figure is a whole `run_line`, its start included. CPU time and memory are without the server's.
 """
 
 import argparse
 import json
 import os
+import resource
 import sqlite3
 import subprocess
 import sys
@@ -33,7 +34,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=100_000, help="of the database table")
     parser.add_argument("--entries", type=int, default=5_000, help="of the directory")
     options = parser.parse_args()
-    print(f"{'':40}{'records':>10}{'seconds':>9}{'peak MB':>9}")
+    print(f"{'':40}{'records':>10}{'seconds':>9}{'CPU s':>9}{'peak MB':>9}")
     for factor in (1, 10):
         with tempfile.TemporaryDirectory() as folder:
             measure(Path(folder), options.rows * factor, options.entries * factor)
@@ -57,16 +58,18 @@ def measure(folder: Path, rows: int, entries: int) -> None:
         run(folder, "Read LDAP over TLS", "Dir_entries")
         run(folder, "Upsert into PostgreSQL", "Pg_staff", "Pg_copy")
         run(folder, "Upsert into PostgreSQL, no index", "Pg_staff", "Pg_heap")
+        run(folder, "The same rows again", "Pg_staff", "Pg_heap")
         run(folder, "Upsert into SQLite", "Pg_staff", "Lite_copy")
         run(folder, "Upsert into SQLite, no index", "Pg_staff", "Lite_heap")
+        run(folder, "The same rows again", "Pg_staff", "Lite_heap")
         run(folder, "Read SQLite", "Lite_copy")
         run(folder, "Upsert into CSV", "Pg_staff", "Csv_copy")
 
 
 def entry(number: int) -> str:
     return (
-        f"dn: uid=u{number},{Slapd.BASE}\nobjectClass: inetOrgPerson\nuid: u{number}\ncn: User {number}\nsn: S{number}\n"
-        f"mail: u{number}@example.com\nmail: user.{number}@example.com\ntitle: Title {number % 50}\n\n"
+        f"dn: uid=u{number},{Slapd.BASE}\nobjectClass: inetOrgPerson\nuid: u{number}\ncn: User {number}\n"
+        f"sn: S{number}\nmail: u{number}@example.com\nmail: user.{number}@example.com\ntitle: Title {number % 50}\n\n"
     )
 
 
@@ -105,13 +108,14 @@ def run(folder: Path, title: str, source: str, target: str = "") -> None:
         line["transitions"] = [{"from": "in", "to": "out"}]
     (folder / "line.yaml").write_text(json.dumps(line))
     started = time.perf_counter()
-    output, peak_kb = manage(folder, "run_line", "line.yaml", "--json")
+    output, usage = manage(folder, "run_line", "line.yaml", "--json")
     seconds = time.perf_counter() - started
-    print(f"{title:40}{json.loads(output)['records']:10,}{seconds:9.1f}{peak_kb // 1024:9,}", flush=True)
+    records, busy = json.loads(output)["records"], usage.ru_utime + usage.ru_stime
+    print(f"{title:40}{records:10,}{seconds:9.1f}{busy:9.1f}{usage.ru_maxrss // 1024:9,}", flush=True)
 
 
-def manage(folder: Path, *arguments: str) -> tuple[str, int]:
-    """Gives the command's output, and its peak memory in kB."""
+def manage(folder: Path, *arguments: str) -> tuple[str, resource.struct_rusage]:
+    """Gives the command's output, and what it used."""
     environment = os.environ | {"COLLECTOR_HOME": str(folder / "home")}
     command = [sys.executable, str(MANAGE), *arguments]
     with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True) as process:
@@ -120,7 +124,7 @@ def manage(folder: Path, *arguments: str) -> tuple[str, int]:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{arguments[0]} failed: {output}")
-    return output, usage.ru_maxrss
+    return output, usage
 
 
 if __name__ == "__main__":

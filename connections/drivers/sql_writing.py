@@ -1,6 +1,6 @@
 """Writing a database table in one transaction."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import islice
 from typing import Any
@@ -9,10 +9,11 @@ import sqlalchemy as sa
 
 from collectorweb.declarations.wording import listed
 from connections.drivers.database import Session, table_clause
+from connections.drivers.sql_staging import create_staged, merging, needs_staging
 from connections.errors import AccessError
 from connections.formats.text import Cell, cell_text
 from connections.packages.sql import SqlPackage
-from connections.tables import Change, DateText
+from connections.tables import Change, DateText, Operation
 
 _CHUNK_ROWS = 1_000
 # PostgreSQL gives a parameter one type, so a key that is both stored and compared is sent twice.
@@ -29,26 +30,36 @@ def write_table(package: SqlPackage, name: str, change: Change) -> None:
         with session.waiting():
             types = _column_types(session, name, wanted)
             table = table_clause(name, *types)
+            key_columns = [list(types)[at] for at in keys]
             if change.operation == "replace":
                 session.connection.execute(sa.delete(table))
-        statements = _statements(table, change, keys)
-        rows = iter(change.rows)
-        while chunk := list(islice(rows, _CHUNK_ROWS)):
-            values = [
-                [_value(row[at], kind, session.dialect) for at, kind in zip(positions, types.values(), strict=True)]
-                for row in chunk
-            ]
-            if change.operation == "upsert":
-                values = list({tuple(row[at] for at in keys): row for row in values}.values())
-            parameters = [
-                {_VALUE.format(at): value for at, value in enumerate(row)} | {_KEY.format(at): row[at] for at in keys}
-                for row in values
-            ]
-            with session.waiting():
-                for statement in statements:
-                    session.connection.execute(statement, parameters)
+            staged = create_staged(session, table) if needs_staging(session, table, key_columns) else None
+        rows = (
+            [_value(row[at], kind, session.dialect) for at, kind in zip(positions, types.values(), strict=True)]
+            for row in change.rows
+        )
+        if staged is None:
+            _send(session, _statements(table, change.operation, keys), rows, keys)
+        else:
+            _send(session, _statements(staged, "replace", ()), ([*row, at] for at, row in enumerate(rows)), ())
+            for statement in merging(table, staged, change.operation, key_columns):
+                with session.waiting():
+                    session.connection.execute(statement)
         with session.waiting():
             session.connection.commit()
+
+
+def _send(
+    session: Session, statements: Sequence[sa.Executable], rows: Iterator[list[object]], keys: Sequence[int]
+) -> None:
+    while chunk := list(islice(rows, _CHUNK_ROWS)):
+        if keys:
+            chunk = list({tuple(row[at] for at in keys): row for row in chunk}.values())
+        names = [_VALUE.format(at) for at in range(len(chunk[0]))]
+        parameters = [dict(zip(names, row, strict=True)) | {_KEY.format(at): row[at] for at in keys} for row in chunk]
+        with session.waiting():
+            for statement in statements:
+                session.connection.execute(statement, parameters)
 
 
 def _column_types(session: Session, name: str, headings: Sequence[str]) -> dict[str, ColumnType]:
@@ -69,14 +80,14 @@ def _column_types(session: Session, name: str, headings: Sequence[str]) -> dict[
     return {column: types[column] for column in names}
 
 
-def _statements(table: sa.TableClause, change: Change, keys: Sequence[int]) -> list[sa.Executable]:
+def _statements(table: sa.TableClause, operation: Operation, keys: Sequence[int]) -> list[sa.Executable]:
     """Plain statements that every database has, and that need no unique index."""
     columns = list(table.columns)
     values: list[sa.BindParameter[Any]] = [sa.bindparam(_VALUE.format(at)) for at in range(len(columns))]
-    if change.operation == "replace":
+    if operation == "replace":
         return [sa.insert(table).values(dict(zip(columns, values, strict=True)))]
     match = [columns[at] == sa.bindparam(_KEY.format(at)) for at in keys]
-    if change.operation == "delete":
+    if operation == "delete":
         return [sa.delete(table).where(*match)]
     absent = ~sa.exists().where(*match)
     insert = sa.insert(table).from_select(columns, sa.select(*values).where(absent))

@@ -6,6 +6,8 @@ from zoneinfo import ZoneInfo
 import pytest
 from pydantic import ValidationError
 
+from connections.drivers.database import Session, table_clause
+from connections.drivers.sql_staging import needs_staging
 from connections.errors import AccessError
 from connections.tables import Reading
 from tests.connections.support import access, read, sqlite, write
@@ -93,10 +95,42 @@ def test_an_endless_query_is_stopped(database):
         ("replace", [(2, "Bo'; --", None), (3, "Cy", None), (3, "Cyd", None)]),
     ],
 )
-def test_writing_twice_is_writing_once(database, operation, after):
+@pytest.mark.parametrize("indexed", [False, True])
+def test_writing_twice_is_writing_once(database, operation, after, indexed):
+    if indexed:
+        database.execute("CREATE INDEX by_id ON people (id)")
     for _ in range(2):
         write(database.people(), "C_people", operation, "id NAME", ("3", "Cy"), (2.0, "Bo'; --"), (3.0, "Cyd"))
         assert database.rows() == after
+
+
+@pytest.mark.parametrize("indexed", [False, True])
+def test_a_key_of_two_columns_finds_every_row_that_has_it(database, indexed):
+    database.execute("INSERT INTO people (id, name) VALUES (1, 'Ann'), (1, 'Al')")
+    if indexed:
+        database.execute("CREATE INDEX by_both ON people (name, id)")
+    both = {"keys": ("id", "name")}
+    rows = [("1", "Ann", "early"), *(("9", "Ida", str(number)) for number in range(1_500)), ("01", "Ann", "late")]
+    write(database.people(), "C_people", "upsert", "id name note", *rows, **both)
+    write(database.people(), "C_people", "upsert", "id name", ("2", "Bob"), ("2", "Bea"), **both)
+    write(database.people(), "C_people", "delete", "name id", ("Al", "1"), ("Ann", "2"), **both)
+    assert database.rows() == [*[(1, "Ann", "late")] * 2, (2, "Bea", None), (2, "Bob", "kept"), (9, "Ida", "1499")]
+
+
+@pytest.mark.parametrize(
+    ("definition", "staged"),
+    [
+        ("id integer PRIMARY KEY, name text", False),
+        ("id integer, name text, UNIQUE (id, name)", False),
+        ("id integer, name text, UNIQUE (name, id)", True),
+        ("id integer, name text", True),
+    ],
+)
+def test_only_a_table_with_no_index_on_its_keys_needs_a_temporary_one(database, definition, staged):
+    database.execute("DROP TABLE people")
+    database.execute(f"CREATE TABLE people ({definition})")
+    with Session(database.people().package, writing=True) as session:
+        assert needs_staging(session, table_clause("people"), ["id"]) is staged
 
 
 @pytest.mark.parametrize("operation", ["upsert", "replace"])
