@@ -79,18 +79,18 @@ def _plan_all(trial: Trial, definition: LineDefinition) -> tuple[dict[str, Step]
     """Plans the line, and then what hangs on the sources that nothing reads yet."""
     plan = _check(trial, definition)
     steps, problems = dict(plan.steps), list(plan.problems)
-    blinded = any(not problem.component for problem in plan.errors)
-    if blinded:
+    scriptless = any(not problem.component and problem.path == ("script",) for problem in plan.errors)
+    if any(not problem.component for problem in plan.errors):
         # A fault in the line's own code keeps the engine from opening any source.
         bare = [transition.model_copy(update={"condition": ""}) for transition in definition.transitions]
-        script = "" if any(problem.path == ("script",) for problem in plan.errors) else definition.script
+        script = "" if scriptless else definition.script
         definition, steps = altered(definition, script=script, scope="", transitions=bare), {}
     sources = sorted(definition.components, key=lambda item: item.id != definition.start)
     for source in (item.id for item in sources if isinstance(item, Source)):
         if source not in steps:
             other = _check(trial, altered(definition, start=source, end=""))
             fresh = other.steps.keys() - steps.keys()
-            problems += [problem for problem in other.problems if problem.component in fresh and not blinded]
+            problems += [problem for problem in other.problems if problem.component in fresh and not scriptless]
             steps = other.steps | steps
     return steps, problems
 
