@@ -51,7 +51,7 @@ def pages(firm: Firm) -> dict[str, tuple[str, dict[str, object], str]]:
         "who has it, searched": (holders, root | {"q": last}, '"ledger-count">1<'),
         "who has a group": ("records/group/holders/", group, everybody),
         "a group's members": ("records/group/members/", group, "Team 0<"),
-        "step by step": ("records/permission/ways/", root | account, '"row">10<'),
+        "step by step": ("records/permission/ways/", root | account, '"row">5<'),
         "an identity": ("records/identity/access/", person, "Permission 0<"),
         "an identity's history": ("records/identity/history/", person, ">Lost<"),
         "leavers": ("checks/leavers/", {}, f">{len(firm.leavers):,}</strong>"),

@@ -66,6 +66,7 @@ def test_every_link_opens_keeps_the_date_and_shows_text_as_text(firm, reviewer):
 def test_the_pages_of_an_empty_ledger_open(reviewer):
     assert "The ledger is empty" in text_of(reviewer.get("/ledger/"))
     for path in ("records/right/", "records/identity/", "who-has/", "checks/", "checks/references/", "log/"):
+        assert re.search("None found|has been loaded|has been committed", text_of(reviewer.get(f"/ledger/{path}")))
         assert "Nothing matches “x”." in text_of(reviewer.get(f"/ledger/{path}", {"q": "x"}))
         assert exported(reviewer, f"/ledger/{path}") == []
 
