@@ -48,7 +48,8 @@ def _parts(document: Data) -> dict[str, list[str]]:
     own = _without(document, "format", "id", "script", "components", "transitions")
     texts = {"Settings": to_yaml(own) if own else "", "Script": document.get("script", "")}
     for component in document.get("components", ()):
-        texts[f"Component {component['id']}"] = to_yaml(_without(component, "id", "position"))
+        name = component["id"]
+        texts[f'Component "{name}"'] = to_yaml(_without(component, "id", "position"))
     texts["Transitions"] = "\n".join(map(_transition, document.get("transitions", ())))
     return {title: text.removesuffix("\n").split("\n") for title, text in texts.items() if text}
 

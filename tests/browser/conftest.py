@@ -1,10 +1,14 @@
 """A real browser, and a real server with its worker."""
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.site import Site
 from tests.programs import program
+
+PATIENCE = 60_000
+"""In milliseconds. On a busy machine, a worker or the sandbox is slow to start."""
+expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture(scope="module")
@@ -20,6 +24,7 @@ def browser():
 def page(browser):
     """A laptop's window. A console error, which a content security violation is too, fails the test."""
     context = browser.new_context(viewport={"width": 1440, "height": 900})
+    context.set_default_timeout(PATIENCE)
     page = context.new_page()
     errors = []
     page.on("console", lambda message: errors.append(message.text) if message.type == "error" else None)

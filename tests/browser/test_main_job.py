@@ -27,7 +27,6 @@ components:
 """
 MONDAY = "id,name,title\n1,Ada,Analyst\n2,Bob,Buyer\n3,Cy,Clerk\n"
 TUESDAY = "id,name,title\n1,Ada,Analyst\n2,Bob,Manager\n4,Di,Driver\n"
-PATIENCE = 60_000
 
 
 def choose(field, name, text):
@@ -46,7 +45,7 @@ def run_night(page, name, text, status="Succeeded"):
     page.get_by_role("button", name="Upload", exact=True).click()
     expect(page.get_by_role("alert")).to_contain_text(f"Uploaded {name} as hr.csv.")
     page.get_by_role("button", name="Run", exact=True).click()
-    expect(page.locator("#run-status")).to_have_text(status, timeout=PATIENCE)
+    expect(page.locator("#run-status")).to_have_text(status)
 
 
 def open_tab(page, name):
@@ -55,12 +54,11 @@ def open_tab(page, name):
 
 
 def test_two_nights_give_a_report(site, page):
-    page.set_default_timeout(PATIENCE)
     site.sign_in(page)
     import_line(page, LINE.replace("unique", "uniq"))
     expect(page.get_by_role("alert")).to_contain_text('Line 7, component "diff", uniq: There is no such setting.')
     import_line(page, LINE)
-    expect(page.get_by_text('There is no file "hr.csv"')).to_be_visible(timeout=PATIENCE)
+    expect(page.get_by_text('There is no file "hr.csv"')).to_be_visible()
 
     run_night(page, "monday.csv", MONDAY)
     expect(page.get_by_role("link", name="3 new")).to_be_visible()
@@ -80,12 +78,11 @@ def test_two_nights_give_a_report(site, page):
 
 
 def test_a_run_shows_its_progress_and_can_be_cancelled(site, page):
-    page.set_default_timeout(PATIENCE)
     site.sign_in(page)
     import_line(page, SLOW_LINE)
     page.get_by_role("button", name="Run", exact=True).click()
-    expect(page.locator("#run-status")).to_have_text("Running", timeout=PATIENCE)
-    expect(page.get_by_text(re.compile(r"[1-9][\d,]* records read in"))).to_be_visible(timeout=PATIENCE)
+    expect(page.locator("#run-status")).to_have_text("Running")
+    expect(page.get_by_text(re.compile(r"[1-9][\d,]* records read in"))).to_be_visible()
     expect(page.get_by_role("region", name="Log")).to_contain_text("Counting")
     page.get_by_role("button", name="Cancel the run").click()
-    expect(page.get_by_text("The run was cancelled. No base moved")).to_be_visible(timeout=PATIENCE)
+    expect(page.get_by_text("The run was cancelled. No base moved")).to_be_visible()

@@ -18,7 +18,7 @@ def revised(editor, line):
 def test_the_list_says_who_changed_what(editor, revised):
     text = text_of(editor.get("/lines/hr/revisions/"))
     assert "Revision 2 Published editor" in text
-    assert "Component diff changed; Component done added; Transitions changed" in text
+    assert 'Component "diff" changed; Component "done" added; Transitions changed' in text
     assert "Revision 1 the command line" in text
 
 

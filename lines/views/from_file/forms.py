@@ -111,9 +111,9 @@ class LineForm(NewLineForm):
             "start": "source",
             "components": [
                 {"id": "source", "path": given["id"] + suffix, **source, "attributes": attributes},
-                {"id": "changes", "type": "data_filter", **comparison},
+                {"id": "diff", "type": "data_filter", **comparison},
             ],
-            "transitions": [{"from": "source", "to": "changes"}],
+            "transitions": [{"from": "source", "to": "diff"}],
         }
 
 

@@ -22,7 +22,7 @@ from lines.runs.queue import queue_run
 from lines.runs.uploads import store_upload
 from lines.views.common import REFUSALS, refusals_shown
 from lines.views.from_file.forms import LineForm, ReadingForm, UploadForm
-from lines.views.from_file.staging import first_guess, line_name, stage, staged
+from lines.views.from_file.staging import LIKELIEST_OTHER_ENCODING, first_guess, line_name, stage, staged
 
 
 @requires(Role.EDITOR)
@@ -45,13 +45,15 @@ def set_up(request: Request, token: uuid.UUID) -> HttpResponse:
         return redirect("line_from_file")
     reading = ReadingForm(request.GET or first_guess(path))
     context: Data = {"name": path.name, "reading": reading}
+    if not request.GET and reading.data.get("encoding") == LIKELIEST_OTHER_ENCODING:
+        context["guessed_encoding"] = LIKELIEST_OTHER_ENCODING
     try:
         if reading.is_valid():
             found = _survey(request, path, reading.settings())
             form = LineForm(request.POST if request.method == "POST" else None, found, line_name(path))
-            context |= {"found": found, "form": form}
+            context |= {"found": found, "form": form, "reading": ReadingForm(found["source"])}
             if form.is_valid():
-                return _create(request, form, reading.settings(), path)
+                return _create(request, form, found["source"], path)
     except REFUSALS as error:
         context["refusal"] = str(error)
     return render(request, "lines/from_upload.html", context)

@@ -1,4 +1,4 @@
-"""An upload that waits for its line. The nightly sweep removes one that was left for a day."""
+"""An upload that waits for its line. The sweep of the data folder removes one that was left for a day."""
 
 import codecs
 import re
@@ -14,6 +14,7 @@ from lines.models.stored import in_home
 from lines.runs.errors import Refused
 from lines.runs.uploads import require_safe_name, write_limited
 
+LIKELIEST_OTHER_ENCODING = "cp1252"
 _TYPES = {
     ".xlsx": "excel_source",
     ".xlsm": "excel_source",
@@ -67,7 +68,7 @@ def _encoding(start: bytes) -> str:
     try:
         codecs.getincrementaldecoder("utf-8")().decode(start)
     except UnicodeDecodeError:
-        return "cp1252"
+        return LIKELIEST_OTHER_ENCODING
     return "utf-8"
 
 

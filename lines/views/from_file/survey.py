@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from connections.files import FileError, InputFile
+from connections.formats.headers import TitleError
 from connections.formats.records import BadRecord, FormatError, Reader
 from lines.components.document import Data, component_of
 from lines.components.sources.file import FileSource
@@ -30,26 +31,29 @@ def in_sandbox(trial: "Trial", path: str, key: list[str]) -> Data:
 
 
 def survey(path: Path, settings: Data, key: list[str]) -> Data:
-    """`settings` are those of the source. Judges `key`, its columns' numbers as a form sends them, or else
-    proposes one. Raises `LineError`.
+    """Reads a file with a source's `settings`, past any title. Raises `LineError`.
+
+    It judges `key`, the columns' numbers as a form sends them, or else the one that it proposes.
     """
     try:
         source = component_of({"id": "source", "path": path.name, **settings})
         assert isinstance(source, FileSource)
-        reader = source.reader(InputFile.at(path).open)
-        table, whole = _read(reader, path.name)
-    except InvalidLine as error:
-        raise LineError(" ".join(problem.message for problem in error.problems)) from None
-    except FormatError as error:
-        place = f"{path.name}, {'row' if settings['type'] == 'excel_source' else source.unit} {error.number}"
-        raise LineError(f"{place if error.number else path.name}: {error}") from None
-    except FileError as error:
+        table, whole = _read(source.reader(InputFile.at(path).open), path.name)
+    except (InvalidLine, FileError) as error:
         raise LineError(str(error)) from None
+    except FormatError as error:
+        if isinstance(error, TitleError) and not settings.keys() & {"header_row", "skip_lines"}:
+            row = error.header_number
+            past_title = {"header_row": row} if source.unit == "row" else {"skip_lines": row - 1}
+            return survey(path, settings | past_title, key)
+        place = f"{path.name}, {source.unit} {error.number}" if error.number else path.name
+        raise LineError(f"{place}: {error}") from None
     proposed = propose_key(table)
     chosen = [column for at, column in enumerate(table) if str(at) in key and not column.is_list] or proposed
     missing, repeated = key_faults(chosen) if chosen else (0, 0)
     notation = Notation(Zone("UTC"), "", source.decimal_mark, source.thousands_mark)
     return {
+        "source": settings,
         "records": len(table[0].values),
         "whole": whole,
         "columns": [_described(column, notation) for column in table],
