@@ -48,7 +48,7 @@ def draft_page(request: Request, line_id: str) -> HttpResponse:
 
 def _compared(request: Request, line: Line, revision: Revision | None) -> HttpResponse:
     """Shows a revision, or the draft, against the one that was asked for or else the one before it."""
-    others = list(_published(line).exclude(pk=revision.pk if revision else None).defer("text"))
+    others = [item for item in _published(line).defer("text") if item != revision]
     asked = (item for item in others if str(item.number) == request.GET.get("against"))
     earlier = (item for item in others if revision is None or item.pk < revision.pk)
     against = next(asked, None) or next(earlier, None)

@@ -45,7 +45,8 @@ class ReadingForm(forms.Form):
 
     def __init__(self, data: QueryDict | Data) -> None:
         super().__init__(data)
-        known = component_type(data["type"]).model_fields if data.get("type") in _FORMATS else ["type"]
+        kind = str(data.get("type"))
+        known = component_type(kind).model_fields if kind in _FORMATS else ["type"]
         self.fields = {name: field for name, field in self.fields.items() if name in known}
 
     def settings(self) -> Data:

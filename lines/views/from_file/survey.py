@@ -11,7 +11,7 @@ from connections.formats.records import BadRecord, FormatError, Reader
 from lines.components.document import Data, component_of
 from lines.components.sources.file import FileSource
 from lines.engine.conversion import Notation
-from lines.engine.errors import InvalidLine, LineError
+from lines.engine.errors import LineError
 from lines.engine.schema import Attribute
 from lines.engine.zones import Zone
 from lines.views.from_file.column_types import fitting_types
@@ -35,11 +35,11 @@ def survey(path: Path, settings: Data, key: list[str]) -> Data:
 
     It judges `key`, the columns' numbers as a form sends them, or else the one that it proposes.
     """
+    source = component_of({"id": "source", "path": "upload", **settings})
+    assert isinstance(source, FileSource)
     try:
-        source = component_of({"id": "source", "path": path.name, **settings})
-        assert isinstance(source, FileSource)
         table, whole = _read(source.reader(InputFile.at(path).open), path.name)
-    except (InvalidLine, FileError) as error:
+    except FileError as error:
         raise LineError(str(error)) from None
     except FormatError as error:
         if isinstance(error, TitleError) and not settings.keys() & {"header_row", "skip_lines"}:
