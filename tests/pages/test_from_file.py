@@ -138,6 +138,20 @@ def test_the_line_has_only_the_types_that_were_chosen(sandbox, editor, home):
     assert "no longer here" in text_of(editor.get(address, follow=True))
 
 
+def test_a_file_with_no_header_is_pointed_out_and_given_names(sandbox, editor):
+    address = upload(editor, b"1,Zo\xe9\n2,Bob\n")
+    text = text_of(editor.get(address))
+    assert "The header looks like a record" in text
+    assert "cp1252 is a guess" in text
+    address += "?type=csv_source&encoding=cp1252&columns=id,+name"
+    page = editor.get(address)
+    assert "2 records" in text_of(page)
+    assert "looks like a record" not in text_of(page)
+    assert b'value="id, name"' in page.content
+    editor.post(address, {"name": "HR", "key": "0"})
+    assert run_on(Line.objects.get(), None).summary()["changes"]["diff"]["new"] == 2
+
+
 def test_a_key_that_repeats_is_taken_only_when_confirmed(sandbox, editor):
     address, given = upload(editor, MONDAY + b"4,Ada\n"), {"name": "HR", "run": ""}
     assert "Tick the column" in text_of(editor.post(address, given))

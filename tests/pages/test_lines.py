@@ -101,3 +101,14 @@ def test_a_name_stays_text(editor, db):
 @pytest.mark.parametrize("address", ["/lines/nope/", "/lines/a%00b/", "/runs/7/", f"/runs/{10**30}/"])
 def test_what_does_not_exist_is_not_found(editor, address):
     assert editor.get(address).status_code == 404
+
+
+def test_clearing_all_bases_and_copying_them_leave_the_ledger_alone(editor, db):
+    target = "  - {id: load, type: ledger_target, concept: group, fields: {id: id}}\ntransitions:"
+    line = publish(HR_LINE.replace("transitions:", target) + "  - {from: people, to: load}\n")
+    run_on(line, MONDAY)
+    assert b"Its records will leave the ledger" in editor.get("/lines/hr/").content
+    editor.post("/lines/hr/duplicate/", {"name": "Copy", "with_bases": "on"})
+    assert [base.path for base in Line.objects.get(pk="copy").bases.all()] == ["diff"]
+    editor.post("/lines/hr/clear-base/")
+    assert [base.path for base in line.bases.all()] == ["ledger/group"]

@@ -27,8 +27,9 @@ class UploadForm(forms.Form):
     )
 
 
-def _text(placeholder: str) -> forms.CharField:
-    return forms.CharField(required=False, max_length=200, widget=forms.TextInput({"placeholder": placeholder}))
+def _text(placeholder: str, label: str | None = None) -> forms.CharField:
+    widget = forms.TextInput({"placeholder": placeholder})
+    return forms.CharField(label=label, required=False, max_length=10_000, widget=widget)
 
 
 class ReadingForm(forms.Form):
@@ -38,6 +39,7 @@ class ReadingForm(forms.Form):
     encoding = _text("utf-8")
     separator = _text("From the header")
     skip_lines = forms.IntegerField(required=False, min_value=0, max_value=1_000_000)
+    columns = _text("From the header", "Column names")
     sheet = _text("The first")
     header_row = forms.IntegerField(required=False, min_value=1, max_value=1_000_000)
     record_path = _text("The top level")
@@ -48,6 +50,10 @@ class ReadingForm(forms.Form):
         kind = str(data.get("type"))
         known = component_type(kind).model_fields if kind in _FORMATS else ["type"]
         self.fields = {name: field for name, field in self.fields.items() if name in known}
+
+    def clean_columns(self) -> list[str]:
+        names = self.cleaned_data["columns"]
+        return [name.strip() for name in names.split(",")] if names else []
 
     def settings(self) -> Data:
         return {name: value for name, value in self.cleaned_data.items() if value}

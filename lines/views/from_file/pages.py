@@ -51,7 +51,8 @@ def set_up(request: Request, token: uuid.UUID) -> HttpResponse:
         if reading.is_valid():
             found = _survey(request, path, reading.settings())
             form = LineForm(request.POST if request.method == "POST" else None, found, line_name(path))
-            context |= {"found": found, "form": form, "reading": ReadingForm(found["source"])}
+            as_read = ReadingForm(found["source"] | {"columns": request.GET.get("columns", "")})
+            context |= {"found": found, "form": form, "reading": as_read}
             if form.is_valid():
                 return _create(request, form, found["source"], path)
     except REFUSALS as error:

@@ -1,5 +1,6 @@
 """Reads an uploaded file in the sandbox: its first rows, its columns, and what its key and types could be."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,6 +25,8 @@ SHOWN_RECORDS = 8
 MOST_RECORDS = 200_000
 _MOST_BYTES = 100 << 20
 _SHOWN_CHARACTERS = 200
+_VALUE = re.compile(r"[A-Z]{0,3}\d[\d .,:/T-]*|\S+@\S+")
+"""A number, a date, a code such as E01 or a mail address, which would hardly head the first column."""
 
 
 def in_sandbox(trial: "Trial", path: str, key: list[str]) -> Data:
@@ -56,6 +59,7 @@ def survey(path: Path, settings: Data, key: list[str]) -> Data:
         "source": settings,
         "records": len(table[0].values),
         "whole": whole,
+        "headless": not source.sparse and bool(_VALUE.fullmatch(table[0].name)),
         "columns": [_described(column, notation) for column in table],
         "rows": list(zip(*(map(_shown, column.values[:SHOWN_RECORDS].to_pylist()) for column in table), strict=True)),
         "proposed_key": [column.name for column in table if column in proposed],
