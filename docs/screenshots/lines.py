@@ -18,8 +18,8 @@ with tempfile.TemporaryDirectory() as folder, Site(Path(folder)) as site, sync_p
     page.get_by_role("link", name="New line from a file").click()
     page.get_by_label("An export").set_input_files(DOCS / "tutorial/staff.csv")
     page.get_by_role("button", name="Upload and look").click()
-    page.get_by_role("textbox", name="Name").fill("Staff")
-    page.get_by_role("textbox", name="Name").blur()
+    page.get_by_role("textbox", name="Name", exact=True).fill("Staff")
+    page.get_by_role("textbox", name="Name", exact=True).blur()
     page.screenshot(path=DOCS / "images/line-from-file.png", full_page=True)
 
     page.get_by_role("button", name="Create and run").click()
