@@ -8,7 +8,7 @@ import numpy as np
 
 from lines.engine.columns import Rows
 from lines.ledger.concepts import Concept
-from lines.ledger.references import Contents, Reference
+from lines.ledger.references import AMBIGUOUS, Contents, Reference
 
 _UNREACHED = -1
 
@@ -67,7 +67,8 @@ class Holders:
         self._graph = graph
         rights = np.flatnonzero(graph.permission == row) if concept is Concept.PERMISSION else np.zeros(0, np.int64)
         self._rights = rights[graph.holder[rights] >= 0]
-        self._depth = np.full(graph.size + 1, _UNREACHED)
+        self._depth = np.full(graph.size - AMBIGUOUS, _UNREACHED)
+        """The last entries answer for the references that lead to no node."""
         self._right = np.full(graph.size, _UNREACHED)
         self._membership = np.full(graph.size, _UNREACHED)
         """A node's first step on a shortest path, unless that is its `_right`."""
@@ -76,7 +77,7 @@ class Holders:
         if concept is Concept.GROUP:
             self._depth[graph.accounts + row] = 0
         self._descend()
-        inside = self._depth[graph.group.clip(min=-1)] >= 0
+        inside = (self._depth >= 0)[graph.group]
         self._entries = np.flatnonzero(inside & (graph.member >= 0) & (graph.member < graph.accounts))
         self._enter_accounts()
         starts = np.concatenate([graph.member[self._entries], graph.holder[self._rights]])
@@ -127,7 +128,7 @@ class Holders:
         graph, count = self._graph, len(self._graph.member)
         best = np.full(graph.accounts, far := np.iinfo(np.int64).max)
         np.minimum.at(
-            best, graph.member[self._entries], self._depth[graph.group[self._entries]] * count + self._entries
+            best, graph.member[self._entries], (self._depth * count)[graph.group[self._entries]] + self._entries
         )
         entering = np.flatnonzero((best < far) & (self._right[: graph.accounts] < 0))
         self._membership[entering] = best[entering] % max(count, 1)

@@ -98,7 +98,7 @@ class Origins:
                 elif change_set.new:
                     if not (table := change_set.table()):
                         break
-                    parts.append(changed_records(concept, table)[0])
+                    parts.append(changed_records(concept, table, "now"))
                     origins.append(origin_of(change_set))
             self._lineages[load.pk] = Records.concat(concept, parts, [UTC] * len(parts)), origins, first
         return self._lineages[load.pk]

@@ -1,7 +1,8 @@
 """The ledger as the log of commits says it was at some moment."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import date, datetime, time, timedelta
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -16,13 +17,13 @@ from lines.engine.zones import Zone
 from lines.ledger.concepts import LOAD_PATHS, Concept
 from lines.ledger.records import Records
 from lines.ledger.references import Contents
-from lines.ledger.stored import load_records
+from lines.ledger.stored import load_records, zone_named
 from lines.models import Commit, Move, Snapshot
 
 Place = tuple[str, str, str]
 """Names a load: its line, path and scopes."""
 
-_zone = cache(Zone)
+_READERS = 3
 _ZONES_APART = timedelta(days=3)
 """More than lies between the start of a day in one zone and its end in another."""
 
@@ -40,6 +41,7 @@ class Ledger(Contents):
         self.log: QuerySet[Move] = Move.objects.filter(committed, path__in=LOAD_PATHS)
         """Every move of a load up to the moment."""
         self._zones: dict[str, Zone] = {}
+        self._reading: dict[int, Future[Records]] = {}
 
     @classmethod
     def at(cls, day: date | None = None) -> Self:
@@ -68,11 +70,18 @@ class Ledger(Contents):
         """The zone in which the load's dates are shown."""
         if (line := move.commit.line_id) not in self._zones:
             published = move.commit.line.published
-            self._zones[line] = _zone(published.document.get("time_zone", "UTC") if published else "UTC")
+            self._zones[line] = zone_named(published.document.get("time_zone", "UTC") if published else "UTC")
         return self._zones[line]
 
+    def read_ahead(self) -> None:
+        """Starts to read all loads at once, for a question that needs most. A fault is raised where one is used."""
+        threads = ThreadPoolExecutor(_READERS)
+        for move in sorted(self.loads, key=lambda move: -move.snapshot.records if move.snapshot else 0):
+            self._reading[move.pk] = threads.submit(_read, move, self.zone_of(move))
+        threads.shutdown(wait=False)
+
     def load(self, move: Move) -> Records:
-        return load_records(LOAD_PATHS[move.path], snapshot_of(move), self.zone_of(move))
+        return self._reading[move.pk].result() if move.pk in self._reading else _read(move, self.zone_of(move))
 
     @cached_property
     def have_left(self) -> Mask:
@@ -91,6 +100,10 @@ class Ledger(Contents):
     def _gather(self, concept: Concept) -> Records:
         moves = self.loads_of(concept)
         return Records.concat(concept, [self.load(move) for move in moves], [self.zone_of(move) for move in moves])
+
+
+def _read(move: Move, zone: Zone) -> Records:
+    return load_records(LOAD_PATHS[move.path], snapshot_of(move), zone)
 
 
 def _end_of(day: date) -> datetime:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -20,6 +21,7 @@ from lines.reports.rows import containing, in_order
 
 UTC = Zone("UTC")
 _NO_TEXTS = pa.array([], pa.string())
+_AT_ONCE = 400_000
 
 
 @dataclass(frozen=True)
@@ -32,12 +34,18 @@ class Coded:
     """The values as they are matched."""
 
     @classmethod
-    def of(cls, column: pa.ChunkedArray) -> Self:
-        encoded = column.fill_null("").dictionary_encode()
-        if not encoded.num_chunks:
-            return cls(np.zeros(0, np.int32), _NO_TEXTS, _NO_TEXTS)
-        values = encoded.chunks[-1].dictionary
-        return cls(np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks]), values, normal_keys(values))
+    def of(cls, pieces: Iterable[pa.Array]) -> Self:
+        """Keeps few pieces at a time, and looks up a value only once where it is repeated down the column."""
+        values, codes, waiting = _NO_TEXTS, [np.zeros(0, np.int32)], list[pa.RunEndEncodedArray]()
+        for piece in chain(filter(len, pieces), [None]):
+            if piece is not None:
+                waiting.append(pc.run_end_encode(piece.fill_null("")))
+            if waiting and (piece is None or sum(len(runs.values) for runs in waiting) > _AT_ONCE + len(values)):
+                found = pa.chunked_array([values, *(runs.values for runs in waiting)]).dictionary_encode().chunks
+                for runs, chunk in zip(waiting, found[-len(waiting) :], strict=True):
+                    codes.append(np.repeat(chunk.indices.to_numpy(), np.diff(runs.run_ends.to_numpy(), prepend=0)))
+                values, waiting = found[-1].dictionary, []
+        return cls(np.concatenate(codes), values, normal_keys(values))
 
     @classmethod
     def concat(cls, parts: Sequence[Self]) -> Self:
@@ -88,9 +96,9 @@ class Records:
     def concat(cls, concept: Concept, parts: Sequence["Records"], zones: Sequence[Zone]) -> Self:
         coded = {name: Coded.concat([part.coded[name] for part in parts]) for name in coded_names(concept)}
         names = dict.fromkeys(name for part in parts for name in part.plain)
-        plain = {name: pa.concat_arrays([part.column(name) for part in parts]) for name in names}
+        plain = {name: pa.chunked_array([part.column(name) for part in parts]).combine_chunks() for name in names}
         sizes = np.array([len(part) for part in parts], np.int64)
-        return cls(concept, coded, plain, np.repeat(np.arange(len(parts)), sizes), zones)
+        return cls(concept, coded, plain, np.repeat(np.arange(len(parts), dtype=np.int32), sizes), zones)
 
     def __len__(self) -> int:
         return len(self.coded[SILO].codes)
@@ -113,8 +121,10 @@ class Records:
     def column(self, name: str) -> pa.Array:
         if name in self.coded:
             return self.coded[name].values.take(self.coded[name].codes)
+        if name in self.plain:
+            return self.plain[name]
         known = self.concept.fields.get(name)
-        return self.plain.get(name, pa.nulls(len(self), ARROW_TYPES[Type(known.type) if known else Type.STRING]))
+        return pa.nulls(len(self), ARROW_TYPES[Type(known.type) if known else Type.STRING])
 
     def values(self, name: str, rows: Rows) -> list[Any]:
         """An empty value is None, and a Date is in its line's zone."""

@@ -56,7 +56,7 @@ class Targets:
     def resolve(self, silos: Coded, keys: Coded) -> Rows:
         """Each row's node, or else `EMPTY`, `MISSING` or `AMBIGUOUS`."""
         key = _index_in(keys.normals, self._keys)
-        nodes: Rows = np.where(columns.empty(keys.values), EMPTY, self._of_key[key])[keys.codes]
+        nodes: Rows = np.where(columns.empty(keys.values), EMPTY, self._of_key[key]).astype(np.int32)[keys.codes]
         unsure = np.flatnonzero(nodes == AMBIGUOUS)
         if len(unsure):
             silo = _index_in(silos.values, self._silos)[silos.codes[unsure]]
@@ -77,9 +77,7 @@ class Targets:
         distinct = np.unique(nodes)
         for part, start in zip(self._parts, self._starts.tolist(), strict=False):
             rows = distinct[(distinct >= start) & (distinct < start + len(part))] - start
-            labels = part.labels.take(rows).to_pylist()
-            for row, (silo, key), name in zip(rows.tolist(), part.keys(rows), labels, strict=True):
-                found[start + row] = Reference(concept=part.concept.value, silo=silo, id=key, name=name, found=True)
+            found.update(zip((start + rows).tolist(), _references(part, rows), strict=True))
         return found
 
 
@@ -109,9 +107,14 @@ class Contents:
             self._resolved[concept, name] = targets.resolve(coded[SILO], coded[name])
         return self._resolved[concept, name]
 
+    def standing(self, concept: Concept) -> Rows:
+        """For each record, the first row with its silo and key. Only another load can repeat them."""
+        records = self.records(concept)
+        return self.targets(concept).standing if records.parts.any() else np.arange(len(records))
+
     def telling(self, concept: Concept, name: str) -> Rows:
         """For each record, the row to read a field from: of several loads of one key, the first that has a value."""
-        standing = self.targets(concept).standing
+        standing = self.standing(concept)
         if (standing == np.arange(len(standing))).all():
             return standing
         filled = np.flatnonzero(~columns.empty(self.records(concept).column(name)))
@@ -131,11 +134,11 @@ class Contents:
     @cached_property
     def accounts(self) -> Rows:
         """One row for each silo and key."""
-        standing = self.targets(Concept.ACCOUNT).standing
+        standing = self.standing(Concept.ACCOUNT)
         return np.flatnonzero(standing == np.arange(len(standing)))
 
     def accounts_containing(self, text: str, rows: Rows) -> Rows:
-        found = self.targets(Concept.ACCOUNT).standing[self.containing(Concept.ACCOUNT, text)]
+        found = self.standing(Concept.ACCOUNT)[self.containing(Concept.ACCOUNT, text)]
         return rows[np.isin(rows, found)]
 
     def row_of(self, concept: Concept, silo: str, key: str) -> int | None:
@@ -144,8 +147,7 @@ class Contents:
         return int(rows[0]) if len(rows) else None
 
     def references(self, concept: Concept, rows: Rows) -> list[Reference]:
-        found = self.targets(concept).references(rows)
-        return [found[row] for row in rows.tolist()]
+        return _references(self.records(concept), rows)
 
     def values(self, concept: Concept, name: str, rows: Rows) -> list[Any]:
         """As `Records.values`, but a field that holds a key gives references."""
@@ -177,6 +179,14 @@ class Contents:
 
 def as_rows(cells: dict[str, list[Any]]) -> list[Row]:
     return [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
+
+
+def _references(records: Records, rows: Rows) -> list[Reference]:
+    named = zip(records.keys(rows), records.labels.take(rows).to_pylist(), strict=True)
+    return [
+        Reference(concept=records.concept.value, silo=silo, id=key, name=name, found=True)
+        for (silo, key), name in named
+    ]
 
 
 def _index_in(values: pa.Array, distinct: pa.Array) -> Rows:

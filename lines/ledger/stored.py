@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from threading import Condition
+from typing import Literal
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -21,9 +23,11 @@ from lines.models import Snapshot
 MEMORY_BYTES = 512 << 20
 _LEAST_BYTES = 16 << 10
 
+zone_named = cache(Zone)
 
-def _size(*parts: Records) -> int:
-    return _LEAST_BYTES + sum(part.nbytes for part in parts)
+
+def _size(records: Records) -> int:
+    return _LEAST_BYTES + records.nbytes
 
 
 @cached(
@@ -33,20 +37,29 @@ def _size(*parts: Records) -> int:
 )
 def load_records(concept: Concept, snapshot: Snapshot, zone: Zone) -> Records:
     table = snapshot.verified_table()
-    stored = pa.Table.from_batches(table.read(), table.schema())
-    return _records(concept, stored, _slots(concept, Layout.of(table)), zone)
+    slots, names = _slots(concept, Layout.of(table)), coded_names(concept)
+
+    def code(name: str) -> Coded:
+        pieces = (rows[0] for rows in table.read([slots[name]])) if name in slots else [_nothing(snapshot.records)]
+        return Coded.of(pieces)
+
+    with ThreadPoolExecutor() as threads:
+        coded = threads.map(code, names)
+        plain = {name: table.column(slot) for name, slot in slots.items() if name not in names}
+        return Records(concept, dict(zip(names, coded, strict=True)), _as_shown(concept, plain, zone))
 
 
-@cached(LRUCache(MEMORY_BYTES // 2, lambda parts: _size(*parts)), condition=Condition())
-def changed_records(concept: Concept, table: TableFile) -> tuple[Records, Records]:
-    """From a comparison's changes: the new records, and the changed and deleted ones as they were before."""
-    about, stored = table.about(), pa.Table.from_batches(table.read(), table.schema())
-    now, before = (_slots(concept, Layout.from_data(about[side])) for side in ("now", "before"))
-    before = {name: slot.replace("c", "p") for name, slot in before.items()}
-    new, zone = pc.equal(stored["kind"], "new"), Zone(about["zone"])
-    return _records(concept, stored.filter(new), now, zone), _records(
-        concept, stored.filter(pc.invert(new)), before, zone
-    )
+@cached(LRUCache(MEMORY_BYTES // 2, _size), condition=Condition())
+def changed_records(concept: Concept, table: TableFile, side: Literal["now", "before"]) -> Records:
+    """From a comparison's changes: the new records, or else the changed and deleted ones as they were before."""
+    about, names = table.about(), coded_names(concept)
+    slots = _slots(concept, Layout.from_data(about[side]))
+    slots = {name: slot.replace("c", "p") if side == "before" else slot for name, slot in slots.items()}
+    stored = pa.Table.from_batches(table.read(["kind", *slots.values()]))
+    stored = stored.filter((pc.equal if side == "now" else pc.not_equal)(stored["kind"], "new"))
+    coded = {name: Coded.of(stored[slots[name]].chunks if name in slots else [_nothing(len(stored))]) for name in names}
+    plain = {name: stored[slot].combine_chunks() for name, slot in slots.items() if name not in names}
+    return Records(concept, coded, _as_shown(concept, plain, zone_named(about["zone"])))
 
 
 @cached(LRUCache(10_000), key=lambda concept, snapshot: snapshot.checksum, condition=Condition())
@@ -68,13 +81,12 @@ def _slots(concept: Concept, layout: Layout) -> Mapping[str, str]:
     return layout.schema.slots
 
 
-def _records(concept: Concept, stored: pa.Table, slots: Mapping[str, str], zone: Zone) -> Records:
-    names, nothing = coded_names(concept), pa.chunked_array([pa.nulls(len(stored), pa.string())])
-    keys = [stored[slots[name]] if name in slots else nothing for name in names]
-    with ThreadPoolExecutor() as threads:
-        coded = dict(zip(names, threads.map(Coded.of, keys), strict=True))
-    plain = {name: stored[slot].combine_chunks() for name, slot in slots.items() if name not in coded}
-    for name in plain.keys() - concept.fields.keys():
-        text = as_text(plain[name], zone)
-        plain[name] = pc.binary_join(text, " | ") if columns.is_list(text) else text
-    return Records(concept, coded, plain)
+def _nothing(count: int) -> pa.Array:
+    return pa.nulls(count, pa.string())
+
+
+def _as_shown(concept: Concept, plain: dict[str, pa.Array], zone: Zone) -> dict[str, pa.Array]:
+    """Extra attributes become text, since two loads may give one name different types."""
+    texts = {name: as_text(column, zone) for name, column in plain.items() if name not in concept.fields}
+    joined = {name: pc.binary_join(text, " | ") for name, text in texts.items() if columns.is_list(text)}
+    return plain | texts | joined

@@ -127,7 +127,8 @@ class Versions:
             if not compared.new + compared.changed + compared.deleted:
                 return None
             if table := compared.table():
-                added, replaced = changed_records(LOAD_PATHS[move.path], table)
+                concept = LOAD_PATHS[move.path]
+                added, replaced = changed_records(concept, table, "now"), changed_records(concept, table, "before")
                 return _Undo(place, removes=self._add(move, added), restores=self._add(move, replaced))
         same = Move.objects.filter(commit__line=place[0], path=move.path, scopes_text=move.scopes_text)
         before = same.filter(pk__lt=move.pk).order_by("pk").last()

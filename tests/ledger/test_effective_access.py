@@ -48,7 +48,9 @@ def contents_of(world):
         texts = {
             name: pa.chunked_array([[row.get(name) for row in given]], pa.string()) for name in coded_names(concept)
         }
-        return Records.concat(concept, [Records(concept, {name: Coded.of(texts[name]) for name in texts}, {})], [UTC])
+        return Records.concat(
+            concept, [Records(concept, {name: Coded.of(texts[name].chunks) for name in texts}, {})], [UTC]
+        )
 
     return Contents(read)
 

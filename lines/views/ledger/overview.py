@@ -28,6 +28,8 @@ def browse(page: Page, name: str) -> HttpResponseBase:
 
     concept, asked = concept_named(name), page.request.GET
     silo, sort, descending = asked.get("silo", ""), asked.get("sort", ""), asked.get("order") == "desc"
+    if concept.is_link:
+        page.ledger.read_ahead()
     listing = queries.browse(page.ledger, concept, silo, page.search, sort, descending)
     silos = sorted({*page.ledger.records(concept).coded[SILO].values.to_pylist(), silo} - {""})
     context = {"concept": concept, "concepts": list(Concept), "silo": silo, "silos": silos, "sortable": True}
@@ -48,6 +50,7 @@ def checks(page: Page, name: str = "leavers") -> HttpResponseBase:
 
     if name not in CHECKS:
         raise Http404
+    page.ledger.read_ahead()
     counted = [(slug, check, check.count(page.ledger)) for slug, check in CHECKS.items()]
     listing = CHECKS[name].find(page.ledger, page.search)
     concept = Concept.ACCOUNT if name == "no-identity" else None

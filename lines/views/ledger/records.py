@@ -27,6 +27,7 @@ def record(page: Page, name: str, tab: str) -> HttpResponseBase:
     subject = {"concept": concept.value, "silo": silo, "id": key, "name": key}
     context: dict[str, Any] = {"subject": subject, "kind": concept, "tabs": tabs, "tab": tab, "shown": tabs.get(tab)}
     context["section"] = "who-has" if tab in ("holders", "ways") else "records"
+    page.ledger.read_ahead()
     try:
         found = queries.find(page.ledger, concept, silo, key)
         context |= _facts(page, found)
