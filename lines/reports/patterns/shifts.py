@@ -10,7 +10,13 @@ from lines.reports.patterns.chance import FEWEST, stands_out
 from lines.reports.patterns.edits import Edits
 from lines.reports.patterns.pattern import Found
 
-_DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9]{2}.*)?"
+_DATES = {
+    r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9]{2}.*)?": ["ISO8601"],
+    r"[0-9]{1,2}/[0-9]{1,2}/[0-9]{4}": ["%d/%m/%Y", "%m/%d/%Y"],
+    r"[0-9]{1,2}\.[0-9]{1,2}\.[0-9]{4}": ["%d.%m.%Y"],
+    r"(19|20)[0-9]{6}": ["%Y%m%d"],
+}
+_MOSTLY_DATES = 0.95
 _NUMBER = r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?"
 _LEAST_VARIETY = 3
 _NEIGHBOURS = 7
@@ -19,13 +25,10 @@ _UNITS = {"day": 86_400, "hour": 3_600, "minute": 60, "second": 1}
 
 
 def moved_dates(edits: Edits) -> Iterator[Found]:
-    frame = _matching(edits, _DATE)
-    # By the wall clock, so that a day is a day across a change to summer time.
-    before, after = (
-        pd.to_datetime(frame[side].str[:19], format="ISO8601", errors="coerce", utc=True) for side in frame
-    )
-    for seconds, members in _common(edits, (after - before).dt.total_seconds()):
-        if before[members.index[members]].nunique() >= _LEAST_VARIETY:
+    if (dates := _dates(edits)) is None:
+        return
+    for seconds, members in _common(edits, (dates["after"] - dates["before"]).dt.total_seconds()):
+        if dates["before"][members.index[members]].nunique() >= _LEAST_VARIETY:
             unit, size = next(item for item in _UNITS.items() if not seconds % item[1] or item[1] == 1)
             amount, way = counted(round(abs(seconds) / size), unit), "later" if seconds > 0 else "earlier"
             yield edits.found("moved", f"{edits.name} moved {amount} {way}", members)
@@ -44,6 +47,23 @@ def scaled_numbers(edits: Edits) -> Iterator[Found]:
     for percent, members in _common(edits, (100 * frame["after"] / frame["before"] - 100).round(1)):
         if _is_varied(frame, members):
             yield edits.found("percent", f"{edits.name} {_way(percent)} by {abs(percent):,.15g}%", members)
+
+
+def _dates(edits: Edits) -> pd.DataFrame | None:
+    """In the form that most of them have. None if they are no dates, or if day and month cannot be told apart."""
+    frame, layouts = max(((_matching(edits, form), _DATES[form]) for form in _DATES), key=lambda item: len(item[0]))
+    if len(frame) < FEWEST:
+        return None
+    readings = [pd.DataFrame({side: _read(frame[side], layout) for side in frame}).dropna() for layout in layouts]
+    best, *others = sorted(readings, key=len, reverse=True)
+    clear = len(best) >= _MOSTLY_DATES * len(frame) and all(len(other) < len(best) for other in others)
+    return best if clear else None
+
+
+def _read(texts: "pd.Series[str]", layout: str) -> "pd.Series[pd.Timestamp]":
+    # By the wall clock, so that a day is a day across a change to summer time.
+    codes, distinct = texts.str[:19].factorize()
+    return pd.Series(pd.to_datetime(distinct, format=layout, errors="coerce", utc=True)[codes], texts.index)
 
 
 def _matching(edits: Edits, form: str) -> pd.DataFrame:

@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
+from lines.engine.columns import Mask, Rows
 from lines.reports.patterns.chance import FEWEST, stands_out
 from lines.reports.patterns.edits import Edits
 from lines.reports.patterns.pattern import Found, brief
 
 _MOST_TRIED = 200
 _MOST_ORIGINS = 3
+_MOSTLY = 0.75
 
 
 def emptied(edits: Edits) -> Iterator[Found]:
@@ -37,10 +40,17 @@ def exchanged(edits: Edits) -> Iterator[Found]:
     chance = np.where(lost[chosen], left, reached / np.maximum(1 - left, 1e-9))
     chosen[chosen] = stands_out(counts[chosen], trials[chosen], np.maximum(chance, even[chosen]), ways)
     chosen |= edits.is_plain(counts, ways)
-    chosen &= lost | (np.bincount(ends[chosen], minlength=len(new))[ends] <= _MOST_ORIGINS)
+    chosen[chosen] = lost[chosen] | ~_from_all_sides(edits, new, after, ends[chosen], counts[chosen])
     for origin, end in zip(origins[chosen], ends[chosen], strict=True):
         text = _describe(edits, brief(old[origin]), brief(new[end]))
         yield Found("value", text, frame.index[(before == origin) & (after == end)].to_numpy())
+
+
+def _from_all_sides(edits: Edits, values: "pd.Index[str]", after: Rows, ends: Rows, counts: Rows) -> Mask:
+    """Which of these exchanges are better told as one: many end in one value, or they are a part of a new value's."""
+    told = np.bincount(ends, counts)[ends] / np.bincount(after)[ends]
+    partial = (told < _MOSTLY) & (edits.shares(values[ends].to_series()) == 0) & (edits.base is not None)
+    return (np.bincount(ends)[ends] > _MOST_ORIGINS) | partial
 
 
 def converged(edits: Edits) -> Iterator[Found]:

@@ -1,5 +1,6 @@
 """The change report: its summary, its lists of records, and one key's history."""
 
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from lines.views.reports.common import explaining, find_change_set, page_of, rep
 from lines.views.reports.downloads import download
 
 _ATTRIBUTES_SHOWN = 6
+_SINGLES_SHOWN = 5
 
 
 @requires()
@@ -37,10 +39,21 @@ def summary(request: Request, pk: int, change_set_pk: int) -> HttpResponseBase:
         "attributes": [(name, count) for name, count in attributes[:_ATTRIBUTES_SHOWN] if count],
     }
     if review:
-        decided = [(pattern, review.by_pattern.get(pattern.id)) for pattern in review.folding.patterns]
-        context["patterns"] = [item for item in decided if not item[0].is_rest]
-        context["rest"] = [item for item in decided if item[0].is_rest]
+        context |= _patterns_and_the_rest(review)
     return render(request, "reports/summary.html", context)
+
+
+def _patterns_and_the_rest(review: Review) -> dict[str, Any]:
+    folding = review.folding
+    firsts = {rest: folding.rows_of(rest)[:_SINGLES_SHOWN] for rest in folding.patterns if rest.is_rest}
+    fetched = iter(review.fetch(np.concatenate([*firsts.values()])) if firsts else [])
+    return {
+        "patterns": [(found, review.by_pattern.get(found.id), []) for found in folding.patterns if not found.is_rest],
+        "rest": [
+            (rest, review.by_pattern.get(rest.id), [*islice(fetched, len(rows))]) for rest, rows in firsts.items()
+        ],
+        "naming": review.changes.naming(),
+    }
 
 
 @requires()

@@ -23,7 +23,7 @@ def inbox(request: Request) -> HttpResponse:
     for reason, title in _TITLES.items():
         if only in _TITLES and only != reason:
             continue
-        runs = runs_for(reason).select_related("line").prefetch_related("change_sets")
+        runs = runs_for(reason).select_related("line").prefetch_related("change_sets").order_by("-finished_at", "-pk")
         page = Paginator(runs, _SHOWN).get_page(request.GET.get("page") if only else 1)
         if page.paginator.count:
             sections.append({"reason": reason, "title": title, "page": page})
