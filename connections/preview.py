@@ -55,12 +55,16 @@ class _Sample:
         return iter(self.rows)
 
 
-def preview(access: Access, table: str) -> Preview:
-    """Raises `AccessError`."""
+def preview(access: Access, table: str, *, transformed_first: bool = False) -> Preview:
+    """Raises `AccessError`. `transformed_first` moves the columns that transformations read or write to the left."""
     opened = access.read(table, Reading(sample=READ_ROWS), transformed=False)
     with closing(opened), worded(table, opened.reader.unit):
         before = _sample(opened.reader)
         after = _sample(access.transform(table, replace(opened, reader=before)).reader)
+    if transformed_first:
+        named = {name for _, step in access.steps(table) for name in (step.column, *step.inputs())}
+        for sample in (before, after):
+            sample.columns = dict(sorted(sample.columns.items(), key=lambda column: column[0] not in named))
     old, new = _records(before), _records(after)
     return Preview(before.unit, _grid(before, old, old, new), _grid(after, new, old, new), before.bad_records)
 

@@ -87,6 +87,7 @@ def _preview(connection: Connection, table: str, unsaved: Transformations | None
     try:
         access = connection.access()
         access = replace(access, transformations=unsaved.transformations) if unsaved else access
-        return {"preview": preview(access, table), "transformed": bool(access.steps(table))}
+        shown = preview(access, table, transformed_first=unsaved is not None)
+        return {"preview": shown, "transformed": bool(access.steps(table))}
     except AccessError as error:
         return {"fault": str(error)}

@@ -17,7 +17,7 @@ with (
 ):
     site.manage("shell", "-c", "from lines.demo import orders; orders.load()")
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    page = browser.new_page(viewport={"width": 1440, "height": 1180})
+    page = browser.new_page(viewport={"width": 1440, "height": 1240})
     site.sign_in(page)
     for link in ("Connections", "Sales database", "Transformations"):
         page.get_by_role("link", name=link).click()

@@ -5,7 +5,8 @@ from django.urls import reverse
 
 from connections import urls
 from connections.models import AuditEntry, Connection, Connector
-from tests.connections.support import chain, publish, source, stored
+from connections.preview import preview
+from tests.connections.support import access, chain, publish, source, stored
 from tests.forms.submitting import submitted
 
 NEW = {"identifier": "Share", "name_1": "Exports", "connector": "Files", "deactivation": 0, "settings-path": "/srv"}
@@ -114,6 +115,14 @@ def test_before_and_after_shows_unsaved_transformations(admin, hr):
     assert fault.startswith('HR_people, line 3: Transformation 2, end: "<b>" is not a date')
     assert "Correct the marked settings" in previewed(transformations__0__WhereValue__column="").text
     assert Connection.objects.get().transformations == hr.transformations
+
+
+def test_before_and_after_starts_with_the_transformed_columns(tmp_path):
+    (tmp_path / "t.csv").write_text("id,a,b\n1,x,y\n")
+    merged = access("csv", {"type": "ConcatColumns", "column": "c", "input_columns": ["b"]}, path=str(tmp_path))
+    shown = preview(merged, "C_t", transformed_first=True)
+    assert (shown.before.columns, shown.after.columns) == (["b", "id", "a"], ["b", "c", "id", "a"])
+    assert shown.after.rows[0].cells == [("y", False), ("y", True), ("1", False), ("x", False)]
 
 
 def test_transformations_are_saved_in_their_order_with_a_warning_for_an_unknown_table(admin, hr):
