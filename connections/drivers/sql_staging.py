@@ -19,9 +19,11 @@ def needs_staging(session: Session, table: sa.TableClause, keys: Sequence[str]) 
     inspector = sa.inspect(session.connection)
     primary = inspector.get_pk_constraint(table.name, table.schema)["constrained_columns"]
     indexes = inspector.get_indexes(table.name, table.schema, include_auto_indexes=True)
+    found: list[tuple[Sequence[str | None], bool]] = [(primary, True)]
+    found += [(index["column_names"], index["unique"]) for index in indexes]
     return not any(
         set(columns[: len(keys)]) == set(keys) or (unique and columns and set(columns) <= set(keys))
-        for columns, unique in [(primary, True), *((index["column_names"], index["unique"]) for index in indexes)]
+        for columns, unique in found
     )
 
 
