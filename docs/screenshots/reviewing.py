@@ -12,8 +12,11 @@ IMAGES = Path(__file__).parents[1] / "images"
 
 with tempfile.TemporaryDirectory() as folder, Site(Path(folder), "--demo") as site, sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    page = browser.new_page(viewport={"width": 1280, "height": 720})
+    page = browser.new_page(viewport={"width": 1280, "height": 800})
     site.sign_in(page)
+    page.get_by_role("heading", name="Inbox").wait_for()
+    page.screenshot(path=IMAGES / "inbox.png")
+
     page.get_by_role("region", name="Held runs").get_by_role("link", name="HR export").click()
     page.get_by_label("Reason").wait_for()
     page.screenshot(path=IMAGES / "held-run.png")
@@ -29,4 +32,8 @@ with tempfile.TemporaryDirectory() as folder, Site(Path(folder), "--demo") as si
     page.get_by_role("navigation", name="Report").get_by_role("link", name="Changed").click()
     page.get_by_label("Search the values").wait_for()
     page.screenshot(path=IMAGES / "changed-records.png")
+
+    page.get_by_role("link", name="Event report").click()
+    page.get_by_label("Search the events").wait_for()
+    page.screenshot(path=IMAGES / "event-report.png")
     browser.close()
