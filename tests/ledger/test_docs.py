@@ -20,7 +20,7 @@ def test_the_table_has_every_field():
         assert re.findall(r"`(\w+)`", row) == list(concept.fields)
 
 
-@pytest.mark.usefixtures("installed")
+@pytest.mark.usefixtures("db", "home")
 def test_the_line_loads_the_example_directory():
     revision = import_line(LineFile.parse(re.search(r"```yaml\n([^`]+)```", PAGE)[1].encode()), None)
     done = run(revision, {"directory.ldif": (ROOT / "examples" / "directory.ldif").read_text("utf-8")})
