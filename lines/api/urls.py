@@ -36,7 +36,7 @@ _api = [
     path("connections/", connections.Connections.as_view(), name="connections"),
     path("connections/<str:identifier>/", connections.OneConnection.as_view(), name="connection"),
     path("me/", about.Me.as_view(), name="me"),
-    re_path(r"", about.unknown, name="unknown"),
+    re_path(r".*", about.unknown, name="unknown"),
 ]
 
 urlpatterns = [

@@ -24,6 +24,7 @@ from lines.runs.commit import approve
 from lines.runs.foreground import run_in_foreground
 from lines.runs.publishing import import_line
 from lines.runs.queue import queue_run, run_variables
+from lines.views.from_file.staging import stage
 
 TAG = "<x-mark"
 MARK = f"'\"></script></textarea>{TAG}>"
@@ -47,14 +48,14 @@ def build():
     line.uploads.mkdir(parents=True)
     (line.uploads / f"taken {FILE}").mkdir()
 
-    world.first = _night(line, range(30), "old")
+    world.first = night(line, range(30), "old")
     sign_off(world.first, world.owner, MARK)
-    approve(_night(line, range(12), "old"), world.owner, MARK)
-    world.run = _night(line, range(1, 14), "new")
+    approve(night(line, range(12), "old"), world.owner, MARK)
+    world.run = night(line, range(1, 14), "new")
     world.change_set = world.run.change_sets.get(path="diff")
     review_of(world.change_set).decide(0, "flagged", MARK, world.owner)
-    world.held = _night(line, range(1, 3), "new")
-    world.failed = _night(line, [1], "throw")
+    world.held = night(line, range(1, 3), "new")
+    world.failed = night(line, [1], "throw")
     statuses = [found.status for found in (world.first, world.run, world.held, world.failed)]
     assert statuses == ["succeeded", "succeeded", "held", "failed"], world.first.error
     _write(line, range(1, 14), "new")
@@ -68,6 +69,7 @@ def build():
     Notice.objects.create(destination=world.destination, subject=MARK, error=MARK, status="failed")
     world.token_text = Token.issue(world.owner, MARK)
     world.token = Token.find(world.token_text)
+    world.staged = stage(world.owner, FILE, [(line.uploads / FILE).read_bytes()])
     return world
 
 
@@ -140,6 +142,6 @@ def _write(line, numbers, ending):
         csv.writer(file, quoting=csv.QUOTE_ALL).writerows([["id", MARK], *([key(n), MARK + ending] for n in numbers)])
 
 
-def _night(line, numbers, ending):
+def night(line, numbers, ending):
     _write(line, numbers, ending)
     return run(line)
