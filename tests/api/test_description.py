@@ -1,0 +1,91 @@
+"""Schemathesis calls every operation, in this process, and compares the answers with the OpenAPI description."""
+
+import os
+
+import schemathesis
+from django.core.management import call_command
+from django.core.wsgi import get_wsgi_application
+from hypothesis import Phase, given, seed, settings
+from hypothesis import strategies as st
+from schemathesis import GenerationMode
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi.checks import (
+    content_type_conformance,
+    response_schema_conformance,
+    status_code_conformance,
+)
+
+from lines.models import Run
+from tests.security.world import FILE, MARK, key, night
+
+EXAMPLES = int(os.environ.get("API_EXAMPLES", "25"))
+"""Requests for each operation, of which about half do not fit the description."""
+CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
+
+
+def working_requests(world):
+    """Random ids find nothing, so each operation also has a request that works, and lends its parts to the others."""
+    line, run = {"line_id": "hr"}, {"id": world.run.pk}
+    account = {"query": {"concept": "account", "silo": MARK, "id": key(13)}}
+    document = {"body": world.line.published.document | {"id": "copy"}, "media_type": "application/json"}
+    reason = {"body": {"reason": "Seen."}, "media_type": "application/json"}
+    copy, spare = {"path_parameters": {"line_id": "copy"}}, {"path_parameters": line | {"name": "spare.csv"}}
+    (world.line.uploads / "old.csv").touch()
+    Run.objects.filter(pk=world.queued.pk).delete()
+    rejected = night(world.line, [1], "new")
+    return {
+        "publish_document": copy | document,
+        "replace_draft": copy | document,
+        "publish_draft": copy,
+        "validate_document": document,
+        "download_file": {"path_parameters": line | {"name": FILE}},
+        "upload_file": spare | {"body": b"id\n", "media_type": "application/octet-stream"},
+        "delete_file": {"path_parameters": line | {"name": "old.csv"}},
+        "cancel_run": {"path_parameters": {"id": rejected.pk + 1}},
+        "reject_run": {"path_parameters": {"id": rejected.pk}} | reason,
+        "approve_run": {"path_parameters": {"id": world.held.pk}} | reason,
+        "list_changes": {"path_parameters": run | {"change_set": world.change_set.pk}},
+        "list_records": {"query": {"concept": "account"}},
+        "get_record": account,
+        "list_holders": {"query": {"concept": "group", "silo": MARK, "id": f"{key(2)}s"}},
+        "list_access": account,
+        "list_history": account,
+        "list_findings": {"query": {"check": "references"}},
+        "get_connection": {"path_parameters": {"identifier": "Staff"}},
+    }, line | run
+
+
+def test_the_description_is_valid_and_complete(tmp_path):
+    call_command("spectacular", "--validate", "--fail-on-warn", file=tmp_path / "openapi.yaml")
+    assert "operationId: start_run" in (tmp_path / "openapi.yaml").read_text()
+
+
+def test_every_answer_fits_the_description_and_none_is_a_server_error(world):
+    headers = {"Authorization": f"Bearer {world.token_text}"}
+    description = schemathesis.openapi.from_wsgi("/api/schema/", get_wsgi_application(), headers=headers)
+    description.config.generation.update(with_security_parameters=False)
+    operations = {found.ok().definition.raw["operationId"]: found.ok() for found in description.get_all_operations()}
+    requests, usual = working_requests(world)
+
+    # Approving makes the other held run out of date.
+    for name in sorted(operations, key=lambda name: name == "approve_run"):
+        path = {part: value for part, value in usual.items() if f"{{{part}}}" in operations[name].path}
+        requests[name] = {"path_parameters": path} | requests.get(name, {})
+        answer = operations[name].Case(**requests[name]).call_and_validate(headers=headers, checks=CHECKS)
+        assert answer.status_code < 300, name
+    for name, operation in operations.items():
+        fuzz(operation, requests[name], headers)
+
+
+def fuzz(operation, working, headers):
+    @seed(1)
+    @settings(max_examples=EXAMPLES, phases=[Phase.generate])
+    @given(st.one_of(*map(operation.as_strategy, GenerationMode)), st.integers(0, 3))
+    def call(case, lent):
+        if lent:
+            case.path_parameters = working["path_parameters"]
+        if lent > 1:
+            case.query = {**(case.query or {}), **working.get("query", {})}
+        case.call_and_validate(headers=headers, checks=CHECKS)
+
+    call()
