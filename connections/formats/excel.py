@@ -40,6 +40,12 @@ class ExcelReader:
     def columns(self) -> Mapping[str, bool]:
         return self._header.columns
 
+    @property
+    def sheets(self) -> list[str]:
+        """The sheet that is read, and then the other visible ones."""
+        others = (sheet for sheet in self._workbook.sheets if sheet.visible and sheet is not self._sheet)
+        return [sheet.name for sheet in (self._sheet, *others)]
+
     def __iter__(self) -> Iterator[Rows | BadRecord]:
         rows = (self._row(row) for row in self._rows(self.header_row + 1))
         return records_from_rows(self._header, rows, trim=self._trim)

@@ -3,6 +3,7 @@
 import os
 
 import pytest
+import xlsxwriter
 
 from lines.engine.errors import LineError
 from tests.engine.support import AS_OF, chain
@@ -63,6 +64,40 @@ def test_an_empty_file_among_several_fails_the_run(bench, read):
     bench.write("d.csv", "")
     with pytest.raises(LineError, match=r"d\.csv.*the file is empty"):
         read("*.csv", files="all")
+
+
+@pytest.mark.parametrize("nothing", ["", "\ufeff\r\n"])
+@pytest.mark.parametrize(
+    ("source", "record"),
+    [
+        ({"type": "json_source"}, '{"dn": "cn=%s"}\n'),
+        ({"type": "ldif_source"}, "dn: cn=%s\nsn: x\n\n"),
+        ({"type": "fixed_width_source", "columns": [{"name": "dn", "start": 1, "width": 9}]}, "cn=%s\n"),
+    ],
+)
+def test_an_empty_file_with_no_header_to_miss_holds_the_deletions(bench, source, record, nothing):
+    line = chain({**source, "path": "*.dat", "files": "all"}, {"type": "data_filter", "unique": ["dn"]})
+    bench.write("a.dat", "".join(record % number for number in range(20)))
+    bench.write("b.dat", record % "b")
+    assert bench.run(line).context.notes == []
+    bench.write("b.dat", nothing)
+    result = bench.run(line)
+    assert result.context.notes == ["b.dat is empty. Check that its export worked."]
+    assert result.holds == ["It would delete 1 record after an empty file was read (b.dat)."]
+
+
+def test_a_workbook_says_which_sheets_were_not_read(bench):
+    with xlsxwriter.Workbook(bench.files / "in.xlsx") as workbook:
+        workbook.add_worksheet("Cover").write_column(0, 0, ["Staff export", "Made on Monday"])
+        workbook.add_worksheet("Staff").write_column(0, 0, ["id", "1"])
+        workbook.add_worksheet("Lists").hide()
+    source = {"type": "excel_source", "path": "in.xlsx"}
+    caveat = 'Only the first sheet of in.xlsx, "Cover", is read. Set `sheet` to that one, or to "Staff".'
+    assert bench.run(chain(source)).context.notes == [caveat]
+    with pytest.raises(LineError, match=f'no column "id".*{caveat}'):
+        bench.run(chain({**source, "required_columns": ["id"]}))
+    chosen = bench.run(chain({**source, "sheet": "Staff"}))
+    assert (chosen.records, chosen.context.notes) == ([{"id": "1"}], [])
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
+from collectorweb.declarations.wording import listed
 from connections.formats.excel import ExcelReader
 from connections.formats.records import Opener, Reader
 from lines.components.sources.file import FileSource
@@ -24,3 +25,10 @@ class ExcelSource(FileSource, title="Excel workbook"):
     def reader(self, opener: Opener) -> Reader:
         expected = self.expected_columns()
         return ExcelReader(opener, sheet=self.sheet, header_row=self.header_row, expected=expected, trim=self.trim)
+
+    def caveat(self, name: str, reader: Reader) -> str:
+        assert isinstance(reader, ExcelReader)
+        first, *others = (f'"{sheet}"' for sheet in reader.sheets)
+        if self.sheet or not others:
+            return ""
+        return f"Only the first sheet of {name}, {first}, is read. Set `sheet` to that one, or to {listed(others)}."

@@ -1,5 +1,6 @@
 """What the sources that read files share."""
 
+import codecs
 from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +19,8 @@ from lines.engine.step import Step
 
 _HOUR = 3600
 _LARGE_BYTES = 4 << 20
+_MOST_BLANK_BYTES = 64
+_BLANK = codecs.BOM_UTF8 + codecs.BOM_UTF16 + b"\0 \t\r\n"
 
 
 class FileSource(TextSource):
@@ -46,6 +49,10 @@ class FileSource(TextSource):
 
     @abstractmethod
     def reader(self, opener: Opener) -> Reader: ...
+
+    def caveat(self, name: str, reader: Reader) -> str:
+        """Says what the reader leaves out of a file, unless a setting asks for that."""
+        return ""
 
     def open(self, step: Step) -> Input:
         with _file_errors(step):
@@ -97,7 +104,15 @@ class _FileInput(TextInput):
         parts = []
         for file in files:
             with explained(step, file.name, source.unit):
-                parts.append(Part(file.name, source.reader(file.open), large=file.size > _LARGE_BYTES))
+                reader = source.reader(file.open)
+            caveat = source.caveat(file.name, reader)
+            parts.append(Part(file.name, reader, large=file.size > _LARGE_BYTES, caveat=caveat))
+            if caveat:
+                step.run.note(caveat)
+            if _is_blank(file):
+                # A format with no header cannot tell an export of nothing from one that failed.
+                step.run.note(f"{file.name} is empty. Check that its export worked.")
+                step.run.lose(f"an empty file was read ({file.name})")
             if not step.run.checking and file not in step.run.inputs:
                 step.run.inputs[file] = file.checksum()
         super().__init__(step, source, parts, source.sparse, source.file_attribute)
@@ -109,6 +124,13 @@ class _FileInput(TextInput):
                 yield
             finally:
                 self._files[part.name].check_unchanged()
+
+
+def _is_blank(file: InputFile) -> bool:
+    if file.size > _MOST_BLANK_BYTES:
+        return False
+    with file.open() as opened:
+        return not opened.read().strip(_BLANK)
 
 
 @contextmanager

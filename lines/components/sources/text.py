@@ -56,6 +56,8 @@ class Part:
     reader: Reader
     large: bool = False
     """It is worth reading in a thread of its own, and its reader allows that."""
+    caveat: str = ""
+    """Sentences on what is left unread, which may be why a column is missing."""
 
 
 class TextInput(Input):
@@ -116,7 +118,7 @@ class TextInput(Input):
             wanted |= {("attributes", at): item.column or item.name for at, item in enumerate(self._source.attributes)}
         for path, name in wanted.items():
             if find_column(name, [*names, self._name_attribute]) is None:
-                raise self._step.error(no_column(part.name, name, names), *path)
+                raise self._step.error(f"{no_column(part.name, name, names)} {part.caveat}".rstrip(), *path)
 
     def _piece(self, part: Part, rows: Rows) -> Piece:
         values = self._respelt(rows.columns)
