@@ -6,10 +6,12 @@ from datetime import datetime
 
 from django.utils import timezone
 
+from lines.engine.columns import Mask
 from lines.models import Run
 from lines.models.review import SignOff
 from lines.reports.events import Event
 from lines.reports.review import Review, Reviewed
+from lines.reports.rollbacks import undone_runs
 from lines.reports.rows import Value
 from lines.reports.trail import Entry
 
@@ -17,7 +19,7 @@ Sheet = tuple[list[str], Iterator[Sequence[Value]]]
 """The headings, and the rows."""
 
 _DECIDED = ["Pattern", "Decision", "Comment", "Decided by", "Decided at"]
-_OF_THE_RUN = ["Run status", "Approved or rejected by", "Signed off by", "Signed off at"]
+_OF_THE_RUN = ["Run status", "Approved or rejected by", "Approved or rejected at", "Signed off by", "Signed off at"]
 
 
 def changes_sheet(review: Review, kind: str, records: Iterable[Reviewed]) -> Sheet:
@@ -55,12 +57,15 @@ def changes_sheet(review: Review, kind: str, records: Iterable[Reviewed]) -> She
     return ["Change", "Changed attributes", *attributes, "Position", *_DECIDED, *_OF_THE_RUN], map(row, records)
 
 
-def events_sheet(names: list[str], events: Iterable[Event]) -> Sheet:
-    rows = (
-        [event.name, event.component, event.message, event.position, *(event.values.get(name, "") for name in names)]
-        for event in events
-    )
-    return ["Event", "Component", "Message", "Position", *names], rows
+def events_sheet(names: list[str], events: Iterable[Event], is_new: Mask | None) -> Sheet:
+    """`is_new` is None if there is no run to compare with."""
+
+    def row(event: Event) -> list[Value]:
+        new = "" if is_new is None else "yes" if is_new[event.row] else "no"
+        values = (event.values.get(name, "") for name in names)
+        return [event.name, event.component, event.message, event.position, new, *values]
+
+    return ["Event", "Component", "Message", "Position", "New", *names], map(row, events)
 
 
 def trail_sheet(entries: Iterable[Entry]) -> Sheet:
@@ -70,8 +75,9 @@ def trail_sheet(entries: Iterable[Entry]) -> Sheet:
 
 def _of_the_run(run: Run) -> list[str]:
     signed = SignOff.objects.filter(run=run).first()
-    status = "dry run" if run.dry_run else run.status
-    return [status, str(run.decided_by or ""), *([str(signed.author), _moment(signed.at)] if signed else ["", ""])]
+    status = "dry run" if run.dry_run else "rolled back" if run.pk in undone_runs(run) else run.status
+    decided = [str(run.decided_by or ""), _moment(run.decided_at) if run.decided_at else ""]
+    return [status, *decided, *([str(signed.author), _moment(signed.at)] if signed else ["", ""])]
 
 
 def _moment(at: datetime) -> str:

@@ -64,8 +64,14 @@ def in_order(rows: Rows, values: pa.Array, descending: bool = False) -> Rows:
         values = columns.blank_to_null(values)
         # A CSV file's numbers are text unless declared, and 9 still belongs before 10.
         digits = pc.all(pc.ascii_is_decimal(values)).as_py()
-        values = values.cast(pa.float64()) if digits else pc.utf8_lower(values)
+        values = values.cast(pa.float64()) if digits else _alphabetical(values)
     return rows[columns.numbers(pc.array_sort_indices(values, order="descending" if descending else "ascending"))]
+
+
+def _alphabetical(texts: pa.Array) -> pa.Array:
+    """With its accent set apart, É sorts among the Es and not after Z."""
+    texts, accented = pc.utf8_lower(texts), pc.invert(pc.string_is_ascii(texts)).fill_null(False)
+    return pc.replace_with_mask(texts, accented, pc.utf8_normalize(texts.filter(accented), "NFD"))
 
 
 def equal_to(texts: pa.Array, wanted: str) -> Mask:
@@ -99,19 +105,3 @@ def shown(column: pa.Array, zone: Zone) -> list[Value]:
 
 def position(place: str | None, number: int | None) -> str:
     return f"{place} {number}" if place else ""
-
-
-def select_rows(
-    table: pa.Table, zone: Zone, search: str = "", sort: str = "", descending: bool = False
-) -> Selection[list[Value]]:
-    """The rows of a table in memory, each as a list of its cells. Its columns have the types of attributes."""
-    arrays = {name: table[name].combine_chunks() for name in table.column_names}
-    rows = np.flatnonzero(containing(arrays.values(), len(table), search, zone)) if search else np.arange(len(table))
-    if sort in arrays:
-        rows = in_order(rows, arrays[sort].take(rows), descending)
-
-    def fetch(chosen: Rows) -> list[list[Value]]:
-        cells = (shown(column.take(chosen), zone) for column in arrays.values())
-        return [list(row) for row in zip(*cells, strict=True)]
-
-    return Selection(rows, fetch)

@@ -6,6 +6,7 @@ from statistics import median
 from django.db.models import QuerySet
 
 from lines.models import ChangeSet, Run
+from lines.reports.rollbacks import undone_runs
 
 _RUNS_SHOWN = 30
 _FEWEST_FOR_THE_USUAL = 3
@@ -26,19 +27,17 @@ class Count:
 
 
 def earlier_runs(run: Run) -> QuerySet[Run]:
-    """The committed runs of the same line and scope, the latest first."""
-    return Run.objects.filter(line=run.line_id, scope=run.scope, pk__lt=run.pk, committed_at__isnull=False)
-
-
-def committed_comparisons(change_set: ChangeSet) -> QuerySet[ChangeSet]:
-    """With the same base, the latest first."""
-    same = ChangeSet.objects.filter(run__line=change_set.run.line_id, path=change_set.path)
-    return same.filter(scopes_text=change_set.scopes_text, run__committed_at__isnull=False).order_by("-pk")
+    """The committed runs of the same line and scope that it built on, the latest first."""
+    runs = Run.objects.filter(line=run.line_id, scope=run.scope, pk__lt=run.pk, committed_at__isnull=False)
+    return runs.exclude(pk__in=undone_runs(run, before_it=True))
 
 
 def recent(change_set: ChangeSet) -> list[ChangeSet]:
     """The comparisons that led up to this one, and then this one."""
-    earlier = committed_comparisons(change_set).filter(pk__lt=change_set.pk).select_related("run", "base", "next_base")
+    same = ChangeSet.objects.filter(path=change_set.path, scopes_text=change_set.scopes_text)
+    earlier = (
+        same.filter(run__in=earlier_runs(change_set.run)).select_related("run", "base", "next_base").order_by("-pk")
+    )
     return [*reversed(earlier[: _RUNS_SHOWN - 1]), change_set]
 
 

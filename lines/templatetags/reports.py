@@ -5,6 +5,7 @@ from django import template
 
 from lines.models import Run
 from lines.reports.inbox import WARNING_EVENTS
+from lines.reports.rollbacks import undone_runs
 
 register = template.Library()
 
@@ -30,6 +31,7 @@ def run_reports(context: template.Context, run: Run) -> dict[str, Any]:
         "events": events[:_EVENTS_SHOWN],
         "more_events": len(events[_EVENTS_SHOWN:]),
         "warning_events": WARNING_EVENTS,
+        "undone": run.pk in undone_runs(run),
         "moved_since": bool(run.committed_at and last and last.run_id != run.pk),
     }
     try:

@@ -9,6 +9,7 @@ from django.utils.html import strip_tags
 
 from lines.components.document import LineFile
 from lines.models import Run
+from lines.reports.review import review_of
 from lines.runs.foreground import run_in_foreground
 from lines.runs.publishing import import_line
 
@@ -70,3 +71,21 @@ def content_of(response):
 def exported(client, address, **query):
     content = content_of(client.get(address, query | {"export": "csv"}))
     return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")))
+
+
+def people(count, **values):
+    """Numbered from 001, with the same `values` for all."""
+    return [{"id": f"{n:03}", "name": f"Person {n}", "site": "Paris", **values} for n in range(1, count + 1)]
+
+
+def act(client, name, run, **data):
+    """Posts one of a run's forms, and gives the text of the page that follows."""
+    return text_of(client.post(reverse(name, args=[run.pk]), data, follow=True))
+
+
+def decide(client, run, verdict, comment="", **subject):
+    """On a `row`, or on the `pattern` with this sentence."""
+    if "pattern" in subject:
+        ids = {found.text: found.id for found in review_of(run.change_sets.get()).folding.patterns}
+        subject["pattern"] = ids[subject["pattern"]]
+    return text_of(client.post(report(run, "decide"), {"verdict": verdict, "comment": comment, **subject}, follow=True))

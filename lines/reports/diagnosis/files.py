@@ -11,6 +11,7 @@ from django.utils import timezone
 from collectorweb.declarations.wording import counted
 from lines.models import Run
 from lines.reports.diagnosis.cause import Cause
+from lines.reports.rollbacks import undone_runs
 from lines.reports.trends import earlier_runs
 
 _MUCH_SMALLER = 0.85
@@ -54,6 +55,8 @@ def _repeat(name: str, old_name: str, older: Run, run: Run) -> Cause:
     evidence = [f"{name} is byte for byte the {old_name} that run {older.pk} read on {day}."]
     if older.status == Run.Status.REJECTED:
         evidence.append("That run was rejected.")
+    elif older.pk in undone_runs(run, before_it=True):
+        evidence.append("That run was undone by a rollback.")
     elif older.scope != run.scope:
         evidence.append(f'That run was for the scope "{older.scope}".')
     else:

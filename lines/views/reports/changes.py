@@ -77,6 +77,7 @@ def records(request: Request, pk: int, change_set_pk: int, kind: str) -> HttpRes
         if "export" in asked:
             return _export(request, review, kind, selection)
         context |= {
+            "in_focus": asked.get("attribute") or (pattern.attribute if pattern else ""),
             "page": page_of(request, selection),
             "pattern": pattern,
             "decision": review.by_pattern.get(pattern.id) if pattern else None,

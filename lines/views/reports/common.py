@@ -12,6 +12,7 @@ from collectorweb.roles import Arguments, Request, Role, View, roles_of
 from lines.engine.errors import LineError
 from lines.models import ChangeSet, Run
 from lines.reports.review import why_closed
+from lines.reports.rollbacks import undone_runs
 from lines.runs.errors import Refused
 from lines.views.common import PAGE_SIZE
 
@@ -33,7 +34,7 @@ def page_of(request: Request, items: Sequence[Item], size: int = PAGE_SIZE) -> P
 def report_context(request: Request, change_set: ChangeSet, tab: str) -> dict[str, Any]:
     run = change_set.run
     may_decide = Role.REVIEWER in roles_of(request.user) and not why_closed(run)
-    return {"run": run, "change_set": change_set, "tab": tab, "may_decide": may_decide}
+    return {"run": run, "change_set": change_set, "tab": tab, "may_decide": may_decide, "undone": undone_runs(run)}
 
 
 def explaining(view: View[Arguments]) -> View[Arguments]:
