@@ -89,6 +89,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MACHINE = env.text("COLLECTOR_MACHINE", socket.gethostname())
 RUN_TIME_LIMIT_SECONDS = env.hours("COLLECTOR_RUN_HOURS", 12) * 3600
+RUN_MEMORY_LIMIT_MB = env.number("COLLECTOR_RUN_MEMORY_MB", 8_000, 1, 10_000_000)
 Q_CLUSTER = {
     "name": "collectorweb",
     "orm": "default",
@@ -120,6 +121,7 @@ AXES_USERNAME_CALLABLE = "collectorweb.accounts.throttle.attempted_name"
 AXES_LOCKOUT_TEMPLATE = "registration/locked_out.html"
 AXES_DISABLE_ACCESS_LOG = True
 AXES_VERBOSE = False
+AXES_SENSITIVE_PARAMETERS = ["username"]  # The log names the address. A name may be a password in the wrong box.
 
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},

@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+import psutil
 from django.conf import settings
 from django.db import DatabaseError, connection
 from django.utils import timezone
@@ -23,6 +24,7 @@ logger = logging.getLogger(__name__)
 
 CANCEL_GRACE_SECONDS = 3
 _BEAT_SECONDS = 1
+_LOOK_SECONDS = 0.1  # A query can take a gigabyte in a second.
 
 
 def work(run_id: int) -> None:
@@ -60,17 +62,23 @@ def start_module(name: str, *arguments: object, stdout: int | None = None) -> "s
 
 def _watch(run: Run) -> None:
     deadline = time.monotonic() + settings.RUN_TIME_LIMIT_SECONDS
-    cancel_at = float("inf")
+    beat_at, cancel_at, too_large = time.monotonic() + _BEAT_SECONDS, float("inf"), False
     with start_module("lines.runs.child", run.pk) as child:
         while not _has_ended(child):
-            _beat(run)
+            if time.monotonic() > beat_at:
+                _beat(run)
+                beat_at = time.monotonic() + _BEAT_SECONDS
             if run.cancel_requested:
                 cancel_at = min(cancel_at, time.monotonic() + CANCEL_GRACE_SECONDS)
-            if time.monotonic() > min(deadline, cancel_at):
+            too_large |= _memory_of(child.pid) > settings.RUN_MEMORY_LIMIT_MB << 20
+            if too_large or time.monotonic() > min(deadline, cancel_at):
                 child.kill()
     _beat(run)
     if run.cancel_requested:
         end_run(run, Run.Status.CANCELLED)
+    elif too_large:
+        limit = f"{settings.RUN_MEMORY_LIMIT_MB:,} MB (COLLECTOR_RUN_MEMORY_MB)"
+        end_run(run, Run.Status.FAILED, f"The run passed the memory limit of {limit}. Nothing was changed.")
     elif time.monotonic() > deadline:
         hours = settings.RUN_TIME_LIMIT_SECONDS / 3600
         end_run(run, Run.Status.FAILED, f"The run passed the time limit of {hours:g} hours (COLLECTOR_RUN_HOURS).")
@@ -87,9 +95,16 @@ def _beat(run: Run) -> None:
         connection.close()
 
 
+def _memory_of(pid: int) -> int:
+    try:
+        return psutil.Process(pid).memory_info().rss
+    except psutil.NoSuchProcess:
+        return 0
+
+
 def _has_ended(child: "subprocess.Popen[bytes]") -> bool:
     try:
-        child.wait(_BEAT_SECONDS)
+        child.wait(_LOOK_SECONDS)
     except subprocess.TimeoutExpired:
         return False
     return True

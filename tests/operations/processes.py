@@ -9,6 +9,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
 MANAGE = Path(__file__).parents[2] / "manage.py"
 
 
@@ -21,33 +23,27 @@ def eventually(probe, seconds=120):
     return found
 
 
-def _stat(pid):
-    """A process's state and parent. One that is gone counts as a zombie."""
-    try:
-        state, parent = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[:2]
-    except OSError:
-        return "Z", 0
-    return state, int(parent)
-
-
 def is_gone(pid):
-    return _stat(pid)[0] == "Z"
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def parent_of(pid):
-    return _stat(pid)[1]
+    return psutil.Process(pid).ppid()
 
 
 def descendants(pid):
-    parents = {int(entry.name): parent_of(entry.name) for entry in Path("/proc").glob("[0-9]*")}
-    found = [pid]
-    for member in found:
-        found += [child for child, parent in parents.items() if parent == member]
-    return found[1:]
+    return [process.pid for process in psutil.Process(pid).children(recursive=True)]
 
 
 def run_child(cluster):
-    (child,) = [pid for pid in descendants(cluster.pid) if b"runs.child" in Path(f"/proc/{pid}/cmdline").read_bytes()]
+    (child,) = [
+        pid
+        for pid in descendants(cluster.pid)
+        if not is_gone(pid) and "lines.runs.child" in psutil.Process(pid).cmdline()
+    ]
     return child
 
 

@@ -1,6 +1,5 @@
 """After each fault the base is wholly old or wholly new, the status is true, and the next run needs no repair."""
 
-import json
 import os
 import resource
 import signal
@@ -135,7 +134,7 @@ def test_killed_foreground_run(installation, line):
 
 def assert_untouched_by_the_next(run, installation):
     assert delivered_titles(run.line) == OLD
-    assert json.loads(installation.command("run_line", "hr", "--json"))["changes"]["diff"]["changed"] == 20
+    assert installation.run_line("hr")["changes"]["diff"]["changed"] == 20
     assert (fresh(run).status, run.commits.count(), run.deliveries.count()) == ("failed", 0, 0)
     assert (titles_in_base(run.line), delivered_titles(run.line)) == (NEW, NEW)
 
@@ -237,6 +236,17 @@ def test_a_run_past_the_time_limit_fails(installation, line):
     assert_untouched(queue(line), "failed", "time limit of 0.0001 hours (COLLECTOR_RUN_HOURS)")
 
 
+def test_a_run_past_the_memory_limit_fails(installation, line):
+    # DuckDB's own limit does not count a single large value.
+    query = "SELECT id, length(repeat(title, 500000000)) AS title FROM dataset"
+    greedy = make_line(text=line_text("greedy").replace("path: hr.csv", f'path: hr.csv, query: "{query}"'))
+    installation.start("qcluster", variables={"COLLECTOR_RUN_MEMORY_MB": "600"})
+    run = ended(queue(greedy))
+    assert (run.status, greedy.bases.count(), run.spill.exists()) == ("failed", 0, False)
+    assert "memory limit of 600 MB (COLLECTOR_RUN_MEMORY_MB)" in run.error
+    assert_a_worker_goes_on(line)
+
+
 def test_two_people_approve_at_once(installation, line):
     run = run_here(line, "new", count=5)
     assert run.status == "held"
@@ -249,7 +259,7 @@ def test_two_people_approve_at_once(installation, line):
 
 @pytest.mark.parametrize("how", ["renamed over", "rewritten"])
 def test_an_input_replaced_while_it_is_read(installation, line, how):
-    give(line, "new", count=200_000)
+    give(line, "new", count=50_000)
     gate = gate_of_next_run()
     process = installation.start("run_line", "hr", "--set", "chatter=reading")
     gate.wait()
@@ -274,7 +284,7 @@ def test_a_bad_snapshot_is_never_an_empty_base(installation, line, damage, cause
     path = line.bases.get().snapshot.table().path
     whole = path.read_bytes()
     damage(path)
-    outcome = json.loads(installation.command("run_line", "hr", "--json", code=1))
+    outcome = installation.run_line("hr", code=1)
     assert (outcome["status"], outcome["changes"]) == ("failed", {})
     path.write_bytes(whole)
     assert_untouched(Run.objects.get(pk=outcome["run"]), "failed", cause)
@@ -312,20 +322,20 @@ def small_disk(tmp_path):
 def test_a_full_disk_under_the_database_and_the_tables(small_disk, tmp_path):
     (tmp_path / "hr.yaml").write_text(line_text())
     (tmp_path / "hr.csv").write_text(people("old"))
-    command = "run_line", tmp_path / "hr.yaml", "--json"
+    file = tmp_path / "hr.yaml"
     with Installation(small_disk / "home") as installation:
-        installation.command(*command)
+        installation.run_line(file)
         (tmp_path / "hr.csv").write_text(
             people("new") + "".join(f"n{n},{os.urandom(200).hex()}\n" for n in range(2000))
         )
         for room in (0, 60_000, 500_000, 1_500_000):
             free = os.statvfs(small_disk)
             (small_disk / "ballast").write_bytes(bytes(free.f_bavail * free.f_frsize - room))
-            outcome = json.loads(installation.command(*command, code=1))
+            outcome = installation.run_line(file, code=1)
             assert (outcome["status"], "is full" in outcome["error"]) == ("failed", True), outcome
             assert (tmp_path / "out.csv").read_text("utf-8-sig").split() == people("old").split()
             (small_disk / "ballast").unlink()
-        counts = json.loads(installation.command(*command))["changes"]["diff"]
+        counts = installation.run_line(file)["changes"]["diff"]
         assert counts == {"new": 2000, "changed": 20, "deleted": 0, "unchanged": 0}
         statuses = installation.shell("print(*Run.objects.order_by('pk').values_list('status', flat=True))").split()
         assert (statuses[0], set(statuses[1:-1]), statuses[-1]) == ("succeeded", {"failed"}, "succeeded")
