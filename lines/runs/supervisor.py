@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Self
 
-from django.db import connection
+from django.db import OperationalError, connection
 
 from lines.runs.cluster import Cluster
 from lines.runs.upkeep import schedule_retention, upkeep
@@ -27,7 +27,8 @@ class Supervisor(ExitStack):
         self._stop = threading.Event()
 
     def __enter__(self) -> Self:
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+        for number in (signal.SIGINT, signal.SIGTERM, *([] if under_nohup else [signal.SIGHUP])):
             signal.signal(number, lambda *_: self._stop.set())
         if self._workers:
             schedule_retention()
@@ -39,7 +40,8 @@ class Supervisor(ExitStack):
             for duty in self._duties:
                 try:
                     duty()
-                except Exception:
-                    logger.exception("The upkeep failed, and will be tried again.")
+                except Exception as error:
+                    unexpected = not isinstance(error, OperationalError | OSError)
+                    logger.error("The upkeep failed, and will be tried again: %s", error, exc_info=unexpected)
                     connection.close()
                     self._stop.wait(5 * _ROUND_SECONDS)
