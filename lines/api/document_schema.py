@@ -10,6 +10,16 @@ from lines.engine.definition import LineDefinition
 # The prefix keeps a declaration's name apart from those of the API's own objects.
 _PREFIX = "Document."
 DOCUMENT = {"$ref": "#/components/schemas/Document"}
+_EXAMPLE = {
+    "format": 1,
+    "id": "staff",
+    "start": "hr",
+    "components": [
+        {"id": "hr", "type": "csv_source", "path": "hr.csv"},
+        {"id": "diff", "type": "data_filter", "unique": ["id"]},
+    ],
+    "transitions": [{"from": "hr", "to": "diff"}],
+}
 
 
 def add_document(result: dict[str, Any], **_: Any) -> dict[str, Any]:
@@ -20,7 +30,7 @@ def add_document(result: dict[str, Any], **_: Any) -> dict[str, Any]:
     )
     mapping = {name: references[model, "validation"]["$ref"] for name, model in types.items()}
     parts = schema["$defs"]
-    document = parts.pop(LineDefinition.__name__)
+    document = parts.pop(LineDefinition.__name__) | {"examples": [_EXAMPLE]}
     document["properties"]["components"]["items"] = {
         "oneOf": [{"$ref": reference} for reference in mapping.values()],
         "discriminator": {"propertyName": "type", "mapping": mapping},

@@ -10,7 +10,7 @@ from rest_framework import exceptions, serializers, status
 from rest_framework.response import Response
 from rest_framework.settings import api_settings
 
-from collectorweb.declarations.base import Path
+from collectorweb.declarations.base import Path, describe
 from lines.editor.sandbox import Busy
 from lines.engine.errors import InvalidLine, LineError, Problem
 from lines.runs.errors import Refused
@@ -36,9 +36,12 @@ class ErrorSerializer(serializers.Serializer[Any]):
 
 
 def explain(error: Exception, context: dict[str, Any]) -> Response | None:
-    if isinstance(error, exceptions.ValidationError):
-        error = InvalidLine(_problems(error.detail, ()))
     match error:
+        case exceptions.ValidationError():
+            problems = list(_problems(error.detail, ()))
+            # A sentence would put a capital on the name, which the caller must spell exactly.
+            told = [": ".join(filter(None, [describe(problem.path), problem.message])) for problem in problems]
+            return _refusal("\n".join(told), status.HTTP_400_BAD_REQUEST, *problems)
         case InvalidLine():
             return _refusal(str(error), status.HTTP_400_BAD_REQUEST, *error.problems)
         case Http404() | NoSuchUpload():

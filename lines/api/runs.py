@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
 from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiExample, extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.response import Response
 
@@ -33,6 +34,7 @@ class _RunFilter(Paging):
     inbox = serializers.ChoiceField(list(map(str, Reason)), required=False, help_text="In the inbox for this reason.")
 
 
+@extend_schema_serializer(examples=[OpenApiExample("A dry run", {"variables": {}, "dry_run": True, "as_of": None})])
 class StartSerializer(Input):
     variables = serializers.DictField(
         child=serializers.CharField(allow_blank=True, trim_whitespace=False),
@@ -41,7 +43,8 @@ class StartSerializer(Input):
     )
     dry_run = serializers.BooleanField(default=False, help_text="Report, but change and deliver nothing.")
     as_of = serializers.CharField(
-        required=False,
+        default=None,
+        allow_null=True,
         max_length=40,
         help_text="The run's now, such as 2024-04-03 or 2024-04-03T22:00Z. Without a zone it is read in the line's.",
     )
@@ -90,7 +93,7 @@ class Start(Endpoint):
             queue.run_variables(revision, body["variables"])
         except Refused as error:
             raise serializers.ValidationError({"variables": str(error)}) from None
-        as_of = _moment(body["as_of"], revision) if "as_of" in body else None
+        as_of = _moment(body["as_of"], revision) if body["as_of"] else None
         run = queue.queue_run(line, Run.Trigger.API, self.user, body["variables"], dry_run=body["dry_run"], as_of=as_of)
         return Response(described(run).data, 202, headers={"Location": reverse("api:run", args=[run.pk])})
 

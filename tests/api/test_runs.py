@@ -62,7 +62,7 @@ def test_a_run_is_queued_with_its_settings_and_can_be_cancelled(editor, line):
         ("", {"dryrun": True}, 'Did you mean "dry_run"?'),
         ("?dry_run=true", {}, "not known"),
         ("", {"variables": {"sit": "Oslo"}}, 'Did you mean "site"?'),
-        ("", {"as_of": "03/04/2024"}, "such as 2024-04-03"),
+        ("", {"as_of": "03/04/2024"}, "as_of: Write a date such as 2024-04-03"),
         ("", {"as_of": "0001-01-01"}, "such as 2024-04-03"),
     ],
 )
