@@ -81,10 +81,13 @@ def line_per_record(folder: Path, size: int) -> Settings:
     return through({"type": "line_call", "line": "called", "variables": {"who": "{dataset.number}"}})(folder, size)
 
 
-def wide(folder: Path, size: int) -> Settings:
-    rows = ([str(number), *(f"v{number * at % 1009}" for at in range(1, 300))] for number in range(size))
-    staff.write_csv(folder / "wide.csv", ["number", *(f"column{at}" for at in range(1, 300))], rows)
-    return chain({"type": "csv_source", "path": "wide.csv"}, COMPARE)
+def wide(*filters: Settings, columns: int = 300, cell: int = 4, **source: object) -> Callable[[Path, int], Settings]:
+    def write(folder: Path, size: int) -> Settings:
+        rows = ([str(row), *(f"{row * at % 1009:0{cell}}" for at in range(1, columns))] for row in range(size))
+        staff.write_csv(folder / "wide.csv", ["number", *(f"column{at}" for at in range(1, columns))], rows)
+        return chain({"type": "csv_source", "path": "wide.csv", **source}, *filters, COMPARE)
+
+    return write
 
 
 _TWO_CALLS = update("first", "{look()}"), update("second", "{look()}")
@@ -124,7 +127,12 @@ CASES = {
     "line call per record": Case(1_000, line_per_record),
     "an event on every record": Case(1_000_000, through({"type": "route", "event": "seen"})),
     "every record changed": Case(1_000_000, through(update("night", "{config.runId}"), COMPARE)),
-    "300 columns": Case(100_000, wide),
+    "300 columns": Case(100_000, wide()),
+    "300 columns, sorted, all changed": Case(
+        100_000, wide(update("night", "{config.runId}"), sort=[{"attribute": "column7"}])
+    ),
+    "300 columns through a query": Case(100_000, wide(query="FROM dataset WHERE column1 <> '0001'")),
+    "cells of 10,000 characters": Case(50_000, wide(columns=2, cell=10_000)),
     "plain base": Case(1_000_000, through(COMPARE)),
     "encrypted base": Case(1_000_000, through({**COMPARE, "encrypt": True})),
     "lookup table in a script": Case(

@@ -16,6 +16,7 @@ class Spool:
 
     def __init__(self, folder: Path) -> None:
         self.rows = 0
+        self.schema = pa.schema([])
         self._path = folder / f"{uuid.uuid4().hex}.arrows"
         self._small: list[pa.RecordBatch] = []
         self._small_rows = self._small_bytes = 0
@@ -28,6 +29,7 @@ class Spool:
         if not len(rows):
             return
         self.rows += len(rows)
+        self.schema = rows.schema
         self._small.append(rows)
         self._small_rows += len(rows)
         self._small_bytes += rows.nbytes

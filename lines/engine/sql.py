@@ -1,8 +1,7 @@
 """DuckDB over streams of Arrow batches, with no access to files or the network."""
 
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,13 +9,14 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from lines.engine import columns
-from lines.engine.batch import Batch
-from lines.engine.schema import Schema, Type
+from lines.engine.columns import Rows
+from lines.engine.schema import Type
 
 MEMORY_LIMIT = "400MB"
 SQL_TYPES = {Type.STRING: "VARCHAR", Type.NUMBER: "DOUBLE", Type.BOOLEAN: "BOOLEAN", Type.DATE: "TIMESTAMPTZ"}
-_RESULT_ROWS = 65_536
+_RESULT_ROWS = 4_096
+_THREADS = 2
+"""Each thread needs its own share of the memory limit."""
 
 
 class Database:
@@ -30,6 +30,7 @@ class Database:
                 "autoload_known_extensions": False,
                 "python_enable_replacements": False,
                 "memory_limit": MEMORY_LIMIT,
+                "threads": _THREADS,
                 "temp_directory": str(folder / uuid.uuid4().hex) if folder else "",
             }
         )
@@ -71,6 +72,13 @@ class Database:
         except (duckdb.Error, OSError) as error:
             raise self._failure or error from None
 
+    def numbers(self, statement: str) -> list[Rows]:
+        """The whole result of a query for integers, column by column."""
+        try:
+            return [np.asarray(column, np.int64) for column in self.connection.sql(statement).to_arrow_table().columns]
+        except duckdb.Error as error:
+            raise self._failure or error from None
+
 
 def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
@@ -80,32 +88,13 @@ def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def sort_rows(batches: Iterable[pa.RecordBatch], order: str, folder: Path) -> Iterator[pa.RecordBatch]:
-    """Sorts Arrow batches of any size by an ORDER BY clause."""
-    stream = iter(batches)
-    first = next(stream, None)
-    if first is None:
-        return
-    with Database(folder) as database:
-        database.offer("unsorted", chain([first], stream), first.schema)
-        for rows in database.stream(f"SELECT * FROM unsorted ORDER BY {order}"):
-            yield rows.cast(first.schema)
+def numbered(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> tuple[Iterator[pa.RecordBatch], pa.Schema]:
+    """What `offer` takes, with the number of each row as the column `n`."""
 
+    def rows() -> Iterator[pa.RecordBatch]:
+        start = 0
+        for batch in batches:
+            yield batch.append_column("n", pa.arange(start, start + len(batch)))
+            start += len(batch)
 
-def sort_records(
-    stored: Iterable[pa.RecordBatch], schema: Schema, keys: Sequence[tuple[str, bool]], folder: Path
-) -> Iterator[Batch]:
-    """Sorts stored records by (attribute, descending) pairs: stable, with empty values last."""
-
-    def keyed() -> Iterator[pa.RecordBatch]:
-        count = 0
-        for rows in stored:
-            for index, (name, _) in enumerate(keys):
-                column = rows[schema.slots[name]]
-                rows = rows.append_column(f"k{index}", columns.leave_out(column, columns.empty(column)))
-            yield rows.append_column("n", pa.array(np.arange(count, count + len(rows))))
-            count += len(rows)
-
-    order = [f"k{index} {'DESC' if descending else 'ASC'} NULLS LAST" for index, (_, descending) in enumerate(keys)]
-    for rows in sort_rows(keyed(), ", ".join([*order, "n"]), folder):
-        yield Batch.from_arrow(rows.select(range(rows.num_columns - len(keys) - 1)), schema)
+    return rows(), schema.append(pa.field("n", pa.int64()))

@@ -3,7 +3,6 @@ from dataclasses import replace
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
-import pyarrow as pa
 
 from collectorweb.declarations.fields import AttributeName, Filled, Macro
 from lines.engine import columns, lists, macros
@@ -11,10 +10,10 @@ from lines.engine.batch import ORDER, Batch, concat
 from lines.engine.columns import Mask
 from lines.engine.component import Filter, Processor
 from lines.engine.errors import Problem
+from lines.engine.gather import gather
 from lines.engine.javascript.code import macro_expression
 from lines.engine.schema import Attribute, Schema
 from lines.engine.spool import Spool
-from lines.engine.sql import sort_rows
 from lines.engine.step import Step
 
 
@@ -115,23 +114,23 @@ class _Consecutive(_Grouper):
 class _AnyOrder(_Grouper):
     def open(self) -> None:
         self._numbers: dict[str, int] = {}
+        self._groups: list[int] = []
         self._records = Spool(self._step.run.spill)
 
     def write(self, batch: Batch) -> list[Batch]:
         batch, criteria = self._criteria(batch)
-        groups = pa.array([self._numbers.setdefault(value, len(self._numbers)) for value in criteria], pa.int64())
-        arrival = pa.arange(self._records.rows, self._records.rows + len(batch))
-        self._records.append(batch.to_arrow(self._step.incoming).append_column("g", groups).append_column("n", arrival))
+        self._groups += [self._numbers.setdefault(value, len(self._numbers)) for value in criteria]
+        self._records.append(batch.to_arrow(self._step.incoming))
         return []
 
     def flush(self) -> Iterator[Batch]:
+        groups, self._groups = np.array(self._groups, np.int64), []
         self._numbers.clear()
-        current = -1
-        for stored in sort_rows(self._records, "g, n", self._step.run.spill):
-            groups = columns.numbers(stored["g"])
-            batch = Batch.from_arrow(stored.drop_columns(["g", "n"]), self._step.incoming)
-            yield from self._take(batch, np.diff(groups, prepend=current) != 0)
-            current = int(groups[-1])
+        order = np.argsort(groups, kind="stable")
+        starts, done = np.diff(groups[order], prepend=-1) != 0, 0
+        for stored in gather(self._records, self._records.schema, order, self._step.run.spill):
+            yield from self._take(Batch.from_arrow(stored, self._step.incoming), starts[done : done + len(stored)])
+            done += len(stored)
         yield from self._finish()
 
     def dispose(self) -> None:

@@ -16,8 +16,8 @@ from lines.engine.component import Feed, Source
 from lines.engine.conversion import Notation
 from lines.engine.errors import LineError, Problem
 from lines.engine.schema import Schema
+from lines.engine.sorting import sort_records
 from lines.engine.spool import Spool
-from lines.engine.sql import sort_records
 from lines.engine.step import Step
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from lines.engine.compare.layout import Layout
 from lines.engine.conversion import Notation, convert
 from lines.engine.macros import expand
 from lines.engine.schema import Attribute, Schema, Type
-from lines.engine.sql import sort_records
+from lines.engine.sorting import sort_records
 from lines.engine.step import Step
 from lines.ledger.concepts import SILO, Concept
 from lines.ledger.loading import concept_schema

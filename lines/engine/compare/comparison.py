@@ -20,7 +20,6 @@ from lines.engine.conversion import Notation, convert
 from lines.engine.overlap import read_ahead
 from lines.engine.schema import Schema
 from lines.engine.spool import Spool
-from lines.engine.sql import Database
 from lines.engine.step import Step
 from lines.engine.tables import TableFile, TableWriter
 
@@ -80,14 +79,13 @@ class Comparison:
         keyless = np.concatenate(self._keyless)
         matcher = self._matcher = Matcher(self._run, self._records, self._schema, self._layout, keyless)
         pairing = Pairing(self._layout, self.before)
-        with Database(self._run.spill) as database:
-            matcher.find_repeats(database)
-            if self._base:
-                if message := pairing.describe():
-                    self._step.raise_run_event("columns changed", message)
-                matcher.match(database, self._base, self.before, pairing.units, self._damage)
-            elif not baseline:
-                matcher.status[matcher.status == Status.UNCHANGED] = Status.NEW
+        matcher.find_repeats()
+        if self._base:
+            if message := pairing.describe():
+                self._step.raise_run_event("columns changed", message)
+            matcher.match(self._base, self.before, pairing.units, self._damage)
+        elif not baseline:
+            matcher.status[matcher.status == Status.UNCHANGED] = Status.NEW
         changes, next_base = self._write(matcher, moves=rolling or not self._base)
         found = np.bincount(matcher.status, minlength=len(Status)).tolist()
         amounts = found[Status.NEW], found[Status.CHANGED], self.deleted_count, found[Status.UNCHANGED]

@@ -1,6 +1,6 @@
 """Finds the repeated keys of a comparison's input, and how its records differ from the base."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -14,9 +14,11 @@ from lines.engine.columns import Mask, Rows
 from lines.engine.compare import statements
 from lines.engine.compare.layout import Layout, units_of
 from lines.engine.context import RunContext
+from lines.engine.gather import BLANK, gather, side_by_side
+from lines.engine.overlap import read_ahead
 from lines.engine.schema import Schema
 from lines.engine.spool import Spool
-from lines.engine.sql import Database
+from lines.engine.sql import Database, numbered
 from lines.engine.tables import TableFile
 
 Statuses = NDArray[np.int8]
@@ -57,32 +59,30 @@ class Matcher:
         self._before = layout
         self._units: Sequence[Sequence[str]] = ()
 
-    def find_repeats(self, database: Database) -> None:
+    def find_repeats(self) -> None:
         layout = self._layout
-        self._offer_input(database, layout.key)
-        database.execute(statements.repeated_keys(layout))
-        if database.execute("SELECT count(*) FROM repeated").fetchall() == [(0,)]:
-            return
-        self._offer_input(database, [*layout.key, *layout.watched])
-        database.execute(statements.repeats(layout, units_of(list(layout.watched), layout.schema)))
-        for found in database.stream("SELECT n FROM repeats WHERE n <> first"):
-            self.status[columns.numbers(found[0])] = Status.REPEAT
-        for found in database.stream(statements.DISPUTED):
-            self.status[columns.numbers(found[0])] = Status.DISPUTED
-        database.execute("DROP TABLE repeats; DROP TABLE repeated")
+        with Database(self._run.spill) as database:
+            self._offer_keys(database)
+            database.execute(statements.repeated_keys(layout))
+            if database.execute("SELECT count(*) FROM repeated").fetchall() == [(0,)]:
+                return
+            self._offer_keys(database)
+            repeats, firsts = database.numbers(statements.repeats(layout))
+        self.status[repeats] = Status.REPEAT
+        partners = np.full(len(self.status), BLANK)
+        partners[repeats] = firsts
+        units = units_of(list(layout.watched), layout.schema)
+        stored = self._input(layout.schema.names)
+        for found in self._compare(stored, layout, partners, partners != BLANK, units, damage=False):
+            self.status[partners[columns.numbers(found["n"])]] = Status.DISPUTED
 
-    def match(
-        self, database: Database, base: TableFile, before: Layout, units: Sequence[Sequence[str]], damage: bool
-    ) -> None:
+    def match(self, base: TableFile, before: Layout, units: Sequence[Sequence[str]], damage: bool) -> None:
         self._before, self._units = before, units
-        self._offer_input(database, [*self._layout.key, *self._layout.watched])
-        database.offer("before", base.read(), pa.schema(before.fields()))
-        for found in database.stream(statements.differences(self._layout, before, units, damage)):
-            self._run.check_cancelled()
-            present = len(found) - found["n"].null_count
-            self._differing.append(found.slice(0, present))
-            self.deleted.append(found.slice(present).select(list(before.schema.slots.values())))
-            self._note(found.slice(0, present))
+        partners, gone = self._pair(base)
+        counts = self.status <= Status.DISPUTED
+        for found in self._compare(read_ahead(base.read()), before, partners, counts, units, damage, gone):
+            self._differing.append(found)
+            self._note(found)
 
     def pieces(self) -> Iterator[tuple[int, Batch, Differences | None]]:
         """The input again: the number of each piece's first record, the piece, and its differences."""
@@ -117,21 +117,75 @@ class Matcher:
         verdicts = {name: columns.numbers(found[f"u{at}"]) for at, unit in enumerate(self._units) for name in unit}
         return Differences(columns.numbers(found["n"]) - start, before, columns.mask_of(found["known"]), verdicts)
 
-    def _offer_input(self, database: Database, names: Sequence[str]) -> None:
-        """Offers the records that still count, with these attributes in the layout's slots."""
-        stored = self._layout.schema
-        fields = [pa.field(stored.slots[name], stored[name].arrow_type) for name in names]
-        schema = pa.schema([*fields, ("n", pa.int64()), (DAMAGED, pa.bool_()), ("disputed", pa.bool_())])
+    def _pair(self, base: TableFile) -> tuple[Rows, Rows]:
+        """For each record its place in the base, or `BLANK`; and the places that none has, in key order."""
+        before = self._before
+        slots = [before.schema.slots[name] for name in before.key]
+        keys = pa.schema([field for slot in slots for field in before.fields() if field.name == slot])
+        partners, gone = np.full(len(self.status), BLANK), np.ones(base.count(), np.bool_)
+        with Database(self._run.spill) as database:
+            self._offer_keys(database)
+            database.offer("before", *numbered(base.read(slots), keys))
+            records, places = database.numbers(statements.partners(self._layout, before))
+            partners[records], gone[places] = places, False
+            if not gone.any():
+                return partners, np.zeros(0, np.int64)
+            rows, schema = numbered(base.read(slots), keys)
+            database.offer("before", _where(rows, gone), schema)
+            return partners, database.numbers(statements.in_key_order(self._layout, before))[0]
 
-        def narrowed() -> Iterator[pa.RecordBatch]:
+    def _compare(
+        self,
+        stored: Iterable[pa.RecordBatch],
+        before: Layout,
+        partners: Rows,
+        counts: Mask,
+        units: Sequence[Sequence[str]],
+        damage: bool,
+        gone: Rows | None = None,
+    ) -> Iterator[pa.RecordBatch]:
+        """Compares the records that count with their partners among `stored`, and keeps the rows `gone` as deleted."""
+        names = [*self._layout.key, *self._layout.watched]
+        left, right = pa.schema([*self._fields(names), (DAMAGED, pa.bool_())]), pa.schema(before.fields())
+        sides = [("now", pa.struct(left)), ("before", pa.struct(right)), ("n", pa.int64())]
+        schema = pa.schema([*sides, *((name, pa.bool_()) for name in ("counts", "known", "disputed"))])
+        disputed = self.status == Status.DISPUTED
+        wanted = partners if gone is None else np.concatenate([partners, gone])
+
+        def pairs() -> Iterator[pa.RecordBatch]:
             start = 0
-            for piece in self._records:
-                status = self.status[start : start + len(piece)]
-                values = [piece[self._schema.slots[name]] for name in names]
-                marks = [pa.arange(start, start + len(piece)), piece[DAMAGED], pa.array(status == Status.DISPUTED)]
-                rows = pa.record_batch([*values, *marks], schema=schema)
-                counts = status <= Status.DISPUTED
-                yield rows if counts.all() else rows.filter(pa.array(counts))
-                start += len(piece)
+            for now, then in side_by_side(self._input(names, DAMAGED), gather(stored, right, wanted, self._run.spill)):
+                self._run.check_cancelled()
+                if now is None:
+                    self.deleted.append(then)
+                    continue
+                part = slice(start, start := start + len(now))
+                marks = [pa.arange(part.start, part.stop), counts[part], partners[part] != BLANK, disputed[part]]
+                yield pa.record_batch([now.to_struct_array(), then.to_struct_array(), *marks], schema=schema)
 
-        database.offer("now", narrowed(), schema)
+        # One thread keeps the order, with no buffer to restore it.
+        with Database(self._run.spill, threads=1) as database:
+            database.offer("pairs", pairs(), schema)
+            yield from database.stream(statements.differences(self._layout, before, units, damage))
+
+    def _fields(self, names: Iterable[str]) -> list[pa.Field]:
+        stored = self._layout.schema
+        return [pa.field(stored.slots[name], stored[name].arrow_type) for name in names]
+
+    def _input(self, names: Sequence[str], *hidden: str) -> Iterator[pa.RecordBatch]:
+        """These attributes of the records, in the layout's slots."""
+        slots = [*(self._schema.slots[name] for name in names), *hidden]
+        renamed = [*(self._layout.schema.slots[name] for name in names), *hidden]
+        return (piece.select(slots).rename_columns(renamed) for piece in self._records)
+
+    def _offer_keys(self, database: Database) -> None:
+        """Offers the keys of the records that still count."""
+        rows, schema = numbered(self._input(self._layout.key), pa.schema(self._fields(self._layout.key)))
+        database.offer("now", _where(rows, self.status <= Status.DISPUTED), schema)
+
+
+def _where(batches: Iterable[pa.RecordBatch], chosen: Mask) -> Iterator[pa.RecordBatch]:
+    start = 0
+    for rows in batches:
+        mask = chosen[start : (start := start + len(rows))]
+        yield rows if mask.all() else rows.filter(pa.array(mask))

@@ -1,4 +1,8 @@
-"""The comparison's SQL. The table `now` has the input's stored attributes and `n`; `before` has the base's."""
+"""The comparison's SQL. Only keys are joined and sorted, so its memory does not depend on the records' width.
+
+The tables `now` and `before` have the keys of the input and of the base, and each row's number `n`. The table `pairs`
+has each record and its partner in one row, as the structs `now` and `before`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -51,48 +55,45 @@ def _canonical(values: Sequence[Value], as_set: bool) -> str:
     return f"list_sort(list_distinct(list_filter({tuples}, lambda parts: {filled})))"
 
 
-def _own(table: str, layout: Layout, unit: Sequence[str]) -> str:
-    values = [_value(table, layout, name, layout) for name in unit]
-    return _canonical(values, values[0].attribute.multivalued)
+def _own(table: str, layout: Layout, name: str) -> str:
+    value = _value(table, layout, name, layout)
+    return _canonical([value], value.attribute.multivalued)
 
 
 def repeated_keys(now: Layout) -> str:
-    keys = ", ".join(f"{_own('now', now, [name])} AS k{index}" for index, name in enumerate(now.key))
+    keys = ", ".join(f"{_own('now', now, name)} AS k{index}" for index, name in enumerate(now.key))
     return f"CREATE TABLE repeated AS SELECT {keys}, min(n) AS first FROM now GROUP BY ALL HAVING count(*) > 1"
 
 
-def repeats(now: Layout, units: Sequence[Sequence[str]]) -> str:
-    """Every record whose key is repeated, with the first such record and what it says of the watched attributes."""
-    same = " AND ".join(f"{_own('now', now, [name])} IS NOT DISTINCT FROM k{at}" for at, name in enumerate(now.key))
-    values = "".join(f", {_own('now', now, unit)} AS v{index}" for index, unit in enumerate(units))
-    return f"CREATE TABLE repeats AS SELECT n, first{values} FROM now JOIN repeated ON {same}"
+def repeats(now: Layout) -> str:
+    """Every record whose key an earlier one has, with the first of those."""
+    same = " AND ".join(f"{_own('now', now, name)} IS NOT DISTINCT FROM k{at}" for at, name in enumerate(now.key))
+    return f"SELECT n, first FROM now JOIN repeated ON {same} WHERE n <> first"
 
 
-DISPUTED = "SELECT first FROM (SELECT DISTINCT * EXCLUDE (n) FROM repeats) GROUP BY first HAVING count(*) > 1"
+def partners(now: Layout, before: Layout) -> str:
+    """Every record that the base has, with its place there."""
+    same = (" IS NOT DISTINCT FROM ".join(_canonical_pair(*_sides(now, before, [name]))) for name in now.key)
+    return f"SELECT now.n, before.n FROM now JOIN before ON {' AND '.join(same)}"
+
+
+def in_key_order(now: Layout, before: Layout) -> str:
+    order = ", ".join(f"{_own('before', before, name)} NULLS LAST" for name in now.key)
+    return f"SELECT n FROM before ORDER BY {order}"
 
 
 def differences(now: Layout, before: Layout, units: Sequence[Sequence[str]], damage: bool) -> str:
-    """The records that are new, differ or are disputed, in input order; then the deleted ones, in key order."""
-
-    def sides(unit: Sequence[str]) -> tuple[list[Value], list[Value]]:
-        return (
-            [_value("now", now, name, before) for name in unit],
-            [_value("before", before, name, now) for name in unit],
-        )
-
-    keys = [_canonical_pair(*sides([name])) for name in now.key]
-    verdicts = "".join(f", {_verdict(*sides(unit), damage)} AS u{index}" for index, unit in enumerate(units))
-    stored = ", ".join(f"before.{slot}" for slot in before.schema.slots.values())
-    differing = "".join(f" OR u{index} <> {SAME}" for index in range(len(units)))
-    order = ", ".join(f"{_own('found', before, [name])} NULLS LAST" for name in now.key)
+    """The pairs that differ, lack a partner or are disputed, in the order given."""
+    verdicts = "".join(f", {_verdict(*_sides(now, before, unit), damage)} AS u{at}" for at, unit in enumerate(units))
+    stored = ", ".join(f"before.{slot} AS {slot}" for slot in before.schema.slots.values())
+    differing = "".join(f", u{index}" for index in range(len(units)))
     return f"""
-        SELECT * EXCLUDE (disputed) FROM (
-            SELECT now.n, now.disputed, before.known IS NOT NULL AS known, {stored}{verdicts}
-            FROM now FULL JOIN (SELECT *, true AS known FROM before) AS before
-            ON {" AND ".join(f"{left} IS NOT DISTINCT FROM {right}" for left, right in keys)}
-        ) AS found
-        WHERE n IS NULL OR NOT known OR disputed{differing}
-        ORDER BY n NULLS LAST, {order}"""
+        SELECT * EXCLUDE (counts, disputed) FROM (SELECT n, counts, disputed, known, {stored}{verdicts} FROM pairs)
+        WHERE counts AND (NOT known OR disputed OR greatest({SAME}{differing}) <> {SAME})"""
+
+
+def _sides(now: Layout, before: Layout, unit: Sequence[str]) -> tuple[list[Value], list[Value]]:
+    return [_value("now", now, name, before) for name in unit], [_value("before", before, name, now) for name in unit]
 
 
 def _canonical_pair(now: list[Value], before: list[Value]) -> tuple[str, str]:
