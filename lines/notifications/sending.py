@@ -13,9 +13,11 @@ from lines.runs.errors import Undeliverable
 
 TIME_LIMIT_SECONDS = 30
 MAX_SUBJECT_CHARACTERS = 200
+_CHECK = "Check its address, and that the service is up."
 
 # Apprise guesses which parts of a URL are secret when it logs one, and can guess wrong.
 logging.getLogger("apprise").propagate = False
+logging.getLogger("apprise").setLevel(logging.DEBUG)
 
 
 @dataclass(frozen=True)
@@ -56,17 +58,24 @@ def send(destination: Destination, message: Message) -> None:
         NotifyType.WARNING if message.warning else NotifyType.INFO,
         NotifyFormat.TEXT,
         timeout=TIME_LIMIT_SECONDS,
+        log_level=logging.DEBUG,  # Only there does it say why a connection failed.
     ) as result:
         if not result:
-            cause = _cause(result.status, " ".join(entry.message for entry in result.logs()))
-            raise Undeliverable(f'"{destination}" {cause}. Check its address, and that the service is up.')
+            log = " ".join(
+                entry.message for entry in result.logs() if entry.level != "DEBUG" or "Exception" in entry.message
+            )
+            raise Undeliverable(f'"{destination}" {_cause(result.status, log)}')
 
 
 def _cause(status: AppriseResultStatus, log: str) -> str:
     if status is AppriseResultStatus.TIMEOUT:
-        return f"did not answer within {TIME_LIMIT_SECONDS} seconds"
+        return f"did not answer within {TIME_LIMIT_SECONDS} seconds. {_CHECK}"
+    if "CERTIFICATE_VERIFY_FAILED" in log:
+        return "has a certificate that is not trusted, has expired, or is for another name."
+    if re.search(r"Exception: \(53[045],", log):
+        return "refused the sign-in. Check the user and the password in its address."
     if code := re.search(r"error=([1-5]\d\d)\b", log):
-        return f"answered with HTTP status {code[1]}"
+        return f"answered with HTTP status {code[1]}. {_CHECK}"
     if "connection error" in log.lower():
-        return "could not be reached, or refused the sign-in"
-    return "did not accept the message"
+        return f"could not be reached. {_CHECK}"
+    return f"did not accept the message. {_CHECK}"

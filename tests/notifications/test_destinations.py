@@ -1,9 +1,15 @@
+import ssl
+
 import pytest
+from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
 from django.core.management import call_command
 
 from collectorweb.keys import KEY_FILE
 from lines.models.destinations import Destination
+from tests.notifications.conftest import Mailbox
 from tests.programs import free_port
+from tests.servers import certificate
 
 
 def tried(admin, destination):
@@ -15,6 +21,36 @@ def test_send_test_reaches_a_mail_server(admin, destination, mailbox):
     [message] = mailbox.messages
     assert (message["Subject"], message["To"]) == ("Test from Collectorweb", "iam@example.org")
     assert "https://collector.example.org/" in message.get_body(["plain"]).get_content()
+
+
+@pytest.fixture
+def guarded_mailbox(tmp_path):
+    """Takes mail only after STARTTLS and a sign-in. Its certificate is self-signed."""
+    mailbox, context = Mailbox(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    mailbox.passwords, mailbox.certificate = [], tmp_path / "mail.pem"
+    mailbox.certificate.write_text("".join(certificate()))
+    context.load_cert_chain(mailbox.certificate)
+
+    def sign_in(server, session, envelope, mechanism, login):
+        mailbox.passwords.append(login.password)
+        return AuthResult(success=login.password == b"open&#%sesame", handled=False)
+
+    guards = {"tls_context": context, "require_starttls": True, "authenticator": sign_in, "auth_required": True}
+    controller = Controller(mailbox, hostname="127.0.0.1", port=mailbox.port, ready_timeout=60, **guards)
+    controller.start()
+    yield mailbox
+    controller.stop()
+
+
+def test_a_password_goes_only_to_a_mail_server_that_is_trusted(admin, destination, guarded_mailbox, monkeypatch):
+    url = guarded_mailbox.url.replace("mailto:", "mailtos:") + "&user=collector&pass="
+    team = destination(url + "open%26%23%25sesame")
+    assert "has a certificate that is not trusted" in tried(admin, team)
+    assert guarded_mailbox.passwords == []
+    monkeypatch.setenv("SSL_CERT_FILE", str(guarded_mailbox.certificate))
+    assert "accepted the test message" in tried(admin, team)
+    assert "refused the sign-in" in tried(admin, destination(url + "wrong", "other"))
+    assert len(guarded_mailbox.messages) == 1
 
 
 def test_the_address_is_neither_stored_as_text_nor_shown_again(admin, destination, webhook):
