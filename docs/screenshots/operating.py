@@ -1,0 +1,51 @@
+"""Makes the pictures of the operator's, API's and notifications' pages: `python -m docs.screenshots.operating`."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from aiosmtpd.controller import Controller
+from aiosmtpd.handlers import Sink
+from playwright.sync_api import sync_playwright
+
+from tests.browser.site import Site
+from tests.programs import free_port
+
+IMAGES = Path(__file__).parents[1] / "images"
+
+mail = Controller(Sink(), hostname="127.0.0.1", port=free_port(), ready_timeout=60)
+mail.start()
+with (
+    tempfile.TemporaryDirectory() as folder,
+    Site(Path(folder), "--no-workers", COLLECTOR_URL="http://collector.example.org") as site,
+    sync_playwright() as playwright,
+):
+    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    page = browser.new_page(viewport={"width": 1440, "height": 720})
+    site.sign_in(page)
+    for name, unwanted in {"iam-team": [], "operators": ["A run is held", "An input was empty", "Lines may"]}.items():
+        page.goto(f"{site.url}/destinations/new/")
+        page.get_by_label("Name").fill(name)
+        page.get_by_label("Address").fill(f"mailto://127.0.0.1:{mail.port}?from=c@example.org&to={name}@example.org")
+        for label in unwanted:
+            page.get_by_label(label).uncheck()
+        page.get_by_role("button", name="Save").click()
+    site.manage("shell", "-c", "from lines.demo import hr; hr.load()")
+    page.reload()
+    page.screenshot(path=IMAGES / "destinations.png")
+
+    page.goto(f"{site.url}/lines/")
+    page.get_by_role("link", name="HR export").click()
+    for link in ("Schedules", "Add a schedule"):
+        page.get_by_role("link", name=link, exact=True).click()
+    page.set_viewport_size({"width": 1440, "height": 900})
+    page.get_by_label("Time zone").select_option("Europe/Paris")
+    page.get_by_role("textbox", name="Times").fill("0 6 * * mon-fri")
+    page.locator("#next-times", has_text="06:00").wait_for()
+    page.screenshot(path=IMAGES / "schedule.png")
+
+    page.goto(f"{site.url}/api/")
+    page.get_by_text("List the lines").wait_for()
+    page.screenshot(path=IMAGES / "api.png")
+    browser.close()
+mail.stop()
