@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -91,7 +92,7 @@ class ChangeTable:
         return columns.mask_of(pc.equal(self._column("kind"), kind))
 
     def changed_in(self, attribute: str) -> Mask:
-        names, owners = columns.flatten(self._column("changed"))
+        names, owners = self._changed
         return columns.any_per_row(columns.mask_of(pc.equal(names, attribute)), owners, len(self))
 
     def with_key(self, key: Mapping[str, str]) -> Rows:
@@ -146,6 +147,10 @@ class ChangeTable:
             key, where = {name: values[name] for name in self.now.key}, position(head["place"], head["number"])
             changes.append(Change(int(rows[at]), head["kind"], where, key, values, differences))
         return changes
+
+    @cached_property
+    def _changed(self) -> tuple[pa.Array, Rows]:
+        return columns.flatten(self._column("changed"))
 
     def _slot(self, name: str, before: bool) -> str:
         slot = (self.before if before else self.now).schema.slots.get(name, "")

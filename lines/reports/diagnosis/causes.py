@@ -14,8 +14,8 @@ from lines.reports.diagnosis.columns import lost_columns
 from lines.reports.diagnosis.files import older_files, smaller_files
 from lines.reports.diagnosis.keys import respelt_keys
 from lines.reports.kept import Findings, kept
-from lines.reports.patterns.chance import FEWEST
-from lines.reports.patterns.folding import Folding
+from lines.reports.patterns.chance import FEWEST, Population
+from lines.reports.patterns.folding import deleted_patterns
 from lines.reports.rows import key_texts
 
 _MOST_COMPARISONS = 10
@@ -38,15 +38,16 @@ def _work_out(run: Run) -> Findings:
         changes = ChangeTable(table) if table else None
         found = list(lost_columns(changes, base, change_set.next_base.table() if change_set.next_base else None))
         if changes and change_set.deleted:
-            found += [*respelt_keys(changes), *_missing_groups(change_set, changes)]
+            found += [*respelt_keys(changes), *_missing_groups(change_set, changes, base)]
             if len(smaller) == 1:
                 smaller = [replace(smaller[0], evidence=[*smaller[0].evidence, *_cut_off(changes, base)])]
         causes += [replace(cause, change_set=change_set.pk) for cause in found]
     return {"causes": [asdict(cause) for cause in causes + smaller]}, np.arange(0)
 
 
-def _missing_groups(change_set: ChangeSet, changes: ChangeTable) -> Iterator[Cause]:
-    groups = [found for found in Folding(change_set, changes).patterns if found.kind == "deleted" and found.in_base]
+def _missing_groups(change_set: ChangeSet, changes: ChangeTable, base: TableFile) -> Iterator[Cause]:
+    patterns = deleted_patterns(change_set, changes, Population(base, changes.zone))
+    groups = [found for found, _ in patterns if found.in_base]
     whole = [group for group in groups if group.count >= _NEARLY_ALL * group.in_base]
     if 2 * sum(group.count for group in whole) < change_set.deleted:
         return

@@ -46,9 +46,9 @@ def lost_columns(changes: ChangeTable | None, base: TableFile, coming: TableFile
 def _blank(changes: ChangeTable, base: TableFile) -> Iterator[tuple[str, str]]:
     for name in changes.units:
         rows = np.flatnonzero(changes.changed_in(name))
-        if len(rows) < FEWEST:
+        if len(rows) < FEWEST or (blank := columns.empty(changes.values(name, rows))).sum() < FEWEST:
             continue
-        gone = columns.empty(changes.values(name, rows)) & ~columns.empty(changes.values(name, rows, before=True))
+        gone = blank & ~columns.empty(changes.values(name, rows, before=True))
         if (emptied := int(gone.sum())) >= FEWEST:
             had = int((~columns.empty(base.column(changes.before.schema.slots[name]))).sum())
             if 2 * emptied > had:

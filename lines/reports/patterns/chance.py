@@ -1,5 +1,6 @@
 """Tells a pattern from what ordinary changes would give by chance."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -45,20 +46,26 @@ class Population:
         self._slots = Layout.of(base).schema.slots
         self._zone = zone
         self._items: dict[str, pa.Array] = {}
+        self._counts: dict[str, dict[str, int]] = defaultdict(dict)
 
     def counts(self, name: str, texts: Sequence[str]) -> Rows:
         """How often the attribute has each of these values."""
-        items = self._items_of(name)
-        if pa.types.is_string(items.type):
-            items = items.filter(pc.is_in(items, pa.array(texts, pa.string())))
-        values, counts = items.value_counts().flatten()
-        found = pc.index_in(pa.array(texts, pa.string()), as_text(values, self._zone))
-        return columns.numbers(counts.take(found))
+        known = self._counts[name]
+        if wanted := list(set(texts) - known.keys()):
+            known.update(zip(wanted, self._count(name, pa.array(wanted, pa.string())).tolist(), strict=True))
+        return np.array([known[text] for text in texts], np.int64)
 
     def shares(self, name: str, texts: Sequence[str]) -> NDArray[np.float64]:
         """Of all the attribute's values."""
         items = self._items_of(name)
         return self.counts(name, texts) / max(len(items) - int(items.null_count), 1)
+
+    def _count(self, name: str, texts: pa.Array) -> Rows:
+        items = self._items_of(name)
+        if pa.types.is_string(items.type):
+            return np.bincount(pc.index_in(items, texts).drop_null().to_numpy(), minlength=len(texts))
+        values, counts = items.value_counts().flatten()
+        return columns.numbers(counts.take(pc.index_in(texts, as_text(values, self._zone))))
 
     def _items_of(self, name: str) -> pa.Array:
         if name not in self._items:

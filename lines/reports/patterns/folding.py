@@ -17,6 +17,8 @@ from lines.reports.patterns.edits import Edits
 from lines.reports.patterns.groups import find_groups
 from lines.reports.patterns.pattern import REST, Found, Pattern
 
+Folded = tuple[Pattern, Rows]
+
 _MOST_PER_ATTRIBUTE = 30
 _IN_ANY_VALUE = [
     *forms.ONLY_THE_FORM,
@@ -55,24 +57,42 @@ class Folding:
         return found
 
 
+def deleted_patterns(change_set: ChangeSet, changes: ChangeTable, base: Population | None) -> list[Folded]:
+    """These are kept apart as well, since a held run's explanation points to them and should not wait for the others."""
+    about, rows = kept(
+        change_set.run,
+        f"deleted-{change_set.pk}",
+        lambda: _findings(_fold_records(change_set, changes, "deleted", base)),
+    )
+    patterns = [Pattern(**data) for data in about["patterns"]]
+    return list(zip(patterns, np.split(rows, np.cumsum([pattern.count for pattern in patterns]))[:-1], strict=True))
+
+
 def _fold(change_set: ChangeSet, changes: ChangeTable) -> Findings:
     try:
         base = Population(change_set.base.table(), changes.zone) if change_set.base else None
     except UnreadableTable:
         base = None  # An old base may have been cleared away.
-    folded: list[tuple[Pattern, Rows]] = []
-    for kind in ("new", "deleted"):
-        rows = np.flatnonzero(changes.of_kind(kind))
-        found: Iterable[Found] = find_groups(changes, kind, rows, base) if base and base.size else []
-        if change_set.base is None and len(rows):
-            found = [Found("first", "There was no base, so every record is new", rows)]
-        folded += _with_rest(kind, kind, "", rows, list(found))
+    folded = _fold_records(change_set, changes, "new", base)
+    if change_set.deleted:
+        folded += deleted_patterns(change_set, changes, base)
     for index, name in enumerate(changes.names()):
         if change_set.changed_attributes.get(name):
             rows = np.flatnonzero(changes.changed_in(name))
             found = _find_edits(Edits.of(changes, name, rows, base)) if len(rows) >= FEWEST else []
             folded += _with_rest(f"changed{index}", "changed", name, rows, list(found))
-    folded.sort(key=lambda item: (item[0].is_rest, -item[0].count))
+    return _findings(sorted(folded, key=lambda item: (item[0].is_rest, -item[0].count)))
+
+
+def _fold_records(change_set: ChangeSet, changes: ChangeTable, kind: str, base: Population | None) -> list[Folded]:
+    rows = np.flatnonzero(changes.of_kind(kind))
+    found: Iterable[Found] = find_groups(changes, kind, rows, base) if base and base.size else []
+    if change_set.base is None and len(rows):
+        found = [Found("first", "There was no base, so every record is new", rows)]
+    return list(_with_rest(kind, kind, "", rows, list(found)))
+
+
+def _findings(folded: list[Folded]) -> Findings:
     return {"patterns": [asdict(pattern) for pattern, _ in folded]}, np.concatenate([rows for _, rows in folded])
 
 
@@ -85,7 +105,7 @@ def _find_edits(edits: Edits) -> Iterator[Found]:
             edits.frame = edits.frame.drop(np.concatenate([item.rows for item in found]))
 
 
-def _with_rest(place: str, kind: str, name: str, rows: Rows, found: list[Found]) -> Iterator[tuple[Pattern, Rows]]:
+def _with_rest(place: str, kind: str, name: str, rows: Rows, found: list[Found]) -> Iterator[Folded]:
     found = sorted(found, key=lambda item: -len(item.rows))[:_MOST_PER_ATTRIBUTE]
     for rule, text, members, in_base in found:
         yield Pattern(f"{place}-{rule}-{members[0]}", kind, name, rule, text, len(members), in_base), members

@@ -35,14 +35,14 @@ def moved_dates(edits: Edits) -> Iterator[Found]:
 
 
 def moved_numbers(edits: Edits) -> Iterator[Found]:
-    frame = _matching(edits, _NUMBER).astype(float)
+    frame = _matching(_numeric(edits), _NUMBER).astype(float)
     for step, members in _common(edits, (frame["after"] - frame["before"]).round(6)):
         if _is_varied(frame, members):
             yield edits.found("step", f"{edits.name} {_way(step)} by {abs(step):,.15g}", members)
 
 
 def scaled_numbers(edits: Edits) -> Iterator[Found]:
-    frame = _matching(edits, _NUMBER).astype(float)
+    frame = _matching(_numeric(edits), _NUMBER).astype(float)
     frame = frame[(frame["before"] > 0) & (frame["after"] > 0)]
     for percent, members in _common(edits, (100 * frame["after"] / frame["before"] - 100).round(1)):
         if _is_varied(frame, members):
@@ -51,7 +51,8 @@ def scaled_numbers(edits: Edits) -> Iterator[Found]:
 
 def _dates(edits: Edits) -> pd.DataFrame | None:
     """In the form that most of them have. None if they are no dates, or if day and month cannot be told apart."""
-    frame, layouts = max(((_matching(edits, form), _DATES[form]) for form in _DATES), key=lambda item: len(item[0]))
+    numeric = _numeric(edits)
+    frame, layouts = max(((_matching(numeric, form), _DATES[form]) for form in _DATES), key=lambda item: len(item[0]))
     if len(frame) < FEWEST:
         return None
     readings = [pd.DataFrame({side: _read(frame[side], layout) for side in frame}).dropna() for layout in layouts]
@@ -66,8 +67,15 @@ def _read(texts: "pd.Series[str]", layout: str) -> "pd.Series[pd.Timestamp]":
     return pd.Series(pd.to_datetime(distinct, format=layout, errors="coerce", utc=True)[codes], texts.index)
 
 
-def _matching(edits: Edits, form: str) -> pd.DataFrame:
-    frame = edits.frame[["before", "after"]]
+def _numeric(edits: Edits) -> pd.DataFrame:
+    """Those that start with a minus or a digit. Comparing is much quicker than matching, and rules out most text."""
+    before = edits.frame["before"]
+    return edits.frame.loc[(before >= "-") & (before < ":"), ["before", "after"]]
+
+
+def _matching(frame: pd.DataFrame, form: str) -> pd.DataFrame:
+    if frame.empty:
+        return frame
     frame = frame[frame["before"].str.fullmatch(form)]
     return frame[frame["after"].str.fullmatch(form)]
 
