@@ -70,7 +70,7 @@ def _take(batch: pa.RecordBatch, rows: Rows) -> pa.RecordBatch:
     return batch.take(pa.array(rows, mask=rows == BLANK))
 
 
-class _Pages(ExitStack["_Pages"]):
+class _Pages(ExitStack):
     """The parts of the pages that are not whole yet. They go to a file when they are many."""
 
     def __init__(self, schema: pa.Schema, folder: Path) -> None:
