@@ -56,14 +56,30 @@ class Add(Operation):
     carries: Carries = Carries.ALL
 
     def change(self, line: Line, document: Data) -> None:
-        entry = next((entry for entry in palette(line) if entry.key == self.entry), None)
-        if entry is None:
-            raise Refused("This is no longer in the palette. Reload the page.")
-        component = _append(line, document, entry.settings, self.position)
+        component = _append(line, document, _entry(line, self.entry), self.position)
         if is_source(component) and not document.get("start"):
             document["start"] = component["id"]
         if self.after:
             _connect(document, self.after, component["id"], self.carries)
+
+
+class Insert(Operation):
+    """Adds a component in the middle of a transition, which keeps its number and condition."""
+
+    do: Literal["insert"]
+    entry: str
+    position: Position | None = None
+    index: int
+
+    def change(self, line: Line, document: Data) -> None:
+        transition = transition_in(document, self.index)
+        component = _append(line, document, _entry(line, self.entry), self.position)
+        if is_source(component):
+            raise Refused("Nothing can enter a source, so it cannot go in the middle of a transition.")
+        if is_secondary(document, transition):
+            component_in(document, transition["to"])["secondary"] = component["id"]
+        document["transitions"].append({"from": component["id"], "to": transition["to"]})
+        transition["to"] = component["id"]
 
 
 class Duplicate(Operation):
@@ -150,8 +166,18 @@ class Restore(Operation):
 
 
 OPERATIONS: TypeAdapter[Operation] = TypeAdapter(
-    Annotated[Move | Add | Duplicate | Remove | Mark | Connect | Disconnect | Swap | Restore, Field(discriminator="do")]
+    Annotated[
+        Move | Add | Insert | Duplicate | Remove | Mark | Connect | Disconnect | Swap | Restore,
+        Field(discriminator="do"),
+    ]
 )
+
+
+def _entry(line: Line, key: str) -> Data:
+    entry = next((entry for entry in palette(line) if entry.key == key), None)
+    if entry is None:
+        raise Refused("This is no longer in the palette. Reload the page.")
+    return entry.settings
 
 
 def _append(line: Line, document: Data, settings: Data, position: Position | None) -> Data:

@@ -91,7 +91,7 @@ def form(request: Request, line_id: str) -> HttpResponse:
 
 
 def _action(view: Callable[[Request, Line], Data]) -> Callable[..., Any]:
-    """A refusal is an ordinary answer here: `{"refused": why}`."""
+    """Refusals and conflicts are ordinary answers here: `{"refused": why}` and `{"conflict": who}`."""
 
     @requires(Role.EDITOR)
     @require_POST
@@ -100,7 +100,7 @@ def _action(view: Callable[[Request, Line], Data]) -> Callable[..., Any]:
         try:
             return JsonResponse(view(request, get_object_or_404(Line, pk=line_id)))
         except Conflict as conflict:
-            return JsonResponse({"conflict": str(conflict), "version": conflict.version}, status=409)
+            return JsonResponse({"conflict": str(conflict), "version": conflict.version})
         except (Refused, LineError, sandbox.Stopped) as refusal:
             return JsonResponse({"refused": str(refusal), "busy": isinstance(refusal, sandbox.Busy)})
         except ValidationError:

@@ -43,13 +43,23 @@ def test_a_component_is_added_after_a_data_filter(desk):
     assert (way["to"], way["number"], way["carriesWords"]) == ("route", 3, "Unchanged")
 
 
+def test_a_component_is_inserted_into_a_transition(desk):
+    before = desk.line.draft()["transitions"][2]
+    desk.do("insert", entry="route", index=2)
+    assert desk.line.draft()["transitions"][2] == before | {"to": "route"}
+    assert desk.line.draft()["transitions"][-1] == {"from": "route", "to": "done"}
+    assert "Nothing can enter a source" in desk.do("insert", entry="csv_source", index=0)["refused"]
+
+
 def test_a_second_source_becomes_the_secondary_input_of_a_join(desk):
     desk.do("add", entry="join", after="tidy")
     assert "secondary" not in desk.component("join")
     desk.do("add", entry="json_source")
     desk.connect("json", "join")
     assert [way["secondary"] for way in desk.state["transitions"][-2:]] == [False, True]
-    desk.do("disconnect", index=5)
+    desk.do("insert", entry="update", index=5)
+    assert desk.component("join")["secondary"] == "update"
+    desk.do("disconnect", index=6)
     assert "secondary" not in desk.component("join")
 
 

@@ -144,7 +144,8 @@ byId("canvas").addEventListener("dragover", (event) => event.dataTransfer.types.
 byId("canvas").addEventListener("drop", (event) => {
   event.preventDefault();
   const { x, y } = paper.clientToLocalPoint(event.clientX, event.clientY);
-  emit("drop", { entry: event.dataTransfer.getData("text/x-entry"), at: { x: x - SIZE.width / 2, y: y - SIZE.height / 2 } });
+  const over = event.target.closest("[data-subject]")?.dataset.subject;
+  emit("drop", { ...JSON.parse(event.dataTransfer.getData("text/x-entry")), over, at: { x: x - SIZE.width / 2, y: y - SIZE.height / 2 } });
 });
 
 on("state", draw);

@@ -3,9 +3,9 @@ import * as canvas from "./canvas.js";
 import { runDebug } from "./debug.js";
 import { showPane } from "./dock.js";
 import { ask, byId, counted, make, notify } from "./dom.js";
-import { change, component, draft, inTurn, on, publish, redo, selected, undo } from "./draft.js";
+import { change, component, draft, inTurn, on, part, publish, redo, selected, undo } from "./draft.js";
 import { showProblems } from "./inspection.js";
-import { arranged, freePlace, placeAfter, places, positions } from "./layout.js";
+import { arranged, freePlace, makingRoom, placeAfter, places, positions } from "./layout.js";
 import * as list from "./list.js";
 import { open } from "./properties.js";
 
@@ -48,9 +48,15 @@ async function connect(ends) {
   if (transition) reshape(() => ({ do: "connect", ...transition, positions: positions() }));
 }
 
-// A filter or target goes after the selected component.
+function insert(entry, { index, to }) {
+  showPane("properties");
+  reshape(() => ({ do: "insert", entry, index, position: places().get(to), positions: positions(makingRoom(to)) }), newest);
+}
+
+// A filter or target goes after the selected component, or into the selected transition.
 async function add({ entry, family }) {
   await inTurn();
+  if (family !== "source" && selected()?.from) return insert(entry, selected());
   const origin = family !== "source" && selected()?.id ? selected() : null;
   const way = origin ? await askTransition({ from: origin.id, fixed: true }) : {};
   if (!way) return;
@@ -128,7 +134,8 @@ export async function run(name) {
 
 on("add", add);
 on("connect", (ends) => connect({ ...ends, fixed: true }));
-on("drop", ({ entry, at }) => {
+on("drop", ({ entry, family, at, over }) => {
+  if (family !== "source" && part(over)?.from) return insert(entry, part(over));
   showPane("properties");
   reshape(() => ({ do: "add", entry, position: freePlace(at), positions: positions() }), newest);
 });

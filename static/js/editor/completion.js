@@ -9,6 +9,8 @@ const [form, box] = [byId("properties"), byId("completions")];
 let shown = null;
 let wanted = null;
 
+const presets = (id) => [...byId(id).options].map(({ value, text }) => ({ name: value, note: text }));
+
 // Gives the suggestions at the caret, and the part of the text that one of them replaces.
 function suggest(control, typing) {
   const { kind } = control.dataset;
@@ -16,7 +18,8 @@ function suggest(control, typing) {
   const before = control.value.slice(0, control.selectionStart);
   const inCode = kind === "expression" || (CODE.includes(kind) && before.lastIndexOf("{") > before.lastIndexOf("}"));
   if (!inCode) {
-    return { found: wholeValues(kind, path), word: typing ? control.value : "", start: 0, end: control.value.length };
+    const found = control.dataset.presets ? presets(control.dataset.presets) : wholeValues(kind, path);
+    return { found, word: typing ? control.value : "", start: 0, end: control.value.length };
   }
   const [word] = before.match(/[\p{L}\p{N}_$]*$/u);
   const start = before.length - word.length;
@@ -78,11 +81,18 @@ function accept(index) {
 }
 
 function invite(control, how = {}) {
-  if (!control.matches("input[data-kind], textarea[data-kind]") || control.list || control.hidden) return;
+  if (!control.matches("input[data-kind], textarea[data-kind]") || control.hidden) return;
   wanted = { control, ...how };
   show();
 }
 
+// The browser's own list would hide every preset that differs from what the field holds.
+form.addEventListener("settings:added", ({ target }) => {
+  for (const control of target.querySelectorAll("input[list]")) {
+    control.dataset.presets = control.getAttribute("list");
+    control.removeAttribute("list");
+  }
+});
 form.addEventListener("input", ({ target }) => invite(target, { typing: true }));
 form.addEventListener("focusin", ({ target }) => target.value || invite(target));
 form.addEventListener("click", ({ target }) => invite(target));
@@ -92,7 +102,7 @@ on("problems", () => wanted && !(shown?.index >= 0) && show());
 
 form.addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if ((event.ctrlKey && event.key === " ") || (!shown && step === 1 && event.target.matches("input[data-kind]:not([list])"))) {
+  if ((event.ctrlKey && event.key === " ") || (!shown && step === 1 && event.target.matches("input[data-kind]"))) {
     invite(event.target, { asked: true });
   } else if (shown && step) {
     highlight((Math.max(shown.index, step < 0 ? 0 : -1) + step + shown.options.length) % shown.options.length);

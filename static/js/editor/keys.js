@@ -18,7 +18,7 @@ function nameOf({ key, ctrlKey, metaKey, altKey, shiftKey }) {
 function actionFor(name, target) {
   const subject = target.closest("#stage [data-subject]")?.dataset.subject;
   if (name === "Ctrl+Enter") return () => run("debug");
-  if (name === "Escape" && target.closest("#dock, .editor-palette") && !target.closest(".ace_editor, .dropdown")) return focusSelection;
+  if (name === "Escape" && target.closest("#dock, .editor-palette") && !target.closest(".ace_editor")) return focusSelection;
   if (target.matches("textarea, select, input:not([type=checkbox])")) return null;
   if (subject && name === "Enter") {
     return () => (paneIs("debug") ? (select(subject), byId("debug-records").querySelector("button")?.focus()) : emit("open", { subject }));
@@ -30,7 +30,9 @@ function actionFor(name, target) {
 }
 
 document.addEventListener("keydown", (event) => {
-  if (event.defaultPrevented || !event.key || event.target.closest("dialog")) return;
+  // Bootstrap claims Escape on a menu's button even while the menu is closed.
+  const taken = event.defaultPrevented && !(event.key === "Escape" && event.target.matches(".dropdown-toggle"));
+  if (taken || !event.key || event.target.closest("dialog")) return;
   const action = actionFor(nameOf(event), event.target);
   if (action) event.preventDefault();
   action?.();

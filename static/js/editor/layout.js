@@ -4,6 +4,7 @@ import { draft } from "./draft.js";
 export const SIZE = { width: 152, height: 48 };
 export const GRID = 8;
 const ROW = 80;
+const COLUMN = SIZE.width + 64;
 const MOST_LABEL_CHARACTERS = 24;
 
 const snapped = (number) => Math.round(number / GRID) * GRID;
@@ -52,7 +53,13 @@ export function places() {
 export function placeAfter(origin) {
   const [place, all] = [places().get(origin?.id), [...places().values()]];
   if (!place) return freePlace({ x: Math.min(...all.map(({ x }) => x), ...(all.length ? [] : [0])), y: all[0]?.y ?? 0 });
-  return freePlace({ x: place.x + SIZE.width + (origin.dispatches ? 136 : 64), y: place.y });
+  return freePlace({ x: place.x + COLUMN + (origin.dispatches ? 72 : 0), y: place.y });
+}
+
+// New places for a component and for all that stand to its right, which free its own.
+export function makingRoom(id) {
+  const edge = places().get(id).x - SIZE.width;
+  return [...places()].filter(([, { x }]) => x > edge).map(([name, { x, y }]) => [name, { x: x + COLUMN, y }]);
 }
 
 // For an operation: fixes every component where it is shown, so that none jumps when the line's shape changes.

@@ -24,7 +24,7 @@ function add(entry) {
 
 search.addEventListener("input", filter);
 palette.addEventListener("click", ({ target }) => target.closest("[data-entry]") && add(target.closest("[data-entry]")));
-palette.addEventListener("dragstart", ({ target, dataTransfer }) => dataTransfer.setData("text/x-entry", target.dataset.entry));
+palette.addEventListener("dragstart", ({ target, dataTransfer }) => dataTransfer.setData("text/x-entry", JSON.stringify({ ...target.dataset })));
 palette.parentElement.addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   const stops = [search, ...shown()];
