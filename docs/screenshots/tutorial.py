@@ -1,0 +1,49 @@
+"""Makes the pictures of docs/tutorial.md by following it: `python -m docs.screenshots.tutorial`."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser import editor_tutorial as steps
+from tests.browser.editing import Editor
+from tests.browser.site import Site
+
+IMAGES = Path(__file__).parents[1] / "images"
+
+with tempfile.TemporaryDirectory() as folder, Site(Path(folder)) as site, sync_playwright() as playwright:
+    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    page = browser.new_page(viewport={"width": 1440, "height": 900})
+    site.sign_in(page)
+    editor = Editor.of_new_line(page, site, "Staff changes")
+
+    def picture(name: str) -> None:
+        editor.saved()
+        expect(page.locator("#problem-count")).to_have_text("")
+        expect(page.locator("#notices > *")).to_have_count(0)
+        page.mouse.move(0, 0)
+        page.screenshot(path=IMAGES / f"{name}.png", animations="disabled")
+
+    steps.read_the_staff(editor)
+    steps.compute_a_name(editor)
+    picture("tutorial-update")
+    steps.join_the_departments(editor)
+    picture("tutorial-join")
+    steps.validate_the_mail(editor)
+    picture("tutorial-validation")
+    steps.compare_the_nights(editor)
+    editor.debug()
+    steps.follow_a_record(editor)
+    for _ in range(3):
+        editor.press("Next step")
+    picture("editor")
+
+    editor.publish(revision=1)
+    page.get_by_role("link", name="Go to the line to run it").click()
+    steps.run_a_night(page)
+    page.goto(f"{site.url}/lines/staff-changes/")
+    steps.run_a_night(page, steps.FILES / "staff-tuesday.csv")
+    page.get_by_text("Senior engineer").first.wait_for()
+    page.screenshot(path=IMAGES / "tutorial-report.png")
+    browser.close()
