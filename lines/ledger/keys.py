@@ -1,6 +1,7 @@
 """Keys as they are matched: a distinguished name in its normal form, and any other as it is written."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +20,7 @@ _PLAIN_DN = f"^{_RDN}(,{_RDN})*$"
 _KEPT_APART = 500_000
 
 
+@lru_cache(4096)
 def normal_key(key: str) -> str:
     try:
         return normal_dn(key) if "=" in key else key

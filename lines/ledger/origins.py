@@ -1,18 +1,18 @@
 """Which run brought a membership or right into the ledger, and who answered for it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import datetime
+from functools import cache
 from typing import TypedDict
 
 import numpy as np
 from django.db.models import QuerySet
 
-from lines.ledger.concepts import Concept
+from lines.ledger.additions import NOT_ADDED, Compared, fingerprints, last_added
+from lines.ledger.concepts import SILO
 from lines.ledger.graph import LEADS_TO, Link
 from lines.ledger.reading import Ledger
-from lines.ledger.records import UTC, Records
 from lines.ledger.references import Row
-from lines.ledger.stored import changed_records
 from lines.models import ChangeSet, Commit, Move, Run
 from lines.models.review import Decision
 
@@ -70,44 +70,40 @@ class Origins:
 
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
-        self._lineages: dict[int, tuple[Records, list[Origin], Origin | None]] = {}
+        self._lineage = cache(_lineage)
+        self._origins: dict[int, Origin] = {}
 
     def of(self, links: Iterable[Link]) -> dict[Link, Origin | None]:
-        """None for a link that came with an imported base."""
-        found, wanted = {}, set(links)
+        """None for a link that came with an imported base, or with a run that is no longer kept."""
+        makers, wanted = dict[Link, int](), set(links)
         for concept in LEADS_TO:
             records, loads = self._ledger.records(concept), self._ledger.loads_of(concept)
             rows = np.array([link.row for link in wanted if link.concept is concept], np.int64)
             for part in np.unique(records.parts[rows]).tolist():
                 own = rows[records.parts[rows] == part]
-                added, origins, first = self._lineage(concept, loads[part])
-                near = np.all([added.coded[name].among(records.coded[name].normals_at(own)) for name in concept.key], 0)
-                newest_last = np.flatnonzero(near)[::-1]
-                parts = dict(zip(added.keys(newest_last), added.parts[newest_last].tolist(), strict=True))
-                for row, key in zip(own.tolist(), records.keys(own), strict=True):
-                    found[Link(concept, row)] = origins[parts[key]] if key in parts else first
-        return found
-
-    def _lineage(self, concept: Concept, load: Move) -> tuple[Records, list[Origin], Origin | None]:
-        """What later runs added, the newest first; each one's origin; and the origin of all the rest."""
-        if load.pk not in self._lineages:
-            parts, origins, first = [], [], None
-            for change_set in _ancestry(load):
-                if change_set.base_id is None:
-                    first = origin_of(change_set)
-                elif change_set.new:
-                    if not (table := change_set.table()):
-                        break
-                    parts.append(changed_records(concept, table, "now"))
-                    origins.append(origin_of(change_set))
-            self._lineages[load.pk] = Records.concat(concept, parts, [UTC] * len(parts)), origins, first
-        return self._lineages[load.pk]
+                lineage, first = self._lineage(loads[part])
+                keys = [
+                    records.coded[name].values.take(records.coded[name].codes[own]) for name in (SILO, *concept.key)
+                ]
+                for row, maker in zip(own.tolist(), last_added(lineage, fingerprints(keys)).tolist(), strict=True):
+                    makers[Link(concept, row)] = first if maker == NOT_ADDED else maker
+        new = with_reviews(ChangeSet.objects.all()).in_bulk(set(makers.values()) - self._origins.keys() - {NOT_ADDED})
+        self._origins |= {pk: origin_of(change_set) for pk, change_set in new.items()}
+        return {link: self._origins.get(maker) for link, maker in makers.items()}
 
 
-def _ancestry(load: Move) -> Iterator[ChangeSet]:
+def _lineage(load: Move) -> tuple[list[Compared], int]:
+    """The change sets that added links on the way to a load, the newest first; and that of the first load, if kept."""
     own = ChangeSet.objects.filter(run__line=load.commit.line_id, path=load.path, scopes_text=load.scopes_text)
-    makers = {found.next_base_id: found for found in with_reviews(own.filter(next_base__isnull=False))}
-    change_set = makers.get(load.snapshot_id)
-    while change_set:
-        yield change_set
-        change_set = makers.get(change_set.base_id)
+    rows = own.filter(next_base__isnull=False).values_list("next_base", "base", "new", "pk", "file", "run__key")
+    makers = {made: (base, new, Compared(pk, file, key)) for made, base, new, pk, file, key in rows}
+    lineage, snapshot = list[Compared](), load.snapshot_id
+    while snapshot in makers:
+        snapshot, new, compared = makers[snapshot]
+        if snapshot is None:
+            return lineage, compared.pk
+        if new and not compared.file:
+            break
+        if new:
+            lineage.append(compared)
+    return lineage, NOT_ADDED

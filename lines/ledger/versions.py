@@ -25,9 +25,11 @@ from lines.ledger.stored import changed_records
 from lines.models import ChangeSet, Commit, Move
 
 MOST_COMMITS = 200
-MOST_TABLES = 240
+MOST_TABLES = 160
 MOST_ROWS = 500_000
 """Once any of these has been read, the earlier commits are left for another time."""
+MOST_TOUCHING = 25
+"""So they are after this many commits that touched the records, since each of those takes a walk of its own."""
 
 
 @dataclass
@@ -77,10 +79,15 @@ class Versions:
 
     def step_back(self) -> Iterator[Version]:
         """Gives each commit that touched one of the records, the newest first, once it has been undone."""
+        touching = 0
         for version in self._versions:
+            if touching == MOST_TOUCHING:
+                self.earlier = version.commit
+                return
             for undo in filter(self._undo, version.undoing):
                 version.touched[LOAD_PATHS[undo.place[1]]] = version.compared.get(undo.place[1:])
             if version.touched:
+                touching += 1
                 yield version
 
     def _undo(self, undo: _Undo) -> bool:

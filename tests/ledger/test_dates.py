@@ -143,8 +143,9 @@ def test_history_follows_a_field_that_a_line_starts_to_load():
     assert changes("account", "ann")[0] == (2, "ann", "changed", "login", None, "a.ash")
 
 
-def test_a_long_history_goes_on_where_it_stopped(monkeypatch):
-    monkeypatch.setattr(versions, "MOST_COMMITS", 2)
+@pytest.mark.parametrize("limit", ["MOST_COMMITS", "MOST_TOUCHING"])
+def test_a_long_history_goes_on_where_it_stopped(monkeypatch, limit):
+    monkeypatch.setattr(versions, limit, 2)
     for day in range(1, 6):
         load("account", f"id,login ann,name{day}", at=march(day))
     read, parts = ledger(), []
