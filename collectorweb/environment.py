@@ -51,7 +51,8 @@ def database(home: Path) -> dict[str, Any]:
     if url and not url.startswith(("postgresql://", "postgres://", "sqlite:///")):
         raise SystemExit("DATABASE_URL must name a PostgreSQL database, as in postgresql://user:password@host/name.")
     sqlite = "django.db.backends.sqlite3"
-    found = dict(environ.Env.db_url_config(url)) if url else {"ENGINE": sqlite, "NAME": home / "collectorweb.sqlite3"}
+    default = {"ENGINE": sqlite, "NAME": home / "collectorweb.sqlite3"}
+    found: dict[str, Any] = environ.Env.db_url_config(url) if url else default
     if found["ENGINE"] == sqlite:
         # A deferred transaction that turns into a write fails at once when another writer came first.
         found["OPTIONS"] = {

@@ -90,10 +90,11 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 MACHINE = env.text("COLLECTOR_MACHINE", socket.gethostname())
 RUN_TIME_LIMIT_SECONDS = env.hours("COLLECTOR_RUN_HOURS", 12) * 3600
 RUN_MEMORY_LIMIT_MB = env.number("COLLECTOR_RUN_MEMORY_MB", 8_000, 1, 10_000_000)
+WORKERS = env.number("COLLECTOR_WORKERS", 2, 1, 256)
 Q_CLUSTER = {
     "name": "collectorweb",
     "orm": "default",
-    "workers": env.number("COLLECTOR_WORKERS", 2, 1, 256),
+    "workers": WORKERS,
     # django-q2 hands a task out again after `retry` seconds, counted from when it was fetched, even if it still runs.
     "timeout": int(RUN_TIME_LIMIT_SECONDS) + 3600,
     "retry": 4 * (int(RUN_TIME_LIMIT_SECONDS) + 3600),

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from lines.components import REGISTRY, component_type
@@ -24,8 +25,9 @@ _EXAMPLE = {
 
 def add_document(result: dict[str, Any], **_: Any) -> dict[str, Any]:
     types = {name: component_type(name) for name in REGISTRY}
+    models: list[type[BaseModel]] = [LineDefinition, *types.values()]
     references, schema = models_json_schema(
-        [(model, "validation") for model in (LineDefinition, *types.values())],
+        [(model, "validation") for model in models],
         ref_template=f"#/components/schemas/{_PREFIX}{{model}}",
     )
     mapping = {name: references[model, "validation"]["$ref"] for name, model in types.items()}

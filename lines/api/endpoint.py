@@ -70,7 +70,7 @@ class Endpoint(APIView):
     ) -> Response:
         """`more` goes beside the page's count and results."""
         pages = _Pages()
-        chosen = pages.paginate_queryset(items, self.request)  # type: ignore[arg-type]
+        chosen = pages.paginate_queryset(items, self.request)
         return Response(pages.get_paginated_response(serializer(chosen, many=True).data).data | more)
 
     def finalize_response(self, request: Request, response: Any, *arguments: Any, **names: Any) -> Response:

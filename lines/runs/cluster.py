@@ -44,7 +44,7 @@ class Cluster:
             id=uuid.uuid4(),
             machine=settings.MACHINE,
             process=os.getpid(),
-            workers=settings.Q_CLUSTER["workers"],
+            workers=settings.WORKERS,
             started_at=timezone.now(),
         )
         self._own_queue = get_broker(str(self._row.id))
