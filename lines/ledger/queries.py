@@ -187,7 +187,7 @@ def ways(ledger: Ledger, record: Record, account: Record) -> Listing:
 def holding_nodes(ledger: Contents, record: Record) -> Rows:
     """An identity's accounts, or else the account or group itself."""
     if record.concept is Concept.IDENTITY:
-        return ledger.accounts[ledger.owners[ledger.accounts] == record.row]
+        return np.compress(ledger.owners[ledger.accounts] == record.row, ledger.accounts)
     return np.array([record.row + (len(ledger.records(Concept.ACCOUNT)) if record.concept is Concept.GROUP else 0)])
 
 

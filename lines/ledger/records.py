@@ -37,7 +37,7 @@ class Coded:
     def of(cls, pieces: Iterable[pa.Array]) -> Self:
         """Keeps few pieces at a time, and looks up a value only once where it is repeated down the column."""
         values, codes, waiting = _NO_TEXTS, [np.zeros(0, np.int32)], list[pa.RunEndEncodedArray]()
-        for piece in chain(filter(len, pieces), [None]):
+        for piece in chain((piece for piece in pieces if len(piece)), [None]):
             if piece is not None:
                 waiting.append(pc.run_end_encode(piece.fill_null("")))
             if waiting and (piece is None or sum(len(runs.values) for runs in waiting) > _AT_ONCE + len(values)):

@@ -7,6 +7,7 @@ from typing import Any, TypedDict
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from lines.engine import columns
 from lines.engine.columns import Mask, Rows
@@ -56,7 +57,8 @@ class Targets:
     def resolve(self, silos: Coded, keys: Coded) -> Rows:
         """Each row's node, or else `EMPTY`, `MISSING` or `AMBIGUOUS`."""
         key = _index_in(keys.normals, self._keys)
-        nodes: Rows = np.where(columns.empty(keys.values), EMPTY, self._of_key[key]).astype(np.int32)[keys.codes]
+        nodes: NDArray[Any] = np.where(columns.empty(keys.values), EMPTY, self._of_key[key]).astype(np.int32)
+        nodes = nodes[keys.codes]
         unsure = np.flatnonzero(nodes == AMBIGUOUS)
         if len(unsure):
             silo = _index_in(silos.values, self._silos)[silos.codes[unsure]]
