@@ -8,7 +8,10 @@ from lines.components.sources.file import EncodedFileSource
 
 
 class CsvSource(EncodedFileSource, title="CSV file"):
-    """Reads a record from each row of a CSV file. Title rows above the declared columns are skipped."""
+    """Reads a record from each row of a CSV file. Title rows above the declared columns are skipped.
+
+    A row of totals or units is a record like any other. Leave it out with `query` or `skip`.
+    """
 
     type: Literal["csv_source"]
     separator: str = ""

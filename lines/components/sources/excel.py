@@ -9,7 +9,10 @@ from lines.components.sources.file import FileSource
 
 
 class ExcelSource(FileSource, title="Excel workbook"):
-    """Reads a record from each row of a sheet in an .xlsx file. An undeclared date arrives as ISO 8601 text."""
+    """Reads a record from each row of a sheet in an .xlsx file. An undeclared date arrives as ISO 8601 text.
+
+    A row of totals or units is a record like any other. Leave it out with `query` or `skip`.
+    """
 
     type: Literal["excel_source"]
     sheet: str = ""

@@ -25,7 +25,7 @@ _BLANK = codecs.BOM_UTF8 + codecs.BOM_UTF16 + b"\0 \t\r\n"
 
 class FileSource(TextSource):
     path: Annotated[LineMacro, Filled]
-    """The file's name in its folder. `*` and `?` are wildcards."""
+    """The file's name in its folder. `*` and `?` are wildcards. An empty file fails the run, or holds its deletions."""
     connection: ConnectionId = ""
     """The Folder connection that has the file. Without one, it is among the line's own files."""
     files: Literal["one", "newest", "all"] = "one"
