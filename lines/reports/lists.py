@@ -30,7 +30,7 @@ def gained_and_lost(now: Sequence[pa.Array], before: Sequence[pa.Array]) -> tupl
 
 def _distinct(keys: Rows) -> Rows:
     keys = np.sort(keys)
-    return keys[np.diff(keys, prepend=-1) != 0]
+    return keys[np.flatnonzero(np.diff(keys, prepend=-1))]
 
 
 def _items(unit: Sequence[pa.Array]) -> tuple[pa.Array, Rows]:

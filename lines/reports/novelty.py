@@ -33,7 +33,10 @@ class Novelty:
         self.previous: int | None = about["previous"]
         self.is_new = np.zeros(len(events) if events else 0, np.bool_)
         self.is_new[rows] = True
-        before = Counter({(name, component): count for name, component, count in about["before"]})
+        before: Counter[tuple[str, str]] = Counter(
+            {(name, component): count for name, component, count in about["before"]}
+        )
+        now: Counter[tuple[str, str]]
         now, new = (Counter(events.counts(among) if events else {}) for among in (None, self.is_new))
         counts = (EventCount(*kind, now[kind], before[kind], new[kind]) for kind in sorted(now | before))
         self.counts = sorted(counts, key=lambda count: (count.before > 0, -count.new, -count.now))

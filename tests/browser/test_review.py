@@ -87,6 +87,7 @@ def flag_a_lost_address(page):
     expect(row.get_by_role("deletion")).to_have_text("anna.fern257@example.com")
     row.get_by_role("button", name="Flag…").click()
     row.get_by_label("Comment").fill("Anna still works here.")
+    expect(row.get_by_role("button", name="Accept with this comment")).to_be_in_viewport(ratio=0.99)
     row.get_by_role("button", name="Flag", exact=True).click()
     expect(row).to_contain_text("Flagged by rita: Anna still works here.")
     row.get_by_role("link", name="00257").click()

@@ -58,7 +58,7 @@ class Folding:
 
 
 def deleted_patterns(change_set: ChangeSet, changes: ChangeTable, base: Population | None) -> list[Folded]:
-    """These are kept apart as well, since a held run's explanation points to them and should not wait for the others."""
+    """Kept apart as well, since a held run's explanation points to them and should not wait for the others."""
     about, rows = kept(
         change_set.run,
         f"deleted-{change_set.pk}",

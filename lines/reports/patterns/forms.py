@@ -35,7 +35,7 @@ def without_zeros(texts: Texts) -> Texts:
 
 
 def _without_accents(texts: Texts) -> Texts:
-    accented = ~texts.str.isascii()  # type: ignore[attr-defined]
+    accented = ~texts.str.isascii()
     return texts.mask(accented, texts[accented].str.normalize("NFD").str.replace("[\u0300-\u036f]", "", regex=True))
 
 

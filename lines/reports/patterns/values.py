@@ -26,7 +26,7 @@ def filled(edits: Edits) -> Iterator[Found]:
 def exchanged(edits: Edits) -> Iterator[Found]:
     """By chance, those who leave a value go to the others in proportion to how common these are."""
     frame = edits.frame
-    (before, old), (after, new) = frame["before"].factorize(), frame["after"].factorize()
+    (before, old), (after, new) = _coded(frame["before"]), _coded(frame["after"])
     codes, counts = np.unique(before * len(new) + after, return_counts=True)
     top = np.argsort(-counts, kind="stable")[:_MOST_TRIED]
     top = top[counts[top] >= FEWEST]
@@ -46,11 +46,16 @@ def exchanged(edits: Edits) -> Iterator[Found]:
         yield Found("value", text, frame.index[(before == origin) & (after == end)].to_numpy())
 
 
+def _coded(texts: "pd.Series[str]") -> tuple[Rows, "pd.Index[str]"]:
+    codes, values = texts.factorize()
+    return codes, pd.Index(values)
+
+
 def _from_all_sides(edits: Edits, values: "pd.Index[str]", after: Rows, ends: Rows, counts: Rows) -> Mask:
     """Which of these exchanges are better told as one: many end in one value, or they are a part of a new value's."""
     told = np.bincount(ends, counts)[ends] / np.bincount(after)[ends]
     partial = (told < _MOSTLY) & (edits.shares(values[ends].to_series()) == 0) & (edits.base is not None)
-    return (np.bincount(ends)[ends] > _MOST_ORIGINS) | partial
+    return np.where(np.bincount(ends)[ends] > _MOST_ORIGINS, True, partial)
 
 
 def converged(edits: Edits) -> Iterator[Found]:

@@ -28,7 +28,7 @@ def find_change_set(pk: int, change_set_pk: int) -> ChangeSet:
 
 
 def page_of(request: Request, items: Sequence[Item], size: int = PAGE_SIZE) -> Page[Item]:
-    return Paginator(items, size).get_page(request.GET.get("page"))  # type: ignore[arg-type]
+    return Paginator(items, size).get_page(request.GET.get("page"))
 
 
 def report_context(request: Request, change_set: ChangeSet, tab: str) -> dict[str, Any]:

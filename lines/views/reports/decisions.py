@@ -68,7 +68,7 @@ def decide(request: Request, pk: int, change_set_pk: int) -> HttpResponseBase:
     if not (back.startswith("/") and url_has_allowed_host_and_scheme(back, None)):
         back = reverse("run_changes", args=[pk, change_set_pk])
     # At the anchor, a refusal's message would be out of sight.
-    return redirect(back.partition("#")[0] if len(messages.get_messages(request)) else back)  # type: ignore[arg-type]
+    return redirect(back.partition("#")[0] if len(messages.get_messages(request)) else back)
 
 
 @requires()

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.http import HttpResponseBase
 from django.shortcuts import render
 
@@ -22,7 +24,7 @@ def report(request: Request, pk: int) -> HttpResponseBase:
     table = run.events_table()
     events = EventTable(table) if table else None
     novelty = Novelty(run, events)
-    context = {
+    context: dict[str, Any] = {
         "run": run,
         "previous": novelty.previous,
         "counts": novelty.counts[:_KINDS_SHOWN],
