@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from collectorweb.declarations.base import Declaration, plain
+from collectorweb.declarations.base import Declaration, Path, plain
 from collectorweb.declarations.fields import Kind
 
 MISSING: Any = object()
@@ -155,6 +155,23 @@ def variant_of(model: type[Declaration]) -> Variant:
     for tab, names in layout.items():
         variant.tabs[tab] = [keys[name] for name in names if keys[name] in variant.members]
     return variant
+
+
+def labelled(model: type[Declaration], data: object, path: Path) -> str:
+    """A setting's place as the form shows it: `("actions", 1, "new_name")` is "Actions 2, New name"."""
+    shape: Shape | None = SubItem({"item": variant_of(model)})
+    words: list[str] = []
+    for step in path:
+        if isinstance(shape, Items) and isinstance(step, int):
+            words[-1] += f" {step + 1}"
+            shape, data = shape.item, data[step] if isinstance(data, list) and step < len(data) else None
+            continue
+        tag = shape.tag_of(data) if isinstance(shape, SubItem) else None
+        member = shape.variants[tag].members.get(str(step)) if isinstance(shape, SubItem) and tag else None
+        if step != "[key]":
+            words.append(member.label if member else str(step))
+        shape, data = member.shape if member else None, data.get(step) if isinstance(data, dict) else None
+    return ", ".join(words)
 
 
 def _member(key: str, info: FieldInfo) -> Member:

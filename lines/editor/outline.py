@@ -15,7 +15,7 @@ from lines.engine.definition import Carries
 from lines.models import Line
 from lines.runs.publishing import has_unpublished_changes
 
-CARRIES = {
+CARRIES: dict[str, tuple[str, str]] = {
     Carries.NEW: ("New", "plus-circle-fill"),
     Carries.CHANGED: ("Changed", "pencil-fill"),
     Carries.NEW_OR_CHANGED: ("New or changed", "asterisk"),

@@ -9,7 +9,7 @@ from tests.browser.editing import Editor
 from tests.browser.site import Site
 from tests.editor.support import HR_LINE, MONDAY
 
-COPIES = 12
+COPIES = 14
 
 
 @pytest.fixture(scope="module")
@@ -102,6 +102,12 @@ def test_with_the_keyboard(editor, page):
     keys.press("ControlOrMeta+z")
     expect(editor.boxes).to_have_count(7)
 
+    editor.box("validation").focus()
+    keys.press("e")
+    expect(editor.box("validation")).to_contain_text("END")
+    keys.press("Escape")
+    editor.showing("line")
+
     editor.box("people").focus()
     keys.press("Tab")
     editor.showing("component:tidy")
@@ -172,6 +178,16 @@ def test_pickers_presets_and_the_order_of_actions(editor, page):
     expect(editor.result("Format")).to_have_text("The test value is read as 2024-04-03")
 
 
+def test_each_change_of_a_list_is_undone_by_itself(editor):
+    editor.select("tidy")
+    actions = editor.form.get_by_role("group", name="Actions", exact=True).get_by_role("listbox").get_by_role("option")
+    editor.press("Down")
+    editor.press("Delete")
+    expect(actions).to_contain_text(["Rename an attribute"])
+    editor.press("Undo")
+    expect(actions).to_contain_text(["Rename an attribute", "Add an attribute"])
+
+
 def test_the_script_completes_names_and_its_functions_show_their_result(editor, page):
     editor.press("Script")
     expect(page.locator(".ace_editor textarea")).to_be_focused()
@@ -182,6 +198,26 @@ def test_the_script_completes_names_and_its_functions_show_their_result(editor, 
     editor.select("tidy")
     editor.pick("Function", "greet")
     expect(editor.result("Function")).to_have_text("hr.csv, line 2: it sets hello to “Paris”.")
+
+
+def test_a_packaged_line_is_found_in_the_palette_and_moved_to_another_revision(lines, editor, page):
+    site, names = lines
+    editing, packaged = page.url, names.pop()
+    page.goto(f"{site.url}/lines/{packaged}/")
+    page.get_by_label("Package this line").check()
+    expect(page.get_by_text("The editor offers revision 1")).to_be_visible()
+    page.goto(f"{site.url}/lines/{packaged}/edit/")
+    editor.showing("line").type("Name", "People again")
+    editor.publish(revision=2)
+
+    page.goto(editing)
+    editor.showing("line")
+    page.keyboard.type("/people\n")
+    editor.showing(f"component:{packaged}")
+    expect(editor.field("Variables value 1")).to_have_value("Paris")
+    pinned = editor.field("Revision").input_value()
+    editor.pick("Revision", "Revision 2")
+    expect(editor.field("Revision")).to_have_value(re.compile(f"^(?!{pinned})[0-9a-f]{{12}}$"))
 
 
 def test_a_debug_run_on_part_of_the_input(editor, page):

@@ -7,8 +7,8 @@ import pytest
 from lines.editor import sandbox as editor_sandbox
 from lines.editor.trials.trial import carry_out
 from lines.models import Commit, Run
-from tests.editor.support import MONDAY, TUESDAY
-from tests.pages.support import run_on
+from tests.editor.support import HR_LINE, MONDAY, TUESDAY
+from tests.pages.support import publish, run_on
 
 
 @pytest.fixture(autouse=True)
@@ -39,6 +39,15 @@ def test_a_sound_line_has_no_problems(desk):
     assert problems(desk) == []
 
 
+def test_an_empty_line_is_told_to_add_a_source(desk):
+    for name in ["people", "tidy", "diff", "done", "leavers"]:
+        desk.do("remove", id=name)
+    for answer in (desk.post("inspect"), desk.post("debug", limit=5), desk.post("publish")):
+        assert [found["message"] for found in answer["problems"]] == [
+            "A line starts at a source. Add one from the palette."
+        ]
+
+
 def test_each_problem_leads_to_its_field(desk):
     desk.save("component:people", limit="a few")
     desk.save("component:diff", unique__0="number")
@@ -48,6 +57,14 @@ def test_each_problem_leads_to_its_field(desk):
         ("component:people", ["limit"], False),
         ("transition:2", ["condition"], False),
     ]
+
+
+def test_a_problem_names_its_field_as_the_form_does(desk):
+    desk.save("component:tidy", actions__1__rename__new_name="")
+    desk.save("component:diff", unique__0="")
+    desk.save("transition:2", condition="dataset.id ==")
+    named = {found["setting"] for found in desk.post("inspect")["problems"]}
+    assert named >= {"Actions 2, New name", "Key 1", "Condition"}
 
 
 def test_pickers_offer_the_schema_at_each_action(desk):
@@ -64,7 +81,20 @@ def test_pickers_know_lists_functions_variables_and_files(desk):
     assert [item["name"] for item in found["schemas"][0] if item["list"]] == ["roles"]
     assert found["functions"] == ["shout"]
     assert {"site", "asOf"} <= set(found["variables"])
-    assert found["offers"]["component:people"] == {"path": ["hr.csv"]}
+    assert found["offers"]["component:people"] == {"path": [{"name": "hr.csv"}]}
+
+
+def test_a_call_offers_the_revisions_and_variables_of_its_line(desk):
+    first = publish(HR_LINE.replace("id: hr", "id: staff")).published.hash
+    publish(HR_LINE.replace("id: hr", "id: staff").replace("Paris", "Lyon"))
+    desk.do("add", entry="line_call")
+    desk.save("component:line_call", line="staff", revision=first)
+    found = desk.post("inspect")["offers"]["component:line_call"]
+    assert [(item["name"], item["text"] == first) for item in found["revision"]] == [
+        ("Revision 2", False),
+        ("Revision 1", True),
+    ]
+    assert found["variables"] == [{"name": "site", "note": "Paris"}]
 
 
 def test_an_unfinished_setting_does_not_blind_the_pickers_after_it(desk):

@@ -1,30 +1,25 @@
 """A draft's problems, and what its pickers offer."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 from collectorweb.declarations.base import Path
-from connections.errors import AccessError
-from connections.files import FileError
-from lines.components import component_type
 from lines.components.document import Data, definition_of
 from lines.components.filters.update import Update
 from lines.components.sources.base import RecordSource
 from lines.editor.findings import findings
-from lines.editor.structure import is_source, takes_secondary
+from lines.editor.structure import takes_secondary
+from lines.editor.trials.offers import offers
 from lines.editor.trials.sketch import Sketch, mended
 from lines.editor.trials.trial import Trial, altered
 from lines.engine.component import Source
-from lines.engine.context import Host
 from lines.engine.definition import BUILT_IN_VARIABLES, LineDefinition
-from lines.engine.errors import InvalidLine, LineError, Problem
+from lines.engine.errors import InvalidLine, Problem
 from lines.engine.javascript.analysis import analyse_script
 from lines.engine.plan import Plan
 from lines.engine.schema import Attribute, Schema
 from lines.engine.step import Step
 from lines.runs.checking import require_sound
 
-_MOST_OFFERS = 500
 _IN_SECONDARY: list[Path] = [("keys", "*", "secondary"), ("attributes", "*", "from"), ("window",), ("priority",)]
 
 
@@ -58,7 +53,7 @@ def inspect(trial: Trial) -> Data:
         "problems": findings(sketch.problems + problems, document),
         "schemas": [[_attribute(item) for item in schema] for schema in numbers],
         "scopes": {subject: [(path, numbers[schema]) for path, schema in found] for subject, found in scopes.items()},
-        "offers": {f"component:{item['id']}": _offers(host, item) for item in document["components"]},
+        "offers": {f"component:{item['id']}": offers(host, item) for item in document["components"]},
         "functions": analyse_script(document.get("script", "")).names,
         "variables": [*(sketch.definition.variables if sketch.definition else ()), *BUILT_IN_VARIABLES],
     }
@@ -121,14 +116,3 @@ def _columns(trial: Trial, step: Step) -> Schema:
     alone = altered(step.line.definition, components=[bare], transitions=[], start=bare.id, end="")
     planned = _check(trial, alone).steps.get(bare.id)
     return planned.outgoing if planned else step.outgoing
-
-
-def _offers(host: Host, data: Data) -> dict[str, list[str]]:
-    """The files or tables that a component could name."""
-    connection, fields = str(data.get("connection", "")), component_type(data["type"]).model_fields
-    with suppress(LineError, FileError, AccessError):
-        if "path" in fields and is_source(data):
-            return {"path": [file.name for file in host.folder(connection, writing=False).find("*")][:_MOST_OFFERS]}
-        if "table" in fields and connection:
-            return {"table": host.connection(connection).tables()[:_MOST_OFFERS]}
-    return {}

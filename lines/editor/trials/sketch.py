@@ -67,7 +67,7 @@ class Sketch:
             transitions.append(transition)
         sources = [item["id"] for item in document["components"] if is_source(item)]
         if not sources:
-            return cls(None, [Problem("A line starts at a source. Add one from the palette."), *problems])
+            return cls(None, problems)
         if not document.get("start"):
             problems.append(Problem("Choose the source that the line starts at.", ("start",)))
         whole = {"start": document.get("start") or sources[0], "components": components, "transitions": transitions}

@@ -7,6 +7,7 @@ import { Arrow, Box, dressArrow, dressBox } from "./shapes.js";
 import { Viewport } from "./viewport.js";
 
 const PARALLEL_GAP = 44;
+const LEGIBLE_SCALE = 0.65;
 const graph = new joint.dia.Graph();
 // The page's policy allows no style element.
 const Paper = joint.dia.Paper.extend({ stylesheet: "" });
@@ -48,7 +49,13 @@ export function focus(subject) {
 
 export function reveal(subject) {
   const cell = graph.getCell(subject);
-  if (cell) viewport.reveal(cell.getBBox());
+  if (cell && byId("canvas").checkVisibility()) viewport.reveal(cell.getBBox());
+}
+
+// Shows the whole line while that leaves it legible, and otherwise the part that is being worked on.
+export function keepInView(subject) {
+  if (!viewport.showsAll() && viewport.scaleToFit() >= LEGIBLE_SCALE) viewport.fit();
+  reveal(subject);
 }
 
 // Transitions between the same two components bow apart.

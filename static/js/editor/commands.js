@@ -18,7 +18,7 @@ export function focusSelection() {
 async function reshape(operation, next) {
   if (!(await change(operation, { next }))) return;
   await inTurn();
-  if (!canvas.viewport.showsAll()) canvas.viewport.fit();
+  canvas.keepInView(draft.subject);
   // By now the focus may have gone on to a field.
   if (!document.activeElement.closest("#properties, #palette-search:not(:placeholder-shown), dialog")) focusSelection();
 }

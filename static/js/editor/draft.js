@@ -129,7 +129,7 @@ export function save(form, fields, control) {
     if (draft.refused) return answer;
     if (draft.subject === form.subject) draft.subject = answer.subject;
     form.subject = answer.subject;
-    if (take(answer.state, `${form.subject} ${control}`)) emit("edited");
+    if (take(answer.state, control && `${form.subject} ${control}`)) emit("edited");
     return answer;
   });
 }

@@ -7,7 +7,15 @@ import { emit, select, selected } from "./draft.js";
 
 const OUTSIDE_FIELDS = { "Ctrl+z": "undo", "Ctrl+y": "redo", "Ctrl+Shift+z": "redo", "/": "search", "?": "keys" };
 const ON_THE_STAGE = { "+": "zoomIn", "=": "zoomIn", "-": "zoomOut", f: "fit", l: "arrange", c: "connect" };
-const ON_A_PART = { Delete: "remove", Backspace: "remove", "Ctrl+d": "duplicate", "Alt+ArrowUp": "earlier", "Alt+ArrowDown": "later" };
+const ON_A_PART = {
+  Delete: "remove",
+  Backspace: "remove",
+  "Ctrl+d": "duplicate",
+  "Alt+ArrowUp": "earlier",
+  "Alt+ArrowDown": "later",
+  s: "start",
+  e: "end",
+};
 const STEPS = { ArrowLeft: [-2, 0], ArrowRight: [2, 0], ArrowUp: [0, -2], ArrowDown: [0, 2] };
 
 function nameOf({ key, ctrlKey, metaKey, altKey, shiftKey }) {
@@ -20,6 +28,7 @@ function actionFor(name, target) {
   if (name === "Ctrl+Enter") return () => run("debug");
   if (name === "Escape" && target.closest("#dock, .editor-palette") && !target.closest(".ace_editor")) return focusSelection;
   if (target.matches("textarea, select, input:not([type=checkbox])")) return null;
+  if (subject && name === "Escape") return () => (document.activeElement.blur(), select("line"));
   if (subject && name === "Enter") {
     return () => (paneIs("debug") ? (select(subject), byId("debug-records").querySelector("button")?.focus()) : emit("open", { subject }));
   }

@@ -15,6 +15,9 @@ export function labelOf({ label, condition, carriesWords, secondary }) {
   return letters.length > MOST_LABEL_CHARACTERS ? `${letters.slice(0, MOST_LABEL_CHARACTERS - 1).join("")}…` : letters.join("");
 }
 
+// The transitions of a fork run together at first, so their labels stand further on.
+export const forks = ({ from, to }) => draft.state.transitions.some((other) => other.from === from && other.to !== to);
+
 // Every component's place in a fresh layout, as pairs of an id and a position.
 export function arranged() {
   const { components, transitions } = draft.state;
@@ -22,7 +25,8 @@ export function arranged() {
   for (const { subject } of components) graph.setNode(subject, { ...SIZE });
   // dagre draws the last of a fork's edges at the top.
   for (const transition of transitions.toReversed()) {
-    const width = 20 + labelOf(transition).length * 6 + (transition.carries ? 16 : 0);
+    const label = 20 + labelOf(transition).length * 6 + (transition.carries ? 16 : 0);
+    const width = forks(transition) ? Math.max(label, label * 1.5 - 30) : label;
     const edge = { width, height: 1, labelpos: "c", weight: transition.secondary ? 1 : 4 };
     graph.setEdge(`component:${transition.from}`, `component:${transition.to}`, edge);
   }

@@ -1,6 +1,6 @@
 // How components and transitions look. Their colours are in the style sheet.
 import { icon } from "./dom.js";
-import { labelOf, SIZE } from "./layout.js";
+import { forks, labelOf, SIZE } from "./layout.js";
 
 const glyphs = new Map();
 
@@ -80,7 +80,7 @@ export const Arrow = joint.dia.Link.define(
   { markup: parts(["path", "reach"], ["path", "line"]) },
 );
 
-function pill(name, text, offset, annotations = []) {
+function pill(name, text, distance, offset, annotations = []) {
   const around = { ref: "text", x: "calc(x - 6)", y: "calc(y - 2)", width: "calc(w + 12)", height: "calc(h + 4)", rx: 8 };
   return {
     markup: [
@@ -88,7 +88,7 @@ function pill(name, text, offset, annotations = []) {
       { tagName: "text", selector: "text", className: `shape-${name}-text` },
     ],
     attrs: { text: { text, annotations, fontSize: 11, ...centred }, pill: around },
-    position: { distance: 0.47, offset: { x: 0, y: offset } },
+    position: { distance, offset: { x: 0, y: offset } },
   };
 }
 
@@ -99,8 +99,9 @@ export function dressArrow(arrow, transition, title, count) {
   const sign = carries ? `${glyph(carriesIcon)} ` : "";
   const annotations = [{ start: 0, end: start.length - 1, attrs: { class: "shape-number" } }];
   if (sign) annotations.push({ start: start.length, end: start.length + 1, attrs: { class: `shape-sign carries-${carries}` } });
-  const labels = [pill("label", `${start}${sign}${labelOf(transition)}`.trim(), 0, annotations)];
-  if (count !== undefined) labels.push(pill("count", count.toLocaleString("en"), secondary || number > 1 ? 19 : -19));
+  const distance = forks(transition) ? 0.56 : 0.47;
+  const labels = [pill("label", `${start}${sign}${labelOf(transition)}`.trim(), distance, 0, annotations)];
+  if (count !== undefined) labels.push(pill("count", count.toLocaleString("en"), distance, secondary || number > 1 ? 19 : -19));
   arrow.labels(labels);
   const about = [`${title}, transition ${number}`, secondary && "secondary input", carriesWords, label, condition];
   const words = about.filter(Boolean).join(", ");

@@ -5,7 +5,7 @@ const panel = byId("debug-path");
 const MOST_RECORDS = 20;
 
 export function valueOf(value) {
-  if (Array.isArray(value)) return make("span", {}, value.length ? value.map((item) => make("span.debug-item", {}, item || "“”")) : "[]");
+  if (Array.isArray(value)) return make("span", {}, value.length ? value.flatMap((item) => [make("span.debug-item", {}, item || "“”"), " "]) : "[]");
   return make("span", {}, value || "“”");
 }
 

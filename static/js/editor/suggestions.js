@@ -12,7 +12,8 @@ const attributes = (path) => attributesAt(draft.subject, path).map(({ name, shap
 // For a field that holds one name.
 export function wholeValues(kind, path) {
   const offered = inspection.offers[draft.subject]?.[path[0]];
-  if (offered) return noted(offered, "");
+  // Of a list of names and values, only the names are offered.
+  if (offered && (path.length === 1 || path.at(-1) === "[key]")) return offered;
   if (kind === "function" || kind === "hook") return noted(inspection.functions, "function");
   if (kind === "list_attribute") return attributes(path).filter(({ list }) => list);
   const readsColumn = path[0] === "attributes" && inspection.scopes[draft.subject]?.[0][0].join() === "attributes";

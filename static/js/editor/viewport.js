@@ -28,6 +28,11 @@ export class Viewport {
     this.#paper.transformToFitContent({ contentArea, verticalAlign: "middle", horizontalAlign: "middle", ...limits });
   }
 
+  scaleToFit() {
+    const [content, { width, height }] = [this.#paper.model.getBBox(), this.#paper.getComputedSize()];
+    return Math.min((width - 2 * MARGIN) / content.width, (height - 2 * MARGIN) / content.height);
+  }
+
   // Pans no further than it takes to show a rectangle.
   reveal(rectangle) {
     const [area, { sx }, { tx, ty }] = [this.#paper.getArea(), this.#paper.scale(), this.#paper.translate()];

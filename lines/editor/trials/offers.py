@@ -1,0 +1,45 @@
+"""The files, tables, revisions and variables that a component could name."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import islice
+
+from connections.errors import AccessError
+from connections.files import FileError
+from lines.components import component_type
+from lines.components.calls import CalledLine
+from lines.components.document import Data
+from lines.editor.structure import is_source
+from lines.engine.context import Host
+from lines.engine.errors import LineError
+from lines.models import Revision
+
+_MOST = 500
+
+
+def offers(host: Host, data: Data) -> dict[str, list[Data]]:
+    """For each setting, suggestions as the page takes them: a `name`, and perhaps a `note` and a `text` to insert."""
+    model, connection = component_type(data["type"]), str(data.get("connection", ""))
+    found: dict[str, list[Data]] = {}
+    with suppress(LineError, FileError, AccessError):
+        if issubclass(model, CalledLine) and (line := str(data.get("line", ""))):
+            found["revision"] = _revisions(line)
+            defaults = host.line(line, str(data.get("revision", ""))).variables
+            found["variables"] = [{"name": name, "note": default} for name, default in defaults.items()]
+        elif "path" in model.model_fields and is_source(data):
+            found["path"] = _named(file.name for file in host.folder(connection, writing=False).find("*"))
+        elif "table" in model.model_fields and connection:
+            found["table"] = _named(host.connection(connection).tables())
+    return found
+
+
+def _named(names: Iterable[str]) -> list[Data]:
+    return [{"name": name} for name in islice(names, _MOST)]
+
+
+def _revisions(line: str) -> list[Data]:
+    published = Revision.objects.filter(line=line, number__isnull=False)
+    return [
+        {"name": f"Revision {number}", "note": content_hash, "text": content_hash}
+        for number, content_hash in published.values_list("number", "hash")[:_MOST]
+    ]
