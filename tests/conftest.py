@@ -9,6 +9,15 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True)
+def no_progress_inside_a_transaction(request, monkeypatch):
+    """A test's own transaction would keep a run's progress thread waiting until SQLite gives up."""
+    marker = request.node.get_closest_marker("django_db")
+    commits = "transactional_db" in request.fixturenames or (marker and marker.kwargs.get("transaction"))
+    if (marker or "db" in request.fixturenames) and not (commits or "live_server" in request.fixturenames):
+        monkeypatch.setattr("lines.runs.progress._EVERY_SECONDS", 3600)
+
+
 @pytest.fixture
 def home(settings, tmp_path):
     """An empty data folder."""

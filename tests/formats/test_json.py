@@ -7,27 +7,12 @@ from hypothesis import strategies as st
 
 from connections.formats import json_stream, sparse
 from connections.formats.json import JsonReader
-from connections.formats.records import BadRecord, FormatError
+from connections.formats.records import FormatError
+from tests.formats.support import numbers, records
 
 
 def reader_of(text, **options):
     return JsonReader(lambda: io.BytesIO(text.encode()), **options)
-
-
-def records(reader):
-    found = []
-    for rows in reader:
-        if isinstance(rows, BadRecord):
-            found.append(rows)
-        else:
-            columns = {name: cells.to_pylist() for name, cells in rows.columns.items()}
-            for index in range(len(rows.numbers)):
-                found.append({name: cells[index] for name, cells in columns.items() if cells[index] is not None})
-    return found
-
-
-def numbers(reader):
-    return [number for rows in reader for number in rows.numbers.to_pylist()]
 
 
 def read(text, **options):

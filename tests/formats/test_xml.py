@@ -2,30 +2,15 @@ import io
 
 import pytest
 
-from connections.formats.records import BadRecord, FormatError
+from connections.formats.records import FormatError
 from connections.formats.xml import XmlReader, check_record_path
+from tests.formats.support import numbers, records
 
 XSI = 'xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"'
 
 
 def reader_of(text, **options):
     return XmlReader(lambda: io.BytesIO(text.encode() if isinstance(text, str) else text), **options)
-
-
-def records(reader):
-    found = []
-    for rows in reader:
-        if isinstance(rows, BadRecord):
-            found.append(rows)
-        else:
-            columns = {name: cells.to_pylist() for name, cells in rows.columns.items()}
-            for index in range(len(rows.numbers)):
-                found.append({name: cells[index] for name, cells in columns.items() if cells[index] is not None})
-    return found
-
-
-def numbers(reader):
-    return [number for rows in reader for number in rows.numbers.to_pylist()]
 
 
 def read(text, **options):
