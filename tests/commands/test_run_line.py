@@ -29,6 +29,12 @@ def test_a_dry_run_gives_its_records_and_changes_nothing(manage, folder):
     assert (Line.objects.get().published, BaseSnapshot.objects.count()) == (None, 0)
 
 
+def test_an_empty_output_is_explained_when_the_line_has_no_ending_point(manage, folder):
+    outcome = manage("run_line hr.yaml --output out.jsonl")
+    assert (outcome.code, (folder / "out.jsonl").read_text()) == (0, "")
+    assert "no ending point" in outcome.errors
+
+
 def test_a_held_run_exits_with_3_until_it_is_forced(manage, folder):
     manage("run_line hr.yaml")
     (folder / "hr.csv").write_text("id,name\n9,Zed\n")

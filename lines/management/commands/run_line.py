@@ -68,6 +68,8 @@ class Command(HomeCommand):
             revision, files = revision_to_run(read_line_file(path), given, options["dry_run"]), path.parent
         else:
             revision, files = runnable_revision(find_line(options["line"])), None
+        if options["output"] and not options["json"] and not revision.document.get("end"):
+            self.stderr.write('The line has no ending point ("end"), so --output gets no records.')
         run = Run(
             line=revision.line,
             revision=revision,
