@@ -128,21 +128,27 @@ def run_two_nights(folder: Path, records: int) -> str:
     return product(folder, "shell", "--no-imports", "--command", RUN_AND_SIGN_IN).printed.splitlines()[0]
 
 
+def two_views(folder: Path, path: str, cookie: str, expected: str) -> tuple[float, float]:
+    with serving(shutil.copytree(folder / "home", folder / "copy")) as site:
+        view(f"{site}/lines/", cookie, "reported")
+        taken = view(site + path, cookie, expected), view(site + path, cookie, expected)
+    shutil.rmtree(folder / "copy")
+    return taken
+
+
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--records", type=int, default=1_000_000, help="a multiple of 1,000")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     with TemporaryDirectory() as temporary:
         folder = Path(temporary)
         cookie = run_two_nights(folder, options.records)
         print(f"{f'{options.records:,} records':32} first view      later")
         for name, (path, expected) in pages(options.records).items():
-            with serving(shutil.copytree(folder / "home", folder / "copy")) as site:
-                view(f"{site}/lines/", cookie, "reported")
-                first, *later = (view(site + path, cookie, expected) for _ in range(1 + options.rounds))
-            print(f"{name:32} {first:8.2f} s {statistics.median(later):8.2f} s", flush=True)
-            shutil.rmtree(folder / "copy")
+            taken = [two_views(folder, path, cookie, expected) for _ in range(options.rounds)]
+            first, later = map(statistics.median, zip(*taken, strict=True))
+            print(f"{name:32} {first:8.2f} s {later:8.2f} s", flush=True)
 
 
 if __name__ == "__main__":

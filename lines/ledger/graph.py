@@ -43,11 +43,12 @@ class Graph:
         self.contents = contents
         self.accounts = len(contents.records(Concept.ACCOUNT))
         self.size = self.accounts + len(contents.records(Concept.GROUP))
+        self.permission = contents.resolved(Concept.RIGHT, "permission")
+        self.holder = contents.resolved(Concept.RIGHT, "holder")
+        # Memberships come last, since they take longest to read ahead.
         groups = contents.resolved(Concept.MEMBERSHIP, "group")
         self.group = np.where(groups < 0, groups, groups + self.accounts)
         self.member = contents.resolved(Concept.MEMBERSHIP, "member")
-        self.permission = contents.resolved(Concept.RIGHT, "permission")
-        self.holder = contents.resolved(Concept.RIGHT, "holder")
         self.nested = np.flatnonzero((self.member >= self.accounts) & (self.group >= 0))
 
     def references(self, paths: list[Path]) -> list[list[Reference]]:

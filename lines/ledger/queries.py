@@ -1,5 +1,6 @@
 """The questions that pages and the API ask. Each answer is a `Listing` of plain rows."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -108,8 +109,11 @@ def listed(
         rows = rows[ledger.containing(concept, search)[rows]]
     records = ledger.records(concept)
     references = [name for name, field in concept.fields.items() if field.refers_to]
-    ordered = records.in_order(rows, sort, descending)
-    return Listing(records.names, ordered, lambda chosen: ledger.rows(concept, chosen), references)
+    with ThreadPoolExecutor(1) as thread:
+        ordered = thread.submit(records.in_order, rows, sort, descending)
+        for name in references if len(rows) else ():
+            ledger.resolved(concept, name)  # Showing any row needs this, and it can be done meanwhile.
+    return Listing(records.names, ordered.result(), lambda chosen: ledger.rows(concept, chosen), references)
 
 
 def referring(ledger: Contents, record: Record, concept: Concept, name: str, search: str = "") -> Listing:

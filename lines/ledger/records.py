@@ -70,10 +70,10 @@ class Coded:
         return list(self.normals.take(self.codes[rows]).to_pylist())
 
     def ranks(self) -> Rows:
-        """Numbers that sort the rows by their values."""
+        """Numbers that sort the `values`."""
         same, count = columns.codes(self.values)
         order = in_order(np.arange(count), self.values.filter(columns.first_occurrences(same)))
-        return np.argsort(order)[same][self.codes]
+        return np.argsort(order)[same]
 
 
 def coded_names(concept: Concept) -> list[str]:
@@ -164,7 +164,9 @@ class Records:
         """Sorts rows by one attribute, and otherwise by silo and key."""
         place = np.zeros(len(rows), np.int64)
         for part in dict.fromkeys([*([name] if name in self.coded else []), SILO, *self.concept.key]):
-            ranks, count = self.coded[part].ranks()[rows], len(self.coded[part].values)
-            place = place * count + (count - 1 - ranks if descending and part == name else ranks)
+            if (count := len(self.coded[part].values)) > 1:
+                ranks = self.coded[part].ranks()
+                place *= count
+                place += (count - 1 - ranks if descending and part == name else ranks)[self.coded[part].codes[rows]]
         rows = rows[np.argsort(place)]
         return in_order(rows, self.plain[name].take(rows), descending) if name in self.plain else rows

@@ -105,7 +105,7 @@ class Contents:
     def resolved(self, concept: Concept, name: str) -> Rows:
         """For each record, the node that one of its fields refers to."""
         if (concept, name) not in self._resolved:
-            coded, targets = self.records(concept).coded, self.targets(*concept.fields[name].refers_to)
+            targets, coded = self.targets(*concept.fields[name].refers_to), self.records(concept).coded
             self._resolved[concept, name] = targets.resolve(coded[SILO], coded[name])
         return self._resolved[concept, name]
 
