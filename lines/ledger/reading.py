@@ -23,7 +23,8 @@ from lines.models import Commit, Move, Snapshot
 Place = tuple[str, str, str]
 """Names a load: its line, path and scopes."""
 
-_READERS = 3
+_READERS = 2
+"""With more, the largest load would not get a core to itself, and everything waits for that one."""
 _ZONES_APART = timedelta(days=3)
 """More than lies between the start of a day in one zone and its end in another."""
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from threading import Condition
 from typing import Literal
@@ -43,10 +42,8 @@ def load_records(concept: Concept, snapshot: Snapshot, zone: Zone) -> Records:
         pieces = (rows[0] for rows in table.read([slots[name]])) if name in slots else [_nothing(snapshot.records)]
         return Coded.of(pieces)
 
-    with ThreadPoolExecutor() as threads:
-        coded = threads.map(code, names)
-        plain = {name: table.column(slot) for name, slot in slots.items() if name not in names}
-        return Records(concept, dict(zip(names, coded, strict=True)), _as_shown(concept, plain, zone))
+    plain = {name: table.column(slot) for name, slot in slots.items() if name not in names}
+    return Records(concept, {name: code(name) for name in names}, _as_shown(concept, plain, zone))
 
 
 @cached(LRUCache(MEMORY_BYTES // 2, _size), condition=Condition())

@@ -19,6 +19,7 @@ def silos(page: Page) -> HttpResponseBase:
     last = waiting.order_by().values("line", "scope").annotate(last=Max("pk")).values("last")
     stuck = [] if page.day else Run.objects.filter(pk__in=last).select_related("line")
     context = {"concepts": list(Concept), "stuck": stuck, "loaded": bool(lines), "moment": page.ledger.moment}
+    page.ledger.read_ahead()  # For the page that the reader opens next.
     return page.show("silos", "silos", listing, section="silos", **context)
 
 
