@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 
 import numpy as np
@@ -73,15 +74,20 @@ def _fold(change_set: ChangeSet, changes: ChangeTable) -> Findings:
         base = Population(change_set.base.table(), changes.zone) if change_set.base else None
     except UnreadableTable:
         base = None  # An old base may have been cleared away.
-    folded = _fold_records(change_set, changes, "new", base)
-    if change_set.deleted:
-        folded += deleted_patterns(change_set, changes, base)
+    with ThreadPoolExecutor(1) as thread:
+        edits = thread.submit(lambda: list(_fold_edits(change_set, changes, base)))
+        folded = _fold_records(change_set, changes, "new", base)
+        if change_set.deleted:
+            folded += deleted_patterns(change_set, changes, base)
+    return _findings(sorted([*folded, *edits.result()], key=lambda item: (item[0].is_rest, -item[0].count)))
+
+
+def _fold_edits(change_set: ChangeSet, changes: ChangeTable, base: Population | None) -> Iterator[Folded]:
     for index, name in enumerate(changes.names()):
         if change_set.changed_attributes.get(name):
             rows = np.flatnonzero(changes.changed_in(name))
             found = _find_edits(Edits.of(changes, name, rows, base)) if len(rows) >= FEWEST else []
-            folded += _with_rest(f"changed{index}", "changed", name, rows, list(found))
-    return _findings(sorted(folded, key=lambda item: (item[0].is_rest, -item[0].count)))
+            yield from _with_rest(f"changed{index}", "changed", name, rows, list(found))
 
 
 def _fold_records(change_set: ChangeSet, changes: ChangeTable, kind: str, base: Population | None) -> list[Folded]:
