@@ -39,10 +39,10 @@ def attending(run: Run) -> Iterator[bool]:
 def claim(run: Run) -> bool:
     """Starts a queued run unless another of its line is running. The caller is `attending` it."""
     reap(line=run.line_id)
-    now = timezone.now()
     try:
         with transaction.atomic():
             run.line.lock()
+            now = timezone.now()  # After the wait for the lock, which the run before may hold until it has finished.
             claimed = Run.objects.filter(pk=run.pk, status=Run.Status.QUEUED).update(
                 status=Run.Status.RUNNING,
                 started_at=now,
