@@ -3,9 +3,10 @@
 import hashlib
 import json
 import os
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -75,6 +76,17 @@ class TableFile:
             writer.write(rows)
         writer.close()
         return other
+
+    def put(self, rows: pa.RecordBatch, about: dict[str, Any]) -> None:
+        """Writes the whole table at one stroke, so another process may be reading or writing it too."""
+        draft = replace(self, path=self.path.with_suffix(f".{uuid.uuid4().hex}"))
+        try:
+            writer = TableWriter(draft, rows.schema, about)
+            writer.write(rows)
+            writer.close()
+            draft.path.replace(self.path)
+        finally:
+            draft.path.unlink(missing_ok=True)
 
     def checksum(self) -> str:
         with self._reading(), self.path.open("rb") as file:

@@ -7,7 +7,6 @@ it, and made again if it is missing or damaged.
 
 import hashlib
 import logging
-import uuid
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -24,8 +23,8 @@ from numpy.typing import NDArray
 
 from lines.engine.columns import Rows
 from lines.engine.compare.layout import Layout
-from lines.engine.tables import TableFile, TableWriter, UnreadableTable
-from lines.models.stored import in_home, stored_table
+from lines.engine.tables import TableFile, UnreadableTable
+from lines.models.stored import stored_table
 
 logger = logging.getLogger(__name__)
 
@@ -116,17 +115,8 @@ def _of_stretch(stretch: Sequence[Compared]) -> _Added:
     found, change_sets = map(np.concatenate, zip(*map(_of_one, stretch), strict=True))
     order = np.argsort(found, kind="stable")
     added = _Added(found[order], change_sets[order])
-    _keep(added, kept)
-    return added
-
-
-def _keep(added: _Added, kept: TableFile) -> None:
-    rows, draft = pa.record_batch(added._asdict()), replace(kept, path=in_home(f"spill/{uuid.uuid4().hex}.parquet"))
     try:
-        draft.path.parent.mkdir(exist_ok=True)
-        writer = TableWriter(draft, rows.schema, {})
-        writer.write(rows)
-        writer.close()
-        draft.path.replace(kept.path)
+        kept.put(pa.record_batch(added._asdict()), {})
     except OSError as error:
         logger.warning("The ledger will be slower, as %s could not be written: %s", kept.path, error)
+    return added
