@@ -82,9 +82,7 @@ class Origins:
             for part in np.unique(records.parts[rows]).tolist():
                 own = rows[records.parts[rows] == part]
                 lineage, first = self._lineage(loads[part])
-                keys = [
-                    records.coded[name].values.take(records.coded[name].codes[own]) for name in (SILO, *concept.key)
-                ]
+                keys = [records.coded[name].values_at(own) for name in (SILO, *concept.key)]
                 for row, maker in zip(own.tolist(), last_added(lineage, fingerprints(keys)).tolist(), strict=True):
                     makers[Link(concept, row)] = first if maker == NOT_ADDED else maker
         new = with_reviews(ChangeSet.objects.all()).in_bulk(set(makers.values()) - self._origins.keys() - {NOT_ADDED})

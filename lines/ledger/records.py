@@ -66,6 +66,9 @@ class Coded:
     def equal(self, value: str) -> Mask:
         return columns.mask_of(pc.equal(self.values, value))[self.codes]
 
+    def values_at(self, rows: Rows) -> pa.Array:
+        return self.values.take(self.codes[rows])
+
     def normals_at(self, rows: Rows) -> list[str]:
         return list(self.normals.take(self.codes[rows]).to_pylist())
 
@@ -129,7 +132,7 @@ class Records:
     def values(self, name: str, rows: Rows) -> list[Any]:
         """An empty value is None, and a Date is in its line's zone."""
         coded = self.coded.get(name)
-        column = coded.values.take(coded.codes[rows]) if coded else self.column(name).take(rows)
+        column = coded.values_at(rows) if coded else self.column(name).take(rows)
         if not pa.types.is_timestamp(column.type):
             return list(columns.blank_to_null(column).to_pylist())
         pairs = list(zip(self.parts[rows].tolist(), columns.hashable(column), strict=True))
