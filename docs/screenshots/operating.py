@@ -1,28 +1,14 @@
 """Makes the pictures of the operator's, API's and notifications' pages: `python -m docs.screenshots.operating`."""
 
-import shutil
-import tempfile
-from pathlib import Path
-
 from aiosmtpd.controller import Controller
 from aiosmtpd.handlers import Sink
-from playwright.sync_api import sync_playwright
 
-from tests.browser.site import Site
+from docs.screenshots.browsing import IMAGES, signed_in
 from tests.programs import free_port
-
-IMAGES = Path(__file__).parents[1] / "images"
 
 mail = Controller(Sink(), hostname="127.0.0.1", port=free_port(), ready_timeout=60)
 mail.start()
-with (
-    tempfile.TemporaryDirectory() as folder,
-    Site(Path(folder), "--no-workers", COLLECTOR_URL="http://collector.example.org") as site,
-    sync_playwright() as playwright,
-):
-    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    page = browser.new_page(viewport={"width": 1440, "height": 720})
-    site.sign_in(page)
+with signed_in(1440, 720, "--no-workers", COLLECTOR_URL="http://collector.example.org") as (site, page):
     for name, unwanted in {"iam-team": [], "operators": ["A run is held", "An input was empty", "Lines may"]}.items():
         page.goto(f"{site.url}/destinations/new/")
         page.get_by_label("Name").fill(name)
@@ -47,5 +33,4 @@ with (
     page.goto(f"{site.url}/api/")
     page.get_by_text("List the lines").wait_for()
     page.screenshot(path=IMAGES / "api.png")
-    browser.close()
 mail.stop()

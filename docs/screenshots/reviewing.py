@@ -1,19 +1,8 @@
 """Makes the pictures of docs/reviewing.md from the demo: `python -m docs.screenshots.reviewing`."""
 
-import shutil
-import tempfile
-from pathlib import Path
+from docs.screenshots.browsing import IMAGES, signed_in
 
-from playwright.sync_api import sync_playwright
-
-from tests.browser.site import Site
-
-IMAGES = Path(__file__).parents[1] / "images"
-
-with tempfile.TemporaryDirectory() as folder, Site(Path(folder), "--demo") as site, sync_playwright() as playwright:
-    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    page = browser.new_page(viewport={"width": 1280, "height": 800})
-    site.sign_in(page)
+with signed_in(1280, 800, "--demo") as (site, page):
     page.get_by_role("heading", name="Inbox").wait_for()
     page.screenshot(path=IMAGES / "inbox.png")
 
@@ -36,4 +25,3 @@ with tempfile.TemporaryDirectory() as folder, Site(Path(folder), "--demo") as si
     page.get_by_role("link", name="Event report").click()
     page.get_by_label("Search the events").wait_for()
     page.screenshot(path=IMAGES / "event-report.png")
-    browser.close()

@@ -1,21 +1,12 @@
 """Makes the pictures of docs/tutorial.md by following it: `python -m docs.screenshots.tutorial`."""
 
-import shutil
-import tempfile
-from pathlib import Path
+from playwright.sync_api import expect
 
-from playwright.sync_api import expect, sync_playwright
-
+from docs.screenshots.browsing import IMAGES, signed_in
 from tests.browser import editor_tutorial as steps
 from tests.browser.editing import Editor
-from tests.browser.site import Site
 
-IMAGES = Path(__file__).parents[1] / "images"
-
-with tempfile.TemporaryDirectory() as folder, Site(Path(folder)) as site, sync_playwright() as playwright:
-    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    page = browser.new_page(viewport={"width": 1440, "height": 900})
-    site.sign_in(page)
+with signed_in(1440, 900) as (site, page):
     editor = Editor.of_new_line(page, site, "Staff changes")
 
     def picture(name: str) -> None:
@@ -46,4 +37,3 @@ with tempfile.TemporaryDirectory() as folder, Site(Path(folder)) as site, sync_p
     steps.run_a_night(page, steps.FILES / "staff-tuesday.csv")
     page.get_by_text("Senior engineer").first.wait_for()
     page.screenshot(path=IMAGES / "tutorial-report.png")
-    browser.close()
