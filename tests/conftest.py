@@ -3,6 +3,8 @@ from django.test import Client
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
+from tests.servers import PostgreSQL
+
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -16,6 +18,12 @@ def no_progress_inside_a_transaction(request, monkeypatch):
     commits = "transactional_db" in request.fixturenames or (marker and marker.kwargs.get("transaction"))
     if (marker or "db" in request.fixturenames) and not (commits or "live_server" in request.fixturenames):
         monkeypatch.setattr("lines.runs.progress._EVERY_SECONDS", 3600)
+
+
+@pytest.fixture(scope="module")
+def postgresql():
+    with PostgreSQL() as server:
+        yield server
 
 
 @pytest.fixture

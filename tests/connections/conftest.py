@@ -1,13 +1,5 @@
 import pytest
 
-from tests.servers import PostgreSQL
-
-
-@pytest.fixture(scope="module")
-def postgresql():
-    with PostgreSQL() as server:
-        yield server
-
 
 @pytest.fixture
 def installed(transactional_db, home):

@@ -1,16 +1,13 @@
 """`run_line` in a process of its own, which starts without pandas."""
 
 import json
-import os
-import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from tests.connections.support import chain, source, sqlite, target
+from tests.operations.processes import MANAGE, Installation
 
-ROOT = Path(__file__).parents[2]
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) AS rows FROM n"
 IMPATIENT = """
 from collectorweb import __main__, startup
@@ -34,20 +31,11 @@ XML = """
 """
 
 
-def python(folder, *arguments):
-    environment = {**os.environ, "COLLECTOR_HOME": str(folder / "home"), "DATABASE_URL": "", "PYTHONPATH": str(ROOT)}
-    environment.pop("DJANGO_SETTINGS_MODULE", None)
-    command = [sys.executable, *arguments]
-    return subprocess.run(
-        command, cwd=folder, env=environment, capture_output=True, text=True, timeout=120, check=False
-    )
-
-
-def run_line(folder, *components, start=("-m", "collectorweb")):
+def run_line(folder, *components, code=0, start=("-m", "collectorweb")):
+    """Gives the run's error."""
     (folder / "line.yaml").write_text(json.dumps(chain(*components)))
-    done = python(folder, *start, "run_line", "line.yaml", "--json", "--output", "out.jsonl")
-    assert "Traceback" not in done.stderr
-    return done.returncode, json.loads(done.stdout)["error"]
+    with Installation(folder / "home", (sys.executable, *start), PYTHONPATH=str(MANAGE.parent)) as installation:
+        return installation.run_line("line.yaml", "--output", "out.jsonl", code=code, cwd=folder)["error"]
 
 
 @pytest.fixture(scope="module")
@@ -63,25 +51,24 @@ def folder(tmp_path_factory):
     settings = {"url": f"sqlite:///{folder}/hr.db", "tables": tables, "timeout": 3}
     (folder / "c.xml").write_text(XML)
     (folder / "c.json").write_text(json.dumps({"Connections": {"Db": {"Collectorweb": settings}}}))
-    python(folder, "-m", "collectorweb", "import_connections", "c.xml", "--settings", "c.json").check_returncode()
+    with Installation(folder / "home") as installation:
+        installation.command("import_connections", "c.xml", "--settings", "c.json", cwd=folder)
     return folder
 
 
 def test_transformations_apply_and_are_undone(folder):
     copy = target("Db_copy", keys=["id"], columns=[{"attribute": "id"}, {"attribute": "last_day"}])
-    assert run_line(folder, source("Db_people"), copy) == (0, None)
+    assert run_line(folder, source("Db_people"), copy) is None
     read = json.loads((folder / "out.jsonl").read_text())
     assert read == {"id": "1", "site": "DE_1", "last_day": "2024-03-01", "path": "DE_1/1"}
     assert sqlite(folder / "hr.db", "SELECT * FROM copy") == [("1", "2024-02-29")]
 
 
 def test_a_connections_endless_query_is_stopped(folder):
-    code, error = run_line(folder, source("Db_endless"))
-    assert code == 1
+    error = run_line(folder, source("Db_endless"), code=1)
     assert "did not answer within 3 s" in error
 
 
 def test_a_sources_endless_query_is_stopped(folder):
-    code, error = run_line(folder, source("Db_people", query=ENDLESS), start=("-c", IMPATIENT))
-    assert code == 1
+    error = run_line(folder, source("Db_people", query=ENDLESS), code=1, start=("-c", IMPATIENT))
     assert "past the time limit of 1 s" in error

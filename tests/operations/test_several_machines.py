@@ -10,7 +10,6 @@ import pytest
 
 from tests.operations.processes import Installation, descendants, eventually, is_gone, run_child
 from tests.operations.support import Gate, line_text, people
-from tests.servers import PostgreSQL
 
 PRELUDE = """
 from collectorweb.database import prepare_database
@@ -49,15 +48,9 @@ class Shared(Installation):
         return eventually(lambda: self.sql(ended))[0]
 
 
-@pytest.fixture(scope="module")
-def server():
-    with PostgreSQL() as server:
-        yield server
-
-
 @pytest.fixture
-def shared(server, home):
-    with Shared(home, server) as shared:
+def shared(postgresql, home):
+    with Shared(home, postgresql) as shared:
         yield shared
 
 
@@ -132,10 +125,10 @@ def test_a_machine_that_was_given_up_cannot_commit_when_it_comes_back(shared):
     assert_the_next_run_finds_the_old_base(shared)
 
 
-def test_a_run_and_its_cluster_outlive_a_restart_of_the_database(shared, server):
+def test_a_run_and_its_cluster_outlive_a_restart_of_the_database(shared, postgresql):
     _north, gate = halted_on(shared, "north")
-    server.stop()
-    server.start()
+    postgresql.stop()
+    postgresql.start()
     gate.release()
     assert shared.outcome(2) == ("succeeded", "")
     following = shared.shell(f"{PRELUDE}print(queue_run(Line.objects.get(), 'api').pk)")
