@@ -7,20 +7,15 @@ Each figure is a whole `run_line`, its start included. CPU time and memory are w
 
 import argparse
 import json
-import os
-import resource
 import sqlite3
-import subprocess
-import sys
 import tempfile
-import time
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from benchmarks.processes import product
 from tests.servers import PASSWORD, PostgreSQL, Slapd
 
-MANAGE = Path(__file__).parents[1] / "manage.py"
 TRANSFORMATIONS = """
     <Transformation Type="WhereValue" Table="Pg_shaped" Column="site" WhereOperator="NotEquals" WhereValue="site 0"/>
     <Transformation Type="TransformDate" Table="Pg_shaped" Column="last_day" AddedDays="1"/>
@@ -96,7 +91,7 @@ def connect(folder: Path, database: PostgreSQL, directory: Slapd) -> None:
     (folder / "c.xml").write_text("".join(elements))
     sections = {name: {"Collectorweb": settings} for name, (_, settings) in connections.items()}
     (folder / "c.json").write_text(json.dumps({"Connections": sections}))
-    manage(folder, "import_connections", "c.xml", "--settings", "c.json")
+    product(folder, "import_connections", "c.xml", "--settings", "c.json")
 
 
 def run(folder: Path, title: str, source: str, target: str = "") -> None:
@@ -107,24 +102,11 @@ def run(folder: Path, title: str, source: str, target: str = "") -> None:
         line |= {"components": [*components, {"id": "out", **writing, "keys": ["id"]}]}
         line["transitions"] = [{"from": "in", "to": "out"}]
     (folder / "line.yaml").write_text(json.dumps(line))
-    started = time.perf_counter()
-    output, usage = manage(folder, "run_line", "line.yaml", "--json")
-    seconds = time.perf_counter() - started
-    records, busy = json.loads(output)["records"], usage.ru_utime + usage.ru_stime
-    print(f"{title:40}{records:10,}{seconds:9.1f}{busy:9.1f}{usage.ru_maxrss // 1024:9,}", flush=True)
-
-
-def manage(folder: Path, *arguments: str) -> tuple[str, resource.struct_rusage]:
-    """Gives the command's output, and what it used."""
-    environment = os.environ | {"COLLECTOR_HOME": str(folder / "home")}
-    command = [sys.executable, str(MANAGE), *arguments]
-    with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True) as process:
-        assert process.stdout
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{arguments[0]} failed: {output}")
-    return output, usage
+    taken = product(folder, "run_line", "line.yaml", "--json")
+    records = taken.summary["records"]
+    print(
+        f"{title:40}{records:10,}{taken.seconds:9.1f}{taken.processor_seconds:9.1f}{taken.megabytes:9,.0f}", flush=True
+    )
 
 
 if __name__ == "__main__":

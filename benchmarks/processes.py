@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parent.parent
 @dataclass(frozen=True)
 class Measured:
     seconds: float
+    processor_seconds: float
     megabytes: float
     printed: str
 
@@ -36,7 +37,7 @@ def measure(folder: Path, *arguments: object) -> Measured:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"{' '.join(map(str, arguments))} failed: {printed}")
-    return Measured(time.perf_counter() - start, usage.ru_maxrss / 1024, printed)
+    return Measured(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, printed)
 
 
 def product(folder: Path, *arguments: object) -> Measured:
