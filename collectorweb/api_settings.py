@@ -4,15 +4,15 @@ from typing import Any
 
 REST_FRAMEWORK: dict[str, Any] = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "lines.api.access.TokenAuthentication",
+        "collectorweb.api.access.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
-    "DEFAULT_PERMISSION_CLASSES": ["lines.api.access.HasRole"],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "lines.api.bodies.AlwaysJson",
-    "DEFAULT_PARSER_CLASSES": ["lines.api.bodies.JsonParser"],
+    "DEFAULT_PERMISSION_CLASSES": ["collectorweb.api.access.HasRole"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "collectorweb.api.bodies.AlwaysJson",
+    "DEFAULT_PARSER_CLASSES": ["collectorweb.api.bodies.JsonParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "lines.api.errors.explain",
+    "EXCEPTION_HANDLER": "collectorweb.api.errors.explain",
     # An error may quote half of a surrogate pair, which only an escape can spell.
     "UNICODE_JSON": False,
 }

@@ -14,7 +14,6 @@ from django.db import DatabaseError, OperationalError, connection
 from collectorweb.home import locked
 
 UNFINISHED_RESTORE = "restore-unfinished"
-_OWN_APPS = ("collectorweb", "connections", "lines")
 
 
 def prepare_database() -> None:
@@ -25,7 +24,7 @@ def prepare_database() -> None:
         )
     connect()
     shipped, applied = _shipped_migrations(), _applied_migrations()
-    if later := sorted(name for app, name in applied - shipped if app in _OWN_APPS):
+    if later := sorted(name for app, name in applied - shipped if app in ("collectorweb", *settings.PRODUCT_APPS)):
         raise CommandError(
             f"A newer Collectorweb has upgraded this database ({later[-1]}). "
             "Install that version again, or restore a backup from before the upgrade into a new folder."

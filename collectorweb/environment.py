@@ -21,6 +21,13 @@ def number(name: str, default: int, least: int, most: int) -> int:
     return int(given)
 
 
+def switch(name: str, default: bool) -> bool:
+    given = text(name, "on" if default else "off")
+    if given.lower() not in ("on", "off"):
+        raise SystemExit(f'{name} must be on or off, and is "{given}".')
+    return given.lower() == "on"
+
+
 def hours(name: str, default: int) -> float:
     given = text(name, str(default))
     if not (given.replace(".", "", 1).isdecimal() and 0 < float(given) <= 1000):

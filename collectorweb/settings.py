@@ -33,6 +33,8 @@ if _public.scheme == "https":
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
+PRODUCT_APPS = ["lines", "ledger", "connections", "notifications", "operations"]
+"""Each has `urls`, `api.urls` and `registration`."""
 INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -47,9 +49,8 @@ INSTALLED_APPS = [
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "collectorweb",
-    "connections",
-    "lines",
-    "django_q",  # After "lines", whose qcluster command must win.
+    *PRODUCT_APPS,
+    "django_q",  # After "operations", whose qcluster command must win.
 ]
 
 MIDDLEWARE = [
@@ -90,6 +91,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 MACHINE = env.text("COLLECTOR_MACHINE", socket.gethostname())
 RUN_TIME_LIMIT_SECONDS = env.hours("COLLECTOR_RUN_HOURS", 12) * 3600
 RUN_MEMORY_LIMIT_MB = env.number("COLLECTOR_RUN_MEMORY_MB", 8_000, 1, 10_000_000)
+COMPILED_MACROS = env.switch("COLLECTOR_COMPILED_MACROS", True)
 WORKERS = env.number("COLLECTOR_WORKERS", 2, 1, 256)
 Q_CLUSTER = {
     "name": "collectorweb",
@@ -168,6 +170,9 @@ LOGGING = {
     "loggers": {
         "django.request": {"level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},
-        **{f"lines.runs.{name}": {"level": env.log_level("INFO")} for name in ("worker", "scheduling", "retention")},
+        **{
+            name: {"level": env.log_level("INFO")}
+            for name in ("lines.runs.worker", "operations.scheduling", "operations.retention")
+        },
     },
 }

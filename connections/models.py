@@ -101,8 +101,17 @@ class Connection(Named):
     @property
     def package_type(self) -> "type[Package]":
         from connections.packages import PACKAGES
+        from connections.packages.missing import MissingPackage
 
-        return PACKAGES[self.package]
+        return PACKAGES.get(self.package, MissingPackage)
+
+    def require_package(self) -> None:
+        """Raises `AccessError` if its plug-in is gone."""
+        from connections.packages import PACKAGES
+
+        if self.package not in PACKAGES:
+            missing = f'Its package "{self.package}" is not installed. It keeps its settings, but cannot be used.'
+            raise AccessError(f"{missing} {PACKAGES.why_missing(self.package)}")
 
     @property
     def icon(self) -> str:
@@ -156,6 +165,7 @@ class Connection(Named):
     def access(self) -> "Access":
         from connections.access import Access
 
+        self.require_package()
         try:
             package = self.package_type.model_validate({**self.settings, **self.opened_secrets()})
         except WrongKey as error:

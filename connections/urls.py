@@ -1,8 +1,8 @@
-from django.urls import path
+from django.urls import include, path
 
 from connections.views import editing, exchange, overview, tables
 
-urlpatterns = [
+_pages = [
     path("", overview.connections, name="connections"),
     path("history/", overview.history, name="connections_history"),
     path("import/", exchange.import_files, name="connections_import"),
@@ -25,3 +25,5 @@ urlpatterns = [
     path("<int:pk>/export/xml/", exchange.download_xml, name="connections_xml"),
     path("<int:pk>/export/settings/", exchange.download_settings, name="connections_settings"),
 ]
+
+urlpatterns = [path("connections/", include(_pages))]

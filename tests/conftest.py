@@ -1,8 +1,14 @@
 import pytest
+from django.db import connection
 from django.test import Client
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
+from rest_framework.test import APIClient
 
+from collectorweb.models import Token
+from collectorweb.roles import Role, set_roles
+from lines.editor.sandbox import stop_idle
+from tests.security.world import build
 from tests.servers import PostgreSQL
 
 hypothesis_settings.register_profile(
@@ -37,13 +43,39 @@ def home(settings, tmp_path):
 @pytest.fixture
 def signed_in(db, home, django_user_model):
     """Gives a client that is signed in with some roles. The user is named after them, and is its `user`."""
-    from collectorweb.roles import Role, set_roles
 
     def client_with(*roles, name=None):
         client = Client()
         client.user, _ = django_user_model.objects.get_or_create(username=name or "-".join(roles) or "nobody")
         set_roles(client.user, *map(Role, roles))
         client.force_login(client.user)
+        return client
+
+    return client_with
+
+
+@pytest.fixture
+def sandbox(transactional_db, home, monkeypatch):
+    """For tests whose requests reach the editor's sandbox, which is another process."""
+    monkeypatch.setenv("DATABASE_URL", f"sqlite:///{connection.settings_dict['NAME']}")
+    yield
+    stop_idle()
+
+
+@pytest.fixture
+def world(sandbox):
+    return build()
+
+
+@pytest.fixture
+def api(sandbox, signed_in):
+    """Gives a client that sends the token of someone with a role."""
+
+    def client_with(*roles, **options):
+        client = APIClient(enforce_csrf_checks=True)
+        client.default_format = "json"
+        client.user = signed_in(*roles).user
+        client.credentials(HTTP_AUTHORIZATION=f"Bearer {Token.issue(client.user, 'test', **options)}")
         return client
 
     return client_with

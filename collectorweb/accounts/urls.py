@@ -1,6 +1,6 @@
 from django.urls import path
 
-from collectorweb.accounts import views
+from collectorweb.accounts import tokens, views
 
 urlpatterns = [
     path("password/", views.change_password, name="password"),
@@ -9,4 +9,6 @@ urlpatterns = [
     path("users/<int:pk>/", views.edit_user, name="user"),
     path("users/<int:pk>/password/", views.set_password, name="user_password"),
     path("users/<int:pk>/unlock/", views.unlock, name="user_unlock"),
+    path("tokens/", tokens.tokens, name="tokens"),
+    path("tokens/<int:pk>/revoke/", tokens.revoke, name="token_revoke"),
 ]

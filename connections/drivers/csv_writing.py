@@ -9,22 +9,22 @@ from connections.files import InputFile
 from connections.formats.csv import CsvReader
 from connections.formats.text import Cell, cell_text
 from connections.formats.writers import CsvWriter, without_formula
-from connections.packages.csv import CsvPackage
+from connections.settings.csv import CsvSettings
 from connections.tables import Change
 
 
-def write_csv(package: CsvPackage, path: Path, change: Change) -> None:
+def write_csv(settings: CsvSettings, path: Path, change: Change) -> None:
     if change.operation == "delete" and not path.exists():
         return
-    escape = without_formula if package.escape_formulas else str
+    escape = without_formula if settings.escape_formulas else str
     with replacing(path) as output:
         file = InputFile.at(path) if path.exists() and path.stat().st_size else None
         reader = file and CsvReader(
-            file.open, encoding=package.encoding, separator=package.mark, skip_lines=package.skip_lines, trim=False
+            file.open, encoding=settings.encoding, separator=settings.mark, skip_lines=settings.skip_lines, trim=False
         )
         merge = Merge(list(reader.columns) if reader else [], change, escape)
         top, line_end = (
-            _top(path, package.encoding, reader.header_line) if reader else ("\n" * package.skip_lines, "\n")
+            _top(path, settings.encoding, reader.header_line) if reader else ("\n" * settings.skip_lines, "\n")
         )
 
         def filled(row: Sequence[Cell], cells: Mapping[int, Cell]) -> list[Cell]:
@@ -42,8 +42,8 @@ def write_csv(package: CsvPackage, path: Path, change: Change) -> None:
 
         stored = len(reader.columns) if reader else 0
         headings = [*merge.headings[:stored], *map(escape, merge.headings[stored:])]
-        separator = reader.separator if reader else package.mark or ","
-        writer = CsvWriter(output, package.encoding, headings, separator, escape=False, top=top, line_end=line_end)
+        separator = reader.separator if reader else settings.mark or ","
+        writer = CsvWriter(output, settings.encoding, headings, separator, escape=False, top=top, line_end=line_end)
         writer.write(rows())
         writer.close()
         if file:

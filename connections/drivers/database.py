@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from connections.drivers.causes import LOST, failure_to_connect, quoted
 from connections.errors import AccessError
-from connections.packages.sql import SqlPackage
+from connections.settings.sql import SqlSettings
 
 _DEFAULT_DRIVERS = {
     "postgres": "postgresql+psycopg",
@@ -27,14 +27,14 @@ _DEFAULT_DRIVERS = {
 class Session:
     """Whatever is not committed is rolled back when it closes."""
 
-    def __init__(self, package: SqlPackage, *, writing: bool) -> None:
-        self._package = package
+    def __init__(self, settings: SqlSettings, *, writing: bool) -> None:
+        self._settings = settings
         self._overdue = False
-        engine = _engine(package, writing)
+        engine = _engine(settings, writing)
         try:
             self.connection = engine.connect()
         except (sa.exc.SQLAlchemyError, TypeError, ValueError) as error:
-            raise failure_to_connect(getattr(error, "orig", error), package.password) from None
+            raise failure_to_connect(getattr(error, "orig", error), settings.password) from None
         self.dialect = engine.dialect.name
         self._driver: Any = self.connection.connection.driver_connection
         try:
@@ -58,15 +58,17 @@ class Session:
     @contextmanager
     def waiting(self) -> Iterator[None]:
         """Limits the wait for the statements inside, and words their failures."""
-        watch = threading.Timer(self._package.timeout, self._interrupt)
+        watch = threading.Timer(self._settings.timeout, self._interrupt)
         watch.daemon = True
         watch.start()
         try:
             yield
         except (sa.exc.SQLAlchemyError, self.connection.dialect.loaded_dbapi.Error) as error:
-            said = quoted(getattr(error, "orig", error), self._package.password)
+            said = quoted(getattr(error, "orig", error), self._settings.password)
             if self._overdue:
-                message = f"The database did not answer within {self._package.timeout} s. Check it, or raise `timeout`."
+                message = (
+                    f"The database did not answer within {self._settings.timeout} s. Check it, or raise `timeout`."
+                )
             elif getattr(error, "connection_invalidated", False):
                 message = f"{LOST} ({said})"
             else:
@@ -88,7 +90,7 @@ class Session:
         elif self.dialect == "postgresql":
             run(f"SET TRANSACTION READ {'WRITE' if writing else 'ONLY'}")
             # So that the server stops working too, once we have stopped waiting.
-            run(f"SET LOCAL statement_timeout = {(self._package.timeout + 2) * 1000}")
+            run(f"SET LOCAL statement_timeout = {(self._settings.timeout + 2) * 1000}")
         elif self.dialect in ("mysql", "mariadb", "oracle") and not writing:
             run("SET TRANSACTION READ ONLY")
         if self.connection.dialect.driver == "psycopg":
@@ -114,19 +116,19 @@ def table_clause(name: str, *columns: str) -> sa.TableClause:
     return sa.table(table, *map(sa.column, columns), schema=schema or None)
 
 
-def _engine(package: SqlPackage, writing: bool) -> sa.Engine:
+def _engine(settings: SqlSettings, writing: bool) -> sa.Engine:
     try:
-        url = sa.make_url(package.url)
+        url = sa.make_url(settings.url)
         url = url.set(drivername=_DEFAULT_DRIVERS.get(url.drivername, url.drivername))
         if url.get_backend_name() == "sqlite":
             url = _existing_file(url, writing)
-        elif package.password:
-            url = url.set(password=package.password)
-        return sa.create_engine(url, poolclass=sa.NullPool, connect_args=_time_limits(package, url.get_driver_name()))
+        elif settings.password:
+            url = url.set(password=settings.password)
+        return sa.create_engine(url, poolclass=sa.NullPool, connect_args=_time_limits(settings, url.get_driver_name()))
     except ImportError as error:
         raise AccessError(f"The driver {error.name} is not installed. Install it beside Collectorweb.") from None
     except (sa.exc.ArgumentError, ValueError) as error:
-        raise AccessError(f"The URL cannot be used: {quoted(error, package.password)}. Correct `url`.") from None
+        raise AccessError(f"The URL cannot be used: {quoted(error, settings.password)}. Correct `url`.") from None
 
 
 def _existing_file(url: sa.URL, writing: bool) -> sa.URL:
@@ -137,8 +139,8 @@ def _existing_file(url: sa.URL, writing: bool) -> sa.URL:
     return url.set(database=path.as_uri(), query={"uri": "true", "mode": "rw" if writing else "ro"})
 
 
-def _time_limits(package: SqlPackage, driver: str) -> dict[str, int]:
-    connect, answer = package.connect_timeout, package.timeout
+def _time_limits(settings: SqlSettings, driver: str) -> dict[str, int]:
+    connect, answer = settings.connect_timeout, settings.timeout
     return {
         "pysqlite": {"timeout": answer},
         "psycopg": {"connect_timeout": connect},

@@ -11,7 +11,7 @@ from ldap3.core.exceptions import LDAPException, LDAPInvalidFilterError
 
 from connections.drivers.causes import LOST, failure_to_connect, quoted
 from connections.errors import AccessError
-from connections.packages.ldap import LdapPackage, LdapSearch, LdapServer
+from connections.settings.ldap import LdapSearch, LdapServer, LdapSettings
 
 Attributes = dict[str, list[bytes]]
 
@@ -52,44 +52,44 @@ class _VerifiedTls(ldap3.Tls):  # type: ignore[misc]
 class Directory:
     """A server that has accepted the login."""
 
-    def __init__(self, package: LdapPackage, server: LdapServer) -> None:
-        self._package = package
+    def __init__(self, settings: LdapSettings, server: LdapServer) -> None:
+        self._settings = settings
         self._base = server.base_dn
         address = ldap3.Server(
             server.host,
             server.port,
-            use_ssl=package.security == "ldaps",
-            tls=_VerifiedTls(package.ca_certificate),
+            use_ssl=settings.security == "ldaps",
+            tls=_VerifiedTls(settings.ca_certificate),
             get_info=ldap3.NONE,
-            connect_timeout=package.connect_timeout,
+            connect_timeout=settings.connect_timeout,
             allowed_referral_hosts=[],
         )
         self._connection = ldap3.Connection(
             address,
-            package.login or None,
+            settings.login or None,
             # As text, the password would be normalised, and no longer be the one that the server has.
-            package.password.encode() if package.login else None,
+            settings.password.encode() if settings.login else None,
             auto_referrals=False,
             auto_range=False,
             check_names=False,
             read_only=True,
             return_empty_attributes=False,
-            receive_timeout=package.connect_timeout,
+            receive_timeout=settings.connect_timeout,
         )
 
     def sign_in(self) -> None:
-        package, connection = self._package, self._connection
-        if package.login and not package.password:
+        settings, connection = self._settings, self._connection
+        if settings.login and not settings.password:
             raise AccessError("There is a login but no password. Give the password.")
         try:
             connection.open(read_server_info=False)
-            if package.security == "starttls" and not connection.start_tls(read_server_info=False):
+            if settings.security == "starttls" and not connection.start_tls(read_server_info=False):
                 raise AccessError("TLS could not be started. Check that the server offers StartTLS.")
             connection.bind(read_server_info=False)
         except (LDAPException, OSError) as error:
-            raise failure_to_connect(connection.last_error or error, package.password) from None
+            raise failure_to_connect(connection.last_error or error, settings.password) from None
         self._check_result()
-        connection.socket.settimeout(package.timeout)
+        connection.socket.settimeout(settings.timeout)
         if not self._search(self._base, _EVERYTHING, ldap3.BASE, [ldap3.NO_ATTRIBUTES]):
             raise AccessError(_NO_BASE.format(base=self._base))
 
@@ -133,9 +133,9 @@ class Directory:
         except LDAPInvalidFilterError:
             raise AccessError(f"{condition} is not an LDAP filter such as (objectClass=person). Correct it.") from None
         except (LDAPException, OSError) as error:
-            late = f"The server did not answer within {self._package.timeout} s. Check it, or raise `timeout`."
+            late = f"The server did not answer within {self._settings.timeout} s. Check it, or raise `timeout`."
             cause = late if "timed out" in str(error) else LOST
-            raise AccessError(f"{cause} ({quoted(error, self._package.password)})") from None
+            raise AccessError(f"{cause} ({quoted(error, self._settings.password)})") from None
         self._check_result()
         return [
             (entry["dn"], {name.lower(): values or [] for name, values in entry["raw_attributes"].items()})
@@ -148,12 +148,12 @@ class Directory:
         if code := result["result"]:
             cause = _RESULTS.get(code, "The server refused the request.").format(base=self._base)
             said = f"{result['description']} {result['message']}".replace("\0", "")
-            raise AccessError(f"{cause} ({quoted(said, self._package.password)})")
+            raise AccessError(f"{cause} ({quoted(said, self._settings.password)})")
 
 
 @contextmanager
-def signed_in(package: LdapPackage, server: LdapServer) -> Iterator[Directory]:
-    directory = Directory(package, server)
+def signed_in(settings: LdapSettings, server: LdapServer) -> Iterator[Directory]:
+    directory = Directory(settings, server)
     try:
         directory.sign_in()
         yield directory

@@ -9,7 +9,7 @@ from connections.drivers.directory import Attributes, signed_in
 from connections.errors import AccessError
 from connections.formats import directory, sparse
 from connections.formats.records import MAX_COLUMNS, BadRecord, Rows
-from connections.packages.ldap import LdapPackage, LdapSearch
+from connections.settings.ldap import LdapSearch, LdapSettings
 from connections.tables import Reading
 
 
@@ -18,11 +18,11 @@ class SearchReader:
 
     unit = "entry"
 
-    def __init__(self, package: LdapPackage, search: LdapSearch, reading: Reading) -> None:
+    def __init__(self, settings: LdapSettings, search: LdapSearch, reading: Reading) -> None:
         self.columns = {"dn": False}
         self._spool = TemporaryFile("w+", encoding="ascii", dir=reading.spill)  # noqa: SIM115
         try:
-            for values in islice(_entries(package, search, reading), reading.sample):
+            for values in islice(_entries(settings, search, reading), reading.sample):
                 self.columns |= {name: True for name in values if name not in self.columns}
                 if len(self.columns) > MAX_COLUMNS:
                     raise sparse.too_many_names()
@@ -40,16 +40,16 @@ class SearchReader:
         self._spool.close()
 
 
-def _entries(package: LdapPackage, search: LdapSearch, reading: Reading) -> Iterator[dict[str, str | list[str]]]:
+def _entries(settings: LdapSettings, search: LdapSearch, reading: Reading) -> Iterator[dict[str, str | list[str]]]:
     declared = {name.lower() for name in reading.declared}
     # Servers that overlap give some entries twice.
     seen: set[str] = set()
-    for server in package.servers:
-        with signed_in(package, server) as source:
-            for dn, attributes in source.entries(search, min(package.page_size, reading.sample or package.page_size)):
+    for server in settings.servers:
+        with signed_in(settings, server) as source:
+            for dn, attributes in source.entries(search, min(settings.page_size, reading.sample or settings.page_size)):
                 if dn.lower() not in seen:
                     yield {**_as_text(dn, attributes, declared), "dn": dn}
-                if len(package.servers) > 1:
+                if len(settings.servers) > 1:
                     seen.add(dn.lower())
 
 

@@ -16,7 +16,7 @@ from connections.errors import AccessError
 from connections.formats.headers import Header
 from connections.formats.records import Rows
 from connections.formats.text import cell_text, instant_text
-from connections.packages.sql import SqlPackage, SqlTable
+from connections.settings.sql import SqlSettings, SqlTable
 
 _CHUNK_ROWS = 20_000
 _CHUNK_CELLS = 400_000
@@ -28,8 +28,8 @@ class QueryReader:
 
     unit = "row"
 
-    def __init__(self, package: SqlPackage, table: SqlTable, sample: int | None) -> None:
-        self._package = package
+    def __init__(self, settings: SqlSettings, table: SqlTable, sample: int | None) -> None:
+        self._settings = settings
         self._table = table
         self._open = ExitStack()
         self._started: tuple[Session, sa.CursorResult[Any]] | None = self._start()
@@ -64,7 +64,7 @@ class QueryReader:
 
     def _start(self) -> tuple[Session, sa.CursorResult[Any]]:
         with ExitStack() as stack:
-            session = stack.enter_context(Session(self._package, writing=False))
+            session = stack.enter_context(Session(self._settings, writing=False))
             connection = session.connection.execution_options(stream_results=True, no_parameters=True)
             with session.waiting():
                 if query := self._table.query.strip().rstrip(";"):

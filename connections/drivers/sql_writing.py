@@ -12,7 +12,7 @@ from connections.drivers.database import Session, table_clause
 from connections.drivers.sql_staging import create_staged, merging, needs_staging
 from connections.errors import AccessError
 from connections.formats.text import Cell, cell_text
-from connections.packages.sql import SqlPackage
+from connections.settings.sql import SqlSettings
 from connections.tables import Change, DateText, Operation
 
 _CHUNK_ROWS = 1_000
@@ -22,11 +22,11 @@ _VALUE, _KEY = "collectorweb_value_{}", "collectorweb_key_{}"
 ColumnType = sa.types.TypeEngine[Any]
 
 
-def write_table(package: SqlPackage, name: str, change: Change) -> None:
+def write_table(settings: SqlSettings, name: str, change: Change) -> None:
     wanted = change.keys if change.operation == "delete" else change.headings
     positions = [change.headings.index(heading) for heading in wanted]
     keys = [wanted.index(key) for key in change.keys]
-    with Session(package, writing=True) as session:
+    with Session(settings, writing=True) as session:
         with session.waiting():
             types = _column_types(session, name, wanted)
             table = table_clause(name, *types)

@@ -16,7 +16,7 @@ from connections.exchange.appsettings import Section, Translation, read_sections
 from connections.exchange.configuration import Described, read_configuration
 from connections.models import Connection, Connector
 from connections.packages.base import Package
-from connections.packages.sql import password_apart
+from connections.settings.sql import password_apart
 
 
 @dataclass

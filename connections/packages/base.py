@@ -2,14 +2,10 @@
 
 import os
 from abc import abstractmethod
-from collections.abc import Iterable
-from pathlib import Path
-from typing import Annotated, ClassVar, Self
-
-from pydantic import AfterValidator, Field
+from typing import ClassVar, Self
 
 from collectorweb.declarations.base import Declaration, kind_of
-from collectorweb.declarations.fields import Filled, Kind, environment_variable
+from collectorweb.declarations.fields import Kind, environment_variable
 from connections.errors import AccessError
 from connections.files import Folder
 from connections.tables import Change, Reading, Table
@@ -17,29 +13,12 @@ from connections.tables import Change, Reading, Table
 _OWN_VARIABLES = ("COLLECTOR_MASTER_KEY", "SECRET_KEY", "DATABASE_URL")
 
 
-def _absolute(path: str) -> str:
-    if "\0" in path or not Path(path).is_absolute():
-        raise ValueError("Give the whole path on the server, starting with /.")
-    return path
-
-
-ServerPath = Annotated[str, Filled, AfterValidator(_absolute)]
-Seconds = Annotated[int, Field(ge=1, le=86_400)]
-
-
-def refuse_repeats(names: Iterable[str]) -> None:
-    seen = set()
-    for name in names:
-        if name.casefold() in seen:
-            raise ValueError(f'Two tables are named "{name}". Give each a name of its own.')
-        seen.add(name.casefold())
-
-
 class Package(Declaration):
     """A kind of connection. It knows its tables by their dataset names, without the connection's identifier."""
 
     key: ClassVar[str]
-    icon: ClassVar[str]
+    icon: ClassVar[str] = "plug"
+    """The name of a Bootstrap icon."""
     fulfills: ClassVar[bool] = True
     has_tables: ClassVar[bool] = True
 

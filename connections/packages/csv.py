@@ -1,57 +1,22 @@
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Annotated, ClassVar
-
-from pydantic import Field, field_validator
+from typing import ClassVar
 
 from collectorweb.declarations.wording import counted
 from connections.errors import AccessError
 from connections.files import Folder, InputFile
 from connections.formats.csv import CsvReader
-from connections.formats.decoding import check_encoding
-from connections.formats.records import FormatError
-from connections.packages.base import Package, ServerPath
+from connections.packages.base import Package
 from connections.packages.folder import existing_folder
+from connections.settings.csv import CsvSettings
 from connections.tables import Change, Reading, Table
 
 
-class CsvPackage(Package, title="CSV"):
+class CsvPackage(CsvSettings, Package, title="CSV"):
     """CSV files on the server. Each is a table, named after the file."""
 
-    path: ServerPath
-    """One file, a folder of .csv files, or a pattern such as /exports/hr_*.csv."""
-    separator: str = ""
-    """One character, or \\t for a tab. If empty, it is taken from the header, and new files get commas."""
-    encoding: str = "utf-8"
-    """Such as utf-8, utf-16 or windows-1252."""
-    skip_lines: Annotated[int, Field(ge=0, le=10_000)] = 0
-    """How many lines stand above the header."""
-    escape_formulas: bool = True
-    """Written text that a spreadsheet would run as a formula gets a leading apostrophe."""
-
-    tabs: ClassVar = {"Files": ["path"], "Format": ["separator", "encoding", "skip_lines", "escape_formulas"]}
     key: ClassVar = "csv"
     icon: ClassVar = "filetype-csv"
-
-    @field_validator("separator")
-    @classmethod
-    def _one_character(cls, separator: str) -> str:
-        if separator != "\\t" and (len(separator) > 1 or separator in ('"', "\r", "\n", "\0")):
-            raise ValueError("Give one character other than a quote, or \\t for a tab.")
-        return "\\t" if separator == "\t" else separator
-
-    @field_validator("encoding")
-    @classmethod
-    def _known_encoding(cls, encoding: str) -> str:
-        try:
-            check_encoding(encoding or "utf-8")
-        except FormatError as error:
-            raise ValueError(str(error)) from None
-        return encoding or "utf-8"
-
-    @property
-    def mark(self) -> str:
-        return self.separator.replace("\\t", "\t")
 
     def place(self) -> str:
         return self.path

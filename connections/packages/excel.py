@@ -6,8 +6,9 @@ from pydantic import Field
 from collectorweb.declarations.wording import counted
 from connections.errors import AccessError
 from connections.files import InputFile
-from connections.packages.base import Package, ServerPath
+from connections.packages.base import Package
 from connections.packages.folder import existing_folder
+from connections.settings.fields import ServerPath
 from connections.tables import Change, Reading, Table
 
 _MAX_SHEET_NAME = 31

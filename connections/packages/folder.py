@@ -5,7 +5,8 @@ from typing import ClassVar
 from collectorweb.declarations.wording import counted
 from connections.errors import AccessError
 from connections.files import Folder
-from connections.packages.base import Package, ServerPath
+from connections.packages.base import Package
+from connections.settings.fields import ServerPath
 
 
 def existing_folder(path: Path) -> Folder:

@@ -27,7 +27,12 @@ def new(request: Request, package: str) -> HttpResponse:
 
 @requires(Role.ADMIN)
 def edit(request: Request, pk: int) -> HttpResponse:
-    return _edit(request, get_object_or_404(Connection, pk=pk))
+    connection = get_object_or_404(Connection, pk=pk)
+    try:
+        connection.require_package()
+    except AccessError:
+        return redirect(connection)  # Its page says why.
+    return _edit(request, connection)
 
 
 @requires(Role.ADMIN)

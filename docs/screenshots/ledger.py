@@ -3,7 +3,7 @@
 from docs.screenshots.browsing import IMAGES, signed_in
 
 with signed_in(1280, 720, "--no-workers") as (site, page):
-    site.manage("shell", "-c", "from lines.demo import ledger; ledger.load()")
+    site.manage("shell", "-c", "from ledger.demo import load; load()")
     for link in ("Ledger", "Who has this?", "Approve payments"):
         page.get_by_role("link", name=link, exact=True).click()
     page.get_by_text("Has left").wait_for()

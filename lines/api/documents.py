@@ -8,17 +8,18 @@ from django.http import Http404, HttpResponse, HttpResponseBase
 from rest_framework import serializers
 from rest_framework.response import Response
 
+from collectorweb.api.bodies import JsonParser
+from collectorweb.api.endpoint import Endpoint, Input, Paging, operation
+from collectorweb.api.errors import ProblemSerializer
+from collectorweb.errors import Refused
 from collectorweb.roles import Role
-from lines.api.bodies import YAML, JsonParser, YamlParser
-from lines.api.checking import problems_in, require_publishable
 from lines.api.document_schema import DOCUMENT
-from lines.api.endpoint import Endpoint, Input, Paging, operation
-from lines.api.errors import ProblemSerializer
+from lines.api.parsers import YAML, YamlParser
 from lines.components.document import Data, LineFile, data_of, to_yaml
+from lines.editor.checking import problems_in, require_publishable
 from lines.editor.drafts import change_draft
 from lines.engine.errors import InvalidLine, Problem
 from lines.models import Line, Revision
-from lines.runs.errors import Refused
 from lines.runs.publishing import draft_document, has_unpublished_changes, import_line, publish_draft
 from lines.runs.queue import run_variables
 

@@ -8,10 +8,10 @@ from rest_framework import serializers
 from rest_framework.exceptions import UnsupportedMediaType, ValidationError
 from rest_framework.response import Response
 
+from collectorweb.api.endpoint import Endpoint, Paging, operation
+from collectorweb.errors import Refused
 from collectorweb.roles import Role
 from lines.api.documents import find_line
-from lines.api.endpoint import Endpoint, Paging, operation
-from lines.runs.errors import Refused
 from lines.runs.uploads import Upload, delete_upload, list_uploads, require_safe_name, store_upload, upload_path
 
 _BYTES = "application/octet-stream"

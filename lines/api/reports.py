@@ -7,12 +7,12 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.response import Response
 
+from collectorweb.api.endpoint import Endpoint, Paging, operation, text_filter
 from collectorweb.declarations.wording import did_you_mean, listed
-from lines.api.endpoint import Endpoint, Paging, operation, text_filter
+from collectorweb.errors import Refused
 from lines.api.runs import find_run
 from lines.reports.changes import ChangeTable
 from lines.reports.events import EventTable
-from lines.runs.errors import Refused
 
 
 @extend_schema_field({"oneOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]})

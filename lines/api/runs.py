@@ -10,16 +10,16 @@ from drf_spectacular.utils import OpenApiExample, extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.response import Response
 
+from collectorweb.api.endpoint import Endpoint, Input, Paging, operation
+from collectorweb.errors import Refused
 from collectorweb.roles import Role
 from lines.api.documents import find_line
-from lines.api.endpoint import Endpoint, Input, Paging, operation
 from lines.api.run_serializers import RunDetailSerializer, RunSerializer
 from lines.engine.zones import Zone
 from lines.models import Revision, Run
 from lines.reports.inbox import Reason, runs_for
 from lines.reports.review import sign_off
 from lines.runs import commit, queue
-from lines.runs.errors import Refused
 
 MAX_REASON_CHARACTERS = 2_000
 

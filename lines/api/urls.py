@@ -1,11 +1,8 @@
-from django.urls import include, path, re_path
+from django.urls import path
 
-import lines.views.urls  # noqa: F401 - registers the converter `line_id`
-from lines.api import about, connections, documents, files, ledger, reports, runs, token_pages
+from lines.api import documents, files, reports, runs
 
-_api = [
-    path("", about.browse, name="browse"),
-    path("schema/", about.Description.as_view(), name="schema"),
+urlpatterns = [
     path("lines/", documents.Lines.as_view(), name="lines"),
     path("lines/<line_id:line_id>/", documents.OneLine.as_view(), name="line"),
     path("lines/<line_id:line_id>/document/", documents.Document.as_view(), name="document"),
@@ -25,22 +22,4 @@ _api = [
     path("runs/<int:pk>/sign-off/", runs.SignOff.as_view(), name="sign_off"),
     path("runs/<int:pk>/changes/<int:change_set>/", reports.Changes.as_view(), name="changes"),
     path("runs/<int:pk>/events/", reports.Events.as_view(), name="events"),
-    path("ledger/silos/", ledger.Silos.as_view(), name="ledger_silos"),
-    path("ledger/records/", ledger.Records.as_view(), name="ledger_records"),
-    path("ledger/record/", ledger.OneRecord.as_view(), name="ledger_record"),
-    path("ledger/holders/", ledger.Holders.as_view(), name="ledger_holders"),
-    path("ledger/access/", ledger.Access.as_view(), name="ledger_access"),
-    path("ledger/history/", ledger.History.as_view(), name="ledger_history"),
-    path("ledger/checks/", ledger.Checks.as_view(), name="ledger_checks"),
-    path("ledger/findings/", ledger.Findings.as_view(), name="ledger_findings"),
-    path("connections/", connections.Connections.as_view(), name="connections"),
-    path("connections/<str:identifier>/", connections.OneConnection.as_view(), name="connection"),
-    path("me/", about.Me.as_view(), name="me"),
-    re_path(r".*", about.unknown, name="unknown"),
-]
-
-urlpatterns = [
-    path("api/", include((_api, "api"))),
-    path("tokens/", token_pages.tokens, name="tokens"),
-    path("tokens/<int:pk>/revoke/", token_pages.revoke, name="token_revoke"),
 ]

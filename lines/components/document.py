@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from collectorweb.declarations.base import Path
 from collectorweb.declarations.wording import did_you_mean, explain, listed
 from lines.components import REGISTRY, component_type
-from lines.engine.component import Component
+from lines.engine.declaration import Component
 from lines.engine.definition import MAX_COMPONENTS, LineDefinition
 from lines.engine.errors import InvalidLine, Problem
 
@@ -130,7 +130,8 @@ def component_of(data: object, index: int = 0) -> Component:
 
     if not isinstance(kind, str) or kind not in REGISTRY:
         hint = did_you_mean(str(kind), REGISTRY) or f" The types are {listed(REGISTRY)}."
-        message = f'There is no type "{kind}".{hint}' if kind else f"This setting is required.{hint}"
+        missing = f'There is no type "{kind}".{hint} {REGISTRY.why_missing(str(kind))}'
+        message = missing if kind else f"This setting is required.{hint}"
         raise InvalidLine([problem(message, ("type",))])
     model = component_type(kind)
     try:

@@ -11,17 +11,17 @@ from django.db import transaction
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from collectorweb.declarations.fields import Identifier
+from collectorweb.errors import Explained, Refused
 from lines.components import REGISTRY
 from lines.components.document import MAX_DOCUMENT_BYTES, Data
-from lines.engine.component import Position
+from lines.engine.declaration import Position
 from lines.engine.definition import MAX_COMPONENTS, MAX_TRANSITIONS
 from lines.models import Line
-from lines.runs.errors import Refused
 
 _JSON_NUL = re.compile(r"(?<!\\)(?:\\\\)*\\u0000")
 
 
-class Conflict(Exception):
+class Conflict(Explained):
     """The draft is no longer the version that a change was made to."""
 
     def __init__(self, line: Line) -> None:
@@ -75,7 +75,7 @@ def change_draft(line: Line, version: int, editor: User, change: Callable[[Data]
         raise Refused("This line is archived. Restore it on its page before you change it.")
     before = line.draft()
     after = change(deepcopy(before))
-    _require_storable(after)
+    _require_storable(after, {item["type"] for item in before["components"]})
     if after != before or _order_of(after) != _order_of(before):
         line.replace_draft(after, editor)
 
@@ -91,7 +91,8 @@ def _order_of(document: Data) -> list[Any]:
     return [list(value) for owner in owners for _, value in sorted(owner.items()) if isinstance(value, dict)]
 
 
-def _require_storable(document: Data) -> None:
+def _require_storable(document: Data, earlier_types: set[str]) -> None:
+    """A type that the draft had already stays, though its plug-in may be gone."""
     try:
         draft = _Draft.model_validate(document)
         text = json.dumps(document, ensure_ascii=False, allow_nan=False)
@@ -100,7 +101,11 @@ def _require_storable(document: Data) -> None:
         raise Refused("This is not the draft of a line. Reload the page.") from None
     ids = {component.id for component in draft.components}
     ends = {name for transition in draft.transitions for name in (transition.origin, transition.to)}
-    if len(ids) < len(draft.components) or ends - ids or any(item.type not in REGISTRY for item in draft.components):
+    if (
+        len(ids) < len(draft.components)
+        or ends - ids
+        or any(item.type not in REGISTRY and item.type not in earlier_types for item in draft.components)
+    ):
         raise Refused("The components and transitions of this draft do not fit together. Reload the page.")
     if len(ids) > MAX_COMPONENTS or len(draft.transitions) > MAX_TRANSITIONS:
         limits = f"{MAX_COMPONENTS} components and {MAX_TRANSITIONS:,} transitions"

@@ -15,7 +15,7 @@ _FOLLOW_FROM_NO_SOURCE = [("start",), ("components",)]
 
 def findings(problems: Iterable[Problem], document: Data) -> list[Data]:
     """Errors first."""
-    if not any(map(is_source, document["components"])):
+    if not any(is_source(document, item) for item in document["components"]):
         problems = [_NO_SOURCE, *(problem for problem in problems if problem.path not in _FOLLOW_FROM_NO_SOURCE)]
     ordered = sorted(dict.fromkeys(problems), key=lambda problem: problem.warning)
     return [_finding(problem, document) for problem in ordered]

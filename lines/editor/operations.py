@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
+from collectorweb.errors import Refused
 from lines.components.document import Data
 from lines.editor.drafts import published_ids
 from lines.editor.palette import palette
@@ -19,10 +20,9 @@ from lines.editor.structure import (
     transition_in,
     upstream,
 )
-from lines.engine.component import Position
+from lines.engine.declaration import Position
 from lines.engine.definition import Carries
 from lines.models import Line
-from lines.runs.errors import Refused
 
 _STEM_CHARACTERS = 60
 
@@ -57,7 +57,7 @@ class Add(Operation):
 
     def change(self, line: Line, document: Data) -> None:
         component = _append(line, document, _entry(line, self.entry), self.position)
-        if is_source(component) and not document.get("start"):
+        if is_source(document, component) and not document.get("start"):
             document["start"] = component["id"]
         if self.after:
             _connect(document, self.after, component["id"], self.carries)
@@ -74,7 +74,7 @@ class Insert(Operation):
     def change(self, line: Line, document: Data) -> None:
         transition = transition_in(document, self.index)
         component = _append(line, document, _entry(line, self.entry), self.position)
-        if is_source(component):
+        if is_source(document, component):
             raise Refused("Nothing can enter a source, so it cannot go in the middle of a transition.")
         if is_secondary(document, transition):
             component_in(document, transition["to"])["secondary"] = component["id"]
@@ -113,7 +113,7 @@ class Mark(Operation):
     id: str = ""
 
     def change(self, line: Line, document: Data) -> None:
-        if self.point == "start" and not is_source(component_in(document, self.id)):
+        if self.point == "start" and not is_source(document, component_in(document, self.id)):
             raise Refused(f'"{self.id}" is not a source, and a line starts at one.')
         document.pop(self.point, None)
         if self.id:
@@ -199,7 +199,7 @@ def _connect(document: Data, origin: str, to: str, carries: Carries) -> None:
     component_in(document, origin)
     target = component_in(document, to)
     transition = {"from": origin, "to": to} | ({} if carries is Carries.ALL else {"carries": carries.value})
-    if is_source(target):
+    if is_source(document, target):
         raise Refused(f'"{to}" is a source, so nothing can enter it.')
     if to in upstream(document, origin):
         raise Refused(f'Records would go round in a circle, from "{origin}" to "{to}" and back.')

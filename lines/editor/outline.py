@@ -6,10 +6,8 @@ from collections.abc import Iterator
 from django.db import transaction
 from django.template.loader import render_to_string
 
-from collectorweb.forms.shapes import label_of
 from lines.components import component_type
 from lines.components.document import Data
-from lines.editor.palette import icon_of
 from lines.editor.structure import is_secondary
 from lines.engine.definition import Carries
 from lines.models import Line
@@ -48,26 +46,24 @@ def state_of(line: Line) -> Data:
 
 def _component(document: Data, component: Data) -> Data:
     model = component_type(component["type"])
-    concept = component.get("concept") if component["type"] == "ledger_target" else None
-    kind = f"{label_of(str(concept))} target" if concept else model.title()
     return {
         "subject": f"component:{component['id']}",
         "id": component["id"],
         "title": component.get("name") or component["id"],
-        "kind": kind,
+        "kind": model.title_for(component),
         "family": model.family,
-        "icon": icon_of(component["type"]),
+        "icon": model.icon,
         "position": component.get("position"),
         "start": component["id"] == document.get("start"),
         "end": component["id"] == document.get("end"),
         "dispatches": dispatches(component),
-        "readsFile": model.family == "source" and "path" in model.model_fields,
+        "readsFile": model.reads_files,
     }
 
 
 def dispatches(component: Data) -> bool:
     """Whether its transitions say which records they carry."""
-    return component_type(component["type"]).compares
+    return component_type(component["type"]).keeps_base
 
 
 def _transitions(document: Data) -> Iterator[Data]:

@@ -1,40 +1,11 @@
-"""What can be added to a line: every type, each concept of the ledger, and the packaged lines."""
+"""What can be added to a line: every type, and the packaged lines."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from lines.components import REGISTRY, component_type
 from lines.components.document import Data
-from lines.ledger.concepts import Concept
 from lines.models import Line
-
-_GROUPS = {"source": "Sources", "filter": "Filters", "target": "Targets"}
-_FAMILY_ICONS = {"source": "box-arrow-in-right", "filter": "gear", "target": "box-arrow-right"}
-_ICONS = {
-    "csv_source": "filetype-csv",
-    "excel_source": "file-earmark-spreadsheet",
-    "ldif_source": "diagram-2",
-    "xml_source": "filetype-xml",
-    "json_source": "filetype-json",
-    "fixed_width_source": "layout-three-columns",
-    "connection_source": "database",
-    "script_source": "braces",
-    "line_source": "box-seam",
-    "ledger_source": "journal-text",
-    "data_filter": "plus-slash-minus",
-    "update": "pencil-square",
-    "join": "intersect",
-    "validation": "shield-check",
-    "enumeration": "list-ol",
-    "group": "collection",
-    "route": "signpost-split",
-    "script": "braces",
-    "line_call": "box-seam",
-    "file_target": "file-earmark-arrow-down",
-    "connection_target": "database-down",
-    "notify_target": "bell",
-    "ledger_target": "journal-plus",
-}
 
 
 @dataclass(frozen=True)
@@ -52,17 +23,12 @@ class Entry:
 
     @property
     def icon(self) -> str:
-        return icon_of(self.settings["type"])
-
-
-def icon_of(type_name: str) -> str:
-    """The name of a Bootstrap icon."""
-    return _ICONS.get(type_name) or _FAMILY_ICONS[component_type(type_name).family]
+        return component_type(self.settings["type"]).icon
 
 
 def palette(line: Line) -> list[Entry]:
     entries = [entry for name in REGISTRY for entry in _entries_of(name)]
-    order = [*_GROUPS.values(), "Ledger"]
+    order = list(dict.fromkeys(entry.group for entry in entries))
     packaged = Line.objects.filter(packaged__isnull=False, archived=False).exclude(pk=line.pk)
     return [
         *sorted(entries, key=lambda entry: order.index(entry.group)),
@@ -73,13 +39,11 @@ def palette(line: Line) -> list[Entry]:
 def _entries_of(name: str) -> Iterator[Entry]:
     model = component_type(name)
     summary = " ".join(model.summary().partition("\n\n")[0].replace("`", "").split())
-    if name == "ledger_target":
-        for concept in Concept:
-            preset = {"concept": concept.value, "fields": dict.fromkeys(concept.fields, "")}
-            settings = {"id": concept.value, "type": name, **preset}
-            yield Entry(f"{name}:{concept}", "Ledger", f"{concept.capitalize()} target", summary, settings)
-    else:
-        yield Entry(name, _GROUPS[model.family], model.title(), summary, {"id": _stem(name), "type": name})
+    for preset in model.presets():
+        settings = {"id": preset.id, "type": name, **preset.settings}
+        yield Entry(f"{name}:{preset.id}", model.palette_group, model.title_for(settings), summary, settings)
+    if not model.presets():
+        yield Entry(name, model.palette_group, model.title(), summary, {"id": _stem(name), "type": name})
 
 
 def _stem(type_name: str) -> str:
@@ -91,7 +55,7 @@ def _packaged(line: Line) -> Entry:
     assert line.packaged
     document = line.packaged.document
     start = next(item for item in document["components"] if item["id"] == document["start"])
-    emits = document.get("end") and start["type"] != "input_source"
+    emits = document.get("end") and not component_type(start["type"]).takes_input
     title = document.get("name") or line.id
     settings = {
         "id": line.id,

@@ -7,13 +7,16 @@ from typing import Any, ClassVar
 from django.contrib.auth.models import User
 from django.template.loader import render_to_string
 from django.utils.datastructures import MultiValueDict
+from django.utils.module_loading import import_string
 from django.utils.safestring import mark_safe
 
+from collectorweb import registry
 from collectorweb.declarations.base import Declaration, Path
 from collectorweb.declarations.fields import IDENTIFIER_PATTERN, Kind
+from collectorweb.errors import Refused
 from collectorweb.forms import DeclarationForm, Option
 from connections.models import Connection
-from lines.components import component_type
+from lines.components import REGISTRY, component_type, not_installed
 from lines.components.document import Data
 from lines.editor.drafts import published_ids
 from lines.editor.outline import dispatches
@@ -21,8 +24,6 @@ from lines.editor.structure import component_in, is_source, references, transiti
 from lines.engine.definition import LineDefinition, Transition
 from lines.engine.zones import zone_names
 from lines.models import Line
-from lines.models.destinations import Destination
-from lines.runs.errors import Refused
 
 
 class LineSettings(LineDefinition, title="Line"):
@@ -65,6 +66,8 @@ class Properties:
         self._model: type[Declaration]
         if self._kind == "component":
             self._settings = component_in(document, key)
+            if self._settings["type"] not in REGISTRY:
+                raise Refused(not_installed(self._settings["type"]))
             self._model = component_type(self._settings["type"])
             self._locked = ["id"] if key in published_ids(line) else []
         elif self._kind == "transition" and re.fullmatch(r"[0-9]{1,9}", key):
@@ -120,14 +123,10 @@ class Properties:
             return [_option(line.id, line.name) for line in lines]
         if kind is Kind.CONNECTION:
             usable = Connection.usable_by(self._user)
-            usable = (
-                usable.filter(package="folder")
-                if "path" in self._model.model_fields
-                else usable.exclude(package="folder")
-            )
-            return [_option(connection.identifier, connection.name) for connection in usable]
-        if kind is Kind.DESTINATION:
-            return Destination.objects.filter(open_to_targets=True).values_list("name", flat=True)
+            wants_tables = component_type(self._settings["type"]).uses_tables
+            return [_option(each.identifier, each.name) for each in usable if each.has_tables == wants_tables]
+        if kind in registry.choices:
+            return list(import_string(registry.choices[kind])())
         return sorted(zone_names()) if path == ("time_zone",) else None
 
     def _components(self, setting: str) -> list[Option]:
@@ -135,9 +134,11 @@ class Properties:
         return [
             _option(item["id"], item.get("name", ""))
             for item in self._document["components"]
-            if {"start": is_source(item), "to": not is_source(item), "secondary": item["id"] in entering}.get(
-                setting, True
-            )
+            if {
+                "start": is_source(self._document, item),
+                "to": not is_source(self._document, item),
+                "secondary": item["id"] in entering,
+            }.get(setting, True)
         ]
 
 

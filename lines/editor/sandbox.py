@@ -16,6 +16,7 @@ from typing import Any
 import psutil
 from django.contrib.auth.models import User
 
+from collectorweb.errors import Explained
 from lines.components.document import Data
 from lines.models import Line
 from lines.runs.checking import scratch_folder
@@ -33,12 +34,14 @@ _idle: list["_Process"] = []
 _idle_lock = threading.Lock()
 
 
-class Stopped(Exception):
+class Stopped(Explained):
     """A trial gave no answer. The message says why."""
 
 
 class Busy(Stopped):
     """It is worth asking again in a moment."""
+
+    code = "busy"
 
 
 def attempt(trial: str, line: Line, user: User, document: Data, **arguments: Any) -> Data:

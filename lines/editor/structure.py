@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from collectorweb.declarations.fields import Kind
+from collectorweb.errors import Refused
 from collectorweb.forms.shapes import Text, variant_of
-from lines.components import component_type
+from lines.components import REGISTRY, component_type
 from lines.components.document import Data
-from lines.engine.component import Source
-from lines.runs.errors import Refused
 
 
 def component_in(document: Data, name: str) -> Data:
@@ -24,12 +23,14 @@ def transition_in(document: Data, index: int) -> Data:
     return found
 
 
-def is_source(component: Data) -> bool:
-    return issubclass(component_type(component["type"]), Source)
+def is_source(document: Data, component: Data) -> bool:
+    if component["type"] not in REGISTRY:  # Its plug-in is gone, so only its place can tell.
+        return all(transition["to"] != component["id"] for transition in document["transitions"])
+    return component_type(component["type"]).family == "source"
 
 
 def takes_secondary(component: Data) -> bool:
-    return "secondary" in component_type(component["type"]).model_fields
+    return component_type(component["type"]).takes_secondary
 
 
 def is_secondary(document: Data, transition: Data) -> bool:
@@ -53,7 +54,7 @@ def upstream(document: Data, name: str, *, secondary: bool = True) -> set[str]:
 def source_behind(document: Data, name: str) -> str:
     """The source whose records enter a component, if one does."""
     behind = upstream(document, name, secondary=False)
-    sources = [item["id"] for item in document["components"] if item["id"] in behind and is_source(item)]
+    sources = [item["id"] for item in document["components"] if item["id"] in behind and is_source(document, item)]
     return str(document["start"] if document.get("start") in sources else next(iter(sources), ""))
 
 

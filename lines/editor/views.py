@@ -12,6 +12,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from pydantic import BaseModel, Field, Json, ValidationError
 
 from collectorweb.declarations.fields import MAX_SCRIPT_CHARACTERS, Kind
+from collectorweb.errors import Refused
 from collectorweb.roles import Request, Role, requires
 from lines.components.document import Data
 from lines.editor import sandbox
@@ -27,7 +28,6 @@ from lines.editor.trials.sketch import Sketch
 from lines.engine.errors import LineError, Problem
 from lines.models import Line
 from lines.runs.bases import clear_bases
-from lines.runs.errors import Refused
 from lines.runs.publishing import publish_draft
 from lines.runs.uploads import MAX_UPLOAD_BYTES, store_upload
 

@@ -6,9 +6,9 @@ from collectorweb.declarations.base import Setting
 from collectorweb.declarations.fields import Kind
 from collectorweb.declarations.wording import did_you_mean
 from connections.formats.dates import date_pattern
+from lines.engine.code import macro_expression
 from lines.engine.context import LineContext
 from lines.engine.errors import Problem
-from lines.engine.javascript.code import macro_expression
 from lines.engine.javascript.runtime import regex_error, syntax_error
 from lines.engine.javascript.syntax import condition_code, parse_expression
 from lines.engine.schema import Schema

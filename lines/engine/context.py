@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
+from collectorweb.declarations.fields import Kind
 from connections.files import Folder, InputFile
 from lines.engine.definition import LineDefinition
 from lines.engine.errors import Cancelled
@@ -21,7 +22,6 @@ from lines.engine.zones import Zone
 
 if TYPE_CHECKING:
     from connections.access import Access
-    from lines.engine.tracing import Trace
 
 BATCH_SIZE = 65_536
 
@@ -48,17 +48,17 @@ class Host(Protocol):
     def line(self, line_id: str, revision: str) -> LineDefinition:
         """A line to call: the published revision unless one is named. A run gets the same one each time."""
 
-    def destinations(self) -> list[str]:
-        """The names of the destinations that a line may notify."""
+    def choices(self, kind: Kind) -> list[str]:
+        """The names that a setting of this kind may hold."""
+
+    def service(self, name: str) -> Any:
+        """What an app has registered for its own components. A run gets the same one each time."""
 
     def base(self, key: BaseKey) -> TableFile | None:
         """The base snapshot, checked to be whole, or None if there is none."""
 
     def base_paths(self, scope: str) -> set[str]:
         """The paths of the filters that have a base in this scope of the top line."""
-
-    def loads(self, path: str) -> list[TableFile]:
-        """Every line's committed load with this path, checked to be whole. A run sees the ledger of one moment."""
 
     def last_schema(self, path: str) -> Schema | None:
         """What a source gave in the last run that read it."""
@@ -143,8 +143,6 @@ class RunContext:
     """The line is only being checked, so no record will be read."""
     partial: bool = False
     """Only some of the input is run, so a record that does not come is not deleted."""
-    trace: "Trace | None" = None
-    """In a debug run: limits the input, and keeps what the records did."""
     key: bytes | None = field(default=None, repr=False)
     cancel: threading.Event = field(default_factory=threading.Event)
 

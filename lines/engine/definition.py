@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, InstanceOf, field_validator
 from collectorweb.declarations.base import Declaration
 from collectorweb.declarations.fields import ComponentId, Expression, Identifier, LineMacro, LongText, Script
 from collectorweb.declarations.wording import did_you_mean
-from lines.engine.component import Component, Source
+from lines.engine.declaration import Component
 from lines.engine.zones import zone_names
 
 FORMAT = 1
@@ -106,4 +106,4 @@ class LineDefinition(Declaration, title="Line"):
     def takes_input(self) -> bool:
         """Whether it works on the records of a calling line."""
         start = self.by_id.get(self.start)
-        return isinstance(start, Source) and start.takes_input
+        return start is not None and start.takes_input

@@ -4,15 +4,16 @@ from collections.abc import Callable
 from contextlib import closing
 
 from lines.engine.batch import Batch
-from lines.engine.plan import Plan
 from lines.engine.sequencer import Sequencer
+from lines.engine.step import Plan
+from lines.engine.tracing import Trace
 
 
-def execute(plan: Plan, sink: Callable[[Batch], None] = lambda batch: None) -> None:
+def execute(plan: Plan, sink: Callable[[Batch], None] = lambda batch: None, trace: Trace | None = None) -> None:
     """Gives `sink` what leaves the ending point. All else that comes of the run is left in its context."""
     run = plan.line.run
     try:
-        with closing(Sequencer(plan).run()) as batches:
+        with closing(Sequencer(plan, trace).run()) as batches:
             for batch in batches:
                 sink(batch)
         for gatherer in run.gatherers.values():

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
 from collectorweb.declarations.wording import did_you_mean
-from lines.engine.component import Filter, Source
 from lines.engine.definition import Carries, LineDefinition, Transition
 from lines.engine.errors import InvalidLine, Problem
 
@@ -33,7 +32,7 @@ class Graph:
         self.secondaries: dict[str, Link] = {}
         for index, transition in enumerate(line.transitions):
             target = line.by_id[transition.to]
-            secondary = isinstance(target, Filter) and target.secondary_input() == transition.origin
+            secondary = target.secondary_input() == transition.origin
             link = Link(index, transition, secondary and transition.to not in self.secondaries)
             self.leaving[transition.origin].append(link)
             if link.secondary:
@@ -85,7 +84,7 @@ class Graph:
 
     def _source_behind(self, join: str) -> str:
         origin = self.secondaries[join].transition.origin
-        sources = (component.id for component in self.line.components if isinstance(component, Source))
+        sources = (component.id for component in self.line.components if component.family == "source")
         source = next((source for source in sources if origin in self.downstream(source)), None)
         if source is None:
             raise InvalidLine([Problem(f'No source leads to "{origin}".', ("secondary",), join)])
@@ -101,17 +100,17 @@ def _reference_problems(line: LineDefinition) -> Iterator[Problem]:
         if count > 1:
             yield Problem(f"{count} components have this id. Give each its own.", component=name)
     yield from unknown(line.start, "start")
-    if line.start in line.by_id and not isinstance(line.by_id[line.start], Source):
+    if line.start in line.by_id and line.by_id[line.start].family != "source":
         yield Problem(f'"{line.start}" is not a source, and a line starts at one.', ("start",))
     if line.end:
         yield from unknown(line.end, "end")
     for index, transition in enumerate(line.transitions):
         yield from unknown(transition.origin, "transitions", index, "from")
         yield from unknown(transition.to, "transitions", index, "to")
-        if isinstance(line.by_id.get(transition.to), Source):
+        if transition.to in line.by_id and line.by_id[transition.to].family == "source":
             yield Problem(f'"{transition.to}" is a source, so nothing can enter it.', ("transitions", index, "to"))
         origin = line.by_id.get(transition.origin)
-        if origin and transition.carries is not Carries.ALL and not origin.compares:
+        if origin and transition.carries is not Carries.ALL and not origin.keeps_base:
             message = f'"{origin.id}" is not a data filter, so it cannot tell which records are {transition.carries}.'
             yield Problem(message, ("transitions", index, "carries"))
 
@@ -120,7 +119,7 @@ def _secondary_problems(line: LineDefinition) -> Iterator[Problem]:
     """A misspelt secondary would otherwise look like two sources that meet."""
     entering = Counter(transition.to for transition in line.transitions)
     for component in line.components:
-        name = component.secondary_input() if isinstance(component, Filter) else ""
+        name = component.secondary_input()
         if name and name not in line.by_id and entering[component.id] > 1:
             message = f'There is no component "{name}".{did_you_mean(name, line.by_id)}'
             yield Problem(message, ("secondary",), component.id)

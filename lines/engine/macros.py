@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from lines.engine import columns
 from lines.engine.batch import POSITION, Batch
+from lines.engine.code import Code, macro_expression, request_for, runtime_of
 from lines.engine.columns import Mask, Rows
 from lines.engine.compiled.expression import Compiled
 from lines.engine.compiled.regex import for_re2
@@ -19,7 +20,6 @@ from lines.engine.context import LineContext
 from lines.engine.conversion import Notation, convert
 from lines.engine.errors import Problem, SettingError
 from lines.engine.javascript import wire
-from lines.engine.javascript.code import Code, macro_expression, request_for, runtime_of
 from lines.engine.javascript.runtime import Halt
 from lines.engine.javascript.syntax import Expression, condition_code, split_macro
 from lines.engine.schema import Attribute, Schema

@@ -7,78 +7,52 @@ from collectorweb.declarations.base import Path, Setting, describe
 from collectorweb.declarations.fields import Kind
 from collectorweb.declarations.wording import did_you_mean, listed
 from lines.engine.checks import CODE_KINDS, expression_of, syntax_problems, usage_warnings
-from lines.engine.component import Call, Filter, Source
+from lines.engine.code import macro_expression
+from lines.engine.component import Filter, Source
 from lines.engine.context import LineContext, RunContext
+from lines.engine.declaration import Call
 from lines.engine.definition import Carries, LineDefinition
 from lines.engine.errors import InvalidLine, LineError, Problem
 from lines.engine.graph import Graph, Link
-from lines.engine.javascript.code import macro_expression
 from lines.engine.macros import expand
 from lines.engine.schema import Attribute, Schema, merge
-from lines.engine.step import Step
+from lines.engine.step import Plan, Step
 
 MAX_CALL_DEPTH = 10
 MAX_SCOPE_CHARACTERS = 200
 
 
-class Plan:
-    """A line with its sources open. It can run if it has no `errors`."""
-
-    def __init__(self, line: LineContext, incoming: Schema | None = None, listening: bool = False) -> None:
+class _Planner:
+    def __init__(self, line: LineContext, incoming: Schema | None, listening: bool) -> None:
         """`incoming` is the schema of a caller's records; `listening`, whether anything takes the ending point's."""
-        self.line = line
-        self.problems: list[Problem] = []
-        self.steps: dict[str, Step] = {}
+        self._line = line
+        self._plan = Plan(line)
         self._incoming = incoming
         self._listening = listening
         self._broken: set[str] = set()
         """Components whose outgoing schema is unknown."""
+
+    def plan(self) -> Plan:
         try:
             self._build()
         except InvalidLine as error:
             self._report(error.problems)
-
-    @property
-    def errors(self) -> list[Problem]:
-        return [problem for problem in self.problems if not problem.warning]
-
-    @property
-    def outgoing(self) -> Schema:
-        """The schema at the ending point."""
-        end = self.steps.get(self.line.definition.end)
-        return end.outgoing if end else Schema(open=True)
-
-    def encrypts(self) -> bool:
-        """Whether this line, or one that it calls, asks for the run's tables to be encrypted."""
-        return any(
-            step.component.encrypts() or step.reads_encrypted or (hasattr(step, "called") and step.called.encrypts())
-            for step in self.steps.values()
-        )
-
-    def require_valid(self) -> None:
-        if self.errors:
-            raise InvalidLine(self.errors)
-
-    def dispose(self) -> None:
-        """Closes the sources of a plan that will not be run."""
-        for step in self.steps.values():
-            if hasattr(step, "feed"):
-                step.feed.dispose()
-            if hasattr(step, "called"):
-                step.called.dispose()
+        return self._plan
 
     def _build(self) -> None:
-        line = self.line
+        line = self._line
         own = [setting for setting in line.definition.settings() if setting.path[0] != "components"]
         self._report(syntax_problems(line, own))
-        line_is_sound = not self.errors
+        line_is_sound = not self._plan.errors
         for component in line.definition.components:
             problems = list(syntax_problems(line, component.settings()))
             self._report(replace(problem, component=line.prefix + component.id) for problem in problems)
             if problems or not line_is_sound:
                 self._broken.add(component.id)
-        self.graph = Graph(line.definition)
-        self._report(replace(problem, component=line.prefix + problem.component) for problem in self.graph.warnings())
+        self._plan.graph = Graph(line.definition)
+        self._report(
+            replace(problem, component=line.prefix + problem.component) for problem in self._plan.graph.warnings()
+        )
         if line_is_sound:
             scope = [setting for setting in own if setting.path == ("scope",)]
             self._report(replace(found, warning=False) for found in usage_warnings(line, scope, Schema()))
@@ -87,43 +61,45 @@ class Plan:
                 message = f"A scope is text of at most {MAX_SCOPE_CHARACTERS} characters. Shorten what the macro gives."
                 raise InvalidLine([Problem(message, ("scope",), line.prefix.rstrip("/"))])
         self._plan_flow(line.definition.start, None)
-        if not self.errors:
+        if not self._plan.errors:
             places = self._places_with_code()
             self._choose_batch_size(places)
             codes = [code for codes in places.values() for code in codes]
             line.compiles = line.run.compiles and line.script.is_tame([*codes, macro_expression(line.definition.scope)])
 
     def _plan_flow(self, source: str, parameters: Schema | None) -> None:
-        for name in self.graph.flows[source]:
-            incoming, conflicts = merge([self._schema_on(link) for link in self.graph.entering[name]])
-            secondary = self.graph.secondaries.get(name)
-            if secondary and secondary.transition.origin not in self.steps:
-                self._plan_flow(self.graph.source_of[secondary.transition.origin], incoming)
-            step = self.steps[name] = Step(self.line, self.line.definition.by_id[name])
+        line, graph, steps = self._line, self._plan.graph, self._plan.steps
+        for name in graph.flows[source]:
+            incoming, conflicts = merge([self._schema_on(link) for link in graph.entering[name]])
+            secondary = graph.secondaries.get(name)
+            if secondary and secondary.transition.origin not in steps:
+                self._plan_flow(graph.source_of[secondary.transition.origin], incoming)
+            step = steps[name] = Step(line, line.definition.by_id[name])
             step.incoming, step.parameters = incoming, parameters
-            step.narrowed = next(filter(None, map(self._narrowing, self.graph.entering[name])), self.line.narrowed)
+            step.narrowed = next(filter(None, map(self._narrowing, graph.entering[name])), line.narrowed)
             step.secondary = self._schema_on(secondary) if secondary else None
-            step.emits = bool(self.graph.leaving[name]) or (self._listening and name == self.line.definition.end)
-            step.carries_deleted = any(link.transition.carries is Carries.DELETED for link in self.graph.leaving[name])
+            step.emits = bool(graph.leaving[name]) or (self._listening and name == line.definition.end)
+            step.carries_deleted = any(link.transition.carries is Carries.DELETED for link in graph.leaving[name])
             self._report(map(step.placed, conflicts))
             self._plan_step(step)
 
     def _schema_on(self, link: Link) -> Schema:
-        return self.steps[link.transition.origin].outgoing
+        return self._plan.steps[link.transition.origin].outgoing
 
     def _narrowing(self, link: Link) -> str:
-        origin, carries = self.steps[link.transition.origin], link.transition.carries
+        origin, carries = self._plan.steps[link.transition.origin], link.transition.carries
         if carries is not Carries.ALL:
             return f'a transition from "{origin.path}" that carries {carries}'
         return _narrowed_after(origin)
 
     def _plan_step(self, step: Step) -> None:
         component = step.component
+        assert isinstance(component, Source | Filter)
         step.outgoing = replace(step.incoming, open=True)
-        if component.compares:
+        if component.keeps_base:
             step.run.compared_paths.add(step.path)
-        if component.loads():
-            step.run.compared_paths.add(component.loads())
+        if component.load_path():
+            step.run.compared_paths.add(component.load_path())
         if component.id in self._broken:
             return
         try:
@@ -131,7 +107,7 @@ class Plan:
                 self._plan_call(step, call)
             if isinstance(component, Source):
                 self._open_source(step, component)
-            elif isinstance(component, Filter):
+            else:
                 step.outgoing = component.schema_after(step)
             self._report(map(step.placed, component.problems(step)))
         except LineError as error:
@@ -139,9 +115,9 @@ class Plan:
             return
         named = [Attribute(setting.text) for setting in component.settings() if setting.kind is Kind.NEW_ATTRIBUTE]
         visible = step.outgoing.put(*step.incoming, *named)
-        self._report(map(step.placed, usage_warnings(self.line, component.settings(), visible)))
-        for link in self.graph.leaving[component.id]:
-            self._report(usage_warnings(self.line, _condition_of(link), step.outgoing))
+        self._report(map(step.placed, usage_warnings(self._line, component.settings(), visible)))
+        for link in self._plan.graph.leaving[component.id]:
+            self._report(usage_warnings(self._line, _condition_of(link), step.outgoing))
 
     def _open_source(self, step: Step, source: Source) -> None:
         if source.takes_input:
@@ -164,7 +140,7 @@ class Plan:
         streams = isinstance(step.component, Source) or definition.takes_input
         if streams:
             variables = {
-                name: expand(self.line, macro, step.path, "variables", name) for name, macro in call.variables.items()
+                name: expand(self._line, macro, step.path, "variables", name) for name, macro in call.variables.items()
             }
             step.called = plan_call(step, definition, variables, step.run)
         else:
@@ -175,8 +151,8 @@ class Plan:
 
     def _places_with_code(self) -> dict[tuple[str, Path], list[str]]:
         places: dict[tuple[str, Path], list[str]] = {}
-        for name, step in self.steps.items():
-            conditions = [setting for link in self.graph.leaving[name] for setting in _condition_of(link)]
+        for name, step in self._plan.steps.items():
+            conditions = [setting for link in self._plan.graph.leaving[name] for setting in _condition_of(link)]
             for setting in [*step.component.settings(), *conditions]:
                 if setting.kind in CODE_KINDS:
                     # A component calls its own functions in one order, whatever the batch size.
@@ -186,29 +162,29 @@ class Plan:
 
     def _choose_batch_size(self, places: Mapping[tuple[str, Path], list[str]]) -> None:
         """State that several places share must see records one at a time."""
-        stateful = self.line.script.stateful(code for codes in places.values() for code in codes)
-        self.line.stateless = not stateful
+        stateful = self._line.script.stateful(code for codes in places.values() for code in codes)
+        self._line.stateless = not stateful
         sharing = [place for place, codes in places.items() if stateful.intersection(codes)]
         if len(sharing) > 1:
-            self.line.batch_size = 1
-            names = (f"{self.line.prefix}{name} ({describe(path)})" if path else name for name, path in sharing)
+            self._line.batch_size = 1
+            names = (f"{self._line.prefix}{name} ({describe(path)})" if path else name for name, path in sharing)
             reason = f"the script may keep state, and is called from {listed(names, 5)}"
-            self.line.run.note(f'"{self.line.definition.id}" ran one record at a time, which is slower: {reason}.')
+            self._line.run.note(f'"{self._line.definition.id}" ran one record at a time, which is slower: {reason}.')
 
     def _report(self, problems: Iterable[Problem]) -> None:
-        self.problems += [problem for problem in dict.fromkeys(problems) if problem not in self.problems]
+        self._plan.problems += [problem for problem in dict.fromkeys(problems) if problem not in self._plan.problems]
 
 
 def plan_line(run: RunContext, definition: LineDefinition, variables: Mapping[str, str], listening: bool) -> Plan:
     if problems := list(unknown_variables(definition, variables)):
         raise InvalidLine(problems)
-    return Plan(LineContext(run, definition, variables), listening=listening)
+    return _Planner(LineContext(run, definition, variables), None, listening).plan()
 
 
 def plan_call(step: Step, definition: LineDefinition, variables: Mapping[str, str], run: RunContext) -> Plan:
     line = LineContext(run, definition, variables, step.line, f"{step.path}/")
     line.narrowed = step.narrowed
-    return Plan(line, None if isinstance(step.component, Source) else step.incoming, listening=step.emits)
+    return _Planner(line, None if isinstance(step.component, Source) else step.incoming, step.emits).plan()
 
 
 def called_definition(step: Step, call: Call) -> LineDefinition:

@@ -18,8 +18,8 @@ from lines.engine.definition import Carries
 from lines.engine.errors import LineError
 from lines.engine.graph import Link
 from lines.engine.macros import Condition
-from lines.engine.plan import Plan
-from lines.engine.step import Step
+from lines.engine.step import Plan, Step
+from lines.engine.tracing import Trace
 
 Outlet = tuple[Link | None, Batch]
 """Records that leave a flow: by a transition into a join's secondary input, or (None) by the ending point."""
@@ -28,10 +28,12 @@ Outlet = tuple[Link | None, Batch]
 class Sequencer:
     """Runs a plan's main flow, and the secondary flows that its joins ask for."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, trace: Trace | None = None) -> None:
+        """A `trace` makes it a debug run: it limits the input, and keeps what the records did."""
         plan.require_valid()
         self._plan = plan
-        self._main = _Flow(plan, plan.line.definition.start)
+        self._trace = trace
+        self._main = _Flow(plan, plan.line.definition.start, trace)
         self._cached: dict[str, list[Outlet]] = {}
         self._cleanup = ExitStack()
         for join, link in plan.graph.secondaries.items():
@@ -84,7 +86,7 @@ class Sequencer:
         source = self._plan.graph.source_of[link.transition.origin]
         outlets = self._cached.get(source) if parameters is None else None
         if outlets is None:
-            flow = _Flow(self._plan, source)
+            flow = _Flow(self._plan, source, self._trace)
             with ExitStack() as cleanup:
                 flow.open(cleanup)
                 outlets = [*flow.read(parameters), *flow.flush()]
@@ -101,10 +103,10 @@ class _Flow:
     paths meet waits until all of them have delivered, then takes their records in the order stamped at the forks.
     """
 
-    def __init__(self, plan: Plan, source: str) -> None:
+    def __init__(self, plan: Plan, source: str, trace: Trace | None) -> None:
         self._graph = graph = plan.graph
         self._line = plan.line
-        self._trace = None if plan.line.caller else plan.line.run.trace
+        self._trace = trace
         self._steps = {name: plan.steps[name] for name in graph.flows[source]}
         self._source = self._steps[source]
         self._processors: dict[str, Processor] = {}
@@ -300,8 +302,8 @@ class _Flow:
         if link not in self._leads_to_comparison:
             reached = [self._line.definition.by_id[name] for name in self._graph.downstream(link.transition.to)]
             self._leads_to_comparison[link] = any(
-                component.compares
-                or component.loads()
+                component.keeps_base
+                or component.load_path()
                 or component.call()
                 or (self._line.caller and component.id == self._line.definition.end)
                 for component in reached

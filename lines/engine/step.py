@@ -1,8 +1,8 @@
-"""A component in its place in a run."""
+"""A component in its place in a run, and the plan that the steps of a line make up."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -10,14 +10,28 @@ import pyarrow as pa
 from lines.engine import columns
 from lines.engine.batch import EVENTS, Batch
 from lines.engine.columns import Mask, Rows
-from lines.engine.component import Component, Feed
 from lines.engine.context import LineContext, Tally
-from lines.engine.errors import Problem, SettingError
+from lines.engine.declaration import Component
+from lines.engine.errors import InvalidLine, Problem, SettingError
 from lines.engine.events import CONVERSION_ERROR
+from lines.engine.graph import Graph
 from lines.engine.schema import Schema
 
-if TYPE_CHECKING:
-    from lines.engine.plan import Plan
+
+class Feed(ABC):
+    """A source at work. Its schema is known before any record is read."""
+
+    schema: Schema
+
+    @abstractmethod
+    def read(self, parameters: Batch | None) -> Iterator[Batch]:
+        """Gives the records. An uncached join calls it for each main record, which it passes as `parameters`."""
+
+    def terminate(self) -> None:
+        """Called when the line has been flushed without an error."""
+
+    def dispose(self) -> None:
+        """Called last, whatever happened."""
 
 
 class Step:
@@ -106,6 +120,46 @@ class Step:
         if not self.run.lost and (lost := batch.damaged & mask).any():
             position = self.run.places.describe(batch, int(lost.argmax())) or "no position"
             self.run.lose(f'a damaged record ({position}) went no further than "{self.path}"')
+
+
+class Plan:
+    """A line with its sources open. It can run if it has no `errors`."""
+
+    graph: Graph
+
+    def __init__(self, line: LineContext) -> None:
+        self.line = line
+        self.problems: list[Problem] = []
+        self.steps: dict[str, Step] = {}
+
+    @property
+    def errors(self) -> list[Problem]:
+        return [problem for problem in self.problems if not problem.warning]
+
+    @property
+    def outgoing(self) -> Schema:
+        """The schema at the ending point."""
+        end = self.steps.get(self.line.definition.end)
+        return end.outgoing if end else Schema(open=True)
+
+    def encrypts(self) -> bool:
+        """Whether this line, or one that it calls, asks for the run's tables to be encrypted."""
+        return any(
+            step.component.encrypts() or step.reads_encrypted or (hasattr(step, "called") and step.called.encrypts())
+            for step in self.steps.values()
+        )
+
+    def require_valid(self) -> None:
+        if self.errors:
+            raise InvalidLine(self.errors)
+
+    def dispose(self) -> None:
+        """Closes the sources of a plan that will not be run."""
+        for step in self.steps.values():
+            if hasattr(step, "feed"):
+                step.feed.dispose()
+            if hasattr(step, "called"):
+                step.called.dispose()
 
 
 def _texts(texts: str | Sequence[str], count: int) -> pa.Array:

@@ -10,7 +10,7 @@ from collectorweb.forms.shapes import variant_of as declared
 from connections.packages import PACKAGES
 from connections.transformations.declarations import Transformations
 from lines.components import REGISTRY, component_type
-from lines.engine.component import Component
+from lines.engine.declaration import Component
 
 _INTRODUCTION = """\
 <!-- Written by `manage.py write_reference`. Change the declarations' docstrings, not this page. -->

@@ -1,7 +1,8 @@
-from lines.models import destinations, review, schedules, tokens
+from lines.models import review
 from lines.models.bases import BaseSnapshot, Commit, Move, Snapshot
+from lines.models.deliveries import Delivery
 from lines.models.lines import Component, Line, Revision, Transition
-from lines.models.runs import ChangeSet, Delivery, Run
+from lines.models.runs import ChangeSet, Run
 
 __all__ = [
     "BaseSnapshot",
@@ -15,8 +16,5 @@ __all__ = [
     "Run",
     "Snapshot",
     "Transition",
-    "destinations",
     "review",
-    "schedules",
-    "tokens",
 ]

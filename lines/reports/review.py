@@ -9,13 +9,13 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from numpy.typing import NDArray
 
+from collectorweb.errors import Refused
 from lines.engine.columns import Rows
 from lines.models import ChangeSet, Run
 from lines.models.review import Decision, SignOff
 from lines.reports.changes import Change, ChangeTable
 from lines.reports.patterns.folding import Folding
 from lines.reports.patterns.pattern import Pattern
-from lines.runs.errors import Refused
 
 STATES = ("accepted", "undecided", "flagged")
 """A record with several changes is in the last of their states, unless it has a decision of its own."""

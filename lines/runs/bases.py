@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from lines.ledger.concepts import LOAD_PATHS
+from collectorweb import registry
+from collectorweb.errors import Refused
 from lines.models import BaseSnapshot, Commit, Line, Move, Run, Snapshot
 from lines.models.bases import scopes_text
 from lines.runs.ending import abandon_outputs
-from lines.runs.errors import Refused
+from lines.runs.signals import announce, bases_moved
 
 Moves = Mapping[tuple[str, str], Snapshot | None]
 """Where each base, named by its `place`, is to point. None removes it."""
@@ -29,6 +30,7 @@ def move_bases(commit: Commit, moves: Moves) -> Commit:
         held.status = Run.Status.SUPERSEDED
         held.save(update_fields=["status"])
         abandon_outputs(held)
+    announce(bases_moved, commit=commit)
     return commit
 
 
@@ -36,12 +38,12 @@ def move_bases(commit: Commit, moves: Moves) -> Commit:
 def clear_bases(line: Line, author: User | None, path: str = "", scope: str | None = None) -> int:
     """Removes the bases of one filter or all, in one scope or all. Gives their number.
 
-    A load leaves the ledger only when its path is named.
+    A load is removed only when its path is named.
     """
     line.lock()
     by_scope: dict[str, dict[tuple[str, str], None]] = defaultdict(dict)
     for base in line.bases.all():
-        named = path == base.path if path else base.path not in LOAD_PATHS
+        named = path == base.path if path else base.path not in registry.load_paths
         if named and scope in (None, base.scope):
             by_scope[base.scope][base.place] = None
     for cleared, moves in by_scope.items():

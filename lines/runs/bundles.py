@@ -17,6 +17,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from pydantic import BaseModel, Field, TypeAdapter
 
+from collectorweb.errors import Refused
 from collectorweb.keys import seal
 from lines.components.document import MAX_DOCUMENT_BYTES, LineFile
 from lines.engine.compare.layout import Layout
@@ -25,7 +26,6 @@ from lines.models import Line, Revision, Snapshot
 from lines.models.stored import in_home, name_in_home
 from lines.runs.bases import adopt_bases
 from lines.runs.checking import scratch_folder
-from lines.runs.errors import Refused
 from lines.runs.publishing import export_line, import_line
 
 

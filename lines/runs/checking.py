@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NoReturn
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.utils import timezone
 
@@ -13,9 +14,9 @@ from connections.files import Folder
 from lines.engine.context import RunContext
 from lines.engine.definition import LineDefinition
 from lines.engine.errors import InvalidLine, LineError
-from lines.engine.plan import Plan, plan_line
+from lines.engine.plan import plan_line
 from lines.engine.schema import Schema
-from lines.engine.tables import TableFile
+from lines.engine.step import Plan
 from lines.models.stored import in_home
 from lines.runs.host import StoredHost
 
@@ -31,7 +32,7 @@ def scratch_folder() -> Iterator[Path]:
 def check(definition: LineDefinition, host: StoredHost, variables: Mapping[str, str] | None = None) -> Plan:
     """Reads each source's header or a sample, and no more."""
     with scratch_folder() as folder:
-        run = RunContext(host, folder, folder, timezone.now(), checking=True)
+        run = RunContext(host, folder, folder, timezone.now(), checking=True, compiles=settings.COMPILED_MACROS)
         plan = plan_line(run, definition, variables or {}, listening=True)
         plan.dispose()
         return plan
@@ -50,7 +51,7 @@ class _WithoutInputs(StoredHost):
     def connection(self, identifier: str) -> NoReturn:
         raise LineError("Connections are not used.")
 
-    def loads(self, path: str) -> list[TableFile]:
+    def service(self, name: str) -> NoReturn:
         raise LineError("Inputs are not read.")
 
     def last_schema(self, path: str) -> Schema | None:

@@ -4,10 +4,10 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
+from collectorweb.errors import Refused
 from lines.models import Commit, Delivery, Run, Snapshot
 from lines.runs.bases import move_bases
 from lines.runs.ending import abandon_outputs
-from lines.runs.errors import Refused
 from lines.runs.queue import enqueue_deliveries
 from lines.runs.signals import announce, run_committed
 

@@ -4,18 +4,19 @@ from collections.abc import Iterator
 from typing import Any
 
 from connections.usage import Use
+from lines.components import component_type
 from lines.models import Component, Delivery, Line, Revision
 
 Settings = dict[str, Any]
 
 
-def connection_uses(**signal: object) -> list[Use]:
+def connection_uses() -> list[Use]:
     """Those of drafts, of every revision that can still run, and of deliveries that have yet to go."""
     lines = Line.objects.select_related("published", "packaged").in_bulk()
     states: dict[tuple[str, str, str], str] = {}
     for line_id, state, settings in _components(lines):
         if (connection := settings.get("connection")) and isinstance(connection, str):
-            verb = "writes" if settings["type"].endswith("_target") else "reads"
+            verb = "writes" if component_type(settings["type"]).family == "target" else "reads"
             what = f"{verb} {settings.get('table') or settings.get('path', '')}"
             states.setdefault((connection.lower(), line_id, what), state)
     uses = [

@@ -1,8 +1,4 @@
-"""Why a request about a line or run, or a delivery, is not carried out."""
-
-
-class Refused(Exception):
-    """The message says why, and what to do instead. Nothing has changed."""
+"""Why a delivery is not carried out."""
 
 
 class Undeliverable(Exception):

@@ -7,23 +7,25 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
+from django.conf import settings
 from django.db import OperationalError, transaction
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
+from collectorweb import registry
 from collectorweb.database import renew_connection
+from collectorweb.errors import Refused
 from collectorweb.keys import WrongKey, seal
 from lines.components.document import definition_of
 from lines.engine.context import RunContext
 from lines.engine.errors import Cancelled, LineError
 from lines.engine.execution import execute
 from lines.engine.plan import plan_line
-from lines.ledger.loading import withdraw_dropped_loads
 from lines.models import ChangeSet, Delivery, Run, Snapshot
 from lines.models.bases import scopes_text
 from lines.models.stored import name_in_home
 from lines.runs.commit import commit_run, require_current
 from lines.runs.ending import abandon_outputs, clear_files, end_run
-from lines.runs.errors import Refused
 from lines.runs.host import StoredHost
 from lines.runs.log import RunLog
 from lines.runs.output import output_file
@@ -51,6 +53,7 @@ class Execution:
         self._log = RunLog(run.log_file)
         as_of = run.as_of or timezone.now()
         self._context = RunContext(self._host, run.folder, run.spill, as_of, str(run.pk), log=self._log.write)
+        self._context.compiles = settings.COMPILED_MACROS
         self._start = ""
 
     def carry_out(self) -> None:
@@ -87,7 +90,8 @@ class Execution:
             if plan.encrypts():
                 context.key = secrets.token_bytes(32)
                 run.key = seal(context.key)
-            withdraw_dropped_loads(plan)
+            for preparation in registry.run_preparations:
+                import_string(preparation)(plan)
             with output_file(self._output, run.spill, plan.outgoing) as sink:
                 execute(plan, sink)
 

@@ -1,11 +1,13 @@
 """What the engine asks of the outside, answered from the database and the data folder."""
 
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from django.contrib.auth.models import User
+from django.utils.module_loading import import_string
 
+from collectorweb import registry
+from collectorweb.declarations.fields import Kind
 from collectorweb.declarations.wording import did_you_mean
 from connections.errors import AccessError
 from connections.files import Folder
@@ -15,10 +17,8 @@ from lines.engine.definition import LineDefinition
 from lines.engine.errors import LineError
 from lines.engine.schema import Schema
 from lines.engine.tables import TableFile
-from lines.ledger.concepts import LOAD_PATHS
 from lines.models import BaseSnapshot, Line, Revision, Run, Snapshot
 from lines.models.bases import scopes_text
-from lines.models.destinations import Destination
 from lines.runs.grants import granted_connection
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class StoredHost:
         self._files = files or Line(id=line_id).uploads
         self._definitions: dict[int, LineDefinition] = {}
         self._bases: dict[BaseKey, TableFile | None] = {}
-        self._loads: dict[str, list[TableFile]] = {}
+        self._services: dict[str, Any] = {}
 
     def folder(self, connection: str, writing: bool) -> Folder:
         if not connection:
@@ -61,8 +61,13 @@ class StoredHost:
             self._definitions[found.pk] = definition_of(found.document)
         return self._definitions[found.pk]
 
-    def destinations(self) -> list[str]:
-        return list(Destination.objects.filter(open_to_targets=True).values_list("name", flat=True))
+    def choices(self, kind: Kind) -> list[str]:
+        return list(import_string(registry.choices[kind])())
+
+    def service(self, name: str) -> Any:
+        if name not in self._services:
+            self._services[name] = import_string(registry.run_services[name])()
+        return self._services[name]
 
     def base(self, key: BaseKey) -> TableFile | None:
         if key not in self._bases:
@@ -75,16 +80,6 @@ class StoredHost:
 
     def base_paths(self, scope: str) -> set[str]:
         return set(BaseSnapshot.objects.filter(line=self._line_id, scope=scope).values_list("path", flat=True))
-
-    def loads(self, path: str) -> list[TableFile]:
-        if path not in self._loads:
-            self._loads[path] = [base.snapshot.verified_table() for base in self._ledger if base.path == path]
-        return self._loads[path]
-
-    @cached_property
-    def _ledger(self) -> list[BaseSnapshot]:
-        loads = BaseSnapshot.objects.filter(path__in=LOAD_PATHS).select_related("snapshot")
-        return sorted(loads, key=lambda base: (base.line_id, base.scope))
 
     def last_schema(self, path: str) -> Schema | None:
         recent = Run.objects.filter(line=self._line_id).values_list("schemas", flat=True)[:20]

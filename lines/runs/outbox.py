@@ -9,22 +9,17 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from collectorweb import registry
+from collectorweb.errors import Refused
 from collectorweb.home import locked
 from lines.models import Delivery
 from lines.models.stored import in_home
 from lines.runs.ending import remove_staged
-from lines.runs.errors import Refused, Undeliverable
+from lines.runs.errors import Undeliverable
 from lines.runs.queue import enqueue_deliveries
 from lines.runs.signals import announce, delivery_failed
 
 logger = logging.getLogger(__name__)
-
-CARRIERS = {
-    "notification": "lines.runs.deliver.notification.deliver_notification",
-    "file": "lines.runs.deliver.file.deliver_file",
-    "table": "lines.runs.deliver.table.deliver_table",
-}
-"""For each kind of output, a function that takes its `Delivery`, raises `Undeliverable`, and is safe to repeat."""
 
 WAITS = [timedelta(minutes=minutes) for minutes in (1, 5, 15, 60)]
 """Before each new attempt. After the last, a person must ask for another."""
@@ -69,7 +64,7 @@ def _while_open(delivery: Delivery) -> QuerySet[Delivery]:
 
 
 def _attempt(delivery: Delivery) -> bool:
-    carry: Callable[[Delivery], None] = import_string(CARRIERS[delivery.kind])
+    carry: Callable[[Delivery], None] = import_string(registry.carriers[delivery.kind])
     delivery.attempts += 1
     try:
         carry(delivery)

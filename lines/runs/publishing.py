@@ -7,12 +7,12 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Max
 
+from collectorweb.errors import Refused
 from lines.components.document import Data, LineFile, content_hash, data_of, definition_of, to_yaml
 from lines.engine.definition import LineDefinition
 from lines.engine.errors import InvalidLine
 from lines.models import Line, Revision
 from lines.runs.checking import require_sound
-from lines.runs.errors import Refused
 
 
 def import_line(file: LineFile, author: User | None, variables: Mapping[str, str] | None = None) -> Revision:

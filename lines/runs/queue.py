@@ -8,9 +8,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from collectorweb.declarations.wording import did_you_mean, listed
+from collectorweb.errors import Refused
 from lines.models import Line, Revision, Run
 from lines.runs.ending import end_run
-from lines.runs.errors import Refused
 
 MAX_VARIABLE_CHARACTERS = 10_000
 

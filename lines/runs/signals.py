@@ -9,10 +9,10 @@ run_finished = Signal()
 """With `run`: it succeeded, was held, failed or was cancelled."""
 run_committed = Signal()
 """With `run`: at its end, or at its approval."""
+bases_moved = Signal()
+"""With `commit`: of a run, a rollback, an import or a clearing."""
 delivery_failed = Signal()
 """With `delivery`: it will not be tried again unless someone asks."""
-run_missed = Signal()
-"""With `schedule`: its line should have run at `missed_at`, and `missed_reason` says why it did not."""
 
 
 def announce(signal: Signal, **subject: Any) -> None:

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from collectorweb.errors import Refused
 from connections.files import FileError, Folder
 from lines.models import Line
-from lines.runs.errors import Refused
 
 # The web server takes requests of up to 1,024 MB.
 MAX_UPLOAD_BYTES = 1000 << 20
@@ -19,7 +19,7 @@ MAX_NAME_BYTES = 200
 
 
 class NoSuchUpload(Refused):
-    pass
+    code = "not_found"
 
 
 @dataclass(frozen=True)

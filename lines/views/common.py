@@ -7,11 +7,11 @@ from django.contrib import messages
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
+from collectorweb.errors import Refused
 from lines.editor.drafts import Conflict
 from lines.editor.sandbox import Stopped
 from lines.engine.errors import LineError
 from lines.models import Line
-from lines.runs.errors import Refused
 
 PAGE_SIZE = 50
 REFUSALS = (Refused, LineError, Conflict, Stopped)

@@ -11,13 +11,13 @@ from django.http import FileResponse, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
+from collectorweb.errors import Refused
 from collectorweb.roles import Request, Role, requires
-from lines.api.checking import require_publishable
 from lines.components.document import LineFile, to_yaml
+from lines.editor.checking import require_publishable
 from lines.models import Line, Revision
 from lines.runs.bundles import import_file, write_bundle
 from lines.runs.checking import scratch_folder
-from lines.runs.errors import Refused
 from lines.runs.publishing import export_line
 from lines.runs.uploads import MAX_UPLOAD_BYTES
 from lines.views.common import REFUSALS, find_line, refusals_shown

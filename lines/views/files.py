@@ -11,9 +11,10 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST, require_safe
 
 from collectorweb.declarations.wording import listed
+from collectorweb.errors import Refused
 from collectorweb.roles import Request, Role, requires
+from lines.components import component_type
 from lines.models import Line
-from lines.runs.errors import Refused
 from lines.runs.uploads import MAX_UPLOAD_BYTES, delete_upload, list_uploads, store_upload, upload_path
 from lines.views.common import find_line, refusals_shown
 
@@ -33,9 +34,9 @@ class _Wanted:
         paths = {
             item["id"]: re.sub(r"\{config\.(\w+)\}", lambda found: variables.get(found[1], found[0]), item["path"])
             for item in document["components"]
-            if item["type"].endswith("_source") and item.get("path") and not item.get("connection")
+            if component_type(item["type"]).reads_files and item.get("path") and not item.get("connection")
         }
-        calls = any(item["type"] in ("line_call", "line_source") for item in document["components"])
+        calls = any(component_type(item["type"]).calls_lines for item in document["components"])
         return cls(paths, not calls and not any("{" in path for path in paths.values()))
 
     @property

@@ -10,12 +10,12 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
+from collectorweb import registry
+from collectorweb.errors import Refused
 from collectorweb.roles import Request, Role, requires
 from lines.editor.forms import NewLineForm
-from lines.ledger.concepts import LOAD_PATHS
 from lines.models import Line, Run
 from lines.runs.bases import adopt_bases
-from lines.runs.errors import Refused
 from lines.runs.publishing import require_in_use
 from lines.runs.uploads import list_uploads, store_upload, upload_path
 from lines.views.common import find_line, refusals_shown
@@ -36,7 +36,7 @@ class DuplicateForm(NewLineForm):
         line = Line.objects.create(id=given["id"], server_variables=original.server_variables)
         line.replace_draft(original.draft() | {"name": given["name"]}, user)
         if given["with_bases"]:
-            bases = original.bases.exclude(path__in=LOAD_PATHS).select_related("snapshot")
+            bases = original.bases.exclude(path__in=registry.load_paths).select_related("snapshot")
             adopt_bases(line, user, {(base.path, base.scopes): base.snapshot for base in bases})
         return line
 

@@ -8,12 +8,13 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from collectorweb import registry
 from collectorweb.declarations.wording import counted
+from collectorweb.errors import Refused
 from collectorweb.roles import Request, Role, requires
-from lines.ledger.concepts import LOAD_PATHS
+from lines.components import component_type
 from lines.models import Line, Run
 from lines.runs.bases import clear_bases
-from lines.runs.errors import Refused
 from lines.runs.publishing import has_unpublished_changes
 from lines.runs.queue import queue_run, run_variables
 from lines.views.common import find_line, refusals_shown
@@ -57,8 +58,8 @@ def _line_page(request: Request, line: Line, **more: Any) -> HttpResponse:
         "runs": line.runs.select_related("started_by").prefetch_related("change_sets")[:_RECENT_RUNS],
         "bases": line.bases.select_related("snapshot", "commit")[:_MOST_BASES],
         "base_count": line.bases.count(),
-        "filter_base_count": line.bases.exclude(path__in=LOAD_PATHS).count(),
-        "load_paths": LOAD_PATHS,
+        "filter_base_count": line.bases.exclude(path__in=registry.load_paths).count(),
+        "load_paths": registry.load_paths,
         **files_context(line, document),
     }
     return render(request, "lines/line.html", context | more)
@@ -66,7 +67,8 @@ def _line_page(request: Request, line: Line, **more: Any) -> HttpResponse:
 
 def _takes_input(document: dict[str, Any]) -> bool:
     return any(
-        item["id"] == document.get("start") and item["type"] == "input_source" for item in document["components"]
+        item["id"] == document.get("start") and component_type(item["type"]).takes_input
+        for item in document["components"]
     )
 
 

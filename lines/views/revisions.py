@@ -9,8 +9,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from collectorweb.roles import Request, Role, requires
-from lines.api.checking import require_publishable
 from lines.components.document import LineFile, to_yaml
+from lines.editor.checking import require_publishable
 from lines.editor.drafts import require_version
 from lines.models import Line, Revision
 from lines.runs.publishing import draft_document, has_unpublished_changes, import_line, require_in_use

@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from collectorweb.roles import Request, Role, requires
-from lines.components import REGISTRY, component_type
+from lines.components import component_type
 from lines.models import Delivery, Line, Run
 from lines.runs import outbox, queue
 from lines.views.common import PAGE_SIZE, refusals_shown
@@ -132,8 +132,8 @@ def _progress(run: Run) -> dict[str, Any]:
 
 
 def _kind_of(name: str) -> dict[str, Any]:
-    title = component_type(name).model_config.get("title") if name in REGISTRY else None
-    return {"kind": title or name, "is_source": name.endswith("_source")}
+    model = component_type(name)
+    return {"kind": model.title_for({"type": name}), "is_source": model.family == "source"}
 
 
 def _end_of_log(run: Run) -> dict[str, Any]:

@@ -1,15 +1,7 @@
-from django.urls import include, path, register_converter
-from django.urls.converters import StringConverter
+from django.urls import include, path
 
-from lines.views import exchange, files, keeping, lines, problems, revisions, runs
+from lines.views import exchange, files, keeping, lines, problems, revisions, runs, variables
 from lines.views.from_file import pages as from_file
-
-
-class _LineId(StringConverter):
-    regex = r"[A-Za-z0-9_.-]+"
-
-
-register_converter(_LineId, "line_id")
 
 _of_a_line = [
     path("", lines.line_page, name="line"),
@@ -24,6 +16,8 @@ _of_a_line = [
     path("duplicate/", keeping.duplicate, name="line_duplicate"),
     path("archive/", keeping.archive, name="line_archive"),
     path("package/", keeping.package, name="line_package"),
+    path("variables/", variables.server_variables, name="line_variables"),
+    path("variables/save/", variables.save_server_variables, name="line_variables_save"),
     path("revisions/", revisions.revision_list, name="line_revisions"),
     path("revisions/draft/", revisions.draft_page, name="line_draft"),
     path("revisions/<int:number>/", revisions.revision_page, name="line_revision"),

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browser.editing import Editor
 from tests.browser.site import Site
-from tests.editor.support import HR_LINE, MONDAY
+from tests.lines.editor.support import HR_LINE, MONDAY
 
 COPIES = 14
 

@@ -9,10 +9,10 @@ from datetime import UTC, date, datetime
 import yaml
 from django.utils.html import strip_tags
 
+from ledger import queries
+from ledger.concepts import Concept
+from ledger.reading import Ledger
 from lines.components.document import LineFile
-from lines.ledger import queries
-from lines.ledger.concepts import Concept
-from lines.ledger.reading import Ledger
 from lines.models import Commit, Run
 from lines.runs.bases import roll_back
 from lines.runs.foreground import run_in_foreground

@@ -5,10 +5,10 @@ from itertools import permutations
 import pytest
 from django.db.models import Q
 
-from lines.ledger import queries
-from lines.ledger.checks import CHECKS
-from lines.ledger.concepts import Concept
-from lines.ledger.reading import Ledger
+from ledger import queries
+from ledger.checks import CHECKS
+from ledger.concepts import Concept
+from ledger.reading import Ledger
 from tests.ledger.support import cells, holders, ledger, load, march
 
 pytestmark = pytest.mark.usefixtures("db", "home")

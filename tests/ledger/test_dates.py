@@ -5,15 +5,15 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from lines.ledger import queries, versions
-from lines.ledger.concepts import Concept
-from lines.ledger.history import history
-from lines.ledger.reading import Ledger, NoLongerKept
+from ledger import queries, versions
+from ledger.concepts import Concept
+from ledger.history import history
+from ledger.reading import Ledger, NoLongerKept
 from lines.models import Line
 from lines.reports.review import review_of, sign_off
 from lines.runs.bases import clear_bases
 from lines.runs.commit import approve
-from lines.runs.retention import apply_retention
+from operations.retention import apply_retention
 from tests.ledger.support import cells, counts, go_back, holders, ledger, load, march, stored
 
 pytestmark = pytest.mark.usefixtures("db", "home")

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from ledger.concepts import Concept
 from lines.components.document import LineFile
-from lines.ledger.concepts import Concept
 from lines.runs.publishing import import_line
 from tests.ledger.support import run, stored
 

@@ -7,11 +7,11 @@ import pyarrow as pa
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from lines.ledger.concepts import SILO, Concept
-from lines.ledger.graph import Graph, Holders, held_by
-from lines.ledger.queries import find, holding_nodes
-from lines.ledger.records import UTC, Coded, Records, coded_names
-from lines.ledger.references import Contents
+from ledger.concepts import SILO, Concept
+from ledger.graph import Graph, Holders, held_by
+from ledger.queries import find, holding_nodes
+from ledger.records import UTC, Coded, Records, coded_names
+from ledger.references import Contents
 from tests.ledger.naive import World, named
 
 ACCOUNTS = ["ann", "Ann", "cn=bob,dc=x", "both"]

@@ -4,8 +4,8 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lines.ledger.keys import normal_key, normal_keys
-from lines.ledger.records import Coded
+from ledger.keys import normal_key, normal_keys
+from ledger.records import Coded
 
 PIECES = [
     "cn=",
@@ -45,7 +45,7 @@ def test_every_letter_is_folded_alike():
 
 @given(st.lists(st.lists(st.sampled_from(["a", "a", "b", "c", "d", "", None]), max_size=6), max_size=8))
 def test_a_column_is_coded_alike_however_it_is_cut(pieces):
-    with patch("lines.ledger.records._AT_ONCE", 2):
+    with patch("ledger.records._AT_ONCE", 2):
         coded = Coded.of(pa.array(piece, pa.string()) for piece in pieces)
     texts = [text or "" for piece in pieces for text in piece]
     assert coded.values.take(coded.codes).to_pylist() == texts

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from ledger.concepts import Concept
 from lines.components.document import InvalidLine
-from lines.ledger.concepts import Concept
 from lines.models import Run
 from lines.reports.review import review_of
 from lines.runs.commit import approve, reject

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from lines.ledger import additions
+from ledger import additions
 from lines.models import ChangeSet
 from lines.models.stored import in_home
 from tests.ledger.support import go_back, holders, load, march

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import pytest
 
-from lines.ledger.concepts import Concept
-from lines.ledger.history import history
-from lines.runs.errors import Refused
+from collectorweb.errors import Refused
+from ledger.concepts import Concept
+from ledger.history import history
 from tests.ledger.naive import World, named
 from tests.ledger.support import go_back, holders, ledger, load, march
 

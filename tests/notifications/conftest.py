@@ -12,9 +12,9 @@ from aiosmtpd.controller import Controller
 
 from lines.components.document import LineFile
 from lines.models import Run
-from lines.models.destinations import Destination, Topic
 from lines.runs.foreground import run_in_foreground
 from lines.runs.publishing import import_line
+from notifications.models import Destination, Topic
 from tests.programs import free_port
 
 

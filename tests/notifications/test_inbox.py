@@ -2,9 +2,9 @@ import pytest
 from django.utils import timezone
 
 from lines.models import Delivery, Run
-from lines.models.destinations import Notice
-from lines.notifications.notices import WAITS, send_due
 from lines.runs import outbox
+from notifications.models import Notice
+from notifications.notices import WAITS, send_due
 
 DIFF = {"id": "diff", "type": "data_filter", "unique": ["id"], "first_run": "baseline"}
 

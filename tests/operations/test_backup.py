@@ -6,8 +6,8 @@ import zipfile
 import pytest
 from django.core.management import CommandError, call_command
 
-from lines.backup import writing
 from lines.models import Run
+from operations.backup import writing
 from tests.operations.processes import Installation
 from tests.operations.support import fresh, make_line, people, run_here
 

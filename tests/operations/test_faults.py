@@ -14,9 +14,9 @@ from django_q.models import OrmQ
 
 from collectorweb.home import locked
 from lines.models import Delivery, Run
-from lines.models.schedules import WorkerCluster
 from lines.models.stored import lock_file
 from lines.runs.queue import cancel, enqueue, queue_run
+from operations.models import WorkerCluster
 from tests.operations.processes import Installation, descendants, eventually, is_gone, kill, parent_of, run_child
 from tests.operations.support import (
     Gate,

@@ -5,17 +5,17 @@ import pytest
 from django.contrib.auth.models import User
 from django.core.management import call_command
 
-from lines.ledger.concepts import Concept
-from lines.ledger.queries import find
-from lines.ledger.reading import Ledger
+from collectorweb.errors import Refused
+from ledger.concepts import Concept
+from ledger.queries import find
+from ledger.reading import Ledger
 from lines.models import Commit, Delivery, Revision, Run
 from lines.models.review import SignOff
 from lines.models.stored import lock_file
 from lines.runs.bases import roll_back
 from lines.runs.commit import approve, reject
-from lines.runs.errors import Refused
 from lines.runs.outbox import deliver_due
-from lines.runs.retention import apply_retention
+from operations.retention import apply_retention
 from tests.operations.support import LEDGER_LINE, ago, delivered_titles, fresh, make_line, run_here, titles_in_base
 
 YEAR, DECADE = 365, 3650

@@ -5,12 +5,12 @@ import pytest
 from django.utils import timezone
 
 from lines.models import Delivery, Line, Run
-from lines.models.schedules import Schedule
 from lines.runs.bases import clear_bases
 from lines.runs.commit import approve
-from lines.runs.cron import is_cron, times_after
 from lines.runs.outbox import deliver_due
-from lines.runs.scheduling import arm, missed_schedules, start_due
+from operations.cron import is_cron, times_after
+from operations.models import Schedule
+from operations.scheduling import arm, missed_schedules, start_due
 from tests.operations.processes import eventually
 from tests.operations.support import ago, fresh, make_line, run_here
 

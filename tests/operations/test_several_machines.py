@@ -141,7 +141,7 @@ def test_two_machines_approve_or_start_a_schedule_only_once(shared):
         f"{PRELUDE}line = make_line(); run_here(line); run_here(line, 'new', count=5)\n"
         "Schedule.objects.create(line=line, cron='0 0 1 1 *', next_at=ago(minutes=1))"
     )
-    prepare = "from lines.runs.commit import approve, Refused\nfrom lines.runs.scheduling import start_due\n"
+    prepare = "from lines.runs.commit import approve, Refused\nfrom operations.scheduling import start_due\n"
     prepare += "import lines.engine.tables\nrun = Run.objects.get(pk=2)"
     step = "try: approve(run, None, 'ok'); print('approved')\nexcept Refused as error: print(error)\nstart_due()"
     assert sorted(shared.together(prepare, step, step)) == ["Run 2 is not held: its status is succeeded.", "approved"]

@@ -22,7 +22,7 @@ from tests.operations.support import line_text, people
 from tests.programs import free_port, program
 
 CHECKOUT = Path(__file__).parents[2]
-FOLDERS = ("collectorweb", "connections", "lines", "templates", "static")
+FOLDERS = ("collectorweb", "connections", "ledger", "lines", "notifications", "operations", "templates", "static")
 FILES = ("pyproject.toml", "setup.py", "MANIFEST.in", "README.md", "requirements.txt", ".gitignore")
 
 

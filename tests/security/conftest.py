@@ -1,7 +1,5 @@
 import pytest
 
-from tests.security.sandboxed import sandbox, world  # noqa: F401
-
 
 @pytest.fixture
 def eve(transactional_db, signed_in):

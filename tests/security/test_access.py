@@ -5,8 +5,9 @@ from copy import deepcopy
 from django.db import transaction
 from django.test import Client
 
-from lines.models.tokens import Token
-from tests.security.routes import BY_METHOD, EVERYONE, ROUTES, address, routes_of_the_site
+from collectorweb.models import Token
+from tests.security.people import EVERYONE
+from tests.security.routes import BY_METHOD, ROUTES, address, routes_of_the_site
 from tests.security.world import SECRET
 
 

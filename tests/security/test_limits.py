@@ -193,8 +193,8 @@ LISTED = {
     "Memory of a check": "lines.editor.sandbox.MEMORY_LIMIT_MB",
     "Checks at once": "lines.editor.sandbox.MOST_AT_ONCE",
     "Records in the debugger": "lines.editor.views.MOST_DEBUGGED",
-    "Results on a page of the API": "lines.api.endpoint.MAX_LIMIT",
-    "Nesting in a request": "lines.api.bodies.MAX_DEPTH",
+    "Results on a page of the API": "collectorweb.api.endpoint.MAX_LIMIT",
+    "Nesting in a request": "collectorweb.api.bodies.MAX_DEPTH",
 }
 
 

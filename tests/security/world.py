@@ -10,21 +10,21 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from collectorweb.keys import seal
+from collectorweb.models import Token
 from collectorweb.roles import Role, set_roles
 from connections.audit import audited
 from connections.models import Connection, Connector
 from lines.components.document import LineFile
 from lines.models import Run
-from lines.models.destinations import Destination, Notice
-from lines.models.schedules import Schedule
 from lines.models.stored import in_home
-from lines.models.tokens import Token
 from lines.reports.review import review_of, sign_off
 from lines.runs.commit import approve
 from lines.runs.foreground import run_in_foreground
 from lines.runs.publishing import import_line
 from lines.runs.queue import queue_run, run_variables
 from lines.views.from_file.staging import stage
+from notifications.models import Destination, Notice
+from operations.models import Schedule
 
 TAG = "<x-mark"
 MARK = f"'\"></script></textarea>{TAG}>"

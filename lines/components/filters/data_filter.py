@@ -5,6 +5,7 @@ from typing import ClassVar, Literal
 import pyarrow as pa
 from pydantic import Field
 
+from collectorweb import registry
 from collectorweb.declarations.fields import AttributeName
 from collectorweb.declarations.wording import listed
 from lines.engine.batch import Batch
@@ -19,7 +20,6 @@ from lines.engine.definition import Carries
 from lines.engine.errors import Problem
 from lines.engine.schema import Attribute, Schema
 from lines.engine.step import Step
-from lines.ledger.concepts import LOAD_PATHS
 
 _STATUSES = {
     Carries.NEW: [Status.NEW],
@@ -59,7 +59,8 @@ class DataFilter(Brake, Filter, title="Data filter"):
         "Base": ["rolling", "first_run", "stop_when_empty", "encrypt"],
         "Brake": list(Brake.model_fields),
     }
-    compares: ClassVar = True
+    icon: ClassVar = "plus-slash-minus"
+    keeps_base: ClassVar = True
 
     def encrypts(self) -> bool:
         return self.encrypt
@@ -88,7 +89,7 @@ class DataFilter(Brake, Filter, title="Data filter"):
         return schema.put(Attribute("change"), Attribute("changed_attributes", multivalued=True), *previous)
 
     def problems(self, step: Step) -> Iterator[Problem]:
-        if step.path in LOAD_PATHS:
+        if step.path in registry.load_paths:
             yield Problem(f'"{step.path}" is the name of a ledger load. Give the filter or its call another id.')
         for setting in ("unique", "watched", "carried"):
             for index, name in enumerate(getattr(self, setting)):
@@ -158,7 +159,7 @@ class _Comparer(Dispatcher):
 
     def _retire_orphans(self) -> None:
         run = self._step.run
-        if orphans := run.host.base_paths(self._step.line.scopes[0]) - run.compared_paths - LOAD_PATHS.keys():
+        if orphans := run.host.base_paths(self._step.line.scopes[0]) - run.compared_paths - registry.load_paths:
             run.retired_paths |= orphans
             if self._settings.hold:
                 reason = (

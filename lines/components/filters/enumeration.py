@@ -33,6 +33,7 @@ class Enumeration(Filter, title="Enumeration"):
     """The lists to walk."""
 
     tabs: ClassVar = {"Enumeration": ["enumerate"]}
+    icon: ClassVar = "list-ol"
 
     def schema_after(self, step: Step) -> Schema:
         walked = (step.incoming[item.attribute] for item in self.enumerate)

@@ -7,11 +7,11 @@ import numpy as np
 from collectorweb.declarations.fields import AttributeName, Filled, Macro
 from lines.engine import columns, lists, macros
 from lines.engine.batch import ORDER, Batch, concat
+from lines.engine.code import macro_expression
 from lines.engine.columns import Mask
 from lines.engine.component import Filter, Processor
 from lines.engine.errors import Problem
 from lines.engine.gather import gather
-from lines.engine.javascript.code import macro_expression
 from lines.engine.schema import Attribute, Schema
 from lines.engine.spool import Spool
 from lines.engine.step import Step
@@ -32,6 +32,7 @@ class Group(Filter, title="Group"):
     """The attributes whose values are collected into lists. The others come from the group's first record."""
 
     tabs: ClassVar = {"Criterion": ["criterion", "sorted"], "Aggregation": ["aggregate"]}
+    icon: ClassVar = "collection"
 
     def schema_after(self, step: Step) -> Schema:
         tag = step.path if len(set(self.aggregate)) > 1 else ""

@@ -7,7 +7,8 @@ from collectorweb.declarations.fields import Macro
 from lines.components.calls import CalledLine
 from lines.engine import macros
 from lines.engine.batch import SILO, Batch
-from lines.engine.component import Call, Filter, Processor
+from lines.engine.component import Filter, Processor
+from lines.engine.declaration import Call
 from lines.engine.errors import Problem
 from lines.engine.plan import plan_call
 from lines.engine.schema import Attribute, Schema
@@ -27,6 +28,8 @@ class LineCall(CalledLine, Filter, title="Line call"):
     """Values for that line's variables. They can use `dataset` if the line is run once for each record."""
 
     tabs: ClassVar = {"Configuration": ["line", "revision", "variables"]}
+    icon: ClassVar = "box-seam"
+    calls_lines: ClassVar = True
 
     def call(self) -> Call:
         return Call(line=self.line, revision=self.revision, variables=self.variables)

@@ -21,6 +21,7 @@ class Route(Filter, title="Route"):
     """Keep the events that each record came with, so that the next transitions can test them."""
 
     tabs: ClassVar = {"Events": ["event", "log", "forward_events"]}
+    icon: ClassVar = "signpost-split"
     keeps_events: ClassVar = True
 
     def start(self, step: Step) -> Processor:

@@ -32,6 +32,7 @@ class ScriptFilter(Filter, title="Script filter"):
         "Functions": ["on_init", "on_write", "on_flush", "on_terminate", "on_dispose"],
         "Attributes": ["attributes"],
     }
+    icon: ClassVar = "braces"
 
     def schema_after(self, step: Step) -> Schema:
         schema = with_declared(step.incoming, self.attributes)

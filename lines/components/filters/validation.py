@@ -99,6 +99,7 @@ class Validation(Filter, title="Validation"):
         "Condition": ["conditions"],
         "Multiplicity": ["multiplicity"],
     }
+    icon: ClassVar = "shield-check"
 
     def problems(self, step: Step) -> Iterator[Problem]:
         for setting in self.settings():

@@ -12,13 +12,13 @@ from collectorweb.declarations.fields import AttributeName, Filled, Query
 from lines.components.declared import repeated_names
 from lines.components.sources.attributes import Mapper, Piece, SourceAttribute
 from lines.engine.batch import Batch
-from lines.engine.component import Feed, Source
+from lines.engine.component import Source
 from lines.engine.conversion import Notation
 from lines.engine.errors import LineError, Problem
 from lines.engine.schema import Schema
 from lines.engine.sorting import sort_records
 from lines.engine.spool import Spool
-from lines.engine.step import Step
+from lines.engine.step import Feed, Step
 
 if TYPE_CHECKING:
     from lines.engine import query

@@ -28,6 +28,8 @@ class ConnectionSource(TextSource, title="Connection source"):
     """The table's whole name: the connection's identifier, an underscore, and the file, sheet, query or search."""
 
     tabs: ClassVar = {"Connection": ["connection", "table"]}
+    icon: ClassVar = "database"
+    uses_tables: ClassVar = True
 
     def open(self, step: Step) -> Input:
         run = step.run

@@ -26,6 +26,7 @@ class CsvSource(EncodedFileSource, title="CSV file"):
     """Remove the spaces around each value, and write accents in one way (NFC)."""
 
     tabs: ClassVar = {"File": [], "Format": ["separator", "quote", "skip_lines", "columns", "trim"]}
+    icon: ClassVar = "filetype-csv"
 
     def reader(self, opener: Opener) -> Reader:
         return CsvReader(

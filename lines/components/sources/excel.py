@@ -23,6 +23,7 @@ class ExcelSource(FileSource, title="Excel workbook"):
     """Remove the spaces around each value, and write accents in one way (NFC)."""
 
     tabs: ClassVar = {"File": [], "Format": ["sheet", "header_row", "trim"]}
+    icon: ClassVar = "file-earmark-spreadsheet"
     unit: ClassVar = "row"
 
     def reader(self, opener: Opener) -> Reader:

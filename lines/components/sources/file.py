@@ -43,6 +43,7 @@ class FileSource(TextSource):
         "File": ["path", "connection", "files", "file_attribute"],
         "Checks": ["min_files", "min_size_kb", "max_age_hours"],
     }
+    reads_files: ClassVar = True
     sparse: ClassVar[bool] = False
     lists_by_default: ClassVar[bool] = False
     unit: ClassVar[str] = "line"

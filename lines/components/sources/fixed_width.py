@@ -30,6 +30,7 @@ class FixedWidthSource(EncodedFileSource, title="Fixed-width file"):
     """Remove the spaces around each value, and write accents in one way (NFC)."""
 
     tabs: ClassVar = {"File": [], "Format": ["columns", "skip_lines", "trim"]}
+    icon: ClassVar = "layout-three-columns"
 
     def reader(self, opener: Opener) -> Reader:
         spans = [(column.name, column.start, column.width) for column in self.columns]

@@ -2,10 +2,10 @@ from collections.abc import Iterator
 from typing import ClassVar, Literal
 
 from lines.engine.batch import Batch
-from lines.engine.component import Feed, Source
+from lines.engine.component import Source
 from lines.engine.errors import Problem
 from lines.engine.schema import Schema
-from lines.engine.step import Step
+from lines.engine.step import Feed, Step
 
 
 class InputSource(Source, title="Input source"):

@@ -16,6 +16,7 @@ class JsonSource(EncodedFileSource, title="JSON file"):
     """The way to the array, such as `data.users`. The default is the top array or JSON Lines; `.` is a lone object."""
 
     tabs: ClassVar = {"File": [], "Records": ["record_path"]}
+    icon: ClassVar = "filetype-json"
     sparse: ClassVar = True
     unit: ClassVar = "record"
 

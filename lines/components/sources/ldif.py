@@ -22,6 +22,7 @@ class LdifSource(EncodedFileSource, title="LDIF file"):
     """Read only the entries that have one of these classes, in any letter case."""
 
     tabs: ClassVar = {"File": [], "Entries": ["base_dn", "object_classes"]}
+    icon: ClassVar = "diagram-2"
     sparse: ClassVar = True
     lists_by_default: ClassVar = True
 

@@ -6,7 +6,7 @@ from lines.components.calls import CalledLine
 from lines.components.sources.attributes import Piece
 from lines.components.sources.base import Input, RecordSource
 from lines.engine.batch import EVENTS, ORDER, Batch
-from lines.engine.component import Call
+from lines.engine.declaration import Call
 from lines.engine.errors import Problem
 from lines.engine.sequencer import Sequencer
 from lines.engine.step import Step
@@ -20,6 +20,8 @@ class LineSource(CalledLine, RecordSource, title="Line source"):
     """Values for that line's variables."""
 
     tabs: ClassVar = {"Configuration": ["line", "revision", "variables"]}
+    icon: ClassVar = "box-seam"
+    calls_lines: ClassVar = True
 
     def call(self) -> Call:
         return Call(line=self.line, revision=self.revision, variables=self.variables)

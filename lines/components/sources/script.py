@@ -25,6 +25,7 @@ class ScriptSource(RecordSource, title="Script source"):
     """Called last, whatever happened."""
 
     tabs: ClassVar = {"Functions": ["on_init", "on_read", "on_reset", "on_terminate", "on_dispose"]}
+    icon: ClassVar = "braces"
 
     def open(self, step: Step) -> Input:
         return _ScriptInput(self, step)

@@ -22,6 +22,7 @@ class XmlSource(FileSource, title="XML file"):
     """The encoding that the file was saved in, if the file does not say so itself."""
 
     tabs: ClassVar = {"File": ["encoding"], "Records": ["record_path"]}
+    icon: ClassVar = "filetype-xml"
     sparse: ClassVar = True
 
     @field_validator("record_path")

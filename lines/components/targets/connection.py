@@ -37,6 +37,8 @@ class ConnectionTarget(Target, title="Connection target"):
     """The columns to write. The default is every attribute. A list's values are joined with `|`."""
 
     tabs: ClassVar = {"Connection": ["connection", "table", "operation", "keys"], "Columns": ["columns"]}
+    icon: ClassVar = "database-down"
+    uses_tables: ClassVar = True
 
     def problems(self, step: Step) -> Iterator[Problem]:
         yield from column_problems(self.columns, step.incoming)

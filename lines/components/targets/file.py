@@ -43,6 +43,7 @@ class FileTarget(Target, title="File target"):
         "Columns": ["columns"],
         "Format": ["separator", "encoding", "escape_formulas"],
     }
+    icon: ClassVar = "file-earmark-arrow-down"
 
     def problems(self, step: Step) -> Iterator[Problem]:
         yield from column_problems(self.columns, step.incoming)

@@ -7,5 +7,5 @@ TRIALS = {
     "published": "lines.views.problems.in_sandbox",
     "survey": "lines.views.from_file.survey.in_sandbox",
     "debug": "lines.editor.trials.debugging.debug",
-    "check": "lines.api.checking.in_sandbox",
+    "check": "lines.editor.checking.in_sandbox",
 }

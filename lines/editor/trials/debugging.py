@@ -11,7 +11,7 @@ from lines.editor.trials.trial import Trial
 from lines.engine.batch import EVENTS, POSITION, Batch
 from lines.engine.errors import InvalidLine, LineError, Problem
 from lines.engine.execution import execute
-from lines.engine.plan import Plan
+from lines.engine.step import Plan
 from lines.engine.tracing import KEPT_RECORDS, Kept, Trace
 
 _LOG_LINES = 500
@@ -32,7 +32,7 @@ def debug(trial: Trial, limit: int) -> Data:
     except InvalidLine as error:
         return {"problems": findings(error.problems, trial.document)}
     try:
-        execute(plan)
+        execute(plan, trace=trace)
     except LineError as error:
         failure = error.problems if isinstance(error, InvalidLine) else [Problem(str(error))]
     return _Report(plan, trace).data() | {"problems": findings(failure, trial.document), "log": log}

@@ -15,9 +15,8 @@ from lines.engine.component import Source
 from lines.engine.definition import BUILT_IN_VARIABLES, LineDefinition
 from lines.engine.errors import InvalidLine, Problem
 from lines.engine.javascript.analysis import analyse_script
-from lines.engine.plan import Plan
 from lines.engine.schema import Attribute, Schema
-from lines.engine.step import Step
+from lines.engine.step import Plan, Step
 from lines.runs.checking import require_sound
 
 _IN_SECONDARY: list[Path] = [("keys", "*", "secondary"), ("attributes", "*", "from"), ("window",), ("priority",)]

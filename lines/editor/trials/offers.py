@@ -7,9 +7,7 @@ from itertools import islice
 from connections.errors import AccessError
 from connections.files import FileError
 from lines.components import component_type
-from lines.components.calls import CalledLine
 from lines.components.document import Data
-from lines.editor.structure import is_source
 from lines.engine.context import Host
 from lines.engine.errors import LineError
 from lines.models import Revision
@@ -22,13 +20,13 @@ def offers(host: Host, data: Data) -> dict[str, list[Data]]:
     model, connection = component_type(data["type"]), str(data.get("connection", ""))
     found: dict[str, list[Data]] = {}
     with suppress(LineError, FileError, AccessError):
-        if issubclass(model, CalledLine) and (line := str(data.get("line", ""))):
+        if model.calls_lines and (line := str(data.get("line", ""))):
             found["revision"] = _revisions(line)
             defaults = host.line(line, str(data.get("revision", ""))).variables
             found["variables"] = [{"name": name, "note": default} for name, default in defaults.items()]
-        elif "path" in model.model_fields and is_source(data):
+        elif model.reads_files:
             found["path"] = _named(file.name for file in host.folder(connection, writing=False).find("*"))
-        elif "table" in model.model_fields and connection:
+        elif model.uses_tables and connection:
             found["table"] = _named(host.connection(connection).tables())
     return found
 

@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from collectorweb.declarations.base import Path
+from lines.components import component_type
 from lines.components.document import Data
 from lines.editor.structure import component_in, is_secondary, is_source, source_behind, transition_in, upstream
 from lines.editor.trials.sketch import Sketch
@@ -49,9 +50,10 @@ def _take(trial: Trial, document: Data) -> Sample:
     if definition is None:
         raise LineError("No source leads here yet.")
     run = trial.context()
-    plan = trial.runnable(definition, run, Trace(SAMPLE_RECORDS))
+    trace = Trace(SAMPLE_RECORDS)
+    plan = trial.runnable(definition, run, trace)
     batches = [Batch.blank(0).conform(plan.outgoing)]
-    with closing(run.events), closing(Sequencer(plan).run()) as leaving:
+    with closing(run.events), closing(Sequencer(plan, trace).run()) as leaving:
         for batch in leaving:
             batches.append(batch.conform(plan.outgoing))
             if sum(map(len, batches)) >= SAMPLE_RECORDS:
@@ -67,13 +69,12 @@ def _up_to(document: Data, subject: str, path: Path) -> Data:
         transition = transition_in(document, int(key))
         ways = [{"from": transition["from"], "carries": transition.get("carries", "all")}]
         probe["forward_events"] = True
-    elif is_source(component := component_in(document, key)):
+    elif is_source(document, component := component_in(document, key)):
         ways = []
     else:
         ways = [item for item in document["transitions"] if item["to"] == key and not is_secondary(document, item)]
-        if component["type"] == "update":
-            before = path[1] if path[0] == "actions" and isinstance(path[1], int) else None
-            probe |= {"type": "update", "actions": component.get("actions", [])[:before]}
+        if earlier := component_type(component["type"]).settings_before(component, path):
+            probe |= {"type": component["type"], **earlier}
     kept = {name for way in ways for name in upstream(document, way["from"])}
     transitions = [item for item in document["transitions"] if item["to"] in kept]
     part = {

@@ -8,15 +8,16 @@ from pydantic import ValidationError
 
 from collectorweb.declarations.base import Declaration, Path
 from collectorweb.declarations.wording import explain
-from lines.components import component_type
+from lines.components import REGISTRY, component_type, not_installed
 from lines.components.document import Data
 from lines.editor.structure import is_source
 from lines.engine.batch import Batch
-from lines.engine.component import Component, Feed, Filter, Processor, Source
+from lines.engine.component import Filter, Processor, Source
+from lines.engine.declaration import Component
 from lines.engine.definition import LineDefinition, Transition
 from lines.engine.errors import Problem
 from lines.engine.schema import Schema
-from lines.engine.step import Step
+from lines.engine.step import Feed, Step
 
 D = TypeVar("D", bound=Declaration)
 
@@ -40,7 +41,7 @@ class _UnfinishedFilter(Filter):
     secondary: str = ""
 
     tabs: ClassVar = {"Source": ["secondary"]}
-    compares: ClassVar = True
+    keeps_base: ClassVar = True
 
     def secondary_input(self) -> str:
         return self.secondary
@@ -59,13 +60,13 @@ class Sketch:
     @classmethod
     def of(cls, document: Data) -> "Sketch":
         problems: list[Problem] = []
-        components = [_component(item, problems) for item in document["components"]]
+        components = [_component(document, item, problems) for item in document["components"]]
         transitions = []
         for index, item in enumerate(document["transitions"]):
             transition, faults = mended(Transition, item)
             problems += [Problem(message, ("transitions", index, *path)) for path, message in faults]
             transitions.append(transition)
-        sources = [item["id"] for item in document["components"] if is_source(item)]
+        sources = [item["id"] for item in document["components"] if is_source(document, item)]
         if not sources:
             return cls(None, problems)
         if not document.get("start"):
@@ -90,11 +91,15 @@ def mended(model: type[D], data: Data) -> tuple[D | None, list[tuple[Path, str]]
     return (mended(model, rest)[0] if rest != data else None), faults
 
 
-def _component(data: Data, problems: list[Problem]) -> Component:
-    component, faults = mended(component_type(data["type"]), data)
+def _component(document: Data, data: Data, problems: list[Problem]) -> Component:
+    if data["type"] not in REGISTRY:
+        problems.append(Problem(not_installed(data["type"]), (), data["id"]))
+        component, faults = None, list[tuple[Path, str]]()
+    else:
+        component, faults = mended(component_type(data["type"]), data)
     problems += [Problem(message, path, data["id"]) for path, message in faults]
     if component:
         return component
-    if is_source(data):
+    if is_source(document, data):
         return _UnfinishedSource(id=data["id"], type=data["type"])
     return _UnfinishedFilter(id=data["id"], type=data["type"], secondary=str(data.get("secondary", "")))

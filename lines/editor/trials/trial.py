@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from collectorweb.errors import Refused
 from collectorweb.keys import WrongKey
 from lines.components.document import Data
 from lines.components.sources.base import RecordSource
@@ -16,10 +18,10 @@ from lines.editor.trials import TRIALS
 from lines.engine.context import RunContext
 from lines.engine.definition import LineDefinition
 from lines.engine.errors import LineError
-from lines.engine.plan import Plan, plan_line
+from lines.engine.plan import plan_line
+from lines.engine.step import Plan
 from lines.engine.tracing import Trace
 from lines.models import Line
-from lines.runs.errors import Refused
 from lines.runs.host import StoredHost
 
 
@@ -32,7 +34,8 @@ class Trial:
     """Takes every file that the trial writes, and is removed after it."""
 
     def context(self, **members: Any) -> RunContext:
-        return RunContext(StoredHost(self.line.id, self.user), self.folder, self.folder, timezone.now(), **members)
+        host = StoredHost(self.line.id, self.user)
+        return RunContext(host, self.folder, self.folder, timezone.now(), compiles=settings.COMPILED_MACROS, **members)
 
     def variables(self, definition: LineDefinition) -> dict[str, str]:
         """This server's own values."""
@@ -43,7 +46,6 @@ class Trial:
 
     def runnable(self, definition: LineDefinition, run: RunContext, trace: Trace) -> Plan:
         """Raises `InvalidLine`."""
-        run.trace = trace
         plan = self.plan(_reading_no_more(definition, trace.limit + 1), run)
         if plan.errors:
             plan.dispose()

@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 
 from lines.engine import columns
 from lines.engine.batch import Batch
+from lines.engine.code import runtime_of
 from lines.engine.columns import Mask, Rows
 from lines.engine.compiled.evaluation import Evaluation
 from lines.engine.compiled.operands import BOOLEAN, NUMBER, TEXT, NotCompiled, Operand
 from lines.engine.context import LineContext
-from lines.engine.javascript.code import runtime_of
 from lines.engine.javascript.syntax import parse_expression
 from lines.engine.schema import Attribute
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
+from collectorweb.errors import Refused
 from collectorweb.management.base import HomeCommand
 from lines.engine.errors import LineError
 from lines.runs.bundles import import_file
-from lines.runs.errors import Refused
 
 
 class Command(HomeCommand):

@@ -10,12 +10,12 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from collectorweb.declarations.wording import counted
+from collectorweb.errors import Refused
 from collectorweb.management.base import HomeCommand
 from lines.engine.errors import InvalidLine
 from lines.engine.zones import Zone
 from lines.management.lookup import find_line, names_a_file, read_line_file
 from lines.models import Revision, Run
-from lines.runs.errors import Refused
 from lines.runs.foreground import run_in_foreground
 from lines.runs.outbox import undelivered
 from lines.runs.publishing import revision_to_run

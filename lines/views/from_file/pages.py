@@ -12,11 +12,11 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
+from collectorweb.errors import Refused
 from collectorweb.roles import Request, Role, requires
 from lines.components.document import Data, LineFile
 from lines.editor import sandbox
 from lines.models import Line, Run
-from lines.runs.errors import Refused
 from lines.runs.publishing import import_line
 from lines.runs.queue import queue_run
 from lines.runs.uploads import store_upload

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from django.contrib.auth.models import User
 
+from collectorweb.errors import Refused
 from lines.components.document import Data
 from lines.models.stored import in_home
-from lines.runs.errors import Refused
 from lines.runs.uploads import require_safe_name, write_limited
 
 LIKELIEST_OTHER_ENCODING = "cp1252"

@@ -8,12 +8,12 @@ from django.core.paginator import Page, Paginator
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
+from collectorweb.errors import Refused
 from collectorweb.roles import Arguments, Request, Role, View, roles_of
 from lines.engine.errors import LineError
 from lines.models import ChangeSet, Run
 from lines.reports.review import why_closed
 from lines.reports.rollbacks import undone_runs
-from lines.runs.errors import Refused
 from lines.views.common import PAGE_SIZE
 
 Item = TypeVar("Item")

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
+from collectorweb.errors import Refused
 from collectorweb.roles import Request, Role, requires
 from lines.models import Delivery, Run
 from lines.models.review import Decision
@@ -15,7 +16,6 @@ from lines.reports.export import trail_sheet
 from lines.reports.patterns.pattern import Pattern
 from lines.reports.trail import trail_of
 from lines.runs import bases, commit
-from lines.runs.errors import Refused
 from lines.views.common import refusals_shown
 from lines.views.reports.common import explaining, find_change_set, find_run, page_of
 from lines.views.reports.downloads import download

@@ -6,9 +6,9 @@ from typing import Any, BinaryIO
 
 from django.http import FileResponse, Http404
 
+from collectorweb.errors import Refused
 from connections.formats.records import FormatError
 from connections.formats.writers import open_writer
-from lines.runs.errors import Refused
 
 FORMATS = ("csv", "xlsx")
 

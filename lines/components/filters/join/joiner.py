@@ -1,7 +1,6 @@
 """A join at work."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +8,7 @@ import pyarrow as pa
 from connections.formats.dn import escape_dn_value
 from lines.components.filters.join.index import KeyIndex, Pairs, Postings
 from lines.components.filters.join.ranking import Ranking, rank
-from lines.components.filters.join.settings import DistinguishedName
+from lines.components.filters.join.settings import DistinguishedName, JoinSettings
 from lines.engine import columns, lists
 from lines.engine.batch import Batch, concat
 from lines.engine.columns import Mask, Rows
@@ -19,14 +18,11 @@ from lines.engine.macros import Condition, Function
 from lines.engine.schema import Attribute, Schema
 from lines.engine.step import Step
 
-if TYPE_CHECKING:
-    from lines.components.filters.join import Join
-
 _PAIRS_AT_ONCE = 250_000
 
 
 class Joiner(Processor):
-    def __init__(self, join: "Join", step: Step) -> None:
+    def __init__(self, join: JoinSettings, step: Step) -> None:
         self._join = join
         self._step = step
         self._conditions = [Condition(step, text, "conditions", at) for at, text in enumerate(join.conditions) if text]

@@ -3,13 +3,21 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import pyarrow as pa
 from pydantic import Field
 
 from collectorweb.declarations.base import Declaration
-from collectorweb.declarations.fields import AttributeName, Filled, NewAttributeName
+from collectorweb.declarations.fields import (
+    AttributeName,
+    ComponentId,
+    Expression,
+    Filled,
+    FunctionName,
+    NewAttributeName,
+)
+from lines.engine.component import Filter
 from lines.engine.conversion import Converted, Notation, convert
 from lines.engine.errors import Problem
 from lines.engine.schema import Schema, Type
@@ -112,3 +120,45 @@ class DistinguishedName(Declaration, title="Distinguished name"):
     def problems(self, secondary: Schema, step: Step) -> Iterator[Problem]:
         for name in self.parts()[1::2]:
             yield from secondary.lacks(name, "dn", "template")
+
+
+class JoinSettings(Filter):
+    type: Literal["join"]
+    secondary: Annotated[ComponentId, Filled]
+    """The component whose transition brings the secondary records."""
+    conditions: list[Expression] = []
+    """A record for which one of these is false passes unjoined, with no event."""
+    attributes: list[Copied] = []
+    """What to copy from the match. With no match, the old values stay."""
+    dn: DistinguishedName | None = Field(None, title="Distinguished name")
+    """A distinguished name to build from the match."""
+    cache: bool = True
+    """Read the secondary source once and match by keys. Without it, the source runs for each record, and its query
+    chooses the candidates by `param.x`."""
+    keys: list[Key] = []
+    """The pairs of attributes that must all match. Empty keys never match, and a list matches on any value."""
+    limit: int | None = Field(None, ge=1)
+    """The run fails if a record has more candidates than this."""
+    window: Window | None = None
+    """Keeps the candidates whose dates fit the run's as-of time."""
+    priority: Priority | None = None
+    """Keeps the best-ranked candidates."""
+    select_function: FunctionName = ""
+    """A function `(base, candidates)` of the line's script that returns one of the candidates, or null."""
+    on_none: Literal["keep", "drop", "fail"] = Field("keep", title="With no match")
+    """Pass the record on as it is, drop it, or fail the run."""
+    none_event: str = Field("", title="Event for no match")
+    """An event to raise on a record with no match."""
+    on_many: Literal["first", "last", "each", "collect", "fail"] = Field("first", title="With several matches")
+    """Take the first or the last in source order, make a record for each, collect them into lists, or fail the run."""
+    many_event: str = Field("", title="Event for several matches")
+    """An event to raise on a record with several matches."""
+
+    tabs: ClassVar = {
+        "Source": ["secondary", "conditions"],
+        "Cache": ["cache", "keys", "limit"],
+        "Attributes": ["attributes", "dn"],
+        "Window": ["window"],
+        "Selection": ["priority", "select_function"],
+        "Policy": ["on_none", "none_event", "on_many", "many_event"],
+    }

@@ -1,9 +1,10 @@
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
+from collectorweb.declarations.base import Path
 from collectorweb.declarations.fields import FunctionName
 from lines.components.declared import DeclaredAttribute, declaration_problems, with_declared
 from lines.components.filters.update.action import Place
@@ -47,6 +48,12 @@ class Update(Filter, title="Update"):
     """The attributes that the function adds."""
 
     tabs: ClassVar = {"Updates": ["actions", "function"], "Attributes": ["attributes"]}
+    icon: ClassVar = "pencil-square"
+
+    @classmethod
+    def settings_before(cls, settings: Mapping[str, Any], path: Path) -> dict[str, Any]:
+        before = path[1] if path[0] == "actions" and isinstance(path[1], int) else None
+        return {"actions": settings.get("actions", [])[:before]}
 
     def schemas(self, incoming: Schema) -> list[Schema]:
         """The schema before each action, and after the last."""

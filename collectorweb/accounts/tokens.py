@@ -1,0 +1,55 @@
+"""The page on which people make and revoke their tokens."""
+
+from datetime import timedelta
+
+from django import forms
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from collectorweb.models import Token
+from collectorweb.roles import Request, Role, requires, roles_of
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(max_length=100, help_text="What will use it, such as the nightly upload.")
+    days = forms.TypedChoiceField(
+        label="Expires",
+        coerce=int,
+        initial=365,
+        choices=[(30, "In 30 days"), (90, "In 90 days"), (365, "In a year"), (0, "Never")],
+    )
+    read_only = forms.BooleanField(required=False, label="It can only read")
+
+
+@requires()
+@never_cache
+def tokens(request: Request) -> HttpResponse:
+    form, text = TokenForm(request.POST if request.method == "POST" else None), ""
+    if form.is_valid():
+        given = form.cleaned_data
+        expires_at = timezone.now() + timedelta(given["days"]) if given["days"] else None
+        # There is no redirect, since the token would have to wait for it in a cookie or the database.
+        text = Token.issue(request.user, given["name"], read_only=given["read_only"], expires_at=expires_at)
+        form = TokenForm()
+    context = {"form": form, "new_token": text, "tokens": _revocable(request).select_related("user")}
+    return render(request, "api/tokens.html", context)
+
+
+@requires()
+@require_POST
+def revoke(request: Request, pk: int) -> HttpResponse:
+    token = get_object_or_404(_revocable(request), pk=pk)
+    token.revoked_at = timezone.now()
+    token.save(update_fields=["revoked_at"])
+    messages.success(request, f'Revoked "{token}".')
+    return redirect("tokens")
+
+
+def _revocable(request: Request) -> QuerySet[Token]:
+    kept = Token.objects.filter(revoked_at=None)
+    return kept if Role.ADMIN in roles_of(request.user) else kept.filter(user=request.user)

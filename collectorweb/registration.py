@@ -1,0 +1,5 @@
+from collectorweb import registry
+from collectorweb.registry import MenuItem
+
+registry.menu_items.append(MenuItem("Users", "users", menu="admin", role="admin"))
+registry.models_left_out_of_backups |= {"auth.permission", "auth.group_permissions", "auth.user_user_permissions"}

@@ -1,0 +1,59 @@
+"""What the apps add to the product, so that a lower app need not import a higher one. Each has a `registration` module.
+
+Functions are named by their dotted paths and imported on first use, since every command reads the registrations.
+Component types and connection packages have catalogues of their own, which plug-ins can add to as well.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from collectorweb.declarations.fields import Kind
+
+
+@dataclass(frozen=True)
+class MenuItem:
+    label: str
+    url_name: str
+    menu: Literal["main", "admin"] = "main"
+    role: str = ""
+    """Who sees it. The default is anyone with a role."""
+
+
+@dataclass(frozen=True)
+class LineTab:
+    label: str
+    url_name: str
+    """Its address takes the line's id."""
+
+
+# Pages
+menu_items: list[MenuItem] = []
+inbox_sections: list[str] = []
+"""Templates, shown above the runs. One with nothing to say shows nothing."""
+line_tabs: list[LineTab] = []
+line_panels: list[str] = []
+"""Templates for the side of a line's page, which get `line`."""
+demo_parts: list[str] = []
+"""Functions that each write their inputs, import their lines and run them."""
+
+# Runs
+choices: dict[Kind, str] = {}
+"""For a kind of setting that names something, a function that lists the names which lines may use."""
+run_services: dict[str, str] = {}
+"""By name, what makes the object that `Host.service` gives to an app's components. A run makes each once."""
+load_paths: set[str] = set()
+"""The paths of the bases that are loads. They stay when a line's bases are cleared, and their history is evidence."""
+run_preparations: list[str] = []
+"""Functions that take the plan of a run before it is executed."""
+carriers: dict[str, str] = {}
+"""For each kind of output, a function that takes its `Delivery`, raises `Undeliverable`, and is safe to repeat."""
+
+# Operations
+idle_duties: list[str] = []
+"""Functions that the supervisor calls each second in which no task waits. They hand long work to `send_task`."""
+retention_duties: list[str] = []
+"""Functions that take the present moment, and remove what is past its time. They run after the runs' own retention."""
+models_left_out_of_backups: set[str] = set()
+"""As `app.model`: rows that an installation makes anew."""
+folders_left_out_of_backups: set[str] = set()
+"""Those of the data folder that hold only what passes or can be made again."""

@@ -1,0 +1,106 @@
+"""The ledger's rows as the API gives them."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from ledger.concepts import Concept
+
+
+class ReferenceSerializer(serializers.Serializer[Any]):
+    concept = serializers.CharField(allow_blank=True)
+    silo = serializers.CharField(allow_blank=True)
+    id = serializers.CharField()
+    name = serializers.CharField()
+    found = serializers.BooleanField(help_text="False if the key leads to no record, or to several.")
+
+
+class OriginSerializer(serializers.Serializer[Any]):
+    at = serializers.DateTimeField()
+    line = serializers.CharField()
+    run = serializers.IntegerField()
+    change_set = serializers.IntegerField()
+    first_load = serializers.BooleanField(help_text="It was there when the line first loaded, so it may be older.")
+    approved_by = serializers.CharField(allow_null=True)
+    signed_off_by = serializers.CharField(allow_null=True)
+    signed_off_at = serializers.DateTimeField(allow_null=True)
+
+
+class RowSerializer(serializers.Serializer[Any]):
+    """A silo and named fields. An empty one is null, and one that holds a key is a `Reference`."""
+
+    silo = serializers.CharField()
+
+    def to_representation(self, instance: Any) -> Any:
+        return instance
+
+
+class SiloSerializer(serializers.Serializer[Any]):
+    silo = serializers.CharField()
+    line = serializers.CharField()
+    scope = serializers.CharField(allow_null=True)
+    loaded_at = serializers.DateTimeField(help_text="The time of the oldest of these loads.")
+    counts = serializers.SerializerMethodField(help_text="For each concept that the line loads.")
+
+    def get_counts(self, row: dict[str, Any]) -> dict[str, int]:
+        return {concept.value: row[concept.plural] for concept in Concept if row[concept.plural] is not None}
+
+
+class HolderSerializer(serializers.Serializer[Any]):
+    account = ReferenceSerializer()
+    disabled = serializers.BooleanField(allow_null=True)
+    identity = ReferenceSerializer(allow_null=True)
+    path = ReferenceSerializer(many=True, help_text="A shortest way from the account, through groups.")
+    ways = serializers.IntegerField()
+    since = OriginSerializer(allow_null=True, help_text="The run that brought the newest link of the path.")
+
+
+class AccessSerializer(serializers.Serializer[Any]):
+    holds = ReferenceSerializer()
+    holder = ReferenceSerializer()
+    path = ReferenceSerializer(many=True, help_text="A shortest way from the holder, through groups.")
+    since = OriginSerializer(allow_null=True, help_text="The run that brought the newest link of the path.")
+
+
+@extend_schema_field({"type": ["string", "boolean", "object", "array", "null"]})
+class _FieldValue(serializers.JSONField):
+    pass
+
+
+class HistoryEntrySerializer(serializers.Serializer[Any]):
+    at = serializers.DateTimeField()
+    record = ReferenceSerializer()
+    change = serializers.ChoiceField(["added", "removed", "changed", "linked", "unlinked", "gained", "lost"])
+    field = serializers.CharField(allow_null=True)
+    before = _FieldValue()
+    after = _FieldValue()
+    path = ReferenceSerializer(many=True, allow_null=True)
+    cause = serializers.CharField()
+    line = serializers.CharField()
+    source = OriginSerializer(allow_null=True)  # type: ignore[assignment]
+
+
+class _Page(serializers.Serializer[Any]):
+    count = serializers.IntegerField()
+    next = serializers.URLField(allow_null=True)
+    previous = serializers.URLField(allow_null=True)
+
+
+class HoldersSerializer(_Page):
+    results = HolderSerializer(many=True)
+    unknown = serializers.IntegerField(help_text="How many references that might have added holders lead nowhere.")
+
+
+class HistorySerializer(_Page):
+    results = HistoryEntrySerializer(many=True)
+    earlier = serializers.IntegerField(
+        allow_null=True, help_text="If the history stops short, give this as `up_to` for the part before it."
+    )
+
+
+class CheckSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    title = serializers.CharField()
+    summary = serializers.CharField()
+    count = serializers.IntegerField()

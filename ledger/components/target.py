@@ -1,0 +1,168 @@
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+import pyarrow as pa
+
+from collectorweb.declarations.fields import AttributeName
+from collectorweb.declarations.wording import did_you_mean, listed
+from ledger.concepts import SILO, Concept
+from ledger.loading import Load, concept_schema
+from lines.engine import batch as hidden
+from lines.engine import columns
+from lines.engine.batch import Batch
+from lines.engine.columns import Rows
+from lines.engine.compare.brake import Brake
+from lines.engine.component import Processor, Target
+from lines.engine.conversion import Notation, convert
+from lines.engine.declaration import Preset
+from lines.engine.errors import Problem
+from lines.engine.events import CONVERSION_ERROR
+from lines.engine.schema import Schema
+from lines.engine.step import Step
+from lines.engine.values import as_text
+
+MAX_ROWS_OF_A_RECORD = 10_000_000
+
+
+class LedgerTarget(Brake, Target, title="Ledger target"):
+    """Loads the records into the ledger as one concept, each in its silo.
+
+    All that a run gives for a concept replaces the line's previous load at the commit, and is compared with it as a
+    data filter would. A key field gives a row for each of its values.
+    """
+
+    type: Literal["ledger_target"]
+    concept: Concept
+    """What the records are."""
+    fields: dict[str, AttributeName] = {}
+    """For each of the concept's fields, the attribute that holds it. The key's fields are required."""
+    extra: list[AttributeName] = []
+    """Other attributes to keep and compare, under their own names."""
+    encrypt: bool = False
+    """Encrypt the load and every table of the run. Uploads, logs and deliveries are not covered."""
+
+    tabs: ClassVar = {"Concept": ["concept", "fields", "extra", "encrypt"], "Brake": list(Brake.model_fields)}
+    icon: ClassVar = "journal-plus"
+    palette_group: ClassVar = "Ledger"
+
+    @classmethod
+    def presets(cls) -> list[Preset]:
+        return [
+            Preset(concept.value, {"concept": concept.value, "fields": dict.fromkeys(concept.fields, "")})
+            for concept in Concept
+        ]
+
+    @classmethod
+    def title_for(cls, settings: Mapping[str, Any]) -> str:
+        concept = settings.get("concept")
+        return f"{str(concept).capitalize()} target" if concept else cls.title()
+
+    def encrypts(self) -> bool:
+        return self.encrypt
+
+    def load_path(self) -> str:
+        return self.concept.path
+
+    def problems(self, step: Step) -> Iterator[Problem]:
+        known, plural = self.concept.fields, self.concept.plural
+        if step.narrowed:
+            yield Problem(
+                f"It stands behind {step.narrowed}, but a load replaces all the line's {plural}. "
+                "Set `carries` to all, or move the target before the data filter."
+            )
+        for name, attribute in self.fields.items():
+            if name not in known:
+                hint = did_you_mean(name, known) or f" The fields are {listed(known)}; list others under `extra`."
+                yield Problem(f'{plural.capitalize()} have no field "{name}".{hint}', ("fields", name))
+            elif attribute:
+                yield from step.incoming.lacks(attribute, "fields", name)
+        for name in self.concept.key:
+            if not self.fields.get(name):
+                yield Problem(f'The key of {plural} needs "{name}". Name the attribute that holds it.', ("fields",))
+        for index, name in enumerate(self.extra):
+            if name == SILO or name in known:
+                yield Problem(f'The ledger has its own "{name}" for {plural}. Rename the attribute.', ("extra", index))
+            yield from step.incoming.lacks(name, "extra", index)
+
+    def start(self, step: Step) -> Processor:
+        return _Loader(self, step)
+
+
+class _Loader(Processor):
+    def __init__(self, target: LedgerTarget, step: Step) -> None:
+        self._target = target
+        self._step = step
+        self._key = {name: step.incoming[target.fields[name]] for name in target.concept.key}
+        # A sparse source leaves out the members' attribute on a day when no group has a member.
+        self._lists = [
+            name
+            for name, item in self._key.items()
+            if item.multivalued or (target.concept.is_link and item.name not in step.incoming)
+        ]
+        fields = (item for item in concept_schema(target.concept) if item.name == SILO or target.fields.get(item.name))
+        extra = (replace(step.incoming[name], heading="", inferred=False) for name in target.extra)
+        self._schema = Schema(tuple(fields)).put(*extra)
+
+    def write(self, batch: Batch) -> Iterable[Batch]:
+        load = Load.of(self._step, self._target.concept)
+        load.had_input = True
+        spool = load.spool(self._step, self._schema, self._target)
+        batch, record = self._fields(batch)
+        keys = {name: as_text(batch[item.name], self._step.line.zone) for name, item in self._key.items()}
+        batch = self._note_missing(batch, record, keys)
+        owners, items = self._rows(batch, keys)
+        for part in record.parts_to_take(owners):
+            rows = record.take(owners[part])
+            for name, (values, chosen) in items.items():
+                rows = rows.put(name, values.take(chosen[part]))
+            spool.append(rows.to_arrow(self._schema))
+        return [batch]
+
+    def flush(self) -> Iterable[Batch]:
+        Load.of(self._step, self._target.concept).spool(self._step, self._schema, self._target)
+        return []
+
+    def _fields(self, batch: Batch) -> tuple[Batch, Batch]:
+        """The records with their events, and what the load keeps of them besides the key."""
+        step, fields = self._step, self._target.fields
+        silos = batch.get_hidden(hidden.SILO).fill_null(step.line.config["siloName"])
+        record = Batch({SILO: silos, **{name: batch[name] for name in self._target.extra}}, batch.hidden)
+        for item in self._schema:
+            if item.name in fields and item.name not in self._key:
+                result = convert(batch[fields[item.name]], item, Notation(step.line.zone))
+                rows = np.fromiter(result.errors, np.int64)
+                messages = [f"{fields[item.name]}, as {item.name}: {reason}" for reason in result.errors.values()]
+                batch = step.raise_events(batch, rows, CONVERSION_ERROR, messages)
+                record = record.put(item.name, result.column).damage(np.isin(np.arange(len(batch)), rows))
+        return batch, record.drop_hidden(hidden.SILO).drop_hidden(hidden.ORDER)
+
+    def _note_missing(self, batch: Batch, record: Batch, keys: dict[str, pa.Array]) -> Batch:
+        missing = np.zeros(len(batch), np.bool_)
+        for name in keys.keys() - self._lists:
+            missing |= columns.empty(keys[name])
+        self._step.note_dropped(record, missing)
+        if self._lists and batch.damaged.any():
+            position = self._step.run.places.describe(batch, int(batch.damaged.argmax())) or "no position"
+            self._step.run.lose(f'a damaged record ({position}) may have lost keys on its way to "{self._step.path}"')
+        message = f"It was not loaded: it lacks its key, {', '.join(item.name for item in self._key.values())}."
+        return self._step.raise_event(batch, missing, "missing key", message)
+
+    def _rows(self, batch: Batch, keys: dict[str, pa.Array]) -> tuple[Rows, dict[str, tuple[pa.Array, Rows]]]:
+        """The record behind each row; and for each key field its values, with the one that each row has."""
+        tags = {item.aligned if item.multivalued else "" for item in self._key.values()}
+        side_by_side = len(keys) > 1 and len(tags) == 1 and all(tags)
+        flat = {name: columns.flatten(column) for name, column in keys.items()}
+        sizes = np.array([np.bincount(owners, minlength=len(batch)) for _, owners in flat.values()])
+        counts = sizes.min(axis=0) if side_by_side else sizes.prod(axis=0)
+        if counts.max() > MAX_ROWS_OF_A_RECORD:
+            message = f"Its key fields give more than {MAX_ROWS_OF_A_RECORD:,} rows. Enumerate one of them first."
+            raise self._step.error(message, "fields", at=(batch, int(counts.argmax())))
+        owners = np.repeat(np.arange(len(batch)), counts)
+        rest, filled, chosen = columns.ranks(owners), np.ones(len(owners), np.bool_), {}
+        for name, size in reversed(list(zip(flat, sizes, strict=True))):
+            rest, index = (rest, rest) if side_by_side else np.divmod(rest, size[owners])
+            chosen[name] = (np.cumsum(size) - size)[owners] + index
+            filled &= ~columns.empty(flat[name][0])[chosen[name]]
+        return owners[filled], {name: (flat[name][0], rows[filled]) for name, rows in chosen.items()}

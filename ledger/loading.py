@@ -1,0 +1,149 @@
+"""A load: all that one run gives for one concept. It is compared, as a data filter's input is, when the run ends."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import pyarrow as pa
+
+from collectorweb.declarations.wording import listed
+from ledger.concepts import LOAD_PATHS, SILO, Concept
+from ledger.keys import Spellings
+from lines.engine.batch import Batch
+from lines.engine.compare.brake import Brake
+from lines.engine.compare.comparison import Comparison
+from lines.engine.compare.layout import Layout
+from lines.engine.context import BaseKey, Hold
+from lines.engine.schema import Attribute, Schema, Type, merge
+from lines.engine.spool import Spool
+from lines.engine.step import Plan, Step
+from lines.engine.tables import TableFile
+
+_LIMITS = ("hold_min_records", "hold_deleted_percent", "hold_new_percent", "hold_changed_percent")
+
+
+def concept_schema(concept: Concept) -> Schema:
+    """The silo and every field."""
+    return Schema((Attribute(SILO), *(Attribute(name, Type(field.type)) for name, field in concept.fields.items())))
+
+
+class Load:
+    def __init__(self, step: Step, concept: Concept) -> None:
+        """The events of the comparison are logged as those of `step`."""
+        self._step = step
+        self._run = step.run
+        self._concept = concept
+        self._key = BaseKey(concept.path, step.line.scopes[:1])
+        self._brakes: list[Brake] = []
+        # Each target's rows stay together, so that their order does not depend on the batch size.
+        self._spools: dict[tuple[str, Schema], Spool] = {}
+        self.had_input = False
+
+    @staticmethod
+    def of(step: Step, concept: Concept) -> "Load":
+        load = step.run.gatherers.setdefault(concept.path, Load(step, concept))
+        assert isinstance(load, Load)
+        return load
+
+    def spool(self, step: Step, schema: Schema, brake: Brake) -> Spool:
+        """Takes the rows of one target."""
+        if (step.path, schema) not in self._spools:
+            self._spools[step.path, schema] = Spool(self._run.spill)
+            self._brakes.append(brake)
+        return self._spools[step.path, schema]
+
+    def finish(self) -> None:
+        schema, conflicts = merge([schema for _, schema in self._spools])
+        if conflicts:
+            raise self._step.error(f"In the load of {self._concept.plural}, {conflicts[0].message}", "extra")
+        base = self._run.host.base(self._key)
+        layout = Layout.choose(schema, [SILO, *self._concept.key], [], [])
+        comparison = Comparison(self._step, schema, replace(layout, watches_all=False), self._key, base)
+        try:
+            if self.had_input:
+                self._compare(comparison, base)
+            else:
+                comparison.finish_empty()
+        finally:
+            comparison.close()
+
+    def close(self) -> None:
+        for spool in self._spools.values():
+            spool.close()
+
+    def _compare(self, comparison: Comparison, base: TableFile | None) -> None:
+        spellings = {name: Spellings(self._keys(base, name)) for name in self._concept.key}
+        silos = set()
+        for batch in self._batches():
+            silos.update(batch[SILO].unique().to_pylist())
+            for name, spelling in spellings.items():
+                batch = batch.put(name, spelling.apply(batch[name]))
+            comparison.add(batch)
+        self.close()
+        brake = _strictest(self._brakes)
+        comparison.finish(brake)
+        if base and brake.hold and comparison.deleted_count:
+            before = {silo for column in _stored(base, SILO) for silo in column.unique().to_pylist()}
+            if gone := sorted(before - silos):
+                reason = f"The silo{'s' * (len(gone) > 1)} {listed(gone)} would have no {self._concept.plural} left."
+                self._run.holds.append(Hold(self._key.path, reason))
+
+    def _batches(self) -> Iterator[Batch]:
+        for (_, schema), spool in self._spools.items():
+            for stored in spool:
+                self._run.check_cancelled()
+                yield Batch.from_arrow(stored, schema)
+
+    def _keys(self, base: TableFile | None, name: str) -> Iterator[pa.Array]:
+        if base:
+            yield from _stored(base, name)
+        yield from (batch[name] for batch in self._batches())
+
+
+class _Withdrawal:
+    """The load of a concept for which the line no longer has a target."""
+
+    def __init__(self, step: Step, concept: Concept) -> None:
+        self._step = step
+        self._concept = concept
+
+    def finish(self) -> None:
+        run, key = self._step.run, BaseKey(self._concept.path, self._step.line.scopes)
+        base = run.host.base(key)
+        if base is None:
+            return
+        layout = Layout.of(base)
+        comparison = Comparison(self._step, layout.schema, layout, key, base)
+        try:
+            found = comparison.finish(Brake(hold=False))
+        finally:
+            comparison.close()
+        if found.next_base:
+            found.next_base.path.unlink()
+        run.change_sets[-1] = replace(found, next_base=None)
+        run.retired_paths.add(key.path)
+        if found.counts["deleted"]:
+            plural = self._concept.plural
+            reason = (
+                f"The line no longer has a ledger target for {plural}. A commit takes its {plural} out of the ledger."
+            )
+            run.holds.append(Hold(key.path, reason))
+
+    def close(self) -> None:
+        pass
+
+
+def withdraw_dropped_loads(plan: Plan) -> None:
+    """Has the run delete what its line once loaded, and now has no target for."""
+    run = plan.line.run
+    for path in sorted(LOAD_PATHS.keys() & run.host.base_paths(plan.line.scope) - run.compared_paths):
+        run.gatherers[path] = _Withdrawal(plan.steps[plan.line.definition.start], LOAD_PATHS[path])
+
+
+def _stored(base: TableFile, name: str) -> Iterator[pa.Array]:
+    return (rows[0] for rows in base.read([Layout.of(base).schema.slots[name]]))
+
+
+def _strictest(brakes: list[Brake]) -> Brake:
+    holding = [brake for brake in brakes if brake.hold]
+    limits = {name: [value for brake in holding if (value := getattr(brake, name)) is not None] for name in _LIMITS}
+    return Brake(hold=bool(holding), **{name: min(values) for name, values in limits.items() if values})

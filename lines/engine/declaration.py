@@ -1,0 +1,100 @@
+"""What every component type declares: its common settings, and all that pages and plans need to know of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from pydantic import FiniteFloat
+
+from collectorweb.declarations.base import Declaration, Path
+from collectorweb.declarations.fields import Identifier, LongText
+
+
+@dataclass(frozen=True)
+class Preset:
+    """An entry of the editor's palette."""
+
+    id: str
+    """The id of a component that is added from it, before any number."""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Position(Declaration):
+    x: FiniteFloat
+    """From the canvas's left edge."""
+    y: FiniteFloat
+    """From the canvas's top edge."""
+
+
+class Call(Declaration):
+    """A component's use of another line."""
+
+    line: str
+    revision: str
+    variables: Mapping[str, str]
+
+
+class Component(Declaration):
+    id: Identifier
+    """Names the component in transitions, messages and reports."""
+    type: str
+    name: str = ""
+    """The name that pages show."""
+    description: LongText = ""
+    """What the component is for."""
+    follow_one_link: bool = False
+    """A record takes only the first transition whose condition is true, instead of all of them."""
+    position: Position | None = None
+    """The place on the canvas."""
+
+    tabs: ClassVar = {"General": ["id", "name", "follow_one_link"], "Description": ["description"]}
+    family: ClassVar[str]
+    icon: ClassVar[str]
+    """The name of a Bootstrap icon."""
+    palette_group: ClassVar[str]
+    keeps_base: ClassVar[bool] = False
+    """It compares its records with a base snapshot, and its transitions may say what they carry."""
+    reads_files: ClassVar[bool] = False
+    """Its `path` names files to read: the line's own, or those of its `connection`."""
+    uses_tables: ClassVar[bool] = False
+    """Its `table` names one of its `connection`."""
+    calls_lines: ClassVar[bool] = False
+    """It runs the line that its `line`, `revision` and `variables` name."""
+    takes_input: ClassVar[bool] = False
+    """It stands for the records of a calling line."""
+    takes_secondary: ClassVar[bool] = False
+    """Its `secondary` names the component whose transition brings records to look up, rather than to pass on."""
+
+    @classmethod
+    def untabbed(cls) -> tuple[str, ...]:
+        return ("type", "position")
+
+    @classmethod
+    def presets(cls) -> list[Preset]:
+        """The palette's entries for this type, if it is to have others than a single one with no settings."""
+        return []
+
+    @classmethod
+    def title_for(cls, settings: Mapping[str, Any]) -> str:
+        """What pages call a component of this type, whose settings may be incomplete."""
+        return cls.title()
+
+    @classmethod
+    def settings_before(cls, settings: Mapping[str, Any], path: Path) -> dict[str, Any] | None:
+        """For a type that works in stages: the settings of those that records pass before the one at `path`."""
+        return None
+
+    def call(self) -> Call | None:
+        return None
+
+    def secondary_input(self) -> str:
+        """The `secondary` of a type that takes one."""
+        return ""
+
+    def load_path(self) -> str:
+        """The path of the load that it adds to, if any: a base that several components fill and other lines read."""
+        return ""
+
+    def encrypts(self) -> bool:
+        """Whether every table of a run with this component must be encrypted."""
+        return False

@@ -1,0 +1,1 @@
+"""Keeping an installation going: the server and its workers, schedules, retention, backup and the status page."""

@@ -1,0 +1,5 @@
+from django.urls import path
+
+from operations.api import views
+
+urlpatterns = [path("schedules/", views.Schedules.as_view(), name="schedules")]

@@ -1,8 +1,0 @@
-import pytest
-
-from tests.engine.support import Bench
-
-
-@pytest.fixture
-def bench(tmp_path):
-    return Bench(tmp_path)

@@ -1,0 +1,3 @@
+from tests.lines.engine.conftest import bench
+
+__all__ = ["bench"]

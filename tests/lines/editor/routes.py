@@ -1,0 +1,6 @@
+from tests.security.people import EDITORS, LINE, under
+
+ROUTES = {
+    **under(f"{LINE}edit/", ". form/ change/ save/ inspect/ preview/ debug/ publish/ upload/ clear-base/", EDITORS),
+    **under("new-line/", ".", EDITORS),
+}

@@ -1,0 +1,6 @@
+from tests.security.people import ADMINS, under
+
+ROUTES = {
+    **under("destinations/", ". new/ <pk>/ <pk>/test/ <pk>/delete/", ADMINS),
+    **under("api/", "destinations/", ADMINS),
+}

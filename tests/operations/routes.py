@@ -1,0 +1,9 @@
+from tests.security.people import ADMINS, ANY_ROLE, EDITORS, EVERYONE, LINE, under
+
+ROUTES = {
+    **under("", "health/", EVERYONE),
+    **under("", "status/", ADMINS),
+    **under(f"{LINE}schedules/", ". <pk>/dismiss/", ANY_ROLE),
+    **under(f"{LINE}schedules/", "new/ next-times/ <pk>/ <pk>/delete/", EDITORS),
+    **under("api/", "schedules/", ANY_ROLE),
+}
