@@ -15,6 +15,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	COLLECTOR_HOME=.venv/lint-home $(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/djlint templates --lint
 	COLLECTOR_HOME=.venv/lint-home $(BIN)/python manage.py makemigrations --check --dry-run
 
 bench: .venv/installed-dev
