@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 
 from connections.formats.records import MAX_COLUMNS, FormatError
 
@@ -10,6 +11,7 @@ TOP_ROWS = 100
 """How many rows, not counting blank ones, are searched for the header."""
 _TITLE_ROWS = 30
 _NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d .,:/TZ+-]*")
+_SPACING = re.compile(r"[\s\u200b\u2060\ufeff]+")
 
 Cells = Sequence[str]
 
@@ -56,13 +58,38 @@ class Header:
         return None
 
 
+def heading_key(heading: str) -> str:
+    """What is left of a heading without its letter case, its spaces of any kind and its line breaks."""
+    return unicodedata.normalize("NFC", _SPACING.sub("", heading).casefold())
+
+
+def match_headings(wanted: Iterable[str], present: Iterable[str]) -> dict[str, str]:
+    """Gives each wanted heading the present one that is the same column, if there is one.
+
+    The closest spellings pair up first and none is used twice, so a table may have both `a b` and `ab`.
+    """
+    matches: dict[str, str] = {}
+    left, free = list(dict.fromkeys(wanted)), list(dict.fromkeys(present))
+    forms: tuple[Callable[[str], str], ...] = (str, lambda heading: _heading(heading).casefold(), heading_key)
+    for form in forms:
+        by_form = defaultdict(list)
+        for heading in free:
+            by_form[form(heading)].append(heading)
+        for heading in left:
+            if candidates := by_form.get(form(heading)):
+                matches[heading] = candidates.pop(0)
+        taken = set(matches.values())
+        left, free = [each for each in left if each not in matches], [each for each in free if each not in taken]
+    return matches
+
+
 def is_blank(cells: Cells) -> bool:
     return not any(map(str.strip, cells))
 
 
 def count_expected(cells: Cells, expected: Sequence[str]) -> int:
     """How many of the expected column names a row holds."""
-    return len({_heading(name).casefold() for name in expected} & {_heading(cell).casefold() for cell in cells})
+    return len(set(map(heading_key, expected)) & set(map(heading_key, cells)))
 
 
 def fits(cells: Cells, headings: Cells) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import BinaryIO, Protocol
+from typing import BinaryIO, Protocol, Self
 
 import pyarrow as pa
 
@@ -13,6 +13,9 @@ MAX_NESTING = 100
 
 Opener = Callable[[], AbstractContextManager[BinaryIO]]
 """Opens the file at its start, seekable. A reader may call it several times."""
+
+Unreadable = Mapping[str, Mapping[int, str]]
+"""By column, and then by a record's index, why a cell cannot be read."""
 
 
 class FormatError(Exception):
@@ -39,6 +42,29 @@ class Rows:
 
     Their text is a plain number or ISO 8601, whatever marks or date pattern the text cells use.
     """
+    unreadable: Unreadable = field(default_factory=dict)
+    """The cells that hold a sign of failure in place of a value, such as `#N/A`. They are null in `columns`."""
+
+
+class UnreadableCell(str):
+    """A cell, as the file shows it, that stands for a value which the file does not have."""
+
+    reason: str
+    """Sentences for the record's event, such as "The cell holds the error #N/A."."""
+
+    def __new__(cls, text: str, reason: str) -> Self:
+        cell = super().__new__(cls, text)
+        cell.reason = reason
+        return cell
+
+
+def unreadable_between(unreadable: Unreadable, start: int, end: int) -> Unreadable:
+    """The unreadable cells of the records from `start` up to `end`, indexed from `start`."""
+    return {
+        name: within
+        for name, reasons in unreadable.items()
+        if (within := {row - start: reason for row, reason in reasons.items() if start <= row < end})
+    }
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from connections.formats.headers import Cells, Header, is_blank
-from connections.formats.records import BadRecord, Rows
+from connections.formats.records import BadRecord, Rows, UnreadableCell, unreadable_between
 
 _BATCH_ROWS = 50_000
 _BATCH_CELLS = 1_000_000
@@ -18,7 +18,10 @@ _BATCH_CHARACTERS = 16_000_000
 _FIRST_COMBINING_BYTE = 0xCC
 
 Row = tuple[int, Cells, Sequence[int]]
-"""A row's number, its cells, and the positions of those that the file held as real numbers or dates."""
+"""A row's number, its cells, and the positions of those that the file held as real numbers or dates.
+
+Any cell may be an `UnreadableCell`.
+"""
 
 
 def tidy(array: pa.Array) -> pa.Array:
@@ -86,10 +89,13 @@ def _in_file_order(header: Header, good: list[Row], bad: list[BadRecord], trim: 
     numbers, rows, natives = zip(*good, strict=True)
     # The extra row makes every column exist, even when all the others are short.
     by_position = list(zip_longest(*(cells[: header.width] for cells in rows), [None] * header.width))
-    columns = {
-        name: _values(pa.array(by_position[position][:-1], pa.string()), trim=trim)
-        for name, position in header.positions.items()
-    }
+    columns, unreadable = {}, {}
+    for name, position in header.positions.items():
+        cells: Sequence[str | None] = by_position[position][:-1]
+        if UnreadableCell in set(map(type, cells)):
+            unreadable[name] = {at: cell.reason for at, cell in enumerate(cells) if isinstance(cell, UnreadableCell)}
+            cells = [None if isinstance(cell, UnreadableCell) else cell for cell in cells]
+        columns[name] = _values(pa.array(cells, pa.string()), trim=trim)
     native = _native_masks(header, natives)
     start = 0
     for record in [*bad, None]:
@@ -100,6 +106,7 @@ def _in_file_order(header: Header, good: list[Row], bad: list[BadRecord], trim: 
                 pa.array(numbers[start:end], pa.int64()),
                 _short(header, rows[start:end]),
                 {name: mask[start:end] for name, mask in native.items()},
+                unreadable_between(unreadable, start, end),
             )
         if record:
             yield record

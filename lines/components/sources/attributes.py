@@ -11,6 +11,8 @@ import pyarrow.compute as pc
 
 from collectorweb.declarations.fields import DateFormat
 from collectorweb.declarations.wording import did_you_mean, listed
+from connections.formats.headers import match_headings
+from connections.formats.records import Unreadable, unreadable_between
 from lines.components.declared import DeclaredAttribute
 from lines.engine import columns
 from lines.engine.batch import Batch
@@ -23,7 +25,7 @@ from lines.engine.values import as_text
 
 class SourceAttribute(DeclaredAttribute, title="Attribute"):
     column: str = ""
-    """The column that it is read from, in any letter case, if that has another name."""
+    """The column that it is read from, if that has another name. Letter case and spaces do not count."""
     format: DateFormat = ""
     """For a Date: a Java pattern such as `dd/MM/yyyy`, or `filetime` or `generalized`. The default is ISO 8601."""
     separator: str = ""
@@ -45,11 +47,14 @@ class Piece:
     """The rows that lacked cells, each with a sentence that says so."""
     native: Mapping[str, pa.Array] = field(default_factory=dict)
     """Per column, the cells that were real numbers or dates."""
+    unreadable: Unreadable = field(default_factory=dict)
 
     def slice(self, start: int, count: int) -> "Piece":
         short = {row - start: text for row, text in self.short.items() if start <= row < start + count}
         native = {name: mask.slice(start, count) for name, mask in self.native.items()}
-        return Piece(self.batch.slice(start, count), short, native)
+        return Piece(
+            self.batch.slice(start, count), short, native, unreadable_between(self.unreadable, start, start + count)
+        )
 
 
 def fold(heading: str) -> str:
@@ -57,9 +62,8 @@ def fold(heading: str) -> str:
 
 
 def find_column(wanted: str, names: Iterable[str]) -> str | None:
-    """The column of that name, or else the one that differs only in letter case."""
-    matches = [name for name in names if fold(name) == fold(wanted)]
-    return wanted if wanted in matches else next(iter(matches), None)
+    """The column of that name, or else the one that differs only in letter case, spaces or line breaks."""
+    return match_headings([wanted], names).get(wanted)
 
 
 def no_column(label: str, wanted: str, names: Sequence[str]) -> str:
@@ -102,6 +106,8 @@ class Mapper:
                 native = columns.mask_of(piece.native[column]) if column in piece.native else None
                 result = convert(values, self.schema[name], replace(self._notation, date_format=rule.format), native)
                 converted[name], errors[name] = result.column, result.errors
+            if column in piece.unreadable:
+                errors[name] = dict(sorted({**errors.get(name, {}), **piece.unreadable[column]}.items()))
         batch = Batch(converted, piece.batch.hidden)
         if piece.short:
             rows = np.fromiter(piece.short, np.int64)

@@ -3,7 +3,7 @@
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +19,7 @@ from lines.engine.schema import Attribute, Schema
 from lines.engine.step import Step
 
 _BAD_RECORDS_AT_ONCE = 10_000
+_Value = TypeVar("_Value")
 
 
 class TextSource(RecordSource):
@@ -125,9 +126,9 @@ class TextInput(Input):
         if self._name_attribute:
             values[self._name_attribute] = pa.repeat(part.name, len(rows.numbers))
         batch = Batch(values, {POSITION: self._positions(part, rows.numbers)}).conform(self.schema)
-        return Piece(batch, rows.short, self._respelt(rows.native))
+        return Piece(batch, rows.short, self._respelt(rows.native), self._respelt(rows.unreadable))
 
-    def _respelt(self, by_column: Mapping[str, pa.Array]) -> dict[str, pa.Array]:
+    def _respelt(self, by_column: Mapping[str, _Value]) -> dict[str, _Value]:
         return {self._spelling(column): values for column, values in by_column.items()}
 
     def _positions(self, part: Part, numbers: pa.Array) -> pa.Array:
