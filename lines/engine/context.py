@@ -154,6 +154,8 @@ class RunContext:
     """What the run's page should say of how it ran."""
     lost: str = ""
     """How the first record was lost. A deletion cannot be trusted after that."""
+    corrections: set[str] = field(default_factory=set)
+    """What the readers met and read otherwise than version 0.1.0 did, such as `merged cells`."""
     holds: list[Hold] = field(default_factory=list)
     compared_paths: set[str] = field(default_factory=set)
     """The path of every filter and load that the line has, whether or not it runs."""
