@@ -38,6 +38,7 @@ class Command(HomeCommand):
         parser.add_argument("--force", action="store_true", help="commit a run that would be held")
         parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
         parser.add_argument("--output", type=Path, metavar="FILE", help="the ending point's records, as JSON Lines")
+        parser.add_argument("--no-limits", action="store_true", help="lift the limits on the run's time and memory")
 
     def execute(self, *args: Any, **options: Any) -> None:
         try:
@@ -79,7 +80,7 @@ class Command(HomeCommand):
             force=options["force"],
         )
         with _progress_bar(run.line_id) as show:
-            return run_in_foreground(run, files, options["output"], show)
+            return run_in_foreground(run, files, options["output"], show, limited=not options["no_limits"])
 
     def _report(self, run: Run, summary: dict[str, Any]) -> None:
         kind = "Dry run" if run.dry_run else "Run"
@@ -133,6 +134,7 @@ def _progress_bar(line_id: str) -> Iterator[Callable[[str], None]]:
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
     columns = TextColumn(line_id), BarColumn(), TextColumn("{task.description}"), TimeElapsedColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
+    # With no thread to refresh it, no lock can be held when the run's process is forked.
+    with Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False) as progress:
         task = progress.add_task("Starting", total=None)
-        yield lambda text: progress.update(task, description=text)
+        yield lambda text: progress.update(task, description=text, refresh=True)
