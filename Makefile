@@ -2,13 +2,16 @@ PORT ?= 8000
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench
+.PHONY: run test quick lint bench
 
 run: .venv/installed
 	@exec $(BIN)/python manage.py serve --demo --port $(PORT)
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n 2 --dist loadfile
+
+quick: .venv/installed-dev
+	$(BIN)/pytest -n 2 --dist loadfile -m "not slow"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -17,6 +17,17 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 
+OTHER_PROCESSES = set("browser installation live_server mariadb postgresql sandbox slapd source".split())
+"""The fixtures that start a server, a browser or the product itself."""
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if OTHER_PROCESSES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(autouse=True)
 def no_progress_inside_a_transaction(request, monkeypatch):
     """A test's own transaction would keep a run's progress thread waiting until SQLite gives up."""

@@ -34,7 +34,7 @@ def texts(response, path):
 
 def test_only_admins_get_in(signed_in, hr):
     others = signed_in("editor", "reviewer")
-    for pattern in urls.urlpatterns:
+    for pattern in urls.urlpatterns[0].url_patterns:
         arguments = {name: {"pk": hr.pk, "package": "sql"}[name] for name in pattern.pattern.converters}
         address = reverse(pattern.name, kwargs=arguments)
         assert (others.get(address).status_code, others.post(address).status_code) == (403, 403), address

@@ -61,7 +61,7 @@ def test_two_clusters_run_each_run_once_and_one_of_a_line_at_a_time(shared, tmp_
         # Both find the database empty.
         for cluster in [shared.cluster(machine, stderr=file) for machine in ("north", "south")]:
             assert "started" in cluster.stdout.readline()
-    eventually(lambda: len(shared.sql("SELECT id FROM lines_workercluster")) == 2)
+    eventually(lambda: len(shared.sql("SELECT id FROM operations_workercluster")) == 2)
     shared.shell(
         f"""{PRELUDE}
 for number in range(10):
@@ -113,7 +113,7 @@ def test_a_machine_that_was_given_up_cannot_commit_when_it_comes_back(shared):
     for pid in frozen:
         os.kill(pid, signal.SIGSTOP)
     shared.cluster("south")
-    eventually(lambda: shared.sql("SELECT id FROM lines_workercluster WHERE machine = 'south'"))
+    eventually(lambda: shared.sql("SELECT id FROM operations_workercluster WHERE machine = 'south'"))
     assert shared.sql("SELECT status FROM lines_run WHERE id = 2") == [("running",)]
     shared.sql("UPDATE lines_run SET heartbeat_at = now() - interval '3 minutes'")
     assert shared.outcome(2)[0] == "failed"

@@ -59,5 +59,5 @@ def test_every_batch_size_agrees_with_the_naive_interpreter(drawn, yesterday, to
 
 
 def test_random_lines_draw_from_every_filter():
-    filters = {name for name, place in REGISTRY.items() if place.startswith("filters.")}
+    filters = {name for name, kind in REGISTRY.items() if kind.family == "filter"}
     assert set(random_lines.filters("any", tags_are_a_list=True, stateful=False)) == filters

@@ -1,10 +1,16 @@
 import json
 
+import pytest
 from django.core.management import call_command
 
 from lines.runs.publishing import export_line
 from lines.runs.queue import queue_run
 from tests.operations.support import fresh, line_text, make_line
+
+
+@pytest.fixture
+def line(transactional_db, home):
+    return make_line()
 
 
 def site_of_a_run(line, **given):
