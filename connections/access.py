@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, Self
 
 from collectorweb.declarations.wording import counted, did_you_mean, listed
 from connections.errors import AccessError
@@ -24,6 +24,12 @@ class Finding:
     subject: str
     good: bool
     message: str
+    details: str = ""
+    """The driver's or server's own words."""
+
+    @classmethod
+    def of_failure(cls, subject: str, error: AccessError) -> Self:
+        return cls(subject, False, error.advice, error.details)
 
 
 @dataclass(frozen=True)
@@ -98,7 +104,7 @@ class Access:
                 findings = [Finding(place, True, self.package.resolved().reach())]
             tables = self.tables()
         except AccessError as error:
-            return [Finding(place, False, str(error))]
+            return [Finding.of_failure(place, error)]
         if self.deactivated == "export" or not self.package.has_tables:
             return findings
         if not tables:
@@ -115,7 +121,7 @@ class Access:
                 next(iter(opened.reader), None)
                 return Finding(table, True, f"It can be read, and has {counted(len(opened.reader.columns), 'column')}.")
         except AccessError as error:
-            return Finding(table, False, str(error))
+            return Finding.of_failure(table, error)
 
     def _check_part(self, part: Part) -> None:
         verb = "read" if part == "export" else "write"

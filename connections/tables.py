@@ -1,5 +1,6 @@
 """What is asked of a connection's table, and what it gives."""
 
+import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -10,7 +11,9 @@ from connections.files import InputFile
 from connections.formats.records import Reader
 from connections.formats.text import Cell
 
-Operation = Literal["upsert", "delete", "replace"]
+Operation = Literal["upsert", "update", "delete", "replace"]
+WRITING_ORDER: Sequence[Operation] = ("delete", "replace", "upsert", "update")
+"""Deletes go first, since the system may hold a deleted key and a new one equal, as a number does 007 and 7."""
 
 
 def table_key(identifier: str, table: str) -> str:
@@ -26,6 +29,14 @@ class Reading:
     """A private folder for temporary files."""
     sample: int | None = None
     """Only about this many records are wanted, so the table may end early."""
+    skip: int = 0
+    """The reader drops this many rows at the start, so a rule under a file's header must be among them."""
+    typed: Sequence[str] = ()
+    """Columns that are not read as text, so that a workbook gives their numbers without what a format adds."""
+    columns_only: bool = False
+    """No record will be read, so a package that can learn the columns without setting its server to work does."""
+    cancel: threading.Event = field(default_factory=threading.Event)
+    """Once it is set, a package that can do so stops its server's work and raises `AccessError`."""
 
 
 @dataclass(frozen=True)
@@ -59,5 +70,6 @@ class Change:
     keys: Sequence[str]
     """The headings whose values find a row. Of several rows with one key, the last counts."""
     rows: Iterable[Sequence[Cell]]
+    """They may be gone through more than once."""
     key_forms: Mapping[str, Callable[[str], str]] = field(default_factory=dict)
     """For a key that has several spellings, as a date does, what gives the one to compare."""

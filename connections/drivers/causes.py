@@ -1,13 +1,17 @@
 """Naming the cause of a failure, which database and directory libraries give only as text."""
 
 import re
+from collections.abc import Mapping
 
 from connections.errors import AccessError
 
-_CAUSES = {
+Causes = Mapping[str, str]
+"""Advice, by a regular expression that finds its cause in what a library said. The first that fits counts."""
+
+_OF_ANY_SERVER: Causes = {
     r"connection refused": "The server refused the connection. Check the host and port, and that it is running.",
     r"timed out|timeout": "The server did not answer in time. Check the host and port, or raise the time-out.",
-    r"name or service not known|resolve host|translate host|name resolution|invalid server address": (
+    r"name or service not known|resolve host|translate host|name resolution|invalid server address|nodename nor": (
         "The host's name is unknown. Check its spelling."
     ),
     r"no route to host|network is unreachable": "The host cannot be reached. Check its address and the network.",
@@ -26,6 +30,12 @@ def quoted(said: object, secret: str) -> str:
     return " ".join(text.split())[:400].rstrip(".")
 
 
-def failure_to_connect(said: object, secret: str) -> AccessError:
-    causes = (sentence for pattern, sentence in _CAUSES.items() if re.search(pattern, str(said), re.IGNORECASE))
-    return AccessError(f"{next(causes, 'The connection failed. Check its settings.')} ({quoted(said, secret)})")
+def advice_for(said: object, causes: Causes) -> str | None:
+    fitting = (advice for pattern, advice in causes.items() if re.search(pattern, str(said), re.IGNORECASE))
+    return next(fitting, None)
+
+
+def failure_to_connect(said: object, secret: str, own_causes: Causes | None = None) -> AccessError:
+    """`own_causes` are those of one kind of server, which are tried first."""
+    advice = advice_for(said, own_causes or {}) or advice_for(said, _OF_ANY_SERVER)
+    return AccessError(advice or "The connection failed. Check its settings.", quoted(said, secret))

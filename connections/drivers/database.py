@@ -56,9 +56,9 @@ class Session:
         return f"{name} {'.'.join(map(str, self.connection.dialect.server_version_info or ()))}".strip()
 
     @contextmanager
-    def waiting(self) -> Iterator[None]:
+    def waiting(self, seconds: int | None = None) -> Iterator[None]:
         """Limits the wait for the statements inside, and words their failures."""
-        watch = threading.Timer(self._settings.timeout, self._interrupt)
+        watch = threading.Timer(seconds or self._settings.timeout, self._interrupt)
         watch.daemon = True
         watch.start()
         try:

@@ -2,7 +2,10 @@
 
 import os
 from abc import abstractmethod
-from typing import ClassVar, Self
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import ClassVar, Generic, Self, TypeVar
 
 from collectorweb.declarations.base import Declaration, kind_of
 from collectorweb.declarations.fields import Kind, environment_variable
@@ -11,6 +14,18 @@ from connections.files import Folder
 from connections.tables import Change, Reading, Table
 
 _OWN_VARIABLES = ("COLLECTOR_MASTER_KEY", "SECRET_KEY", "DATABASE_URL")
+_Package = TypeVar("_Package", covariant=True)
+
+
+@dataclass(frozen=True)
+class Write(Generic[_Package]):
+    """A change to one table of one connection."""
+
+    package: _Package
+    dataset: str
+    change: Change
+    naming_failures: Callable[[], AbstractContextManager[None]]
+    """Surrounds the work on this change, so that an error says which of several it is about."""
 
 
 class Package(Declaration):
@@ -62,8 +77,22 @@ class Package(Declaration):
         raise NotImplementedError
 
     def write(self, dataset: str, change: Change) -> None:
-        """Applies all of the change, or none of it."""
+        """Applies all of the change, or none of it. `update` changes the rows that it finds, and adds none."""
         raise NotImplementedError
+
+    def destination(self, dataset: str) -> str:
+        """Names the database or file that holds a table, alike for all connections to it. It contacts no server.
+
+        A run's changes to one destination are written together. With no name, the connection is the destination.
+        """
+        return ""
+
+    @classmethod
+    def write_together(cls, writes: Sequence[Write[Self]]) -> None:
+        """Applies a run's changes to one destination, which come with the deletes first. If it can, all or none."""
+        for write in writes:
+            with write.naming_failures():
+                write.package.write(write.dataset, write.change)
 
     def folder(self) -> Folder:
         raise AccessError("It has tables, not files. Use a `connection_source` or `connection_target` with it.")

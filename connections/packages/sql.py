@@ -21,6 +21,12 @@ class SqlPackage(SqlSettings, Package, title="SQL"):
         with Session(self, writing=False) as session:
             return f"Connected to {session.product}."
 
+    def database_tables(self) -> list[str]:
+        """The tables and views that the login sees, as `table` takes their names. Those of its own schema are first."""
+        from connections.drivers.sql_catalogue import table_names
+
+        return table_names(self.resolved())
+
     def datasets(self) -> list[str]:
         return [table.name for table in self.tables]
 

@@ -241,6 +241,6 @@ def test_the_test_names_the_cause(postgresql, tmp_path):
         "nosuch://127.0.0.1/x": "The URL cannot be used",
     }
     for url, cause in causes.items():
-        message = access("sql", url=url).test()[0].message
+        message = str(access("sql", url=url).test()[0])
         assert cause in message
         assert "Pa55" not in message

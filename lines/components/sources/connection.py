@@ -34,7 +34,14 @@ class ConnectionSource(TextSource, title="Connection source"):
     def open(self, step: Step) -> Input:
         run = step.run
         run.read_tables.setdefault(table_key(self.connection, self.table), step.path)
-        reading = Reading(self.expected_columns(), run.spill, _SAMPLE if run.checking else None)
+        reading = Reading(
+            self.expected_columns(),
+            run.spill,
+            _SAMPLE if run.checking else None,
+            skip=self.skip,
+            columns_only=run.checking,
+            cancel=run.cancel,
+        )
         with connection_errors(step, self.connection):
             table = run.host.connection(self.connection).read(self.table, reading)
             try:
@@ -74,4 +81,5 @@ def connection_errors(step: Step, identifier: str) -> Iterator[None]:
     try:
         yield
     except (AccessError, FileError) as error:
+        step.run.check_cancelled()
         raise step.error(f'The connection "{identifier}": {error}') from None
