@@ -78,6 +78,16 @@ class Access:
         self._check_part("fulfill" if writing else "export")
         return self.package.folder()
 
+    def check_folder(self, *, writing: bool) -> None:
+        """Like the other checks, it goes by the settings, and contacts no server."""
+        self._check_part("fulfill" if writing else "export")
+        if type(self.package).folder is Package.folder:
+            self.package.folder()  # It says that there is none.
+
+    def check_readable(self, table: str) -> None:
+        self._check_part("export")
+        self.package.check_readable(self._dataset(table))
+
     def check_writable(self, table: str, operation: Operation) -> None:
         self._check_part("fulfill")
         with worded(table):

@@ -72,6 +72,9 @@ class Package(Declaration):
         """Opens one of `datasets`."""
         raise NotImplementedError
 
+    def check_readable(self, dataset: str) -> None:
+        """Refuses a table that the settings rule out. It contacts no server."""
+
     def check_writable(self, dataset: str) -> None:
         """Refuses a table that the settings do not let lines write. It contacts no server."""
         raise NotImplementedError

@@ -36,6 +36,10 @@ class SqlPackage(SqlSettings, Package, title="SQL"):
         reader = QueryReader(self, self._table(dataset), reading.sample)
         return Table(reader, close=reader.close)
 
+    def check_readable(self, dataset: str) -> None:
+        if dataset not in self.datasets():
+            raise AccessError(f'"{dataset}" is not one of its tables. Correct the name, or ask an admin to list it.')
+
     def check_writable(self, dataset: str) -> None:
         if dataset not in self.datasets() or not self._table(dataset).table:
             raise AccessError(
