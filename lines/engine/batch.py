@@ -32,7 +32,7 @@ HIDDEN_TYPES = {
 TRAVELLING = (POSITION, EVENTS, DAMAGED, SILO)
 """The hidden columns that a record keeps when it is stored for later."""
 
-_TAKEN_BYTES = 32 << 20
+PART_BYTES = 32 << 20
 _LEAST_RECORD_BYTES = 256
 
 
@@ -90,10 +90,13 @@ class Batch:
             {name: column.take(indices) for name, column in self.hidden.items()},
         )
 
+    def bytes_per_record(self) -> Rows:
+        """An estimate, for cutting what repeats records into parts."""
+        return sum(map(lists.bytes_per_row, self.columns.values()), np.full(len(self), _LEAST_RECORD_BYTES))
+
     def parts_to_take(self, rows: Rows) -> Iterator[builtins.slice]:
         """Cuts `rows`, which may repeat records many times, into parts that are each small enough to `take`."""
-        weights = sum(map(lists.weights, self.columns.values()), np.full(len(self), _LEAST_RECORD_BYTES))
-        return lists.spans(weights[rows], _TAKEN_BYTES)
+        return lists.spans(self.bytes_per_record()[rows], PART_BYTES)
 
     def filter(self, mask: Mask) -> "Batch":
         return self if mask.all() else self.take(np.flatnonzero(mask))

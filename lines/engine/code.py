@@ -111,7 +111,10 @@ class Code:
             batch = batch.put_hidden(EVENTS, columns.scatter(batch.get_hidden(EVENTS), _changed(rows, change), values))
         if reply["raised"]:
             raised, names, messages = zip(*reply["raised"], strict=True)
-            self.step.log_events(batch.take(rows[list(raised)]), names, messages)
+            # A record is logged whole with each of its events, and may have one for every item of a long list.
+            owners = rows[list(raised)]
+            for part in batch.parts_to_take(owners):
+                self.step.log_events(batch.take(owners[part]), names[part], messages[part])
             damaged = np.zeros(len(batch), np.bool_)
             damaged[rows[reply["damaged"]]] = True
             batch = batch.damage(damaged)

@@ -29,6 +29,10 @@ class Processor:
         """Gives the records held back, at the end of the data."""
         return []
 
+    def unmatched(self) -> Iterable[Batch]:
+        """For a type that `gives_unmatched`: those secondary records. Called after `flush`, if they are wanted."""
+        return []
+
     def skip(self) -> None:
         """Called instead of `flush` and `terminate` when a data filter did not run this path."""
 

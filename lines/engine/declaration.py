@@ -2,12 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any, ClassVar
 
 from pydantic import FiniteFloat
 
 from collectorweb.declarations.base import Declaration, Path
 from collectorweb.declarations.fields import Identifier, LongText
+
+
+class Carries(StrEnum):
+    """Which of a component's records take a transition."""
+
+    NEW = "new"
+    CHANGED = "changed"
+    NEW_OR_CHANGED = "new_or_changed"
+    UNCHANGED = "unchanged"
+    DELETED = "deleted"
+    ALL = "all"
+    UNMATCHED = "unmatched"
 
 
 @dataclass(frozen=True)
@@ -64,6 +77,15 @@ class Component(Declaration):
     """It stands for the records of a calling line."""
     takes_secondary: ClassVar[bool] = False
     """Its `secondary` names the component whose transition brings records to look up, rather than to pass on."""
+    gives_unmatched: ClassVar[bool] = False
+    """Its transitions may carry the secondary records that matched nothing, which its `Processor.unmatched` gives."""
+
+    @classmethod
+    def can_carry(cls) -> tuple[Carries, ...]:
+        """What a transition that leaves it may carry."""
+        compared = (Carries.NEW, Carries.CHANGED, Carries.NEW_OR_CHANGED, Carries.DELETED, Carries.UNCHANGED)
+        unmatched = (Carries.UNMATCHED,) if cls.gives_unmatched else ()
+        return (*(compared if cls.keeps_base else ()), Carries.ALL, *unmatched)
 
     @classmethod
     def untabbed(cls) -> tuple[str, ...]:

@@ -1,6 +1,5 @@
 """A line as its document describes it."""
 
-from enum import StrEnum
 from functools import cached_property
 from typing import Annotated, Literal
 
@@ -9,6 +8,7 @@ from pydantic import BeforeValidator, Field, InstanceOf, field_validator
 from collectorweb.declarations.base import Declaration
 from collectorweb.declarations.fields import ComponentId, Expression, Identifier, LineMacro, LongText, Script
 from collectorweb.declarations.wording import did_you_mean
+from lines.engine.declaration import Carries as Carries
 from lines.engine.declaration import Component
 from lines.engine.zones import zone_names
 
@@ -16,17 +16,6 @@ FORMAT = 1
 MAX_COMPONENTS = 200
 MAX_TRANSITIONS = 1_000
 BUILT_IN_VARIABLES = ("runId", "asOf", "siloName")
-
-
-class Carries(StrEnum):
-    """Which of a data filter's records take a transition."""
-
-    NEW = "new"
-    CHANGED = "changed"
-    NEW_OR_CHANGED = "new_or_changed"
-    UNCHANGED = "unchanged"
-    DELETED = "deleted"
-    ALL = "all"
 
 
 class Transition(Declaration, title="Transition"):
@@ -37,7 +26,8 @@ class Transition(Declaration, title="Transition"):
     to: ComponentId
     """The component that they enter."""
     carries: Carries = Carries.ALL
-    """After a data filter: which of its records take this transition."""
+    """Which of a data filter's records take this transition. After a join, `unmatched` takes the secondary records
+    that matched nothing, and `all` the main ones."""
     condition: Expression = ""
     """Only records for which this is true take the transition."""
     label: str = ""

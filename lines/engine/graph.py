@@ -19,6 +19,10 @@ class Link:
     transition: Transition
     secondary: bool
 
+    @property
+    def carries_unmatched(self) -> bool:
+        return self.transition.carries is Carries.UNMATCHED
+
 
 class Graph:
     """Splits a line into flows: one from the starting source, and one from each source that a join looks up."""
@@ -110,8 +114,9 @@ def _reference_problems(line: LineDefinition) -> Iterator[Problem]:
         if transition.to in line.by_id and line.by_id[transition.to].family == "source":
             yield Problem(f'"{transition.to}" is a source, so nothing can enter it.', ("transitions", index, "to"))
         origin = line.by_id.get(transition.origin)
-        if origin and transition.carries is not Carries.ALL and not origin.keeps_base:
-            message = f'"{origin.id}" is not a data filter, so it cannot tell which records are {transition.carries}.'
+        if origin and transition.carries not in origin.can_carry():
+            able = "join" if transition.carries is Carries.UNMATCHED else "data filter"
+            message = f'"{origin.id}" is not a {able}, so it cannot tell which records are {transition.carries}.'
             yield Problem(message, ("transitions", index, "carries"))
 
 

@@ -66,11 +66,11 @@ def collect(values: Sequence[pa.Array], groups: Rows, count: int) -> list[pa.Arr
     return [columns.gather(columns.item_at(column, rows, indexes), groups[rows], count) for column in lists]
 
 
-def weights(column: pa.Array) -> Rows:
+def bytes_per_row(column: pa.Array) -> Rows:
     """About how many bytes each row's value takes."""
     if columns.is_list(column):
         items, owners = columns.flatten(column)
-        return np.bincount(owners, weights(items), len(column)).astype(np.int64) + 4
+        return np.bincount(owners, bytes_per_row(items), len(column)).astype(np.int64) + 4
     if pa.types.is_string(column.type):
         return columns.numbers(pc.binary_length(column)) + 4
     return np.full(len(column), 8)

@@ -129,17 +129,22 @@ class Function:
             count += len(batch)
             yield batch
 
-    def select(self, batch: Batch, owners: Rows, candidates: Batch) -> tuple[Batch, Rows]:
-        """Lets it choose among each record's candidates. Gives the records and the chosen rows of `candidates`."""
+    def select(self, batch: Batch, owners: Rows, candidates: Batch, offered: Rows) -> tuple[Batch, Rows]:
+        """Lets it choose for each record: row `offered[i]` of `candidates` is a choice for record `owners[i]`.
+
+        Gives the records, and each `i` that was chosen.
+        """
         code = Code(self._step, f"{self._name}($$base, $$candidates)", f"{self._name}()", self._path).reading_all()
         rows, starts = np.unique(owners, return_index=True)
         offsets = np.append(starts, len(owners))
         chosen, first = [], 0
         while first < len(rows):
             last = max(first + 1, int(np.searchsorted(offsets, offsets[first] + _SELECTED_CANDIDATES, "right")) - 1)
-            offered = candidates.slice(offsets[first], offsets[last] - offsets[first])
+            # Scripts cannot change a candidate, so one copy serves all the records that have it.
+            distinct, places = np.unique(offered[offsets[first] : offsets[last]], return_inverse=True)
             given = {
-                "columns": [wire.to_script(name, column) for name, column in offered.columns.items()],
+                "columns": [wire.to_script(name, column) for name, column in candidates.take(distinct).columns.items()],
+                "rows": places.tolist(),
                 "offsets": (offsets[first : last + 1] - offsets[first]).tolist(),
             }
             outcome = code.run(batch, "select", rows[first:last], candidates=given)

@@ -80,14 +80,18 @@ class _Planner:
             step.secondary = self._schema_on(secondary) if secondary else None
             step.emits = bool(graph.leaving[name]) or (self._listening and name == line.definition.end)
             step.carries_deleted = any(link.transition.carries is Carries.DELETED for link in graph.leaving[name])
+            step.carries_unmatched = any(link.carries_unmatched for link in graph.leaving[name])
             self._report(map(step.placed, conflicts))
             self._plan_step(step)
 
     def _schema_on(self, link: Link) -> Schema:
-        return self._plan.steps[link.transition.origin].outgoing
+        return self._plan.steps[link.transition.origin].schema_of(link.transition.carries)
 
     def _narrowing(self, link: Link) -> str:
         origin, carries = self._plan.steps[link.transition.origin], link.transition.carries
+        if carries is Carries.UNMATCHED:
+            secondary = self._plan.graph.secondaries.get(link.transition.origin)
+            return self._narrowing(secondary) if secondary else ""
         if carries is not Carries.ALL:
             return f'a transition from "{origin.path}" that carries {carries}'
         return _narrowed_after(origin)
@@ -117,7 +121,7 @@ class _Planner:
         visible = step.outgoing.put(*step.incoming, *named)
         self._report(map(step.placed, usage_warnings(self._line, component.settings(), visible)))
         for link in self._plan.graph.leaving[component.id]:
-            self._report(usage_warnings(self._line, _condition_of(link), step.outgoing))
+            self._report(usage_warnings(self._line, _condition_of(link), self._schema_on(link)))
 
     def _open_source(self, step: Step, source: Source) -> None:
         if source.takes_input:

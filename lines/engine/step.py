@@ -11,7 +11,7 @@ from lines.engine import columns
 from lines.engine.batch import EVENTS, Batch
 from lines.engine.columns import Mask, Rows
 from lines.engine.context import LineContext, Tally
-from lines.engine.declaration import Component
+from lines.engine.declaration import Carries, Component
 from lines.engine.errors import InvalidLine, Problem, SettingError
 from lines.engine.events import CONVERSION_ERROR
 from lines.engine.graph import Graph
@@ -61,9 +61,17 @@ class Step:
         """For a source: what it reads is stored encrypted, and so the run's tables must be."""
         self.carries_deleted = False
         """Whether one of its transitions carries deleted records."""
+        self.carries_unmatched = False
+        """Whether one of its transitions carries unmatched secondary records."""
         self.tally = self.run.tallies.setdefault(
             self.path, Tally(len(self.run.tallies), component.type, component.name)
         )
+
+    def schema_of(self, carries: Carries) -> Schema:
+        """The schema of the records on a transition that leaves it."""
+        if carries is not Carries.UNMATCHED:
+            return self.outgoing
+        return Schema(open=True, unknown=True) if self.secondary is None else self.secondary
 
     def placed(self, problem: Problem) -> Problem:
         return problem if problem.component else replace(problem, component=self.path)

@@ -16,6 +16,7 @@ from lines.engine.graph import Link
 from lines.engine.step import Step
 
 KEPT_RECORDS = 2_000
+_KEPT_BYTES = 16 << 20
 
 
 @dataclass
@@ -25,23 +26,30 @@ class Kept:
     batches: list[Batch] = field(default_factory=list)
     count: int = 0
     """Of all that passed."""
+    _bytes: int = 0
 
     def add(self, batch: Batch) -> None:
-        if room := max(0, min(len(batch), KEPT_RECORDS - self.count)):
+        room = min(len(batch), KEPT_RECORDS - self.count)
+        if room > 0 and self._bytes < _KEPT_BYTES:
             # A slice would hold on to the whole batch.
             self.batches.append(batch.take(np.arange(room)))
+            self._bytes += self.batches[-1].nbytes
         self.count += len(batch)
 
 
 class Trace:
     """Lets in the first `limit` records of the starting source, and watches them. Secondary sources are read whole."""
 
-    def __init__(self, limit: int) -> None:
+    def __init__(self, limit: int, only_samples: bool = False) -> None:
         self.limit = limit
+        self.only_samples = only_samples
+        """Any records of the right shape will do, such as those that only a part of the input left unmatched."""
         self.cut_at = ""
         """The position of the first record that was not let in, if there is one."""
         self.entered: dict[str, Kept] = defaultdict(Kept)
         self.left: dict[str, Kept] = defaultdict(Kept)
+        self.unmatched: dict[str, Kept] = defaultdict(Kept)
+        """The secondary records that each join passed on."""
         self.crossed: dict[int, Kept] = defaultdict(Kept)
         """By the transition's index in the line."""
         self.tested: dict[int, Kept] = defaultdict(Kept)

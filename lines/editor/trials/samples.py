@@ -50,7 +50,7 @@ def _take(trial: Trial, document: Data) -> Sample:
     if definition is None:
         raise LineError("No source leads here yet.")
     run = trial.context()
-    trace = Trace(SAMPLE_RECORDS)
+    trace = Trace(SAMPLE_RECORDS, only_samples=True)
     plan = trial.runnable(definition, run, trace)
     batches = [Batch.blank(0).conform(plan.outgoing)]
     with closing(run.events), closing(Sequencer(plan, trace).run()) as leaving:

@@ -115,9 +115,9 @@ const MODES = {
     }
   },
   select(call) {
-    const { offsets } = frame.request.candidates;
+    const { offsets, rows } = frame.request.candidates;
     const candidates = [];
-    for (let row = offsets[frame.row]; row < offsets[frame.row + 1]; row++) {
+    for (const row of rows.slice(offsets[frame.row], offsets[frame.row + 1])) {
       candidates.push(datasetOf({ columns: frame.candidates, row }));
     }
     const chosen = call(dataset, [...candidates]) ?? null;

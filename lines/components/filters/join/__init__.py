@@ -13,11 +13,13 @@ from lines.engine.step import Step
 class Join(JoinSettings, title="Join"):
     """Looks each record up among the records of a secondary source, and copies attributes from the match.
 
-    In order, it applies the conditions, the keys, the window, the priority or function, and the policies.
+    In order, it applies the conditions, the keys, the window, the priority or function, and the policies. A
+    transition with `carries: unmatched` takes the secondary records whose key no record had, after the last record.
     """
 
     icon: ClassVar = "intersect"
     takes_secondary: ClassVar = True
+    gives_unmatched: ClassVar = True
 
     def secondary_input(self) -> str:
         return self.secondary
@@ -45,6 +47,12 @@ class Join(JoinSettings, title="Join"):
             yield Problem("Add a pair of keys, or turn the cache off.", ("keys",))
         if self.keys and not self.cache:
             yield Problem("With no cache, the secondary source's query does the matching. Remove these.", ("keys",))
+        if step.carries_unmatched and not self.cache:
+            message = "With no cache it never sees all the secondary records, so it cannot tell which are unmatched."
+            yield Problem(f"{message} Turn the cache on.", ("cache",))
+        if step.carries_unmatched and step.narrowed:
+            message = f"It comes after {step.narrowed}, so secondary records that match the rest count as unmatched."
+            yield Problem(f"{message} Move it before the data filter.", warning=True)
         if self.priority and self.select_function:
             yield Problem("Choose by a priority or by a function, not by both.", ("select_function",))
         for index, key in enumerate(self.keys):

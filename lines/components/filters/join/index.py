@@ -13,6 +13,10 @@ from lines.components.filters.join.settings import Key
 from lines.engine import columns
 from lines.engine.batch import Batch
 from lines.engine.columns import Mask, Rows
+from lines.engine.values import as_text
+from lines.engine.zones import Zone
+
+_SHOWN_CHARACTERS = 200
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,11 @@ class Pairs:
 
     def where(self, mask: Mask) -> "Pairs":
         return Pairs(self.owners[mask], self.rows[mask])
+
+    def of_owners(self, span: slice) -> "Pairs":
+        """Those of some consecutive owners, which are numbered anew from 0."""
+        first, last = np.searchsorted(self.owners, [span.start, span.stop])
+        return Pairs(self.owners[first:last] - span.start, self.rows[first:last])
 
     def counts(self, owner_count: int) -> Rows:
         return np.bincount(self.owners, minlength=owner_count)
@@ -62,6 +71,7 @@ class KeyIndex:
     """Gives each key of the secondary records a code."""
 
     def __init__(self, records: Batch, keys: Sequence[Key]) -> None:
+        self._records = records
         self._keys = keys
         self._codes: dict[Hashable, int] = {}
         rows, values, which = _key_values(records, [key.secondary for key in keys], keys)
@@ -77,18 +87,39 @@ class KeyIndex:
         codes = np.array([self._codes.get(value, -1) for value in values], np.int64)[which]
         return Pairs(rows, codes).where((codes >= 0) & where[rows])
 
+    def rows_with(self, codes: Mask) -> Mask:
+        """The secondary records that have any of the masked codes."""
+        return columns.any_per_row(codes[self.by_code.owners], self.by_code.rows, len(self._records))
 
-def _key_values(records: Batch, names: Sequence[str], keys: Sequence[Key]) -> tuple[Rows, list[Hashable], Rows]:
-    """Each complete key of each record, one for every combination of list items.
+    def has_key(self, batch: Batch) -> Mask:
+        """The main records that have a complete key, whether or not a secondary record has it too."""
+        rows, _ = _complete_keys(batch, [key.main for key in self._keys])
+        return np.bincount(rows, minlength=len(batch)) > 0
 
-    Gives the keys' records, the values to match them by, and for each key the index of its value.
-    """
+    def describe(self, code: int, zone: Zone) -> str:
+        """A key as the first secondary record that has it spells it, such as `site = "Oslo", team = "A"`."""
+        record = self._records.slice(int(self.by_code.rows[np.searchsorted(self.by_code.owners, code)]), 1)
+        names = [key.secondary for key in self._keys]
+        _, values, which = _key_values(record, names, self._keys)
+        at = next(at for at, value in enumerate(which) if self._codes[values[value]] == code)
+        texts = (as_text(part, zone)[at].as_py() for part in _complete_keys(record, names)[1])
+        return ", ".join(f'{name} = "{text[:_SHOWN_CHARACTERS]}"' for name, text in zip(names, texts, strict=True))
+
+
+def _complete_keys(records: Batch, names: Sequence[str]) -> tuple[Rows, list[pa.Array]]:
+    """One key for every combination of a record's list items. Gives the keys' records, and a column for each name."""
     rows, parts = np.arange(len(records)), list[pa.Array]()
     for name in names:
         column = records[name] if len(parts) == 0 else records[name].take(rows)
         items, owners = columns.flatten(column) if columns.is_list(column) else (column, np.arange(len(rows)))
         filled = ~columns.empty(items)
         rows, parts = rows[owners[filled]], [*(part.take(owners[filled]) for part in parts), items.filter(filled)]
+    return rows, parts
+
+
+def _key_values(records: Batch, names: Sequence[str], keys: Sequence[Key]) -> tuple[Rows, list[Hashable], Rows]:
+    """Gives the complete keys' records, the values to match them by, and for each key the index of its value."""
+    rows, parts = _complete_keys(records, names)
     if len(parts) == 1:
         encoded = parts[0].dictionary_encode()
         return rows, _matchable(encoded.dictionary, keys[0]), columns.numbers(encoded.indices)

@@ -1,16 +1,19 @@
 """A join at work."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
 from connections.formats.dn import escape_dn_value
 from lines.components.filters.join.index import KeyIndex, Pairs, Postings
+from lines.components.filters.join.limits import ExtraMatches, ExtraRowsRead
 from lines.components.filters.join.ranking import Ranking, rank
 from lines.components.filters.join.settings import DistinguishedName, JoinSettings
+from lines.components.filters.join.unmatched import Unmatched
 from lines.engine import columns, lists
-from lines.engine.batch import Batch, concat
+from lines.engine.batch import PART_BYTES, Batch, concat
 from lines.engine.columns import Mask, Rows
 from lines.engine.component import Processor
 from lines.engine.conversion import Converted, Notation, convert
@@ -19,6 +22,15 @@ from lines.engine.schema import Attribute, Schema
 from lines.engine.step import Step
 
 _PAIRS_AT_ONCE = 250_000
+
+
+@dataclass(frozen=True)
+class _Secondary:
+    records: Batch
+    ranking: Ranking
+    copied: Batch
+    """Only the attributes that a match hands over. The others, such as a list of members, are never repeated."""
+    copied_bytes: Rows
 
 
 class Joiner(Processor):
@@ -30,24 +42,28 @@ class Joiner(Processor):
         self._notation = Notation(step.line.zone)
         schema = step.secondary or Schema()
         named = {setting.text for setting in join.settings()}.union(join.dn.parts() if join.dn else ())
-        self._schema = schema.having(item for item in schema if join.select_function or item.name in named)
+        whole = join.select_function or step.carries_unmatched
+        self._schema = schema.having(item for item in schema if whole or item.name in named)
+        self._rows_read = ExtraRowsRead(join, step)
 
     def open(self) -> None:
         if not self._join.cache:
             return
         join = self._join
-        self._secondary = self._read(None)
-        self._ranking = rank(self._secondary, join.window, join.priority, self._step)
-        self._index = KeyIndex(self._secondary, join.keys)
+        self._secondary = self._ranked(self._read(None))
+        records, ranking = self._secondary.records, self._secondary.ranking
+        self._index = KeyIndex(records, join.keys)
         pairs = self._index.by_code
         self._all = Postings(pairs, len(self._index))
-        keyed = np.zeros(len(self._secondary), np.bool_)
+        keyed = np.zeros(len(records), np.bool_)
         keyed[pairs.rows] = True
-        self._doubtful = bool((self._secondary.damaged & ~(keyed & self._ranking.eligible)).any())
-        pairs = pairs.where(self._ranking.best(pairs.owners, pairs.rows))
-        if not join.select_function and join.on_many not in ("each", "collect"):
+        self._doubtful = bool((records.damaged & ~(keyed & ranking.eligible)).any())
+        pairs = pairs.where(ranking.best(pairs.owners, pairs.rows))
+        if not join.uses_every_match:
             pairs = pairs.where(pairs.firsts() | pairs.lasts())
         self._best = Postings(pairs, len(self._index))
+        self._extra = ExtraMatches(join, self._step, self._index, self._best.sizes) if join.uses_every_match else None
+        self._unmatched = Unmatched(self._step, records, self._index) if self._step.carries_unmatched else None
 
     def write(self, batch: Batch) -> Iterator[Batch]:
         wanted = np.ones(len(batch), np.bool_)
@@ -55,9 +71,19 @@ class Joiner(Processor):
             batch, wanted = condition.evaluate(batch, wanted)
         return self._from_cache(batch, wanted) if self._join.cache else self._from_source(batch, wanted)
 
+    def unmatched(self) -> Iterable[Batch]:
+        return self._unmatched.records() if self._unmatched else []
+
     def _read(self, parameters: Batch | None) -> Batch:
         batches = [batch.conform(self._schema) for batch in self._step.read_secondary(parameters)]
         return concat(batches or [Batch.blank(0).conform(self._schema)])
+
+    def _ranked(self, records: Batch) -> _Secondary:
+        join = self._join
+        names = [*(item.origin for item in join.attributes), *(join.dn.parts()[1::2] if join.dn else ())]
+        copied = Batch({name: records[name] for name in names}, records.hidden)
+        ranking = rank(records, join.window, join.priority, self._step)
+        return _Secondary(records, ranking, copied, copied.bytes_per_record())
 
     def _from_cache(self, batch: Batch, wanted: Mask) -> Iterator[Batch]:
         codes = self._index.look_up(batch, wanted)
@@ -66,12 +92,15 @@ class Joiner(Processor):
             most = np.bincount(codes.owners, self._all.sizes[codes.rows], len(batch))
             for row in np.flatnonzero(most > self._join.limit).tolist():
                 self._check_limit(batch, row, len(self._all.candidates(codes.where(codes.owners == row))))
+        if self._extra:
+            self._extra.count(batch, codes)
+        if self._unmatched:
+            self._unmatched.note(batch, wanted, codes)
         sizes = np.bincount(codes.owners, self._best.sizes[codes.rows], len(batch)).astype(np.int64)
         for part in lists.spans(sizes, _PAIRS_AT_ONCE):
-            first, last = np.searchsorted(codes.owners, [part.start, part.stop])
-            pairs = self._best.candidates(Pairs(codes.owners[first:last] - part.start, codes.rows[first:last]))
+            pairs = self._best.candidates(codes.of_owners(part))
             records = batch.slice(part.start, part.stop - part.start)
-            yield from self._joined(records, wanted[part], self._secondary, self._ranking, pairs, self._doubtful)
+            yield from self._joined(records, wanted[part], self._secondary, pairs, self._doubtful)
 
     def _from_source(self, batch: Batch, wanted: Mask) -> Iterator[Batch]:
         start, found, sizes = 0, [Batch.blank(0).conform(self._schema)], []
@@ -80,15 +109,17 @@ class Joiner(Processor):
             if wanted[row]:
                 found.append(self._read(batch.slice(row, 1)))
                 self._check_limit(batch, row, len(found[-1]))
+                if self._join.uses_every_match:
+                    self._rows_read.count(batch, row, len(found[-1]))
             sizes.append(len(found[-1]) if wanted[row] else 0)
             total += sizes[-1]
             if total >= _PAIRS_AT_ONCE or row == len(batch) - 1:
-                secondary = concat(found)
-                ranking = rank(secondary, self._join.window, self._join.priority, self._step)
+                secondary = self._ranked(concat(found))
                 pairs = Pairs(np.repeat(np.arange(len(sizes)), sizes), np.arange(total))
-                doubtful = columns.any_per_row(secondary.damaged & ~ranking.eligible, pairs.owners, len(sizes))
+                ruled_out = secondary.records.damaged & ~secondary.ranking.eligible
+                doubtful = columns.any_per_row(ruled_out, pairs.owners, len(sizes))
                 records = batch.slice(start, len(sizes))
-                yield from self._joined(records, wanted[start : row + 1], secondary, ranking, pairs, doubtful)
+                yield from self._joined(records, wanted[start : row + 1], secondary, pairs, doubtful)
                 start, found, sizes, total = row + 1, found[:1], [], 0
 
     def _check_limit(self, batch: Batch, row: int, count: int) -> None:
@@ -97,30 +128,43 @@ class Joiner(Processor):
             raise self._step.error(message, "limit", at=(batch, row))
 
     def _joined(
-        self, batch: Batch, wanted: Mask, secondary: Batch, ranking: Ranking, pairs: Pairs, doubtful: Mask | bool
+        self, batch: Batch, wanted: Mask, secondary: _Secondary, pairs: Pairs, doubtful: Mask | bool
     ) -> Iterator[Batch]:
         """`doubtful` says that damage to a secondary record may be why a record has no match."""
+        ranking = secondary.ranking
         pairs = pairs.where(ranking.best(pairs.owners, pairs.rows) & ~ranking.excluded[pairs.rows])
         if self._join.select_function and len(pairs):
-            batch, chosen = self._select.select(batch, pairs.owners, secondary.take(pairs.rows))
+            batch, chosen = self._select.select(batch, pairs.owners, secondary.records, pairs.rows)
             pairs = Pairs(pairs.owners[chosen], pairs.rows[chosen])
         counts = pairs.counts(len(batch))
-        unmatched = wanted & (counts == 0)
-        batch = self._apply_policies(batch.damage(unmatched & doubtful), unmatched, counts > 1)
+        missed = wanted & (counts == 0)
+        batch = self._apply_policies(batch.damage(missed & doubtful), missed, counts > 1)
         if self._join.on_many in ("first", "last"):
             pairs = pairs.where(pairs.firsts() if self._join.on_many == "first" else pairs.lasts())
-        stays = ~unmatched if self._join.on_none == "drop" else np.ones(len(batch), np.bool_)
+        stays = ~missed if self._join.on_none == "drop" else np.ones(len(batch), np.bool_)
         self._step.note_dropped(batch, ~stays)
         batch = batch.conform(self._step.outgoing)
-        if self._join.on_many != "each":
-            yield self._copy(batch, pairs.owners, secondary.take(pairs.rows)).filter(stays)
-            return
+        if self._join.on_many == "each":
+            return self._one_per_match(batch, stays, secondary, pairs)
+        return self._one_per_record(batch, stays, secondary, pairs)
+
+    def _one_per_record(self, batch: Batch, stays: Mask, secondary: _Secondary, pairs: Pairs) -> Iterator[Batch]:
+        sizes = np.bincount(pairs.owners, secondary.copied_bytes[pairs.rows], len(batch)).astype(np.int64)
+        for part in lists.spans(sizes, PART_BYTES):
+            own = pairs.of_owners(part)
+            records = batch.slice(part.start, part.stop - part.start)
+            yield self._copy(records, own.owners, secondary.copied.take(own.rows)).filter(stays[part])
+
+    def _one_per_match(self, batch: Batch, stays: Mask, secondary: _Secondary, pairs: Pairs) -> Iterator[Batch]:
+        counts = pairs.counts(len(batch))
         rows = np.repeat(np.arange(len(batch)), np.maximum(counts, 1) * stays)
-        matches = np.full(len(rows), -1)
-        matches[counts[rows] > 0] = pairs.rows
-        for part in batch.parts_to_take(rows):
-            matched = np.flatnonzero(matches[part] >= 0)
-            yield self._copy(batch.take(rows[part]), matched, secondary.take(matches[part][matched]))
+        has_match = counts[rows] > 0
+        matches, sizes = np.zeros(len(rows), np.int64), batch.bytes_per_record()[rows]
+        matches[has_match] = pairs.rows
+        sizes[has_match] += secondary.copied_bytes[pairs.rows]
+        for part in lists.spans(sizes, PART_BYTES):
+            matched = np.flatnonzero(has_match[part])
+            yield self._copy(batch.take(rows[part]), matched, secondary.copied.take(matches[part][matched]))
 
     def _apply_policies(self, batch: Batch, none: Mask, many: Mask) -> Batch:
         join, step = self._join, self._step

@@ -139,6 +139,9 @@ class JoinSettings(Filter):
     """The pairs of attributes that must all match. Empty keys never match, and a list matches on any value."""
     limit: int | None = Field(None, ge=1)
     """The run fails if a record has more candidates than this."""
+    max_extra_matches: int = Field(10_000_000, ge=0, le=10**15, title="Most extra matches")
+    """The run fails once keys that repeat on both sides have made more matches than this, and names the worst key. It
+    counts where every match is used: with `each`, `collect` or a function."""
     window: Window | None = None
     """Keeps the candidates whose dates fit the run's as-of time."""
     priority: Priority | None = None
@@ -156,9 +159,13 @@ class JoinSettings(Filter):
 
     tabs: ClassVar = {
         "Source": ["secondary", "conditions"],
-        "Cache": ["cache", "keys", "limit"],
+        "Cache": ["cache", "keys", "limit", "max_extra_matches"],
         "Attributes": ["attributes", "dn"],
         "Window": ["window"],
         "Selection": ["priority", "select_function"],
         "Policy": ["on_none", "none_event", "on_many", "many_event"],
     }
+
+    @property
+    def uses_every_match(self) -> bool:
+        return bool(self.select_function) or self.on_many in ("each", "collect")
