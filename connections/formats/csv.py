@@ -1,11 +1,21 @@
-"""CSV files as people save them."""
+"""CSV files as people save them, and as programs print them."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import accumulate, islice, pairwise
 
+from connections.formats import directory
+from connections.formats.artefacts import (
+    FORMULA_CELLS,
+    HEXADECIMAL_CELLS,
+    TYPE_NAMES,
+    formula_text,
+    kinds_in,
+    plain_rows,
+)
 from connections.formats.csv_syntax import Dialect, Record, Scanner
-from connections.formats.decoding import BLOCK_BYTES, Block, text_blocks
+from connections.formats.decoding import BLOCK_BYTES, Block, text_blocks, without_seams
 from connections.formats.headers import (
     TOP_ROWS,
     Cells,
@@ -16,16 +26,21 @@ from connections.formats.headers import (
     is_blank,
     title_error,
 )
+from connections.formats.listings import NO_RECORDS, SEPARATOR_LINE, TYPE_LINE, Listing, is_framed, is_rule
 from connections.formats.records import BadRecord, FormatError, Opener, Rows
+from connections.formats.signatures import refuse_all_but_text
 from connections.formats.tables import Row, records_from_columns, records_from_rows
 
 _SEPARATORS = ",;\t|"
-_SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t ]*(?:[\r\n]|$)', re.IGNORECASE)
 _TOP_BYTES = 2**16
 
 
 class CsvReader:
-    """Reads a CSV file. `columns` names those of a file with no header; `expected` helps to find a header."""
+    """Reads a CSV file. `columns` names those of a file with no header; `expected` helps to find a header.
+
+    The caller will leave out the first `skip` rows, so a rule among them is given like a record. With `verbatim`, every
+    row, column and cell is given as it is written.
+    """
 
     unit = "line"
     header_line = 0
@@ -41,44 +56,64 @@ class CsvReader:
         columns: Sequence[str] = (),
         expected: Sequence[str] = (),
         trim: bool = True,
+        skip: int = 0,
+        verbatim: bool = False,
         block_bytes: int = BLOCK_BYTES,
     ) -> None:
+        refuse_all_but_text(opener)
         self._opener = opener
         self._encoding = encoding
         self._block_bytes = block_bytes
+        self._skip = skip
+        self._verbatim = verbatim
+        self.corrections: set[str] = set()
         self._skip_lines = 0
         start = next(self._blocks(_TOP_BYTES), None)
-        stated = _SEPARATOR_LINE.match(start.text) if start else None
-        self._skip_lines = max(skip_lines, 1 if stated else 0)
-        separator = separator or (stated[1] if stated else "")
+        lines = start.lines() if start else []
+        stated, preamble = _preamble(lines)
+        self._skip_lines = max(skip_lines, preamble)
+        separator = separator or stated
         _check_marks(separator, quote)
+        self.is_framed = not columns and separator in ("", "|") and is_framed(lines[self._skip_lines :][:TOP_ROWS])
         dialects = [Dialect(mark, quote, trim) for mark in separator or _SEPARATORS if mark != quote]
-        tops = {dialect: self._top(dialect) for dialect in dialects}
         if columns:
             self._header = Header(columns, origin="`columns`")
             if not self._header.width:
                 raise FormatError("No column has a name. Give the names in `columns`.")
-            self._dialect = _dialect_without_header(tops, columns)
+            self._dialect = _dialect_without_header({dialect: self._top(dialect) for dialect in dialects}, columns)
+            self._header_cells = _replaced_header(lines[preamble:skip_lines], self._dialect, len(columns))
         else:
-            self._dialect, record = _dialect_and_header(tops, expected)
-            self._header = Header(record.cells, record.first)
+            if self.is_framed:
+                self._dialect = Dialect("|", "", trim=False)
+                record = _framed_header(self._top(self._dialect), expected)
+            else:
+                self._dialect, record = _dialect_and_header({each: self._top(each) for each in dialects}, expected)
+            self._header_cells = record.cells
+            self._header = Header([cell if verbatim else formula_text(cell) for cell in record.cells], record.first)
             self._skip_lines = record.last
             self.header_line = record.first
+        self._trim = trim
         self.separator = self._dialect.separator
-
-    @property
-    def columns(self) -> Mapping[str, bool]:
-        return self._header.columns
+        self.secret_columns = [] if verbatim else directory.secret_columns(self._header.columns, expected)
+        self.columns = {name: False for name in self._header.columns if name not in self.secret_columns}
 
     def __iter__(self) -> Iterator[Rows | BadRecord]:
-        header, trim = self._header, self._dialect.trim
+        header, trim = self._header, self._trim
+        kinds = [FORMULA_CELLS, TYPE_NAMES, *[HEXADECIMAL_CELLS] * directory.is_export(header.columns)]
+        kinds = [] if self._verbatim else kinds
+        kept = sys.maxsize if self._verbatim else self._skip
+        listing = Listing(self._header_cells, self.separator, framed=self.is_framed, kept=kept)
         scanner = Scanner(self._blocks(self._block_bytes), self._dialect, header.width)
         for block in scanner.blocks():
+            if block.has_seams:
+                self.corrections.add(NO_RECORDS)
             arrays = self._dialect.columns(block)
-            if arrays and (rows := records_from_columns(header, arrays, block.number, trim=trim)) is not None:
-                yield from rows
+            rows = records_from_columns(header, arrays, block.number, trim=trim) if arrays else None
+            if arrays and rows is not None and listing.are_all_records(arrays):
+                yield from self._plain(rows, kinds_in(block.text, kinds))
             else:
-                yield from records_from_rows(header, map(self._row, scanner.records(block)), trim=trim)
+                records = self._rows(scanner.records(block), listing)
+                yield from self._plain(records_from_rows(header, records, trim=trim), kinds)
 
     def _blocks(self, size: int) -> Iterator[Block]:
         return text_blocks(self._opener, self._encoding, skip_lines=self._skip_lines, size=size)
@@ -88,11 +123,61 @@ class CsvReader:
         records = (record for block in scanner.blocks() for record in scanner.records(block))
         return list(islice((record for record in records if not is_blank(record.cells)), TOP_ROWS))
 
-    def _row(self, record: Record) -> Row | BadRecord:
-        first, last, cells, fault = record
-        if reason := fault or self._header.surplus(cells):
-            return BadRecord(first, reason if first == last else f"{reason[:-1]} (lines {first} to {last}).")
-        return first, cells, ()
+    def _rows(self, records: Iterable[Record], listing: Listing) -> Iterator[Row | BadRecord]:
+        for first, last, cells, fault in records:
+            if self.is_framed:
+                cells = _between_bars(cells, self._header_cells)
+            if not fault and not listing.is_record(cells, first):
+                self.corrections.add(NO_RECORDS)
+            elif reason := fault or self._header.surplus(cells):
+                yield BadRecord(first, reason if first == last else f"{reason[:-1]} (lines {first} to {last}).")
+            else:
+                yield first, cells, ()
+
+    def _plain(self, batches: Iterable[Rows | BadRecord], kinds: Sequence[str]) -> Iterator[Rows | BadRecord]:
+        if self.secret_columns:
+            batches = (
+                replace(rows, columns={name: rows.columns[name] for name in self.columns})
+                if isinstance(rows, Rows)
+                else rows
+                for rows in batches
+            )
+        return plain_rows(batches, kinds, self.corrections, trim=self._trim)
+
+
+def _preamble(lines: Sequence[str]) -> tuple[str, int]:
+    """The separator that the file states, if any, and how many of its first lines only describe it."""
+    stated, count = "", 0
+    for line in (without_seams(line).rstrip("\r\n") for line in lines[:2]):
+        if match := SEPARATOR_LINE.fullmatch(line):
+            stated = match[1]
+        elif not TYPE_LINE.fullmatch(line):
+            break
+        count += 1
+    return stated, count
+
+
+def _replaced_header(skipped: Sequence[str], dialect: Dialect, width: int) -> Cells:
+    """The header among the skipped lines, which `columns` stands in for, and which may come again."""
+    scanner = Scanner(iter([Block(1, len(skipped), "".join(skipped))] if skipped else []), dialect)
+    rows = (record.cells for block in scanner.blocks() for record in scanner.records(block))
+    return next((cells for cells in rows if len(cells) == width and all(map(str.strip, cells))), ())
+
+
+def _framed_header(top: Sequence[Record], expected: Sequence[str]) -> Record:
+    framed = [record for record in top if len(record.cells) > 2 and not is_rule("|".join(record.cells))]
+    return framed[find_header([record.cells for record in framed], expected)]
+
+
+def _between_bars(cells: list[str], header: Cells) -> list[str]:
+    """Nothing in a frame is quoted, so only its position tells a column's bar from one in a value."""
+    if len(cells) <= len(header):
+        return cells
+    line = "|".join(cells)
+    bars = [end - 1 for end in accumulate(len(cell) + 1 for cell in header[:-1])]
+    if any(line[at : at + 1] != "|" for at in bars):
+        return cells
+    return [line[start + 1 : end] for start, end in pairwise([-1, *bars, len(line)])]
 
 
 def _check_marks(separator: str, quote: str) -> None:

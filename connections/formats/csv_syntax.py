@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from connections.formats.decoding import Block
+from connections.formats.decoding import END_OF_FILE, Block, without_seams
 from connections.formats.records import MAX_CELL_CHARACTERS, MAX_COLUMNS, FormatError
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
@@ -56,8 +56,7 @@ class Dialect:
         """Splits a block whose lines are regular and equally wide, and gives None for any other."""
         data = block.text.encode()
         first_line = block.text[: block.text.find("\n") + 1 or None]
-        # Arrow drops a byte-order mark at the start of what it is given.
-        if first_line.startswith("\ufeff") or not self.is_regular(data):
+        if block.has_seams or not self.is_regular(data):
             return None
         try:
             width = len(next(self.reader(iter([first_line.partition("\r")[0]]))))
@@ -135,7 +134,7 @@ class Scanner:
                     f"The record is longer than {MAX_CELL_CHARACTERS:,} characters. Look for an unclosed quote.",
                     self._number,
                 )
-            yield line
+            yield line.rstrip(END_OF_FILE) if len(self._taken) > 1 else without_seams(line)
 
     def _load(self) -> bool:
         if block := next(self._blocks, None):

@@ -15,6 +15,8 @@ _ISO_EXTENDED = re.compile(
 )
 _ISO_BASIC = re.compile(rf"(\d{{4}})(\d\d)(\d\d)(?:T(\d\d)(\d\d)(\d\d)())?(?: ?{_ZONE})?", re.ASCII)
 _GENERALIZED = re.compile(r"(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)?(\d\d)?(?:[.,](\d{1,9}))?(Z|[+-]\d\d(?:\d\d)?)?", re.ASCII)
+_DOTNET_JSON = re.compile(r"\\?/Date\((-?\d{1,15})(?:[+-]\d{4})?\)\\?/", re.ASCII)
+_ODD_SPACES = str.maketrans(dict.fromkeys("\u00a0\u2007\u2009\u202f", " "))
 _FILETIME_START = datetime(1601, 1, 1, tzinfo=UTC)
 _FILETIME_NEVER = (0, 2**63 - 1)
 _MONTHS = (
@@ -44,8 +46,21 @@ class DatePattern(Protocol):
         """Writes an aware moment that is already in the wanted zone."""
 
 
+def plain_spaces(text: str) -> str:
+    """With an ordinary space for each no-break, narrow or thin one."""
+    return text if text.isascii() else text.translate(_ODD_SPACES)
+
+
+def dotnet_instant(text: str) -> int | None:
+    """The microseconds since 1970 of `/Date(1712102400000)/`, as Windows PowerShell writes JSON, or else None."""
+    match = _DOTNET_JSON.fullmatch(text)
+    # An offset after the number tells the writer's zone. The number is in UTC all the same.
+    return int(match[1]) * 1000 if match else None
+
+
 def parse_iso(text: str) -> datetime:
     """Reads an ISO 8601 date, with or without a time. The result is naive when the text has no zone."""
+    text = plain_spaces(text)
     match = _ISO_EXTENDED.fullmatch(text) or _ISO_BASIC.fullmatch(text)
     if not match:
         raise ValueError("It is not an ISO 8601 date, such as 2024-03-31 or 2024-03-31T10:00:00Z.")
@@ -262,11 +277,13 @@ class _JavaPattern:
             _check_widths(self._parts)
         except ValueError as error:
             raise ValueError(f'In the date pattern "{pattern}", {error}') from None
-        regex = "".join(re.escape(part) if isinstance(part, str) else f"({part.regex})" for part in self._parts)
+        regex = "".join(
+            re.escape(plain_spaces(part)) if isinstance(part, str) else f"({part.regex})" for part in self._parts
+        )
         self._regex = re.compile(regex, re.ASCII)
 
     def parse(self, text: str) -> datetime:
-        match = self._regex.fullmatch(text)
+        match = self._regex.fullmatch(plain_spaces(text))
         if not match:
             raise ValueError(f'It does not fit the pattern "{self._pattern}".')
         values: dict[str, int] = {}

@@ -1,15 +1,23 @@
-"""A text file as blocks of whole, numbered lines."""
+"""A file as text: in chunks, in lines, or in blocks of whole, numbered lines."""
 
 import codecs
 import io
 from collections.abc import Iterator
-from typing import NamedTuple
+from contextlib import contextmanager
+from functools import partial
+from typing import BinaryIO, NamedTuple
+
+import webencodings
 
 from connections.formats.records import MAX_CELL_CHARACTERS, FormatError, Opener
 
 BLOCK_BYTES = 4 * 2**20
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")
-_ADVICE = "Set `encoding` to the one it was saved in, such as cp1252 or utf-16, or save it as UTF-8."
+BYTE_ORDER_MARK = "\ufeff"
+END_OF_FILE = "\x1a"
+SEAM = BYTE_ORDER_MARK + END_OF_FILE
+"""What stays behind, at the start of a line, where files were joined end to end."""
+
+_CHUNK_BYTES = 2**16
 
 
 class Block(NamedTuple):
@@ -19,19 +27,70 @@ class Block(NamedTuple):
     size: int
     text: str
 
+    @property
+    def has_seams(self) -> bool:
+        return BYTE_ORDER_MARK in self.text or END_OF_FILE in self.text
+
     def lines(self) -> list[str]:
         # str.splitlines would also split at form feeds and U+2028.
         return io.StringIO(self.text, newline="").readlines()
 
 
+class Text:
+    """A file's text, with every line ending as a line feed, and without an end-of-file character."""
+
+    def __init__(self, chunks: Iterator[str]) -> None:
+        self._chunks = _with_line_feeds(chunks)
+
+    def read(self, least: int) -> str:
+        """The next `least` characters or more. Only the end of the file gives fewer."""
+        parts = []
+        while least > 0 and (chunk := next(self._chunks, None)) is not None:
+            parts.append(chunk)
+            least -= len(chunk)
+        return "".join(parts)
+
+    def lines(self, longest: int) -> Iterator[str]:
+        """Each line with its line feed. One of more than `longest` characters may come in parts."""
+        rest = ""
+        while chunk := self.read(max(1, len(rest) // 4)):
+            *lines, rest = (rest + chunk).split("\n")
+            yield from (line + "\n" for line in lines)
+            if len(rest) > longest:
+                yield rest
+                rest = ""
+        if rest:
+            yield rest
+
+
+@contextmanager
+def open_text(opener: Opener, encoding: str) -> Iterator[Text]:
+    with opener() as file:
+        try:
+            yield Text(_decoded(file, encoding, _CHUNK_BYTES)[0])
+        except UnicodeError:
+            raise wrong_encoding(encoding) from None
+
+
 def text_blocks(opener: Opener, encoding: str, *, skip_lines: int = 0, size: int = BLOCK_BYTES) -> Iterator[Block]:
-    """Reads a file about `size` bytes at a time, without its byte-order mark. Lines end in LF, CR LF or CR."""
+    """Reads a file about `size` bytes at a time. Lines end in LF, CR LF or CR."""
     for block in _blocks(opener, encoding, size):
         skipped = skip_lines + 1 - block.number
         if skipped <= 0:
             yield block
         elif skipped < block.size:
             yield Block(skip_lines + 1, block.size - skipped, "".join(block.lines()[skipped:]))
+
+
+def without_seams(line: str) -> str:
+    """A record's first line, without the marks that began or ended a file."""
+    return line.lstrip(SEAM).rstrip(END_OF_FILE)
+
+
+def encoding_in_use(opener: Opener, encoding: str) -> str:
+    """The encoding that the file's byte-order mark names, or else `encoding`."""
+    with opener() as file:
+        return _decoded(file, encoding, _CHUNK_BYTES)[1]
 
 
 def check_encoding(encoding: str) -> None:
@@ -41,31 +100,57 @@ def check_encoding(encoding: str) -> None:
         raise FormatError(f'There is no encoding "{encoding}". Set `encoding` to one such as utf-8.') from None
 
 
-def _blocks(opener: Opener, encoding: str, size: int) -> Iterator[Block]:
+def wrong_encoding(encoding: str, number: int | None = None) -> FormatError:
+    return FormatError(
+        f"The file is not in the encoding {encoding}. "
+        "Set `encoding` to the one it was saved in, such as cp1252 or utf-16-le, or save it as UTF-8.",
+        number,
+    )
+
+
+def _decoded(file: BinaryIO, encoding: str, size: int) -> tuple[Iterator[str], str]:
+    """The file's text, `size` bytes at a time, and the encoding that it is read in."""
     check_encoding(encoding)
-    decoder = codecs.getincrementaldecoder(encoding)()
-    number, rest, more = 1, "", True
+    # The name is Python's. As a label of the web, latin-1 would mean cp1252, and cp850 nothing.
+    codec = codecs.lookup(encoding)
+    data = iter(partial(file.read, size), b"")
+    if codec.name.startswith("utf-32"):
+        # The web has no UTF-32, whose mark starts as that of UTF-16 does.
+        return codecs.iterdecode(data, encoding), encoding
+    chunks, used = webencodings.iter_decode(data, webencodings.Encoding(encoding, codec), errors="strict")
+    return chunks, used.name
+
+
+def _with_line_feeds(chunks: Iterator[str]) -> Iterator[str]:
+    translator = io.IncrementalNewlineDecoder(None, translate=True)
+    last = next(chunks, "").lstrip(BYTE_ORDER_MARK)
+    for chunk in chunks:
+        yield translator.decode(last)
+        last = chunk
+    yield translator.decode(last.rstrip(END_OF_FILE), final=True)
+
+
+def _blocks(opener: Opener, encoding: str, size: int) -> Iterator[Block]:
+    number, rest = 1, ""
     with opener() as file:
-        _check_start(file.read(8), encoding)
-        file.seek(0)
-        while more:
-            data = file.read(size)
-            more = bool(data)
-            try:
-                text = rest + decoder.decode(data, final=not more)
-            except UnicodeError as error:
-                at = number + _line_ends(rest + _text_before(error))
-                raise FormatError(f"The file is not in the encoding {encoding}. {_ADVICE}", at) from None
-            if number == 1:
-                text = text.lstrip("\ufeff")
-            _check_text(text, number, encoding)
-            # A final CR may be the first half of a CR LF.
-            end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1 if more else len(text)
-            text, rest = text[:end], text[end:]
-            if text:
-                lines = _line_ends(text) + (text[-1] not in "\r\n")
-                yield Block(number, lines, text)
-                number += lines
+        try:
+            for chunk in _decoded(file, encoding, size)[0]:
+                text = rest + chunk
+                _check_text(text, number, encoding)
+                # A final CR may be the first half of a CR LF.
+                end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
+                text, rest = text[:end], text[end:]
+                if block := _block(number, text):
+                    yield block
+                    number += block.size
+        except UnicodeError as error:
+            raise wrong_encoding(encoding, number + _line_ends(rest + _text_before(error))) from None
+    if block := _block(number, rest):
+        yield block
+
+
+def _block(number: int, text: str) -> Block | None:
+    return Block(number, _line_ends(text) + (text[-1] not in "\r\n"), text) if text else None
 
 
 def _line_ends(text: str) -> int:
@@ -78,17 +163,10 @@ def _text_before(error: UnicodeError) -> str:
     return ""
 
 
-def _check_start(start: bytes, encoding: str) -> None:
-    if start.startswith(_WORKBOOK_SIGNATURES):
-        raise FormatError("This is an Excel workbook or a ZIP archive, not text. Use an `excel_source`, or unpack it.")
-    if start.startswith(codecs.BOM_UTF8) and not codecs.lookup(encoding).name.startswith("utf-8"):
-        raise FormatError(f"The file is marked as UTF-8, not {encoding}. Set `encoding` to utf-8.")
-
-
 def _check_text(text: str, number: int, encoding: str) -> None:
     if (nul := text.find("\0")) >= 0:
         raise FormatError(
-            f"The file holds a NUL character, so it is damaged or not in the encoding {encoding}. {_ADVICE}",
+            f"The file holds a NUL character, so it may be damaged. If not: {wrong_encoding(encoding)}",
             number + _line_ends(text[:nul]),
         )
     limit = MAX_CELL_CHARACTERS + 1

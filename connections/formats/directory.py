@@ -4,20 +4,51 @@ import base64
 import re
 import struct
 import uuid
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 SECRET_ATTRIBUTES = frozenset(
     {
         "2.5.4.35",  # userPassword, by its OID
         "authpassword",
+        "dbcspwd",
+        "initialauthincoming",
+        "initialauthoutgoing",
+        "ipanthash",
+        "krb5key",
+        "krbprincipalkey",
+        "krbpwdhistory",
+        "lmpwdhistory",
         "ms-mcs-admpwd",
+        "ms-mcs-admpwdhistory",
+        "msds-managedpassword",
+        "msfve-keypackage",
+        "msfve-recoverypassword",
+        "mskds-rootkeydata",
+        "mslaps-encrypteddsrmpassword",
+        "mslaps-encrypteddsrmpasswordhistory",
+        "mslaps-encryptedpassword",
+        "mslaps-encryptedpasswordhistory",
+        "mslaps-password",
+        "mssfu30password",
+        "mstpm-ownerinformation",
+        "ntpwdhistory",
+        "passwordhistory",
+        "pwdhistory",
+        "sambacleartextpassword",
         "sambalmpassword",
         "sambantpassword",
+        "sambapasswordhistory",
         "supplementalcredentials",
+        "trustauthincoming",
+        "trustauthoutgoing",
         "unicodepwd",
+        "unixuserpassword",
         "userpassword",
     }
 )
+
+_MARKS_OF_AN_EXPORT = frozenset({"distinguishedname", "dn", "objectclass", "objectguid", "objectsid", "samaccountname"})
+_COMPUTER_SECRETS = ("ms-mcs-", "msfve-", "mslaps-", "mstpm-")
 
 _BINARY_ATTRIBUTES = frozenset(
     {
@@ -54,6 +85,22 @@ def is_left_out(name: str, declared: Collection[str]) -> bool:
     """Whether the attribute holds passwords and was not asked for. All names are in lower case."""
     kind = attribute_type(name)
     return kind in SECRET_ATTRIBUTES and kind not in declared and name not in declared
+
+
+def is_export(headings: Iterable[str]) -> bool:
+    """Whether a table with these headings seems to come from a directory."""
+    return not _MARKS_OF_AN_EXPORT.isdisjoint(heading.lower() for heading in headings)
+
+
+def secret_columns(headings: Collection[str], declared: Iterable[str]) -> list[str]:
+    """The columns of a table that hold a directory's secrets, and were not asked for.
+
+    A name such as `userPassword` is no directory's own, so it counts only beside a DN.
+    """
+    asked = {name.strip().lower() for name in declared}
+    has_dn = any(heading.lower() in ("dn", "distinguishedname") for heading in headings)
+    secret = (heading for heading in headings if is_left_out(heading.lower(), asked))
+    return [heading for heading in secret if has_dn or heading.lower().startswith(_COMPUTER_SECRETS)]
 
 
 def is_binary(name: str) -> bool:

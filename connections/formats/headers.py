@@ -11,7 +11,8 @@ TOP_ROWS = 100
 """How many rows, not counting blank ones, are searched for the header."""
 _TITLE_ROWS = 30
 _NUMBER_OR_DATE = re.compile(r"[-+]?\d[\d .,:/TZ+-]*")
-_SPACING = re.compile(r"[\s\u200b\u2060\ufeff]+")
+_INVISIBLE = "\u200b\u2060\ufeff"
+_SPACING = re.compile(rf"[\s{_INVISIBLE}]+")
 
 Cells = Sequence[str]
 
@@ -63,6 +64,23 @@ def heading_key(heading: str) -> str:
     return unicodedata.normalize("NFC", _SPACING.sub("", heading).casefold())
 
 
+_FORMS: tuple[Callable[[str], str], ...] = (str, lambda heading: _heading(heading).casefold(), heading_key)
+"""Ways to compare two headings, the strictest first."""
+
+
+def plain_heading(heading: str) -> str:
+    """A heading as one would type it: with a space for a line break or a no-break space."""
+    visible = re.sub(f"[{_INVISIBLE}]", "", heading)
+    return re.sub(r"\s+", lambda run: " " if run[0].strip(" ") else run[0], visible).strip() or heading
+
+
+def heading_finder(present: Iterable[str]) -> Callable[[str], str | None]:
+    """Gives a function that finds the closest spelling of a heading among those present."""
+    headings = list(present)[::-1]
+    indexes = [(form, {form(heading): heading for heading in headings}) for form in _FORMS]
+    return lambda wanted: next((index[form(wanted)] for form, index in indexes if form(wanted) in index), None)
+
+
 def match_headings(wanted: Iterable[str], present: Iterable[str]) -> dict[str, str]:
     """Gives each wanted heading the present one that is the same column, if there is one.
 
@@ -70,8 +88,7 @@ def match_headings(wanted: Iterable[str], present: Iterable[str]) -> dict[str, s
     """
     matches: dict[str, str] = {}
     left, free = list(dict.fromkeys(wanted)), list(dict.fromkeys(present))
-    forms: tuple[Callable[[str], str], ...] = (str, lambda heading: _heading(heading).casefold(), heading_key)
-    for form in forms:
+    for form in _FORMS:
         by_form = defaultdict(list)
         for heading in free:
             by_form[form(heading)].append(heading)

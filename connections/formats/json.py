@@ -2,14 +2,17 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any, TypeAlias
 
 from connections.formats import nested, sparse
+from connections.formats.decoding import SEAM, open_text
 from connections.formats.json_stream import ANY_VALUE, JsonStream, JsonSyntaxError, cause_of, is_cut_short
-from connections.formats.records import MAX_NESTING, BadRecord, FormatError, Opener, Rows
+from connections.formats.pages import Page
+from connections.formats.records import MAX_NESTING, BadRecord, FormatError, Opener
+from connections.formats.signatures import refuse_all_but_text
 
 TOP = "."
 """The `record_path` which says that a top-level object is itself a record, whatever it holds."""
@@ -18,23 +21,21 @@ _Record: TypeAlias = "tuple[int, nested.Parts] | BadRecord"
 _MAX_PATHS = 100
 
 
-class JsonReader:
+class JsonReader(nested.NestedReader):
     """Reads the objects of the array at `record_path`; without one, those of the top array or of JSON Lines."""
 
     def __init__(self, opener: Opener, *, record_path: str = "", encoding: str = "utf-8") -> None:
+        refuse_all_but_text(opener)
         self._opener = opener
         self._encoding = encoding
         self._record_path = record_path
         self._has_path = record_path not in ("", TOP)
         self.unit = "line" if not self._has_path and self._is_json_lines() else "record"
-        self.columns: Mapping[str, bool] = nested.columns_of(self._records(), ".")
-
-    def __iter__(self) -> Iterator[Rows | BadRecord]:
-        return sparse.in_nfc(sparse.in_batches(self.columns, nested.flattened(self._records())))
+        super().__init__(".")
 
     @contextmanager
     def _stream(self) -> Iterator[JsonStream]:
-        with sparse.open_text(self._opener, self._encoding) as text:
+        with open_text(self._opener, self._encoding) as text:
             yield JsonStream(text, self._encoding)
 
     def _is_json_lines(self) -> bool:
@@ -76,13 +77,12 @@ class JsonReader:
         return self._line_records() if self.unit == "line" else self._document_records()
 
     def _lines(self) -> Iterator[tuple[int, str]]:
-        with sparse.open_text(self._opener, self._encoding) as text:
-            for number, line in enumerate(iter(lambda: text.readline(sparse.MAX_RECORD_CHARACTERS + 1), ""), 1):
+        with open_text(self._opener, self._encoding) as text:
+            for number, line in enumerate(text.lines(sparse.MAX_RECORD_CHARACTERS), 1):
                 if len(line) > sparse.MAX_RECORD_CHARACTERS:
                     raise sparse.record_too_large(number)
-                if not line.isspace():
-                    # Files that were joined end to end keep their byte-order marks.
-                    yield number, line.removeprefix(sparse.BYTE_ORDER_MARK)
+                if (line := line.lstrip(SEAM)).strip():
+                    yield number, line
 
     def _line_records(self) -> Iterator[_Record]:
         for number, line in self._lines():
@@ -112,11 +112,13 @@ class JsonReader:
         """Stops before each record. The file may hold several documents, as the pages of a web API's answer."""
         if not stream.peek():
             raise FormatError(f'The file is empty, so it has no array at "{self._record_path}". Export it again.')
+        self.pages = []
         while stream.peek():
             survey = _Survey(stream, self._record_path)
             yield from survey.walk()
             if not survey.found:
                 raise FormatError(f'The file has no array at "{self._record_path}". {survey.advice()}')
+            self.pages.append(survey.page)
 
 
 def _top_items(stream: JsonStream) -> Iterator[None]:
@@ -140,6 +142,7 @@ class _Survey:
         self._may_hold_records = False
         self._top_kinds: set[str] = set()
         self.found = False
+        self.page = Page()
 
     @property
     def seems_to_wrap(self) -> bool:
@@ -167,25 +170,35 @@ class _Survey:
             for key in self._stream.keys():  # noqa: SIM118
                 yield from self.walk((*path, key))
         elif kind != "[":
-            self._stream.value()
+            self.page.note(path, self._stream.value())
         elif (dotted := ".".join(path)) != self._wanted:
             self._has_top_array = not path
-            self._skip_array(dotted)
+            self._skip_array(path, dotted)
         elif self.found:
             raise _repeated(dotted)
         else:
             self.found = True
-            yield from self._stream.items()
+            self.page.list_path = path
+            for _ in self._stream.items():
+                self.page.records += 1
+                yield
 
-    def _skip_array(self, dotted: str) -> None:
+    def _skip_array(self, path: tuple[str, ...], dotted: str) -> None:
         if len(self._arrays) < _MAX_PATHS:
             self._arrays.append(dotted.encode(errors="backslashreplace").decode())
-        kinds = {type(self._stream.value()) for _ in self._stream.items()}
+        kinds = set()
+        for _ in self._stream.items():
+            kinds.add(type(item := self._stream.value()))
+            if path and isinstance(item, dict):
+                self.page.note_link(path, item)
         self._may_hold_records |= not kinds or dict in kinds or list in kinds
 
 
 def _record(number: int, value: Any) -> _Record:
     if isinstance(value, dict):
+        for name in value:
+            if name.endswith("@odata.nextLink") and value[name]:
+                return BadRecord(number, f'A list of the record is only its first page, as "{name[:200]}" shows.')
         return number, value
     kind = {list: "an array", str: "text", bool: "true or false", type(None): "null"}.get(type(value), "a number")
     return BadRecord(number, f"The record is {kind}, not an object.")

@@ -6,13 +6,14 @@ ijson does not fit: it rewrites numbers (`-0`, `1e5`) and turns a lone surrogate
 import json
 import re
 from collections.abc import Iterator
-from typing import Any, TextIO
+from typing import Any
 
 from connections.formats import sparse
+from connections.formats.decoding import SEAM, Text, wrong_encoding
 from connections.formats.records import FormatError
 
 _CHUNK = 1 << 18
-_NOT_SPACE = re.compile(r"[^ \t\r\n]")
+_NOT_SPACE = re.compile(f"[^ \t\r\n{SEAM}]")
 _CUT_TOKEN = re.compile(r"(?:t|tr|tru|f|fa|fal|fals|n|nu|nul|-|\.|[eE][+-]?|\\?u[0-9A-Fa-f]{0,4})?\Z")
 # What is decoded this near the end of the buffer may go on in the next chunk, as "1" does in "1.5e+3".
 _MARGIN = 16
@@ -25,7 +26,7 @@ class JsonSyntaxError(FormatError):
 
 
 class JsonStream:
-    def __init__(self, text: TextIO, encoding: str) -> None:
+    def __init__(self, text: Text, encoding: str) -> None:
         self._text = text
         self._encoding = encoding
         self._buffer = ""
@@ -102,7 +103,7 @@ class JsonStream:
             raise sparse.record_too_large()
         chunk = self._text.read(max(_CHUNK, min(len(unread), sparse.MAX_RECORD_CHARACTERS - len(unread))))
         if "\0" in chunk:
-            raise sparse.wrong_encoding(self._encoding)
+            raise wrong_encoding(self._encoding)
         self._lines_before = self.line - 1
         self._buffer, self._position, self._is_all_read = unread + chunk, 0, not chunk
 

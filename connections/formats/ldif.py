@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TextIO
 
 from connections.formats import directory, sparse
+from connections.formats.decoding import SEAM, Text, open_text, wrong_encoding
 from connections.formats.dn import is_within_normal, normal_dn
 from connections.formats.ldapsearch import ExportCheck, is_note
 from connections.formats.records import MAX_CELL_CHARACTERS, MAX_COLUMNS, BadRecord, FormatError, Opener, Rows
+from connections.formats.signatures import refuse_all_but_text
 
 _CHUNK = 1 << 18
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,200}(?:;[A-Za-z0-9._=*-]{1,100}){0,20}")
@@ -56,6 +57,7 @@ class LdifReader:
         object_classes: Iterable[str] = (),
         declared: Iterable[str] = (),
     ) -> None:
+        refuse_all_but_text(opener)
         self._opener = opener
         self._encoding = encoding
         self._base_dn = base_dn
@@ -103,10 +105,10 @@ class LdifReader:
 
     def _entries(self) -> Iterator[_Entry | BadRecord]:
         export = ExportCheck()
-        with sparse.open_text(self._opener, self._encoding) as text:
+        with open_text(self._opener, self._encoding) as text:
             for number, paragraph in _paragraphs(text):
                 if "\0" in paragraph:
-                    raise sparse.wrong_encoding(self._encoding, number)
+                    raise wrong_encoding(self._encoding, number)
                 number, lines = _record_lines(number, paragraph, export)
                 if lines:
                     try:
@@ -116,7 +118,7 @@ class LdifReader:
         export.finish()
 
 
-def _paragraphs(text: TextIO) -> Iterator[tuple[int, str]]:
+def _paragraphs(text: Text) -> Iterator[tuple[int, str]]:
     """The text between blank lines, with the number of its first line."""
     number, rest = 1, ""
     while chunk := text.read(max(_CHUNK, len(rest) // 4)):
@@ -132,7 +134,7 @@ def _paragraphs(text: TextIO) -> Iterator[tuple[int, str]]:
 def _record_lines(number: int, paragraph: str, export: ExportCheck) -> tuple[int, list[str]]:
     """The unfolded lines of the paragraph's record, if it has one, and the number of the first."""
     # Files that were joined end to end keep their byte-order marks.
-    unpadded = paragraph.lstrip("\n" + sparse.BYTE_ORDER_MARK)
+    unpadded = paragraph.lstrip("\n" + SEAM)
     number += paragraph.count("\n", 0, len(paragraph) - len(unpadded))
     # Lines of spaces after a record look blank, and are not meant to continue its last value.
     if (end := unpadded.find("\n", len(unpadded.rstrip(" \t\n")))) >= 0:

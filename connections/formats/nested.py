@@ -1,15 +1,19 @@
 """Flattens the nested records of XML and JSON into attributes."""
 
-from collections.abc import Iterable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from connections.formats import sparse
-from connections.formats.records import MAX_CELL_CHARACTERS, MAX_COLUMNS, MAX_NESTING, BadRecord, FormatError
+from connections.formats.artefacts import TYPE_NAMES, plain_rows
+from connections.formats.pages import Page
+from connections.formats.records import MAX_CELL_CHARACTERS, MAX_COLUMNS, MAX_NESTING, BadRecord, FormatError, Rows
 
 Node: TypeAlias = "str | bool | float | list[Node] | Parts | None"
 Parts: TypeAlias = "dict[str | None, Node]"
 """An object or an element. The key `None` holds an element's own text."""
+_Path: TypeAlias = tuple[str, ...]
 
 
 class Number(str):
@@ -26,29 +30,55 @@ class _UnreadableError(Exception):
 class _Place:
     """A path from the record down, and what any record has held there."""
 
-    parent: "_Place | None"
-    path: tuple[str, ...]
+    path: _Path
     name: str
     children: "dict[str, _Place]" = field(default_factory=dict)
     repeats: bool = False
     has_value: bool = False
 
-    @property
-    def holds_lists(self) -> bool:
-        return self.repeats or (self.parent is not None and self.parent.holds_lists)
-
 
 _Cells: TypeAlias = dict[_Place, str | list[str]]
 
 
-def columns_of(records: Iterable[tuple[int, Parts] | BadRecord], separator: str) -> dict[str, bool]:
-    """The attributes of the records, each with whether it holds lists. Messages join paths with `separator`."""
-    flattener = _Flattener()
-    for record in records:
-        if not isinstance(record, BadRecord):
-            flattener.flatten(*record)
+class NestedReader(ABC):
+    """A reader of records that hold objects and lists. Messages join the steps of a path with `separator`."""
+
+    def __init__(self, separator: str) -> None:
+        self.corrections: set[str] = set()
+        self.pages: list[Page] = []
+        """What the file says of the list that its records belong to."""
+        flattener = _Flattener(frozenset())
+        for record in self._records():
+            if not isinstance(record, BadRecord):
+                flattener.flatten(*record)
+        self._paths = _attribute_paths(flattener.places, separator)
+        self.list_paths = frozenset(place.path for place in flattener.places if place.repeats)
+        """Where any record has a list. Files that are read together should share theirs."""
+
+    @abstractmethod
+    def _records(self) -> Iterator[tuple[int, Parts] | BadRecord]: ...
+
+    @property
+    def columns(self) -> Mapping[str, bool]:
+        return {name: bool(self._outermost_list(path)) for name, path in self._paths.items()}
+
+    @property
+    def lists(self) -> Mapping[str, str]:
+        """For each column of lists, the name of the list that it comes from. Those of one list are aligned."""
+        return {name: "_".join(found) for name, path in self._paths.items() if (found := self._outermost_list(path))}
+
+    def __iter__(self) -> Iterator[Rows | BadRecord]:
+        flattener = _Flattener(self.list_paths)
+        records = (each if isinstance(each, BadRecord) else flattener.flatten(*each) for each in self._records())
+        return plain_rows(sparse.in_nfc(sparse.in_batches(self.columns, records)), [TYPE_NAMES], self.corrections)
+
+    def _outermost_list(self, path: _Path) -> _Path:
+        return next((path[:steps] for steps in range(1, len(path) + 1) if path[:steps] in self.list_paths), ())
+
+
+def _attribute_paths(places: Iterable[_Place], separator: str) -> dict[str, _Path]:
     named: dict[str, _Place] = {}
-    for place in flattener.places:
+    for place in places:
         if (place.has_value or not place.children) and (other := named.setdefault(place.name, place)) is not place:
             raise FormatError(
                 f'Both "{separator.join(other.path)}" and "{separator.join(place.path)}" would be read as the '
@@ -56,25 +86,21 @@ def columns_of(records: Iterable[tuple[int, Parts] | BadRecord], separator: str)
             )
     if len(named) > MAX_COLUMNS:
         raise sparse.too_many_names()
-    return {name: place.holds_lists for name, place in named.items()}
-
-
-def flattened(records: Iterable[tuple[int, Parts] | BadRecord]) -> Iterator[sparse.Record | BadRecord]:
-    flattener = _Flattener()
-    for record in records:
-        yield record if isinstance(record, BadRecord) else flattener.flatten(*record)
+    return {name: place.path for name, place in named.items()}
 
 
 class _Flattener:
-    def __init__(self) -> None:
+    def __init__(self, list_paths: frozenset[_Path]) -> None:
         self.places: list[_Place] = []
-        self._root = _Place(None, (), "")
+        self._list_paths = list_paths
+        self._root = _Place((), "")
+        self._is_in_list = False
         self._leaves = 1
         self._number = 0
         self._values = 0
 
     def flatten(self, number: int, parts: Parts) -> sparse.Record | BadRecord:
-        self._number, self._values = number, 0
+        self._number, self._values, self._is_in_list = number, 0, False
         cells: _Cells = {}
         try:
             self._add(parts, self._root, cells, 0)
@@ -112,10 +138,38 @@ class _Flattener:
             raise sparse.nested_too_deeply(self._number)
         elif isinstance(node, list):
             self._add_list(node, place, cells, depth + 1)
+        elif self._is_in_list:
+            self._add_item(node, place, cells, depth + 1)
+        elif place.path in self._list_paths:
+            # XML cannot say that a lone element is a list of one.
+            self._add_list([node], place, cells, depth)
         else:
             for key, part in node.items():
-                child = place if key is None else place.children.get(key) or self._new_place(place, key)
-                self._add(part, child, cells, depth + 1)
+                self._add(part, self._child(place, key), cells, depth + 1)
+
+    def _child(self, place: _Place, key: str | None) -> _Place:
+        return place if key is None else place.children.get(key) or self._new_place(place, key)
+
+    def _add_item(self, item: Parts, place: _Place, cells: _Cells, depth: int) -> None:
+        """Adds an object that stands in a list. Its own lists follow one another, as their items do not pair up."""
+        inner: dict[str, _Cells] = {}
+        for key, part in item.items():
+            child = self._child(place, key)
+            if part is None or isinstance(part, str):
+                self._add(part, child, cells, depth)
+                continue
+            parts: _Cells = {}
+            self._add(part, child, parts, depth)
+            cells.update(parts)
+            if _height(parts) > 1:
+                inner[child.name] = parts
+        position = 0
+        for _, parts in sorted(inner.items()) if len(inner) > 1 else ():
+            height = _height(parts)
+            for each, cell in parts.items():
+                cells[each] = values = []
+                self._put(values, position, [cell] * height if isinstance(cell, str) else cell)
+            position += height
 
     def _add_list(self, items: list[Node], place: _Place, cells: _Cells, depth: int) -> None:
         """Gives each item a position in all the lists below `place`, or several if it holds lists itself.
@@ -123,18 +177,21 @@ class _Flattener:
         An item's single values are repeated over its positions, so that lists walked side by side stay true.
         """
         place.repeats = True
+        is_inner, self._is_in_list = self._is_in_list, True
         lists: dict[_Place, list[str]] = {}
         length = 0
         for item in items:
             parts: _Cells = {}
             self._add(item, place, parts, depth)
-            height = max([len(cell) for cell in parts.values() if isinstance(cell, list)], default=1)
+            height = _height(parts)
             for part, cell in parts.items():
                 self._put(lists.setdefault(part, []), length, [cell] * height if isinstance(cell, str) else cell)
             length += height
         for values in lists.values():
             self._put(values, length, [])
-        cells.update(lists)
+        self._is_in_list = is_inner
+        # Within an item, a list of one counts as a single value, which is how XML and PowerShell write it.
+        cells.update({part: values[0] for part, values in lists.items()} if is_inner and length == 1 else lists)
 
     def _put(self, values: list[str], position: int, more: list[str]) -> None:
         gap = position - len(values)
@@ -158,7 +215,7 @@ class _Flattener:
         self._leaves += bool(parent.children)
         if self._leaves > MAX_COLUMNS:
             raise sparse.too_many_names(self._number)
-        place = parent.children[key] = _Place(parent, (*parent.path, key), name)
+        place = parent.children[key] = _Place((*parent.path, key), name)
         self.places.append(place)
         return place
 
@@ -167,6 +224,11 @@ class _Flattener:
             raise sparse.value_too_long(place.name, self._number)
         if not _is_unicode(text):
             raise _UnreadableError(f'"{place.name}" holds half of a character (a lone surrogate).')
+
+
+def _height(cells: _Cells) -> int:
+    """How many positions the cells of one item take."""
+    return max([len(cell) for cell in cells.values() if isinstance(cell, list)], default=1)
 
 
 def _is_unicode(text: str) -> bool:

@@ -1,11 +1,8 @@
 """What the readers of LDIF, XML and JSON share: their limits, and turning records into `Rows`."""
 
-import codecs
-import io
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import replace
-from typing import NamedTuple, TextIO
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -15,7 +12,6 @@ from connections.formats.records import (
     MAX_NESTING,
     BadRecord,
     FormatError,
-    Opener,
     Rows,
 )
 from connections.formats.tables import composed
@@ -26,8 +22,6 @@ MAX_NAME_CHARACTERS = 1_000
 
 BATCH_RECORDS = 8_192
 BATCH_CHARACTERS = 8_000_000
-
-BYTE_ORDER_MARK = "\ufeff"
 
 _LIST = pa.list_(pa.string())
 
@@ -40,32 +34,6 @@ class Record(NamedTuple):
     """About how many characters the values hold."""
     native: Collection[str] = ()
     """The attributes that the file held as real numbers."""
-
-
-@contextmanager
-def open_text(opener: Opener, encoding: str) -> Iterator[TextIO]:
-    """The file as text, after any byte-order mark, with every line ending as a line feed."""
-    with opener() as file:
-        is_marked_utf8 = file.read(3) == codecs.BOM_UTF8
-        file.seek(0)
-        try:
-            text = io.TextIOWrapper(file, encoding)
-        except (LookupError, ValueError):
-            raise FormatError(
-                f'"{encoding}" is not a known encoding. Set `encoding` to one such as utf-8, utf-16 or windows-1252.'
-            ) from None
-        try:
-            if is_marked_utf8 and not codecs.lookup(encoding).name.startswith("utf-8"):
-                raise wrong_encoding(encoding)
-            if text.read(1) != BYTE_ORDER_MARK:
-                text.seek(0)
-            yield text
-        except UnicodeError:
-            raise wrong_encoding(encoding) from None
-        finally:
-            # A wrapper closes its file when it is collected, and the file is the opener's to close.
-            if not file.closed:
-                text.detach()
 
 
 def in_batches(columns: Mapping[str, bool], records: Iterable[Record | BadRecord]) -> Iterator[Rows | BadRecord]:
@@ -112,14 +80,6 @@ def some_of(names: Collection[str]) -> str:
     """Names for a message."""
     shown = [name[:200] for name in list(names)[:12]]
     return ", ".join(shown) + (" and more" if len(names) > len(shown) else "")
-
-
-def wrong_encoding(encoding: str, number: int | None = None) -> FormatError:
-    return FormatError(
-        f"The file is not text in the encoding {encoding}. "
-        "Set `encoding` to the one it was saved in, such as utf-8, utf-16 or windows-1252.",
-        number,
-    )
 
 
 def too_many_names(number: int | None = None) -> FormatError:

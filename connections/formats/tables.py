@@ -61,12 +61,14 @@ def records_from_columns(header: Header, arrays: Sequence[pa.Array], first: int,
     """Does the same for consecutive rows of one width, or gives None if they are very short or have surplus values."""
     named = set(header.positions.values())
     nameless = (array for position, array in enumerate(arrays) if position not in named)
-    if 2 * len(arrays) < header.width or any(_values(array, trim=True).null_count < len(array) for array in nameless):
+    if 2 * len(arrays) < header.width or any(
+        tidy_cells(array, trim=True).null_count < len(array) for array in nameless
+    ):
         return None
     padded = [*arrays, *[pa.nulls(len(arrays[0]), pa.string())] * (header.width - len(arrays))]
-    columns = {name: _values(padded[position], trim=trim) for name, position in header.positions.items()}
+    columns = {name: tidy_cells(padded[position], trim=trim) for name, position in header.positions.items()}
     numbers = pa.arange(first, first + len(arrays[0]))
-    trimmed = [column if trim else _values(column, trim=True) for column in columns.values()]
+    trimmed = [column if trim else tidy_cells(column, trim=True) for column in columns.values()]
     if all(column.null_count for column in trimmed):
         filled = reduce(pc.or_, (column.is_valid() for column in trimmed))
         columns = {name: column.filter(filled) for name, column in columns.items()}
@@ -75,7 +77,7 @@ def records_from_columns(header: Header, arrays: Sequence[pa.Array], first: int,
     return [Rows(columns, numbers, short)] if len(numbers) else []
 
 
-def _values(array: pa.Array, *, trim: bool) -> pa.Array:
+def tidy_cells(array: pa.Array, *, trim: bool) -> pa.Array:
     if trim:
         array = tidy(array)
     lengths = pc.binary_length(array)
@@ -95,7 +97,7 @@ def _in_file_order(header: Header, good: list[Row], bad: list[BadRecord], trim: 
         if UnreadableCell in set(map(type, cells)):
             unreadable[name] = {at: cell.reason for at, cell in enumerate(cells) if isinstance(cell, UnreadableCell)}
             cells = [None if isinstance(cell, UnreadableCell) else cell for cell in cells]
-        columns[name] = _values(pa.array(cells, pa.string()), trim=trim)
+        columns[name] = tidy_cells(pa.array(cells, pa.string()), trim=trim)
     native = _native_masks(header, natives)
     start = 0
     for record in [*bad, None]:

@@ -1,21 +1,23 @@
 """XML documents, read one record at a time."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
+from itertools import chain, pairwise
 from typing import Any, TypeAlias
 
 from lxml import etree
 
 from connections.formats import nested, sparse
+from connections.formats.decoding import END_OF_FILE, open_text, wrong_encoding
+from connections.formats.pages import Page, is_paging_field
 from connections.formats.records import (
     MAX_CELL_CHARACTERS,
     MAX_COLUMNS,
     MAX_NESTING,
-    BadRecord,
     FormatError,
     Opener,
-    Rows,
 )
+from connections.formats.signatures import refuse_html
 from connections.formats.xml_path import RecordFinder, check_record_path
 
 __all__ = ["XmlReader", "check_record_path"]
@@ -30,7 +32,7 @@ _NIL = _XSI + "nil"
 _NOT_DATA = frozenset({_NIL, _XSI + "schemaLocation", _XSI + "noNamespaceSchemaLocation"})
 
 
-class XmlReader:
+class XmlReader(nested.NestedReader):
     """Reads each element at `record_path`, with its attributes and descendants flattened."""
 
     unit = "line"
@@ -43,10 +45,13 @@ class XmlReader:
         self._opener = opener
         self._record_path = record_path
         self._encoding = encoding
-        self.columns: Mapping[str, bool] = nested.columns_of(self._records(), "/")
-
-    def __iter__(self) -> Iterator[Rows | BadRecord]:
-        return sparse.in_nfc(sparse.in_batches(self.columns, nested.flattened(self._records())))
+        if not record_path:
+            refuse_html(opener, fragments=False)
+        try:
+            super().__init__("/")
+        except FormatError:
+            refuse_html(opener, fragments=False)
+            raise
 
     def _records(self) -> Iterator[tuple[int, nested.Parts]]:
         # Do not add collect_ids=False: it makes libxml2 read an external DTD, whatever load_dtd says.
@@ -70,14 +75,17 @@ class XmlReader:
         except etree.XMLSyntaxError as error:
             raise _explained(error, self._encoding, document.is_all_read) from None
         document.finder.finish()
+        self.pages = [document.page]
 
     def _lines(self) -> Iterator[bytes]:
         if self._encoding:
-            with sparse.open_text(self._opener, self._encoding) as text:
-                yield from map(str.encode, iter(partial(text.readline, _CHUNK), ""))
+            with open_text(self._opener, self._encoding) as text:
+                yield from map(str.encode, text.lines(_CHUNK))
         else:
+            # The parser follows the byte-order mark and the declaration.
             with self._opener() as file:
-                yield from iter(partial(file.readline, _CHUNK), b"")
+                for piece, following in pairwise(chain(iter(partial(file.readline, _CHUNK), b""), [b""])):
+                    yield piece if following else piece.rstrip(END_OF_FILE.encode())
 
 
 class _Document:
@@ -85,6 +93,7 @@ class _Document:
 
     def __init__(self, record_path: str) -> None:
         self.finder = RecordFinder(record_path)
+        self.page = Page()
         self.is_all_read = False
         self._line = 1
         self._outermost: _Element | None = None
@@ -101,7 +110,11 @@ class _Document:
             if element is self._outermost:
                 for record, line in self._records.items():
                     yield line, self._record(record, line)
+                self.page.list_path = self.page.list_path or _path(element)
+                self.page.records += len(self._records)
                 self._outermost, self._records = None, {}
+            elif self._outermost is None:
+                self._note_paging(element)
             if self._outermost is None:
                 self._bytes = self._elements = 0
                 _discard(element)
@@ -109,6 +122,15 @@ class _Document:
         if self._bytes > sparse.MAX_RECORD_CHARACTERS or self._elements > sparse.MAX_RECORD_VALUES:
             raise sparse.record_too_large(next(iter(self._records.values()), self._line))
         self._line += piece.endswith(b"\n")
+
+    def _note_paging(self, element: _Element) -> None:
+        attributes = {_local(str(name)): value for name, value in element.items()}
+        if "rel" in attributes or any(map(is_paging_field, (_local(element.tag), *attributes))):
+            path = _path(element)
+            self.page.note(path, (element.text or "").strip())
+            self.page.note_link(path, attributes)
+            for name, value in attributes.items():
+                self.page.note((*path, name), value)
 
     def _start(self, element: _Element) -> None:
         depth = self.finder.depth
@@ -175,6 +197,10 @@ def _local(name: str) -> str:
     return name.rpartition("}")[2]
 
 
+def _path(element: _Element) -> tuple[str, ...]:
+    return tuple(_local(each.tag) for each in (element, *element.iterancestors()))[::-1]
+
+
 def _discard(element: _Element) -> None:
     element.clear(keep_tail=True)  # type: ignore[call-arg]
     if (parent := element.getparent()) is not None:
@@ -203,7 +229,7 @@ def _explained(error: Any, encoding: str, is_all_read: bool) -> FormatError:
     cause = str(error.msg).split(", line ")[0].strip().rstrip(".")[:200]
     codes: Any = etree.ErrorTypes
     if "encoding" in cause.lower() or "Char 0x0 " in cause:
-        return sparse.wrong_encoding(encoding or "that it declares (utf-8 if it declares none)", line)
+        return wrong_encoding(encoding or "that it declares (utf-8 if it declares none)", line)
     if error.code in (codes.ERR_UNDECLARED_ENTITY, codes.WAR_UNDECLARED_ENTITY, codes.ERR_ENTITY_IS_EXTERNAL):
         return FormatError(
             f"{cause}: external entities and DTDs are never read. Export the file with its entities expanded.", line

@@ -6,10 +6,13 @@ from collectorweb.declarations.wording import counted
 from connections.errors import AccessError
 from connections.files import Folder, InputFile
 from connections.formats.csv import CsvReader
+from connections.formats.packed import only_content
 from connections.packages.base import Package
 from connections.packages.folder import existing_folder
 from connections.settings.csv import CsvSettings
 from connections.tables import Change, Reading, Table
+
+_PACKED = (".gz", ".zip")
 
 
 class CsvPackage(CsvSettings, Package, title="CSV"):
@@ -30,11 +33,12 @@ class CsvPackage(CsvSettings, Package, title="CSV"):
     def read(self, dataset: str, reading: Reading) -> Table:
         file = self._confined(self._files()[dataset])
         reader = CsvReader(
-            file.open,
+            only_content(file.name, file.open, self.member).open,
             encoding=self.encoding,
             separator=self.mark,
             skip_lines=self.skip_lines,
             expected=reading.declared,
+            skip=reading.skip,
         )
         return Table(reader, file=file)
 
@@ -44,6 +48,8 @@ class CsvPackage(CsvSettings, Package, title="CSV"):
             raise AccessError(f'"{dataset}" cannot be the name of a file. Name another table.')
         if not _matches(self._file_name(dataset), pattern):
             raise AccessError(f"Its files are {pattern}, which {self._file_name(dataset)} is not. Name another table.")
+        if self._file_name(dataset).lower().endswith(_PACKED):
+            raise AccessError("Packed files are only read. Write to a connection of plain .csv files.")
 
     def write(self, dataset: str, change: Change) -> None:
         from connections.drivers.csv_writing import write_csv
@@ -74,9 +80,12 @@ class CsvPackage(CsvSettings, Package, title="CSV"):
         files: dict[str, InputFile] = {}
         for path in sorted(folder.root.iterdir()):
             if _matches(path.name, pattern) and not path.name.startswith((".", "~$")) and path.is_file():
-                if path.stem in files:
-                    raise AccessError(f"{files[path.stem].name} and {path.name} would be one table. Narrow `path`.")
-                files[path.stem] = InputFile.at(path)
+                name = path.stem
+                if path.suffix.lower() in _PACKED and name.lower().endswith(".csv") and Path(name).stem not in files:
+                    name = Path(name).stem
+                if name in files:
+                    raise AccessError(f"{files[name].name} and {path.name} would be one table. Narrow `path`.")
+                files[name] = InputFile.at(path)
         return files
 
 

@@ -12,17 +12,19 @@ from connections.settings.fields import ServerPath
 
 class CsvSettings(Declaration):
     path: ServerPath
-    """One file, a folder of .csv files, or a pattern such as /exports/hr_*.csv."""
+    """One file, a folder of .csv files, or a pattern such as /exports/hr_*.csv. It may name .gz or .zip files."""
+    member: str = ""
+    """The file to read in each .zip archive, if it has several."""
     separator: str = ""
     """One character, or \\t for a tab. If empty, it is taken from the header, and new files get commas."""
     encoding: str = "utf-8"
-    """Such as utf-8, utf-16 or windows-1252."""
+    """Such as utf-8 or windows-1252. A file's byte-order mark overrules it."""
     skip_lines: Annotated[int, Field(ge=0, le=10_000)] = 0
     """How many lines stand above the header."""
     escape_formulas: bool = True
     """Written text that a spreadsheet would run as a formula gets a leading apostrophe."""
 
-    tabs: ClassVar = {"Files": ["path"], "Format": ["separator", "encoding", "skip_lines", "escape_formulas"]}
+    tabs: ClassVar = {"Files": ["path", "member"], "Format": ["separator", "encoding", "skip_lines", "escape_formulas"]}
 
     @field_validator("separator")
     @classmethod

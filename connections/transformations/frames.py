@@ -25,6 +25,11 @@ class _Chunk:
     cells: pd.DataFrame
     native: pd.DataFrame
     numbers: pa.Array
+    unreadable: dict[str, Mapping[int, str]]
+
+    def unreadable_in(self, columns: Sequence[str]) -> dict[int, str]:
+        """The rows in which one of these columns cannot be read, each with the reason."""
+        return {row: reason for column in columns for row, reason in self.unreadable.get(column, {}).items()}
 
     def values(self, column: str) -> "pd.Series[str]":
         """A column's texts. A list gives one for each of its items, all under its row's index."""
@@ -47,6 +52,7 @@ class TransformedReader:
             if not isinstance(step, WhereValue):
                 columns[step.column] = isinstance(step, TransformDate) and columns.get(step.inputs()[0], sparse)
         self.columns: Mapping[str, bool] = columns
+        self.corrections: set[str] = getattr(reader, "corrections", set())
 
     def __iter__(self) -> Iterator[Rows | BadRecord]:
         for rows in self._reader:
@@ -58,7 +64,7 @@ class TransformedReader:
     def _transformed(self, rows: Rows) -> Rows | None:
         cells = pa.table(dict(rows.columns)).to_pandas(types_mapper=pd.ArrowDtype)
         masks = {name: mask.to_numpy(zero_copy_only=False) for name, mask in rows.native.items()}
-        chunk = _Chunk(cells, pd.DataFrame(masks, cells.index), rows.numbers)
+        chunk = _Chunk(cells, pd.DataFrame(masks, cells.index), rows.numbers, dict(rows.unreadable))
         for number, step in self._steps:
             if isinstance(step, WhereValue):
                 _keep_matching(chunk, step)
@@ -66,6 +72,10 @@ class TransformedReader:
                 _shift(chunk, step, number)
             else:
                 _concatenate(chunk, step)
+            if not isinstance(step, WhereValue):
+                chunk.unreadable[step.column] = lost = chunk.unreadable_in(step.inputs())
+                if lost:
+                    chunk.cells[step.column] = chunk.cells[step.column].mask(chunk.cells.index.isin(lost))
             if not len(chunk.cells):
                 return None
         kept = chunk.cells.index
@@ -74,6 +84,11 @@ class TransformedReader:
             rows.numbers.take(kept.to_numpy()),
             {at: rows.short[row] for at, row in enumerate(kept) if row in rows.short} if rows.short else {},
             {str(name): pa.array(mask.to_numpy(bool)) for name, mask in chunk.native.items()},
+            {
+                name: {at: reasons[row] for at, row in enumerate(kept) if row in reasons}
+                for name, reasons in chunk.unreadable.items()
+                if reasons
+            },
         )
 
 
@@ -111,6 +126,8 @@ def _keep_matching(chunk: _Chunk, step: WhereValue) -> None:
             found = values.isin(list(filter(step.regex().search, values.unique())))
     matches = found.astype(bool).groupby(level=0).any()
     keep = ~matches if step.operator.startswith("Not") else matches
+    # A row that cannot be judged stays, as leaving it out would report it as deleted.
+    keep |= keep.index.isin(chunk.unreadable_in([step.column]))
     chunk.cells, chunk.native = chunk.cells.loc[keep], chunk.native.loc[keep]
 
 

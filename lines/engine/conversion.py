@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from connections.formats.dates import date_pattern
+from connections.formats.dates import date_pattern, dotnet_instant, plain_spaces
 from lines.engine import columns
 from lines.engine.columns import Mask
 from lines.engine.schema import ARROW_TYPES, Attribute, Type, type_of
@@ -20,7 +20,6 @@ from lines.engine.values import as_text
 from lines.engine.zones import Zone
 
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-_SPACES = " \u00a0\u202f"
 _SHOWN_CHARACTERS = 80
 _REMEMBERED_VALUES = 40_000
 
@@ -121,12 +120,13 @@ def _all_short_numbers(texts: pa.Array, notation: Notation) -> bool:
 
 
 def _read_number(notation: Notation, text: str) -> float:
+    text = plain_spaces(text).replace("\u2212", "-").replace("\u2019", "'")
+    if text.endswith("-"):  # As SAP writes it.
+        text = f"-{text[:-1]}"
     if not _number_syntax(notation.decimal_mark, notation.thousands_mark).fullmatch(text):
-        marks = " Check decimal_mark and thousands_mark." if re.fullmatch(rf"[-+]?\d[\d.,'{_SPACES}]+", text) else ""
+        marks = " Check decimal_mark and thousands_mark." if re.fullmatch(r"[-+]?\d[\d.,' ]+", text) else ""
         raise ValueError(f"is not a Number.{marks}")
-    for mark in _SPACES if notation.thousands_mark == " " else notation.thousands_mark:
-        text = text.replace(mark, "")
-    text = text.replace(notation.decimal_mark, ".")
+    text = text.replace(notation.thousands_mark, "").replace(notation.decimal_mark, ".")
     number = float(text)
     if not math.isfinite(number) or Decimal(text) != Decimal(repr(number)):
         raise ValueError("has more digits than a Number holds. Keep it as a String.")
@@ -137,7 +137,7 @@ def _read_number(notation: Notation, text: str) -> float:
 def _number_syntax(decimal_mark: str, thousands_mark: str) -> re.Pattern[str]:
     whole = "[0-9]+"
     if thousands_mark:
-        mark = f"[{_SPACES}]" if thousands_mark == " " else re.escape(thousands_mark)
+        mark = re.escape(thousands_mark)
         whole = f"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{mark}[0-9]{{2,3}})*{mark}[0-9]{{3}})"
     point = re.escape(decimal_mark)
     return re.compile(f"[-+]?(?:{whole}(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][-+]?[0-9]{{1,4}})?")
@@ -151,6 +151,8 @@ def _read_boolean(notation: Notation, text: str) -> bool:
 
 def _read_date(notation: Notation, text: str) -> int | None:
     try:
+        if (instant := dotnet_instant(text)) is not None:
+            return notation.zone.checked(instant)
         moment = date_pattern(notation.date_format).parse(text)
         return None if moment is None else notation.zone.instant(moment)
     except ValueError:

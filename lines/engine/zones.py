@@ -34,7 +34,10 @@ class Zone:
         offset = moment.utcoffset()
         if offset is None:
             offset = _whole_minutes(self._rules.utcoffset(moment))
-        instant = (moment.replace(tzinfo=None) - _EPOCH - offset) // _MICROSECOND
+        return self.checked((moment.replace(tzinfo=None) - _EPOCH - offset) // _MICROSECOND)
+
+    def checked(self, instant: int) -> int:
+        """Raises `ValueError` unless the instant is within the years 1 to 9999, here or in UTC."""
         if not _FIRST <= instant <= _LAST and not _FIRST <= self.wall_clock(instant) <= _LAST:
             raise ValueError("It is outside the years 1 to 9999.")
         return instant

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from collectorweb.declarations.fields import DateFormat
 from collectorweb.declarations.wording import did_you_mean, listed
-from connections.formats.headers import match_headings
+from connections.formats.headers import heading_finder
 from connections.formats.records import Unreadable, unreadable_between
 from lines.components.declared import DeclaredAttribute
 from lines.engine import columns
@@ -57,13 +57,9 @@ class Piece:
         )
 
 
-def fold(heading: str) -> str:
+def lower_heading(heading: str) -> str:
+    """A heading as schemas store it."""
     return unicodedata.normalize("NFC", heading.strip()).casefold()
-
-
-def find_column(wanted: str, names: Iterable[str]) -> str | None:
-    """The column of that name, or else the one that differs only in letter case, spaces or line breaks."""
-    return match_headings([wanted], names).get(wanted)
 
 
 def no_column(label: str, wanted: str, names: Sequence[str]) -> str:
@@ -80,9 +76,10 @@ class Mapper:
         self._rules: dict[str, tuple[str, SourceAttribute | None]] = {}
         """For each attribute, its column and its declaration."""
         by_column: dict[str, list[SourceAttribute]] = defaultdict(list)
+        find_column = heading_finder(raw.names)
         for index, item in enumerate(declared):
             wanted = item.column or item.name
-            column = find_column(wanted, raw.names)
+            column = find_column(wanted)
             if column is None and not (raw.sparse or raw.open):
                 raise step.error(no_column(label, wanted, raw.names), "attributes", index)
             by_column[column or wanted].append(item)

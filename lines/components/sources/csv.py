@@ -2,6 +2,7 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
+from collectorweb.declarations.wording import listed
 from connections.formats.csv import CsvReader
 from connections.formats.records import Opener, Reader
 from lines.components.sources.file import EncodedFileSource
@@ -10,7 +11,8 @@ from lines.components.sources.file import EncodedFileSource
 class CsvSource(EncodedFileSource, title="CSV file"):
     """Reads a record from each row of a CSV file. Title rows above the declared columns are skipped.
 
-    A row of totals or units is a record like any other. Leave it out with `query` or `skip`.
+    Rules, counts of rows and repeated headers are no records. A row of totals or units is a record like any other:
+    leave it out with `query` or `skip`.
     """
 
     type: Literal["csv_source"]
@@ -38,4 +40,11 @@ class CsvSource(EncodedFileSource, title="CSV file"):
             columns=self.columns,
             expected=self.expected_columns(),
             trim=self.trim,
+            skip=self.skip,
         )
+
+    def caveat(self, name: str, reader: Reader) -> str:
+        assert isinstance(reader, CsvReader)
+        if not (secret := [column for column in reader.secret_columns if column not in self.ignored_columns]):
+            return ""
+        return f"{name} has passwords, which are left out: {listed(secret)}. Declare such a column to read it."

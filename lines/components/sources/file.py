@@ -2,7 +2,7 @@
 
 import codecs
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Annotated, ClassVar, Literal
 
@@ -11,7 +11,8 @@ from pydantic import Field
 from collectorweb.declarations.fields import ConnectionId, Filled, LineMacro, NewAttributeName
 from collectorweb.declarations.wording import counted, listed
 from connections.files import FileError, InputFile
-from connections.formats.records import Opener, Reader
+from connections.formats.packed import Content, contents
+from connections.formats.records import FormatError, Opener, Reader
 from lines.components.sources.base import Input
 from lines.components.sources.text import Part, TextInput, TextSource, explained
 from lines.engine.macros import expand
@@ -20,12 +21,14 @@ from lines.engine.step import Step
 _HOUR = 3600
 _LARGE_BYTES = 4 << 20
 _MOST_BLANK_BYTES = 64
-_BLANK = codecs.BOM_UTF8 + codecs.BOM_UTF16 + b"\0 \t\r\n"
+_BLANK = codecs.BOM_UTF8 + codecs.BOM_UTF16 + b"\0 \t\r\n\x1a"
 
 
 class FileSource(TextSource):
     path: Annotated[LineMacro, Filled]
     """The file's name in its folder. `*` and `?` are wildcards. An empty file fails the run, or holds its deletions."""
+    member: LineMacro = ""
+    """The file to read in a .zip archive that has several. With wildcards, `files` chooses among those that match."""
     connection: ConnectionId = ""
     """The Folder connection that has the file. Without one, it is among the line's own files."""
     files: Literal["one", "newest", "all"] = "one"
@@ -40,7 +43,7 @@ class FileSource(TextSource):
     """The run fails if a file was last modified longer before the run's as-of time."""
 
     tabs: ClassVar = {
-        "File": ["path", "connection", "files", "file_attribute"],
+        "File": ["path", "member", "connection", "files", "file_attribute"],
         "Checks": ["min_files", "min_size_kb", "max_age_hours"],
     }
     reads_files: ClassVar = True
@@ -55,26 +58,51 @@ class FileSource(TextSource):
         """Says what the reader leaves out of a file, unless a setting asks for that."""
         return ""
 
+    def aligned(self, reader: Reader) -> Mapping[str, str]:
+        """For the reader's columns of lists, a tag that those whose items stand side by side share."""
+        return {}
+
+    def combine(self, readers: Mapping[str, Reader]) -> None:
+        """Prepares files, given by name, to be read as one. Its `FormatError` names the file at fault."""
+
     def open(self, step: Step) -> Input:
         with _file_errors(step):
             files = self._find(step)
             for file in files:
                 self._check(step, file)
-            return _FileInput(step, self, files)
+            found = [(file, content) for file in files for content in self._contents(step, file)]
+            if self._counts_members:
+                self._check_count(step, self.member, [content.name for _, content in found])
+            return _FileInput(step, self, found)
+
+    @property
+    def _counts_members(self) -> bool:
+        return self.files == "all" and bool(self.member)
 
     def _find(self, step: Step) -> list[InputFile]:
         pattern = expand(step.line, self.path, step.path, "path")
         found = step.run.host.folder(self.connection, writing=False).find(pattern)
         names = listed(file.name for file in found)
-        if len(found) < self.min_files:
-            message = (
-                f"{pattern} matches {counted(len(found), 'file')} ({names}), but {self.min_files} files are needed."
-            )
-            raise step.error(message, "min_files")
+        if not self._counts_members:
+            self._check_count(step, pattern, [file.name for file in found])
         if self.files == "one" and len(found) > 1:
             message = f"{pattern} matches {len(found)} files: {names}. Name one, or set files to newest or all."
             raise step.error(message, "path")
         return [max(reversed(found), key=lambda file: file.modified_ns)] if self.files == "newest" else found
+
+    def _contents(self, step: Step, file: InputFile) -> list[Content]:
+        with explained(step, file.name, self.unit):
+            found = contents(file.name, file.open, expand(step.line, self.member, step.path, "member"))
+        if len(found) > 1 and self.files != "all" and not (self.member and self.files == "newest"):
+            names = listed(content.member for content in found)
+            advice = "Name one in member, or set files to all."
+            raise step.error(f"{file.name} has {len(found)} files to choose from: {names}. {advice}", "member")
+        return [max(reversed(found), key=lambda content: content.modified)] if self.files == "newest" else found
+
+    def _check_count(self, step: Step, pattern: str, names: list[str]) -> None:
+        if len(names) < self.min_files:
+            message = f"{pattern} matches {counted(len(names), 'file')} ({listed(names)})"
+            raise step.error(f"{message}, but {self.min_files} files are needed.", "min_files")
 
     def _check(self, step: Step, file: InputFile) -> None:
         if writer := step.run.written.get(file.path):
@@ -92,30 +120,35 @@ class FileSource(TextSource):
 
 class EncodedFileSource(FileSource):
     encoding: str = "utf-8"
-    """The encoding that the file was saved in, such as `cp1252` or `utf-16`. A byte-order mark is ignored."""
+    """The encoding that the file was saved in, such as `cp1252`. A byte-order mark of UTF-8 or UTF-16 overrules it."""
 
     tabs: ClassVar = {"File": ["encoding"]}
 
 
 class _FileInput(TextInput):
-    def __init__(self, step: Step, source: FileSource, files: list[InputFile]) -> None:
-        self._files = {file.name: file for file in files}
+    def __init__(self, step: Step, source: FileSource, found: list[tuple[InputFile, Content]]) -> None:
+        self._files = {content.name: file for file, content in found}
         self.trims = getattr(source, "trim", False)
         self.lists_by_default = source.lists_by_default
-        parts = []
-        for file in files:
-            with explained(step, file.name, source.unit):
-                reader = source.reader(file.open)
-            caveat = source.caveat(file.name, reader)
-            parts.append(Part(file.name, reader, large=file.size > _LARGE_BYTES, caveat=caveat))
-            if caveat:
-                step.run.note(caveat)
-            if _is_blank(file):
-                # A format with no header cannot tell an export of nothing from one that failed.
-                step.run.note(f"{file.name} is empty. Check that its export worked.")
-                step.run.lose(f"an empty file was read ({file.name})")
+        readers = []
+        for file, content in found:
+            with explained(step, content.name, source.unit):
+                readers.append((content, source.reader(content.open)))
+                if _is_blank(content):
+                    # A format with no header cannot tell an export of nothing from one that failed.
+                    step.run.note(f"{content.name} is empty. Check that its export worked.")
+                    step.run.lose(f"an empty file was read ({content.name})")
             if not step.run.checking and file not in step.run.inputs:
                 step.run.inputs[file] = file.checksum()
+        try:
+            source.combine({content.name: reader for content, reader in readers})
+        except FormatError as error:
+            raise step.error(str(error)) from error
+        parts = []
+        for content, reader in readers:
+            if caveat := source.caveat(content.name, reader):
+                step.run.note(caveat)
+            parts.append(Part(content.name, reader, content.size > _LARGE_BYTES, caveat, source.aligned(reader)))
         super().__init__(step, source, parts, source.sparse, source.file_attribute)
 
     @contextmanager
@@ -127,11 +160,10 @@ class _FileInput(TextInput):
                 self._files[part.name].check_unchanged()
 
 
-def _is_blank(file: InputFile) -> bool:
-    if file.size > _MOST_BLANK_BYTES:
-        return False
-    with file.open() as opened:
-        return not opened.read().strip(_BLANK)
+def _is_blank(content: Content) -> bool:
+    with content.open() as opened:
+        start = opened.read(_MOST_BLANK_BYTES + 1)
+    return len(start) <= _MOST_BLANK_BYTES and not start.strip(_BLANK)
 
 
 @contextmanager

@@ -35,4 +35,6 @@ class FixedWidthSource(EncodedFileSource, title="Fixed-width file"):
     def reader(self, opener: Opener) -> Reader:
         spans = [(column.name, column.start, column.width) for column in self.columns]
         encoding = self.encoding or "utf-8"
-        return FixedWidthReader(opener, columns=spans, encoding=encoding, skip_lines=self.skip_lines, trim=self.trim)
+        return FixedWidthReader(
+            opener, columns=spans, encoding=encoding, skip_lines=self.skip_lines, trim=self.trim, skip=self.skip
+        )

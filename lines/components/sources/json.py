@@ -3,12 +3,14 @@ from typing import ClassVar, Literal
 from connections.formats.json import JsonReader
 from connections.formats.records import Opener, Reader
 from lines.components.sources.file import EncodedFileSource
+from lines.components.sources.nested import NestedSource
 
 
-class JsonSource(EncodedFileSource, title="JSON file"):
+class JsonSource(NestedSource, EncodedFileSource, title="JSON file"):
     """Reads a record from each object of an array, or from each line of a JSON Lines file.
 
-    Nested names are joined with `_`. Undeclared numbers arrive as text, digit for digit.
+    Nested names are joined with `_`. Undeclared numbers arrive as text, digit for digit. The members of a list of
+    objects become aligned lists, which a data filter compares as whole items.
     """
 
     type: Literal["json_source"]
@@ -17,7 +19,6 @@ class JsonSource(EncodedFileSource, title="JSON file"):
 
     tabs: ClassVar = {"File": [], "Records": ["record_path"]}
     icon: ClassVar = "filetype-json"
-    sparse: ClassVar = True
     unit: ClassVar = "record"
 
     def reader(self, opener: Opener) -> Reader:

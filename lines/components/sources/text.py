@@ -1,21 +1,24 @@
 """Sources whose records arrive as text from a `Reader`."""
 
+from collections import Counter
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Literal, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
+from connections.formats.headers import heading_finder, heading_key
 from connections.formats.records import BadRecord, FormatError, Reader, Rows
-from lines.components.sources.attributes import Piece, find_column, fold, no_column
+from lines.components.sources.attributes import Piece, lower_heading, no_column
 from lines.components.sources.base import Input, RecordSource
+from lines.components.sources.spelling import attribute_names
 from lines.engine.batch import POSITION, Batch
 from lines.engine.conversion import Notation
 from lines.engine.errors import Problem
 from lines.engine.overlap import read_ahead
-from lines.engine.schema import Attribute, Schema
+from lines.engine.schema import Attribute, Schema, Type
 from lines.engine.step import Step
 
 _BAD_RECORDS_AT_ONCE = 10_000
@@ -25,6 +28,8 @@ _Value = TypeVar("_Value")
 class TextSource(RecordSource):
     required_columns: list[str] = []
     """The run fails if one of these columns is missing."""
+    ignored_columns: list[str] = []
+    """Columns to leave out, such as one whose unreadable cells would damage every record."""
     on_bad_record: Literal["fail", "skip"] = "fail"
     """Whether a record that cannot be read fails the run, or is left out with the event `bad record`."""
     decimal_mark: Literal[".", ","] = "."
@@ -34,11 +39,17 @@ class TextSource(RecordSource):
 
     tabs: ClassVar = {
         "Checks": ["required_columns", "on_bad_record"],
-        "Attributes": ["decimal_mark", "thousands_mark"],
+        "Attributes": ["ignored_columns", "decimal_mark", "thousands_mark"],
     }
 
     def expected_columns(self) -> list[str]:
         return [*(item.column or item.name for item in self.attributes), *self.required_columns]
+
+    def typed_columns(self) -> list[str]:
+        """The columns that are declared, and never as a String."""
+        as_text = {heading_key(item.column or item.name) for item in self.attributes if item.type is Type.STRING}
+        declared = (item.column or item.name for item in self.attributes)
+        return [column for column in declared if heading_key(column) not in as_text]
 
     def notation(self, step: Step) -> Notation:
         return Notation(step.line.zone, "", self.decimal_mark, self.thousands_mark)
@@ -47,6 +58,10 @@ class TextSource(RecordSource):
         yield from super().problems(step)
         if self.decimal_mark == self.thousands_mark:
             yield Problem("It is the same as decimal_mark. Change one of them.", ("thousands_mark",))
+        declared = {heading_key(item.column or item.name) for item in self.attributes}
+        for index, name in enumerate(self.ignored_columns):
+            if heading_key(name) in declared:
+                yield Problem(f'An attribute is read from "{name}". Remove one of the two.', ("ignored_columns", index))
 
 
 @dataclass(frozen=True)
@@ -59,6 +74,8 @@ class Part:
     """It is worth reading in a thread of its own, and its reader allows that."""
     caveat: str = ""
     """Sentences on what is left unread, which may be why a column is missing."""
+    aligned: Mapping[str, str] = field(default_factory=dict)
+    """For columns of lists, a tag that those whose items stand side by side share."""
 
 
 class TextInput(Input):
@@ -73,22 +90,17 @@ class TextInput(Input):
         self._parts = parts
         self._sparse = sparse
         self._name_attribute = name_attribute
-        self._spellings: dict[str, str] = {}
-        lists: dict[str, bool] = {}
         for part in parts:
             self._check_columns(part)
-            for column, is_list in part.reader.columns.items():
-                name = self._spelling(column)
-                lists[name] = lists.get(name, False) or is_list
-        attributes = (Attribute(name, multivalued=lists[name], heading=fold(name), inferred=sparse) for name in lists)
-        self.schema = Schema(tuple(attributes), sparse=sparse, headings=frozenset(map(fold, lists)))
+        self._names = attribute_names(step, [self._columns_to_read(part) for part in parts], source.query)
+        self.schema = self._schema()
         if name_attribute in self.schema:
             raise step.error(f'{self.label} has a column "{name_attribute}". Choose another name.', "file_attribute")
         if name_attribute:
             self.schema = self.schema.put(Attribute(name_attribute))
 
     def pieces(self, most: int | None) -> Generator[Piece]:
-        for part in self._parts:
+        for part, names in zip(self._parts, self._names, strict=True):
             bad: list[BadRecord] = []
             with self.reading(part), explained(self._step, part.name, part.reader.unit):
                 for found in read_ahead(part.reader) if part.large else part.reader:
@@ -98,7 +110,9 @@ class TextInput(Input):
                         self._skip(part, bad)
                         bad = []
                     if isinstance(found, Rows):
-                        yield self._piece(part, found)
+                        self._note_corrections(part)
+                        yield self._piece(part, found, names)
+            self._note_corrections(part)
             if bad:
                 self._skip(part, bad)
 
@@ -107,8 +121,29 @@ class TextInput(Input):
         """Surrounds the reading of one part."""
         yield
 
-    def _spelling(self, column: str) -> str:
-        return column if self._sparse else self._spellings.setdefault(fold(column), column)
+    def _note_corrections(self, part: Part) -> None:
+        self._step.run.corrections |= getattr(part.reader, "corrections", set())
+
+    def _columns_to_read(self, part: Part) -> list[str]:
+        ignored = set(map(heading_finder(part.reader.columns), self._source.ignored_columns))
+        return [column for column in part.reader.columns if column not in ignored]
+
+    def _schema(self) -> Schema:
+        lists: dict[str, bool] = {}
+        tags: dict[str, str] = {}
+        for part, names in zip(self._parts, self._names, strict=True):
+            holds_lists = part.reader.columns
+            lists |= {name: lists.get(name, False) or holds_lists[column] for column, name in names.items()}
+            tags |= {names[column]: heading_key(tag) for column, tag in part.aligned.items() if column in names}
+        sharing = Counter(tags.values())
+        tags = {name: tag for name, tag in tags.items() if sharing[tag] > 1}
+        attributes = (
+            Attribute(name, Type.STRING, is_list, tags.get(name, ""), lower_heading(name), inferred=self._sparse)
+            for name, is_list in lists.items()
+        )
+        # A column that is ignored from today on has not left its header.
+        headings = frozenset(map(lower_heading, [*lists, *self._source.ignored_columns]))
+        return Schema(tuple(attributes), sparse=self._sparse, headings=headings)
 
     def _check_columns(self, part: Part) -> None:
         names = list(part.reader.columns)
@@ -117,19 +152,17 @@ class TextInput(Input):
         }
         if not self._sparse:
             wanted |= {("attributes", at): item.column or item.name for at, item in enumerate(self._source.attributes)}
+        find_column = heading_finder([*names, self._name_attribute])
         for path, name in wanted.items():
-            if find_column(name, [*names, self._name_attribute]) is None:
+            if find_column(name) is None:
                 raise self._step.error(f"{no_column(part.name, name, names)} {part.caveat}".rstrip(), *path)
 
-    def _piece(self, part: Part, rows: Rows) -> Piece:
-        values = self._respelt(rows.columns)
+    def _piece(self, part: Part, rows: Rows, names: Mapping[str, str]) -> Piece:
+        values = _renamed(rows.columns, names)
         if self._name_attribute:
             values[self._name_attribute] = pa.repeat(part.name, len(rows.numbers))
         batch = Batch(values, {POSITION: self._positions(part, rows.numbers)}).conform(self.schema)
-        return Piece(batch, rows.short, self._respelt(rows.native), self._respelt(rows.unreadable))
-
-    def _respelt(self, by_column: Mapping[str, _Value]) -> dict[str, _Value]:
-        return {self._spelling(column): values for column, values in by_column.items()}
+        return Piece(batch, rows.short, _renamed(rows.native, names), _renamed(rows.unreadable, names))
 
     def _positions(self, part: Part, numbers: pa.Array) -> pa.Array:
         return self._step.run.places.positions(f"{part.name}, {part.reader.unit}", numbers)
@@ -144,6 +177,10 @@ class TextInput(Input):
     def _skip(self, part: Part, records: Sequence[BadRecord]) -> None:
         positions = self._positions(part, np.array([record.number for record in records]))
         self._step.log_events(Batch({}, {POSITION: positions}), "bad record", [record.reason for record in records])
+
+
+def _renamed(by_column: Mapping[str, _Value], names: Mapping[str, str]) -> dict[str, _Value]:
+    return {names[column]: values for column, values in by_column.items() if column in names}
 
 
 @contextmanager

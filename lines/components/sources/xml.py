@@ -5,14 +5,14 @@ from pydantic import field_validator
 from connections.formats.records import Opener, Reader
 from connections.formats.xml import XmlReader
 from connections.formats.xml_path import check_record_path
-from lines.components.sources.file import FileSource
+from lines.components.sources.nested import NestedSource
 
 
-class XmlSource(FileSource, title="XML file"):
+class XmlSource(NestedSource, title="XML file"):
     """Reads a record from each element at a path.
 
     XML attributes are read like children, nested names are joined with `_`, and a child that any record repeats is a
-    list in every record.
+    list in every record. The parts of such a child become aligned lists, which a data filter compares as whole items.
     """
 
     type: Literal["xml_source"]
@@ -23,7 +23,6 @@ class XmlSource(FileSource, title="XML file"):
 
     tabs: ClassVar = {"File": ["encoding"], "Records": ["record_path"]}
     icon: ClassVar = "filetype-xml"
-    sparse: ClassVar = True
 
     @field_validator("record_path")
     @classmethod

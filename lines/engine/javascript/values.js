@@ -7,6 +7,8 @@ const NUMBER = /^[-+]?(?:(\d+)(?:\.(\d*))?|\.(\d+))(?:[eE][-+]?\d{1,4})?$/;
 const ZONE = String.raw`(?: ?(Z|[+-]\d\d(?::?\d\d)?))?`;
 const EXTENDED = new RegExp(String.raw`^(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?)?${ZONE}$`);
 const BASIC = new RegExp(String.raw`^(\d{4})(\d\d)(\d\d)(?:T(\d\d)(\d\d)(\d\d)())?${ZONE}$`);
+const DOTNET_JSON = /^\\?\/Date\((-?\d{1,15})(?:[+-]\d{4})?\)\\?\/$/;
+const ODD_SPACES = /[\u00a0\u2007\u2009\u202f]/g;
 const SPACE = /[\x1c-\x1f\x85]|[^\S\ufeff]/;
 const MINUTE = 60000;
 const DAY = 86400000;
@@ -38,7 +40,10 @@ function fromWallClock(shown) {
 }
 
 function readDate(text) {
-  const match = EXTENDED.exec(text) ?? BASIC.exec(text);
+  const stamp = Number(DOTNET_JSON.exec(text)?.[1]);
+  if (inRange(stamp) || inRange(stamp + offsetAt(stamp))) return stamp;
+  const spaced = text.replace(ODD_SPACES, " ");
+  const match = EXTENDED.exec(spaced) ?? BASIC.exec(spaced);
   if (match) {
     const [, year, month, day, hour = "00", minute = "00", second = "00", fraction = "", zone] = match;
     const iso = `${year}-${month}-${day}T${hour}:${minute}:${second}.${fraction.padEnd(3, "0").slice(0, 3)}Z`;
@@ -58,9 +63,11 @@ function significantDigits(text) {
 }
 
 function readNumber(text) {
-  if (!NUMBER.test(text)) throw refuse(text, "is not a Number.");
-  const number = Number(text);
-  if (Number.isFinite(number) && significantDigits(text) === significantDigits(String(number))) return number;
+  const signed = text.replaceAll("\u2212", "-");
+  const plain = signed.endsWith("-") ? "-" + signed.slice(0, -1) : signed;
+  if (!NUMBER.test(plain)) throw refuse(text, "is not a Number.");
+  const number = Number(plain);
+  if (Number.isFinite(number) && significantDigits(plain) === significantDigits(String(number))) return number;
   throw refuse(text, "has more digits than a Number holds. Keep it as a String.");
 }
 

@@ -77,13 +77,18 @@ def test_the_encoding_can_be_set(reader_of, encoding):
     assert rows.columns["a"][0].as_py() in ("é€", ["é€"])
 
 
+@pytest.mark.parametrize("saved_as", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("options", [{}, {"encoding": "utf-8"}, {"encoding": "cp1252"}])
+def test_a_byte_order_mark_overrules_the_setting(reader_of, saved_as, options):
+    [rows] = reader_of([{"a": "é€"}], saved_as, **options)
+    assert rows.columns["a"][0].as_py() in ("é€", ["é€"])
+
+
 @pytest.mark.parametrize(
     ("saved_as", "options"),
     [
         ("cp1252", {}),
-        ("utf-16", {"encoding": "utf-8"}),
         ("utf-16-le", {"encoding": "cp1252"}),
-        ("utf-8-sig", {"encoding": "cp1252"}),
         ("utf-8", {"encoding": "nonesuch"}),
         ("utf-8", {"encoding": "hex"}),
     ],

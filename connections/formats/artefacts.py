@@ -1,0 +1,91 @@
+"""What exporting programs put in a cell in place of its plain value."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from connections.formats import directory
+from connections.formats.records import BadRecord, Rows
+from connections.formats.tables import tidy_cells
+
+FORMULA_CELLS = "formula cells"
+HEXADECIMAL_CELLS = "hexadecimal cells"
+TYPE_NAMES = "type names"
+
+_FORMULA = re.compile(r'="((?:[^"]|"")*+)"')
+_HEXADECIMAL = re.compile(r"(?<![^;])X'((?:[0-9A-Fa-f]{2})*+)'(?![^;])")
+# Names such as Microsoft.Teams or System.String are real values, so this takes only those of lists and objects.
+_TYPE_NAME = (
+    r"^(?:Deserialized\.)?(?:"
+    r"(?:System|Microsoft)\.[\w.+]+(?:\[\]|`\d+(?:\+\w+)*\[.+\]|\.\w+Collection)"
+    r"|System\.(?:Collections\.[\w.+]+|__ComObject|Security\.SecureString|DirectoryServices\.[\w.]+)"
+    r"|System\.Management\.Automation\.PS\w*Object"
+    r"|Microsoft\.Graph\.(?:Beta\.)?PowerShell\.Models\.[\w.]+"
+    r")$"
+)
+_SIGNS = {FORMULA_CELLS: ('="',), HEXADECIMAL_CELLS: ("X'",), TYPE_NAMES: ("System.", "Microsoft.")}
+
+
+def formula_text(cell: str) -> str:
+    """The text of `="0042"`, which keeps a spreadsheet from dropping the zeros. Any other cell stays."""
+    match = _FORMULA.fullmatch(cell)
+    return match[1].replace('""', '"') if match else cell
+
+
+def hexadecimal_text(cell: str, heading: str) -> str:
+    """Reads csvde's `X'42c3a9'`, alone or between semicolons, as the same value in an LDIF file would be read."""
+    return _HEXADECIMAL.sub(lambda match: directory.value_as_text(heading.lower(), bytes.fromhex(match[1])), cell)
+
+
+def kinds_in(text: str, kinds: Collection[str]) -> list[str]:
+    """Those of the kinds that a text may hold. It is much quicker than a look at each cell."""
+    # The search for one character is by far the fastest.
+    return [kind for kind in kinds if any(sign[0] in text and sign in text for sign in _SIGNS[kind])]
+
+
+def plain_rows(
+    batches: Iterable[Rows | BadRecord], kinds: Collection[str], met: set[str], *, trim: bool = False
+) -> Iterator[Rows | BadRecord]:
+    """Gives cells of these kinds their plain values, or marks them as unreadable. Adds the kinds found to `met`."""
+    for rows in batches:
+        if kinds and isinstance(rows, Rows):
+            columns, unreadable = dict(rows.columns), dict(rows.unreadable)
+            for name, column in rows.columns.items():
+                for kind in {FORMULA_CELLS, HEXADECIMAL_CELLS}.intersection(kinds):
+                    if (plain := _plain_column(columns[name], name, kind, trim)) is not None:
+                        columns[name] = plain
+                        met.add(kind)
+                if TYPE_NAMES in kinds and (reasons := _type_names(column)):
+                    lost = pa.array([row in reasons for row in range(len(column))])
+                    columns[name], unreadable[name] = pc.if_else(lost, None, columns[name]), reasons
+                    met.add(TYPE_NAMES)
+            rows = replace(rows, columns=columns, unreadable=unreadable)
+        yield rows
+
+
+def _plain_column(column: pa.Array, heading: str, kind: str, trim: bool) -> pa.Array | None:
+    """Gives None if no cell is of that kind."""
+    if not pc.any(pc.match_substring(column, _SIGNS[kind][0])).as_py():
+        return None
+    written = column.to_pylist()
+    if kind == FORMULA_CELLS:
+        plain = [cell and formula_text(cell) for cell in written]
+    else:
+        plain = [cell and hexadecimal_text(cell, heading) for cell in written]
+    return None if plain == written else tidy_cells(pa.array(plain, pa.string()), trim=trim)
+
+
+def _type_names(column: pa.Array) -> dict[int, str]:
+    """Why each cell that holds a type's name, alone or in its list, cannot be read."""
+    is_list = pa.types.is_list(column.type)
+    texts = column.flatten() if is_list else column
+    found = pc.indices_nonzero(pc.match_substring_regex(texts, _TYPE_NAME))
+    rows = pc.list_parent_indices(column).take(found) if is_list else found
+    return {
+        row: f'"{text[:200]}" is the name of a type, which PowerShell writes in place of a list or an object. '
+        "Join the values in the export, or add the column to ignored_columns."
+        for row, text in zip(rows.to_pylist(), texts.take(found).to_pylist(), strict=True)
+    }
