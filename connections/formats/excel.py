@@ -1,17 +1,25 @@
-"""A sheet of an .xlsx workbook as a table."""
+"""A sheet of a workbook as a table."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
-from connections.formats.excel_package import open_package
-from connections.formats.excel_workbook import Sheet, SheetRow, Workbook, cell_name
-from connections.formats.headers import TOP_ROWS, Header, find_header, title_error
-from connections.formats.records import MAX_COLUMNS, BadRecord, FormatError, Opener, Rows
+from connections.formats.headers import TOP_ROWS, Header, find_header, match_headings, title_error
+from connections.formats.records import MAX_COLUMNS, BadRecord, FormatError, Opener, Rows, UnreadableCell
 from connections.formats.tables import Row, records_from_rows
+from connections.formats.workbooks.headings import MAX_HEADER_ROWS, Band, bands
+from connections.formats.workbooks.merges import Merges
+from connections.formats.workbooks.opening import open_workbook
+from connections.formats.workbooks.sheets import Sheet, SheetRow, cell_name
+from connections.formats.workbooks.values import ShownNumber
+
+_PLAIN_TEXT = frozenset([str])
 
 
 class ExcelReader:
-    """Reads a sheet, by default the first visible one. `expected` helps to find the header."""
+    """Reads a sheet, by default the first visible one.
+
+    `expected` helps to find the header. In the `typed` columns, a number comes without what its format adds.
+    """
 
     unit = "row"
 
@@ -22,19 +30,24 @@ class ExcelReader:
         sheet: str = "",
         header_row: int | None = None,
         expected: Sequence[str] = (),
+        typed: Sequence[str] = (),
         trim: bool = True,
     ) -> None:
-        self._opener = opener
         self._trim = trim
-        with open_package(opener) as package:
-            self._workbook = Workbook(package)
+        self._workbook = open_workbook(opener)
         self._sheet = _choose(self._workbook.sheets, sheet)
-        row = self._find_header(expected) if header_row is None else self._header_at(header_row)
-        _check_calculated(row)
-        self._header = Header(_cells(row), row.number)
-        self.header_row = row.number
+        self._merges = Merges(self._workbook.merges(self._sheet))
+        band = self._find_header(expected) if header_row is None else self._header_at(header_row)
+        for row in band.rows:
+            _check_calculated(row)
+        self._header = Header(band.headings(expected), band.bottom)
+        self.header_row = band.bottom
+        """The last row, if the header has several."""
         self.positions = list(self._header.positions.values())
         self._named = set(self.positions)
+        self._typed = [self._header.positions[name] for name in match_headings(typed, self.columns).values()]
+        self._header_merges = band.merges
+        self._corrections = {"headings on several rows"} if len(band.rows) > 1 else set()
 
     @property
     def columns(self) -> Mapping[str, bool]:
@@ -46,41 +59,75 @@ class ExcelReader:
         others = (sheet for sheet in self._workbook.sheets if sheet.visible and sheet is not self._sheet)
         return [sheet.name for sheet in (self._sheet, *others)]
 
+    @property
+    def corrections(self) -> set[str]:
+        """What has been met so far that version 0.1.0 read in another way."""
+        return self._corrections | ({"merged cells"} if self._merges.have_filled else set())
+
     def __iter__(self) -> Iterator[Rows | BadRecord]:
-        rows = (self._row(row) for row in self._rows(self.header_row + 1))
-        return records_from_rows(self._header, rows, trim=self._trim)
+        return records_from_rows(self._header, map(self._row, self._data_rows()), trim=self._trim)
+
+    def table_rows(self) -> Iterator[SheetRow]:
+        """The rows under the header, for a writer. One that cannot be read would be lost, so it is an error."""
+        for row in self._data_rows():
+            if isinstance(found := self._row(row), BadRecord):
+                raise FormatError(f"{found.reason} Fix the file, so that it can be rewritten.", row.number)
+            yield row
+
+    def _data_rows(self) -> Iterator[SheetRow]:
+        return self._merges.spread(self._rows(self.header_row + 1), self.positions)
 
     def _rows(self, first: int = 1) -> Iterator[SheetRow]:
-        with open_package(self._opener) as package:
-            yield from (row for row in self._workbook.rows(package, self._sheet) if row.number >= first)
+        return (row for row in self._workbook.rows(self._sheet) if row.number >= first)
 
-    def _header_at(self, number: int) -> SheetRow:
-        row = next(self._rows(number), None)
-        if row is None or row.number != number:
-            raise FormatError(f'This row of "{self._sheet.name}" is empty. Set `header_row` to the header\'s.', number)
-        return row
+    def _bands(self, first: int = 1) -> list[Band]:
+        return list(bands(list(islice(self._rows(first), TOP_ROWS)), self._merges))
 
-    def _find_header(self, expected: Sequence[str]) -> SheetRow:
-        top = list(islice(self._rows(), TOP_ROWS))
+    def _header_at(self, number: int) -> Band:
+        for band in self._bands(number - MAX_HEADER_ROWS + 1):
+            if band.top <= number <= band.bottom:
+                return band
+        raise FormatError(f'This row of "{self._sheet.name}" is empty. Set `header_row` to the header\'s.', number)
+
+    def _find_header(self, expected: Sequence[str]) -> Band:
+        top = self._bands()
         if not top:
             names = _names(self._workbook.sheets)
             raise FormatError(f'The sheet "{self._sheet.name}" is empty. Check the file, or set `sheet`. {names}')
-        row = top[find_header([_cells(row)[:MAX_COLUMNS] for row in top], expected)]
-        if not expected and row is not top[0]:
-            raise title_error(top[0].number, row.number, "row", f"set `header_row` to {row.number}")
-        return row
+        at = find_header([band.headings(expected)[:MAX_COLUMNS] for band in top], expected)
+        # Only a merged title is certain to be one.
+        if not expected and (titles := [band for band in top[:at] if not band.is_merged_title]):
+            raise title_error(titles[0].top, top[at].bottom, "row", f"set `header_row` to {top[at].bottom}")
+        return top[at]
 
     def _row(self, row: SheetRow) -> Row | BadRecord:
         _check_calculated(row)
         if surplus := [position for position in row.cells.keys() - self._named if row.cells[position].strip()]:
-            return BadRecord(row.number, f"Cell {cell_name(min(surplus), row.number)} has a value but no heading.")
-        return row.number, [row.cells.get(position, "") for position in range(self._header.width)], row.native
+            shares = any(min(surplus) in area.positions for area in self._header_merges)
+            lack = "shares a merged heading with another column" if shares else "no heading"
+            return BadRecord(row.number, f"Cell {cell_name(min(surplus), row.number)} has a value but {lack}.")
+        cells, native = [row.cells.get(position, "") for position in range(self._header.width)], row.native
+        if not _PLAIN_TEXT.issuperset(map(type, cells)):
+            for position in self._typed:
+                if isinstance(cell := cells[position], ShownNumber):
+                    cells[position], native = ShownNumber(cell.plain, cell.plain, cell.exact), [*native, position]
+            self._note_corrections(cells)
+        return row.number, cells, native
+
+    def _note_corrections(self, cells: Sequence[str]) -> None:
+        for cell in cells:
+            if isinstance(cell, UnreadableCell):
+                self._corrections.add("error cells")
+            elif isinstance(cell, ShownNumber):
+                if cell != cell.plain:
+                    self._corrections.add("zeros from number formats")
+                if cell.plain != cell.exact:
+                    self._corrections.add("numbers of more than 15 digits")
 
 
 def sheet_names(opener: Opener) -> list[str]:
     """The names of a workbook's visible sheets, in order."""
-    with open_package(opener) as package:
-        return [sheet.name for sheet in Workbook(package).sheets if sheet.visible]
+    return [sheet.name for sheet in open_workbook(opener).sheets if sheet.visible]
 
 
 def _choose(sheets: Sequence[Sheet], name: str) -> Sheet:
@@ -93,10 +140,6 @@ def _choose(sheets: Sequence[Sheet], name: str) -> Sheet:
 
 def _names(sheets: Sequence[Sheet]) -> str:
     return "Sheets found: " + (", ".join(f'"{sheet.name}"' for sheet in sheets) or "none") + "."
-
-
-def _cells(row: SheetRow) -> list[str]:
-    return [row.cells.get(position, "") for position in range(max(row.cells) + 1)]
 
 
 def _check_calculated(row: SheetRow) -> None:

@@ -10,6 +10,7 @@ import xlsxwriter
 
 from connections.formats.records import FormatError
 from connections.formats.text import Cell, cell_text
+from connections.formats.workbooks.values import stored_string
 
 MAX_ROWS = 1_048_576
 MAX_SHEET_COLUMNS = 16_384
@@ -28,6 +29,14 @@ class _Exact(float):
         return repr(float(self)).removesuffix(".0").upper()
 
 
+class _Sheet(xlsxwriter.worksheet.Worksheet):  # type: ignore[misc]
+    """XlsxWriter escapes only the first of two sequences that share an underscore, as in `_x0041_x0042_`."""
+
+    @staticmethod
+    def _escape_control_characters(data: object) -> object:
+        return stored_string(data) if isinstance(data, str) else data
+
+
 class ExcelWriter:
     """Writes one sheet in constant memory. The same content gives the same bytes."""
 
@@ -42,7 +51,7 @@ class ExcelWriter:
         self._book.set_properties({"created": datetime(2000, 1, 1, tzinfo=UTC)})
         self._date = self._book.add_format({"num_format": "yyyy-mm-dd"})
         self._date_and_time = self._book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
-        self._sheet = self._book.add_worksheet()
+        self._sheet = self._book.add_worksheet(worksheet_class=_Sheet)
         self._sheet.freeze_panes(1, 0)
         self._sheet.set_column(0, max(len(headings) - 1, 0), _WIDTH_OF_A_DATE)
         self._row = 0
@@ -81,17 +90,18 @@ class ExcelWriter:
             style = self._date if local.time() == time.min else self._date_and_time
             self._sheet.write_datetime(self._row, column, local, style)
         elif text := cell_text(cell):
-            self._check_text(column, text)
+            check_cell_text(text, self._headings[column], self._row + 1)
             self._sheet.write_string(self._row, column, text)
 
-    def _check_text(self, column: int, text: str) -> None:
-        heading, number = self._headings[column][:100], self._row + 1
-        try:
-            length = len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2
-        except UnicodeEncodeError as error:
-            code = ord(text[error.start])
-            raise FormatError(f'"{heading}" holds half a character (U+{code:04X}). Change the value.', number) from None
-        if length > MAX_CHARACTERS:
-            raise FormatError(
-                f'"{heading}" has {length:,} characters, and an Excel cell holds {MAX_CHARACTERS:,}. {_ADVICE}', number
-            )
+
+def check_cell_text(text: str, heading: str, number: int) -> None:
+    heading = heading[:100]
+    try:
+        length = len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2
+    except UnicodeEncodeError as error:
+        code = ord(text[error.start])
+        raise FormatError(f'"{heading}" holds half a character (U+{code:04X}). Change the value.', number) from None
+    if length > MAX_CHARACTERS:
+        raise FormatError(
+            f'"{heading}" has {length:,} characters, and an Excel cell holds {MAX_CHARACTERS:,}. {_ADVICE}', number
+        )

@@ -118,7 +118,7 @@ def test_writing_a_sheet_keeps_the_rest_of_the_workbook(book):
     assert read(connection, "C_People") == [
         {"id": "1", "name": "=A1"},
         {"id": "3", "name": "Cy"},
-        {"id": "0.30000000000000004", "name": "Di", "end": "2025-05-06"},
+        {"id": "0.3", "name": "Di", "end": "2025-05-06"},
     ]
     assert read(connection, "C_Sites") == [{"site": "0042"}]
     assert openpyxl.load_workbook(book)["People"]["B3"].font.bold

@@ -9,7 +9,10 @@ from lines.components.sources.file import FileSource
 
 
 class ExcelSource(FileSource, title="Excel workbook"):
-    """Reads a record from each row of a sheet in an .xlsx file. An undeclared date arrives as ISO 8601 text.
+    """Reads a record from each row of a sheet in an .xlsx, .xlsm, .xlsb, .xls or .ods file.
+
+    An undeclared date arrives as ISO 8601 text, and a number with the zeros that its format shows. A merged cell counts
+    for each cell that it covers, and an error such as `#N/A` is a `conversion error`.
 
     A row of totals or units is a record like any other. Leave it out with `query` or `skip`.
     """
@@ -18,7 +21,7 @@ class ExcelSource(FileSource, title="Excel workbook"):
     sheet: str = ""
     """The sheet's name. The default is the first visible sheet."""
     header_row: int | None = Field(None, ge=1)
-    """The number of the row that has the headings. Without one, it is the row with the declared columns."""
+    """The number of a row that has the headings. Without one, it is the row with the declared columns."""
     trim: bool = True
     """Remove the spaces around each value, and write accents in one way (NFC)."""
 
@@ -27,8 +30,13 @@ class ExcelSource(FileSource, title="Excel workbook"):
     unit: ClassVar = "row"
 
     def reader(self, opener: Opener) -> Reader:
-        expected = self.expected_columns()
-        return ExcelReader(opener, sheet=self.sheet, header_row=self.header_row, expected=expected, trim=self.trim)
+        return ExcelReader(
+            opener,
+            sheet=self.sheet,
+            header_row=self.header_row,
+            expected=self.expected_columns(),
+            trim=self.trim,
+        )
 
     def caveat(self, name: str, reader: Reader) -> str:
         assert isinstance(reader, ExcelReader)

@@ -13,6 +13,7 @@ from connections.formats import excel_writer
 from connections.formats.excel import ExcelReader
 from connections.formats.records import FormatError
 from connections.formats.writers import open_writer
+from tests.connections.formats.workbooks import SHEET, parts_of
 
 PARIS = ZoneInfo("Europe/Paris")
 SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=30)
@@ -106,7 +107,7 @@ def test_json_lines():
         ("=1+1", ("=1+1", False)),
         ("0042", ("0042", False)),
         (None, (None, False)),
-        (0.1 + 0.2, ("0.30000000000000004", True)),
+        (0.1 + 0.2, ("0.3", True)),
         (1e21, ("1e+21", True)),
         (float("inf"), ("Infinity", False)),
         (True, ("true", False)),
@@ -125,6 +126,10 @@ def test_excel_cells(cell, read):
 @given(st.lists(TEXTS, min_size=1))
 def test_any_text_survives_excel(texts):
     assert through_excel(texts) == [(text, False) for text in texts]
+
+
+def test_a_workbook_stores_every_digit():
+    assert b"<v>0.30000000000000004</v>" in parts_of(written(".xlsx", ["a"], [[0.1 + 0.2]]))[SHEET]
 
 
 def test_a_workbook_does_not_record_when_it_was_written():

@@ -1,107 +1,107 @@
-"""The sheets of an .xlsx workbook, as streams of the cells that hold something.
+"""The sheets of an .xlsx or .xlsm workbook, as streams of the cells that hold something.
 
 python-calamine gives error cells as empty and holds a dense grid. openpyxl cannot tell an empty cell from a formula
 with no stored value in one pass.
 """
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import lru_cache
+from typing import IO
 
-from connections.formats.excel_package import MAX_SHEET_BYTES, MAX_STRINGS_BYTES, Handler, Package
-from connections.formats.excel_values import (
-    BUILT_IN_FORMATS,
-    Shown,
+from connections.formats.records import Opener
+from connections.formats.workbooks.number_formats import GENERAL, NumberFormat, format_numbered
+from connections.formats.workbooks.package import (
+    MAX_PART_BYTES,
+    MAX_SHEET_BYTES,
+    MAX_STRINGS_BYTES,
+    Handler,
+    Package,
+    open_package,
+)
+from connections.formats.workbooks.sheets import Area, Sheet, SheetRow, area_named, column_position
+from connections.formats.workbooks.values import (
     Value,
+    boolean_value,
+    error_value,
     iso_value,
     number_value,
-    shown_by,
     string_text,
 )
-from connections.formats.records import MAX_CELL_CHARACTERS, FormatError
 
-_SHEET_COLUMNS = 16_384
-_SHEET_ROWS = 2**31
 _TRUE = ("1", "true")
+_SEARCHED_BYTES = 2**20
+_LONGEST_TAG = 100
+_END_OF_CELLS = re.compile(rb"</(?:\w+:)?sheetData>")
+_MERGE = re.compile(rb"""<(?:\w+:)?mergeCell\s[^<>]*?\bref\s*=\s*["']([^"'<>]*)""")
 
 
-@dataclass(frozen=True)
-class Sheet:
-    name: str
-    part: str
-    visible: bool
-
-
-@dataclass(slots=True)
-class SheetRow:
-    """The cells of a row that are not empty, by position from 0."""
-
-    number: int
-    cells: dict[int, str] = field(default_factory=dict)
-    native: list[int] = field(default_factory=list)
-    uncalculated: int | None = None
-    """The position of a formula whose result the file does not hold."""
-
-
-class Workbook:
-    def __init__(self, package: Package) -> None:
-        main = package.workbook()
+class XlsxWorkbook:
+    def __init__(self, opener: Opener, package: Package) -> None:
+        self._opener = opener
+        main = package.main_part()
         relations = package.relations(main)
         elements = package.elements(main, "sheet", "workbookPr", "calcPr")
         options = {key: value for name, found in elements if name != "sheet" for key, value in found.items()}
         parts = dict(relations.values())
         self.sheets = [
-            Sheet(string_text(found["name"]), relation.part, found.get("state", "visible") == "visible")
+            Sheet(string_text(found["name"]), found.get("state", "visible") == "visible", relation.part)
             for name, found in elements
             if name == "sheet" and (relation := relations.get(found["id"])) and relation.kind == "worksheet"
         ]
+        if not relations:
+            raise ValueError("the workbook has no parts")
         self.from_1904 = options.get("date1904") in _TRUE
         self.never_calculated = options.get("fullCalcOnLoad") in _TRUE
         self.styles = _styles(package, parts["styles"]) if "styles" in parts else {}
         self.strings = _strings(package, parts["sharedStrings"]) if "sharedStrings" in parts else []
 
-    def rows(self, package: Package, sheet: Sheet) -> Iterator[SheetRow]:
-        """Reads the rows that hold more than spaces."""
+    def rows(self, sheet: Sheet) -> Iterator[SheetRow]:
         handler = _SheetHandler(self)
-        for _ in package.parse(sheet.part, handler, MAX_SHEET_BYTES):
-            yield from handler.rows
-            handler.rows.clear()
+        with open_package(self._opener) as package:
+            for _ in package.parse(sheet.part, handler, MAX_SHEET_BYTES):
+                yield from handler.rows
+                handler.rows.clear()
+
+    def merges(self, sheet: Sheet) -> list[Area]:
+        # They are listed after the cells, and searching for that place is far quicker than parsing up to it.
+        with open_package(self._opener) as package:
+            with package.open(sheet.part, MAX_SHEET_BYTES) as file:
+                rest = _after_cells(file)
+            if rest is not None:
+                return [area_named(name.decode()) for name in _MERGE.findall(rest)]
+            found = package.elements(sheet.part, "mergeCell", limit=MAX_SHEET_BYTES)
+            return [area_named(attributes["ref"]) for _, attributes in found]
 
 
-def cell_name(position: int, row: int) -> str:
-    letters = ""
-    while position >= 0:
-        letters = chr(ord("A") + position % 26) + letters
-        position = position // 26 - 1
-    return f"{letters}{row}"
+def _after_cells(file: IO[bytes]) -> bytes | None:
+    """What follows a sheet's cells, or None if only parsing can tell."""
+    window = b""
+    while data := file.read(_SEARCHED_BYTES):
+        window = window[-_LONGEST_TAG:] + data
+        if b"sheetData>" in window and (end := _END_OF_CELLS.search(window)):
+            rest = window[end.end() :] + file.read(MAX_PART_BYTES)
+            return None if file.read(1) or b"sheetData" in rest or b"<!--" in rest else rest
+    return None
 
 
-@lru_cache(maxsize=_SHEET_COLUMNS)
-def _position(letters: str) -> int:
-    if not (len(letters) <= 3 and letters.isascii() and letters.isalpha()):
-        raise ValueError("a cell has no valid name")
-    return sum((ord(letter) - ord("A") + 1) * 26**power for power, letter in enumerate(letters.upper()[::-1])) - 1
-
-
-def _styles(package: Package, part: str) -> dict[str, Shown]:
-    """What each cell style shows, by its index as cells write it."""
-    formats = dict(BUILT_IN_FORMATS)
-    styles: dict[str, Shown] = {}
+def _styles(package: Package, part: str) -> dict[str, NumberFormat]:
+    """The format of each cell style, by its index as cells write it."""
+    codes: dict[int, str] = {}
+    styles: dict[str, NumberFormat] = {}
     section = ""
     for name, found in package.elements(part, "numFmts", "cellStyleXfs", "cellXfs", "dxfs", "numFmt", "xf"):
         if name not in ("numFmt", "xf"):
             section = name
         elif section == "numFmts":
-            formats[int(found["numFmtId"])] = shown_by(found["formatCode"])
+            codes[int(found["numFmtId"])] = found["formatCode"]
         elif section == "cellXfs":
-            styles[str(len(styles))] = formats.get(int(found.get("numFmtId", 0)), Shown.NUMBER)
+            styles[str(len(styles))] = format_numbered(int(found.get("numFmtId", 0)), codes)
     return styles
 
 
 def _strings(package: Package, part: str) -> list[str]:
     handler = _StringsHandler()
-    for _ in package.parse(part, handler, MAX_STRINGS_BYTES):
-        pass
+    package.parse_whole(part, handler, MAX_STRINGS_BYTES)
     return handler.strings
 
 
@@ -136,27 +136,23 @@ class _StringsHandler(_TextHandler):
 
 
 class _SheetHandler(_TextHandler):
-    def __init__(self, workbook: Workbook) -> None:
+    def __init__(self, workbook: XlsxWorkbook) -> None:
         super().__init__()
         self.rows: list[SheetRow] = []
         self._workbook = workbook
         self._row = SheetRow(0)
-        self._characters = 0
         self._position = -1
         self._cell: dict[str, str] = {}
         self._stored: str | None = None
         self._formula = False
 
-    def start(self, name: str, attributes: dict[str, str]) -> None:
+    def start(self, name: str, attributes: dict[str, str], text: str) -> None:
         if name == "c":
             self._cell, self._stored, self._formula = attributes, None, False
             reference = attributes.get("r")
-            self._position = _position(reference.rstrip("0123456789")) if reference else self._position + 1
+            self._position = column_position(reference.rstrip("0123456789")) if reference else self._position + 1
         elif name == "row":
-            number = int(attributes.get("r", self._row.number + 1))
-            if not self._row.number < number < _SHEET_ROWS:
-                raise ValueError("the rows are out of order")
-            self._row, self._position, self._characters = SheetRow(number), -1, 0
+            self._row, self._position = self._row.following(int(attributes.get("r", self._row.number + 1))), -1
 
     def end(self, name: str, text: str) -> None:
         if name == "v":
@@ -166,7 +162,7 @@ class _SheetHandler(_TextHandler):
         elif name == "f":
             self._formula = True
         elif name == "row":
-            if any(map(str.strip, self._row.cells.values())):
+            if not self._row.is_blank():
                 self.rows.append(self._row)
         else:
             super().end(name, text)
@@ -178,16 +174,7 @@ class _SheetHandler(_TextHandler):
             text, native = "=", False
         else:
             text, native = self._value(kind)
-        if not text:
-            return
-        if self._position >= _SHEET_COLUMNS or self._position in row.cells:
-            raise ValueError("a cell is out of place")
-        self._characters += len(text)
-        if self._characters > MAX_CELL_CHARACTERS:
-            raise FormatError(f"The row is longer than {MAX_CELL_CHARACTERS:,} characters. Shorten it.", row.number)
-        row.cells[self._position] = text
-        if native:
-            row.native.append(self._position)
+        row.add(self._position, text, native)
 
     def _is_uncalculated(self, kind: str) -> bool:
         if self._runs or (kind == "str" and self._stored is not None):
@@ -206,7 +193,9 @@ class _SheetHandler(_TextHandler):
                 raise ValueError("a cell refers to no string")
             return workbook.strings[int(stored)], False
         if kind == "n":
-            return number_value(stored, workbook.styles.get(self._cell.get("s", "0"), Shown.NUMBER), workbook.from_1904)
+            return number_value(stored, workbook.styles.get(self._cell.get("s", "0"), GENERAL), workbook.from_1904)
         if kind == "b":
-            return "true" if stored in _TRUE else "false", False
+            return boolean_value(stored in _TRUE)
+        if kind == "e":
+            return error_value(stored)
         return iso_value(stored) if kind == "d" else (string_text(stored), False)

@@ -1,15 +1,17 @@
-"""The ZIP archive of XML parts that an .xlsx file is, read as a stream and within limits."""
+"""The ZIP archive of parts that an .xlsx, .xlsb or .ods file is, read as a stream and within limits."""
 
 import io
 import posixpath
+import struct
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import BinaryIO, NamedTuple
+from typing import IO, NamedTuple
 from xml.parsers import expat
 
 from connections.formats.records import MAX_CELL_CHARACTERS, MAX_NESTING, FormatError, Opener
+from connections.formats.workbooks.sheets import DAMAGED, PROTECTED
 
 MAX_SHEET_BYTES = 2 * 2**30
 MAX_STRINGS_BYTES = 256 * 2**20
@@ -17,15 +19,22 @@ MAX_PART_BYTES = 32 * 2**20
 MAX_EXPANSION = 200
 """How many times the size of the file a part may be, once it is over `MAX_PART_BYTES`."""
 _CHUNK_BYTES = 2**16
-_OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
-_NOT_XLSX = "This is not an .xlsx workbook. Save it as one from Excel, or use a source that suits its format."
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, expat.ExpatError, NotImplementedError, LookupError, ValueError)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    struct.error,
+    expat.ExpatError,
+    EOFError,
+    NotImplementedError,
+    LookupError,
+    ValueError,
+)
 
 
 class Handler:
     """Is told of each element of a part, without its namespace. `text` is what came since the last tag."""
 
-    def start(self, name: str, attributes: dict[str, str]) -> None:
+    def start(self, name: str, attributes: dict[str, str], text: str) -> None:
         pass
 
     def end(self, name: str, text: str) -> None:
@@ -41,38 +50,42 @@ class Package:
     def __init__(self, archive: zipfile.ZipFile, size: int) -> None:
         self._archive = archive
         self._size = size
-        self._parts = {info.filename.replace("\\", "/").lower(): info for info in archive.infolist()}
+        self._parts = {part_key(info.filename): info for info in archive.infolist()}
 
-    def workbook(self) -> str:
-        """The name of the main part."""
-        relations = self.relations("").values() if "_rels/.rels" in self._parts else ()
-        for kind, part in relations:
-            if kind == "officeDocument" and part.endswith(".xml"):
-                return part
-        raise FormatError(_NOT_XLSX)
+    def __contains__(self, part: str) -> bool:
+        return part_key(part) in self._parts
+
+    @property
+    def names(self) -> list[str]:
+        return [info.filename for info in self._parts.values() if not info.is_dir()]
+
+    def main_part(self) -> str:
+        """The part at which an Office document starts, or "" for any other archive."""
+        return next((part for kind, part in self.relations("").values() if kind == "officeDocument"), "")
 
     def relations(self, part: str) -> dict[str, Relation]:
         """The parts that one refers to, by id."""
-        folder, name = posixpath.split(part)
-        return {
-            found["Id"]: Relation(
-                posixpath.basename(found["Type"]), posixpath.normpath(posixpath.join(folder, found["Target"]))
-            )
-            for _, found in self.elements(posixpath.join(folder, "_rels", f"{name}.rels"), "Relationship")
-        }
+        if relations_part(part) not in self:
+            return {}
+        return {found["Id"]: relation(part, found) for _, found in self.elements(relations_part(part), "Relationship")}
 
-    def elements(self, part: str, *names: str) -> list[tuple[str, dict[str, str]]]:
-        """The elements of a small part that have one of these names, with their attributes."""
+    def elements(self, part: str, *names: str, limit: int = MAX_PART_BYTES) -> list[tuple[str, dict[str, str]]]:
+        """The elements of a part that have one of these names, with their attributes."""
         collector = _Collector(names)
-        for _ in self.parse(part, collector, MAX_PART_BYTES):
-            pass
+        self.parse_whole(part, collector, limit)
         return collector.found
 
-    def parse(self, part: str, handler: Handler, limit: int) -> Iterator[None]:
-        """Feeds a part to a handler, pausing after each piece."""
-        info = self._parts[part.lstrip("/").lower()]
-        if info.flag_bits & 1 or info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise FormatError(_NOT_XLSX)
+    def parse_whole(self, part: str, handler: Handler, limit: int) -> None:
+        for _ in self.parse(part, handler, limit):
+            pass
+
+    def open(self, part: str, limit: int) -> IO[bytes]:
+        """Opens a part that unpacks to at most `limit` bytes."""
+        info = self._parts[part_key(part)]
+        if info.flag_bits & 1:
+            raise FormatError(PROTECTED)
+        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise ValueError("no spreadsheet packs a part in this way")
         # zipfile never unpacks more than the stated size, so that can be trusted as a bound.
         limit = min(limit, max(MAX_PART_BYTES, MAX_EXPANSION * self._size))
         if info.file_size > limit:
@@ -80,8 +93,12 @@ class Package:
                 f"A part of the workbook unpacks to {info.file_size // 2**20:,} MB, over the limit of "
                 f"{limit // 2**20:,} MB for this file. Save the sheet as CSV."
             )
+        return self._archive.open(info)
+
+    def parse(self, part: str, handler: Handler, limit: int) -> Iterator[None]:
+        """Feeds a part to a handler, pausing after each piece."""
         parser = _parser(handler)
-        with self._archive.open(info) as file:
+        with self.open(part, limit) as file:
             while data := file.read(_CHUNK_BYTES):
                 parser.Parse(data, False)
                 if file.tell() - parser.CurrentByteIndex > MAX_CELL_CHARACTERS:
@@ -95,24 +112,31 @@ class Package:
 def open_package(opener: Opener) -> Iterator[Package]:
     """Opens a workbook. Within the block, a missing or senseless piece of it becomes a `FormatError`."""
     with opener() as file:
-        _check_signature(file)
         try:
             with zipfile.ZipFile(file) as archive:
                 yield Package(archive, file.seek(0, io.SEEK_END))
         except _DAMAGE as error:
-            raise FormatError("The workbook is damaged or was cut short. Copy it or save it again.") from error
+            raise FormatError(DAMAGED) from error
 
 
-def _check_signature(file: BinaryIO) -> None:
-    start = file.read(4)
-    if not start:
-        raise FormatError("The file is empty. Copy it or save it again.")
-    if start == _OLE_SIGNATURE:
-        raise FormatError(
-            "This is an old .xls workbook, or one protected by a password. Save it as .xlsx with no password."
-        )
-    if not start.startswith(b"PK"):
-        raise FormatError(_NOT_XLSX)
+def part_key(part: str) -> str:
+    """One spelling of a part's name."""
+    return part.replace("\\", "/").lstrip("/").lower()
+
+
+def relations_part(part: str) -> str:
+    folder, name = posixpath.split(part)
+    return posixpath.join(folder, "_rels", f"{name}.rels")
+
+
+def relation(part: str, attributes: Mapping[str, str]) -> Relation:
+    """What a `Relationship` element of a part refers to."""
+    target = posixpath.normpath(posixpath.join(posixpath.dirname(part), attributes["Target"]))
+    return Relation(posixpath.basename(attributes["Type"]), target)
+
+
+def without_prefixes(attributes: Mapping[str, str]) -> dict[str, str]:
+    return {key.rpartition(":")[2]: value for key, value in attributes.items()}
 
 
 def _parser(handler: Handler) -> "expat.XMLParserType":
@@ -120,10 +144,10 @@ def _parser(handler: Handler) -> "expat.XMLParserType":
 
     def start(name: str, attributes: dict[str, str]) -> None:
         nonlocal text, depth
-        text, depth = "", depth + 1
-        if depth > MAX_NESTING:
+        if depth >= MAX_NESTING:
             raise ValueError("elements are nested too deeply")
-        handler.start(name.rpartition(":")[2] if ":" in name else name, attributes)
+        handler.start(name.rpartition(":")[2] if ":" in name else name, attributes, text)
+        text, depth = "", depth + 1
 
     def characters(data: str) -> None:
         nonlocal text
@@ -154,6 +178,6 @@ class _Collector(Handler):
         self._names = names
         self.found: list[tuple[str, dict[str, str]]] = []
 
-    def start(self, name: str, attributes: dict[str, str]) -> None:
+    def start(self, name: str, attributes: dict[str, str], text: str) -> None:
         if name in self._names:
-            self.found.append((name, {key.rpartition(":")[2]: value for key, value in attributes.items()}))
+            self.found.append((name, without_prefixes(attributes)))

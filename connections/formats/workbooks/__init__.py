@@ -1,0 +1,1 @@
+"""The formats of workbook, each read as the same rows of cells."""
