@@ -1,115 +1,151 @@
-"""Changing one sheet of a workbook, and keeping the others and the formatting."""
+"""Changing one sheet of a workbook, and keeping all the rest."""
 
-import math
-import zipfile
-from collections.abc import Mapping
-from datetime import datetime, time
+import io
+from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
-import openpyxl
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-from openpyxl.worksheet.cell_range import CellRange
-from openpyxl.worksheet.worksheet import Worksheet
+import xlsxwriter
 
-from connections.drivers.rewriting import Merge, replacing, stored_rows
+from connections.drivers.rewriting import Merge, replacing
+from connections.drivers.workbook.attachments import Attachments
+from connections.drivers.workbook.cells import Grid
+from connections.drivers.workbook.moves import RowMoves
+from connections.drivers.workbook.parts import Parts, named
+from connections.drivers.workbook.survey import check_sheet, clear_unused_strings, survey_sheets
 from connections.errors import AccessError
 from connections.files import InputFile
-from connections.formats.excel import ExcelReader, sheet_names
-from connections.formats.excel_writer import FIRST_DATE, LAST_DATE, MAX_CHARACTERS, MAX_ROWS
-from connections.formats.records import FormatError
-from connections.formats.text import Cell, cell_text
-from connections.tables import Change, DateText
+from connections.formats.excel import ExcelReader
+from connections.formats.excel_writer import MAX_ROWS
+from connections.formats.headers import heading_key
+from connections.formats.records import MAX_COLUMNS, Opener, UnreadableCell
+from connections.formats.text import Cell
+from connections.formats.workbooks.opening import open_workbook
+from connections.formats.workbooks.package import open_package
+from connections.formats.workbooks.sheets import Area, SheetRow, area_named, cell_name
+from connections.formats.workbooks.values import ShownNumber
+from connections.formats.workbooks.xlsx import XlsxWorkbook
+from connections.tables import Change
 
-_FRAGILE_PARTS = ("xl/drawings/drawing", "xl/charts/", "xl/pivot", "xl/vbaProject", "xl/slicers/")
-_ADVICE = "Write to a workbook that holds only data."
+_WRITABLE = (".xlsx", ".xlsm")
+_ONLY_XLSX = "Only .xlsx and .xlsm workbooks can be written. Save it as .xlsx, and change the connection's path."
+
+
+def check_workbook_writable(path: Path) -> None:
+    if path.suffix.lower() not in _WRITABLE:
+        raise AccessError(f"{path.name} can be read but not written. {_ONLY_XLSX}")
 
 
 def write_sheet(path: Path, name: str, header_row: int | None, change: Change) -> None:
-    if change.operation == "delete" and not (path.exists() and name in sheet_names(InputFile.at(path).open)):
+    may_create = change.operation in ("upsert", "replace")
+    if not may_create and not (path.exists() and _has_sheet(InputFile.at(path), name)):
         return
     with replacing(path) as output:
         file = InputFile.at(path) if path.exists() else None
-        book = _load(file) if file else openpyxl.Workbook()
-        if not file:
-            book.remove(book.worksheets[0])
-        if name not in book.sheetnames and name.casefold() in map(str.casefold, book.sheetnames):
-            raise AccessError(f'A sheet differs from "{name}" only in letter case. Name the table as the sheet is.')
-        sheet = book[name] if name in book.sheetnames else book.create_sheet(name)
-        has_cells = any(value is not None for row in sheet.values for value in row)
-        reader = ExcelReader(file.open, sheet=name, header_row=header_row) if file and has_cells else None
-        _apply(sheet, reader, header_row or 1, change)
-        for each in book.worksheets:
-            _keep_digits(each)
-        book.save(output)
+        opener = _existing_workbook(file, name) if file else _new_workbook(path, name)
+        with open_package(opener) as package:
+            parts = Parts(package)
+            _change_workbook(parts, opener, path.name, name, header_row, change)
+            parts.save(output)
         if file:
             file.check_unchanged()
 
 
-def _load(file: InputFile) -> openpyxl.Workbook:
-    """openpyxl drops pictures, macros and the results of formulas, so a workbook with any is left alone."""
-    sheet_names(file.open)
-    with file.open() as stream:
-        if any(part.startswith(_FRAGILE_PARTS) for part in zipfile.ZipFile(stream).namelist()):
-            raise AccessError(f"{file.name} has charts, pictures or macros, which writing would lose. {_ADVICE}")
-        book = openpyxl.load_workbook(stream, rich_text=True)
-    for sheet in book.worksheets:
-        for row in sheet.iter_rows():
-            if formula := next((cell for cell in row if cell.data_type == "f"), None):
-                place = f"{sheet.title}!{formula.coordinate}"
-                raise AccessError(f"{file.name} has a formula in {place}, whose result writing would lose. {_ADVICE}")
-    return book
+def _has_sheet(file: InputFile, name: str) -> bool:
+    return any(sheet.name.casefold() == name.casefold() for sheet in open_workbook(file.open).sheets)
 
 
-def _apply(sheet: Worksheet, reader: ExcelReader | None, header_row: int, change: Change) -> None:
-    columns = [position + 1 for position in reader.positions] if reader else []
+def _existing_workbook(file: InputFile, name: str) -> Opener:
+    workbook = open_workbook(file.open)
+    if not isinstance(workbook, XlsxWorkbook):
+        raise AccessError(f"{file.name} is in another format than its name says. {_ONLY_XLSX}")
+    if any(sheet.name != name and sheet.name.casefold() == name.casefold() for sheet in workbook.sheets):
+        raise AccessError(f'A sheet differs from "{name}" only in letter case. Name the table as the sheet is.')
+    return file.open
+
+
+def _new_workbook(path: Path, name: str) -> Opener:
+    if path.suffix.lower() == ".xlsm":
+        raise AccessError(f"There is no {path.name}, and a new workbook has no macros. End the path with .xlsx.")
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as workbook:
+        workbook.add_worksheet(name)
+    return lambda: io.BytesIO(file.getvalue())
+
+
+def _change_workbook(
+    parts: Parts, opener: Opener, file_name: str, name: str, header_row: int | None, change: Change
+) -> None:
+    others = survey_sheets(parts, file_name)
+    own = others.pop(name, None)
+    if own is None:
+        parts.add_sheet(name)
+    sheets = parts.sheets()
+    reader = None
+    if own and own.has_values:
+        reader = ExcelReader(opener, sheet=name, header_row=header_row, trim=False)
+    referring = [sheets[other] for other, survey in others.items() if survey.has_references]
+    _change_sheet(parts, name, reader, reader.header_row if reader else header_row or 1, change, referring)
+    clear_unused_strings(parts, sheets[name], others.values())
+
+
+def _change_sheet(
+    parts: Parts, name: str, reader: ExcelReader | None, header: int, change: Change, referring_sheets: list[str]
+) -> None:
+    sheet = parts.edit(parts.sheets()[name])
+    stored = reader.positions if reader else []
     merge = Merge(list(reader.columns) if reader else [], change)
-    stored, edge = len(columns), max(columns, default=0)
-    columns += range(edge + 1, edge + 1 + len(merge.headings) - stored)
-    last = top = reader.header_row if reader else header_row
-    if any(merged.max_row > top for merged in sheet.merged_cells.ranges):
-        raise AccessError(f'The sheet "{sheet.title}" has merged cells below its header. Unmerge them.')
+    merged = (area_named(each.get("ref", "")) for each in named(sheet, "mergeCell"))
+    edge = max([-1, *stored, *(area.right for area in merged if area.bottom >= header)]) + 1
+    new_headings = dict(enumerate(merge.headings[len(stored) :], edge))
+    positions = [*stored, *new_headings]
+    if max(positions, default=0) >= MAX_COLUMNS:
+        raise AccessError(f"A sheet with more than {MAX_COLUMNS:,} columns could not be read again. Write fewer.")
+    headings = dict(zip(positions, merge.headings, strict=True))
+    key_names = set(map(heading_key, change.keys))
+    keys = {position for position in stored if heading_key(headings[position]) in key_names}
 
-    def put(row: int, cells: Mapping[int, Cell]) -> None:
-        for at, cell in cells.items():
-            _set(sheet, row, columns[at], cell)
+    grid = Grid(parts, sheet)
+    grid.write(header, dict(new_headings), headings)
+    numbers, removed, overwritten = [], [], {}
+    for row in reader.table_rows() if reader else ():
+        numbers.append(row.number)
+        if (outcome := _outcome(merge, row, stored, keys)) is None:
+            removed.append(row.number)
+        elif cells := {positions[at]: cell for at, cell in outcome.items() if not _holds(row, positions[at], cell)}:
+            grid.write(row.number, cells, headings)
+            overwritten |= {cell_name(position, row.number): row.cells.get(position, "") for position in cells}
+    grid.copy_usual_styles(numbers)
 
-    put(top, dict(list(enumerate(merge.headings))[stored:]))
-    for number, row in stored_rows(reader) if reader else ():
-        if (cells := merge.outcome(row)) is not None:
-            last += 1
-            if number != last:
-                sheet.move_range(CellRange(None, 1, number, columns[-1], number), rows=last - number)
-            put(last, cells)
-    sheet.delete_rows(last + 1, max(sheet.max_row - last, 0))
-    for cells in merge.additions():
+    old_last = max(numbers, default=header)
+    last = old_last - len(removed)
+    grid.move(RowMoves(header, old_last, removed, last))
+    for addition in merge.additions():
         last += 1
         if last > MAX_ROWS:
             raise AccessError(f"An Excel sheet holds at most {MAX_ROWS:,} rows. Write to a CSV connection instead.")
-        put(last, cells)
+        grid.write(last, {positions[at]: cell for at, cell in addition.items()}, headings)
+    grid.finish(Area(header, 0, last, max(positions, default=0)))
+
+    moves = RowMoves(header, old_last, removed, last)
+    check_sheet(parts, name, moves)
+    attachments = Attachments(parts, name, moves)
+    attachments.move_links(overwritten)
+    attachments.follow_rows(new_headings, referring_sheets)
 
 
-def _set(sheet: Worksheet, row: int, column: int, value: Cell) -> None:
-    cell = sheet.cell(row, column)
-    moment = value.moment if isinstance(value, DateText) else value
-    if isinstance(moment, datetime) and FIRST_DATE <= (local := moment.replace(tzinfo=None)) <= LAST_DATE:
-        cell.value = local.date() if local.time() == time.min else local
-    elif isinstance(value, bool | float) and math.isfinite(value):
-        if cell.is_date:
-            cell.number_format = "General"
-        cell.value = value
-    elif text := str(cell_text(value)):
-        if len(text) > MAX_CHARACTERS or ILLEGAL_CHARACTERS_RE.search(text):
-            raise FormatError("A value is too long for a cell, or holds a control character. Change it.", row)
-        cell.value = text
-        cell.data_type = "s"  # Text that starts with = would become a formula.
-    else:
-        cell.value = None
+def _outcome(merge: Merge, row: SheetRow, positions: Sequence[int], keys: set[int]) -> dict[int, Cell] | None:
+    """A key of 42, as a line that declares it a Number has it, also finds the cell that shows 00042."""
+    cells = {position: row.cells.get(position, "") for position in positions}
+    numbers = {position: cell for position in keys if isinstance(cell := cells[position], ShownNumber)}
+    for spellings in product(*(dict.fromkeys([str(cell), cell.plain, cell.exact]) for cell in numbers.values())):
+        respelt = cells | dict(zip(numbers, spellings, strict=True))
+        if (outcome := merge.outcome(list(respelt.values()))) != {}:
+            return outcome
+    return {}
 
 
-def _keep_digits(sheet: Worksheet) -> None:
-    """openpyxl writes 16 digits of a number, and text as it is."""
-    for row in sheet.iter_rows():
-        for cell in row:
-            if type(cell.value) in (int, float) and float(f"{cell.value:.16g}") != cell.value:
-                cell.value = repr(cell.value)
-                cell.data_type = "n"
+def _holds(row: SheetRow, position: int, value: Cell) -> bool:
+    """Whether a cell already reads as a text, so that it can stay the number, date or styled text that it is."""
+    old = row.cells.get(position, "")
+    return not isinstance(old, UnreadableCell) and type(value) in (str, type(None)) and old == (value or "")

@@ -15,10 +15,10 @@ _MAX_SHEET_NAME = 31
 
 
 class ExcelPackage(Package, title="Excel"):
-    """An .xlsx workbook on the server. Each visible sheet is a table."""
+    """A workbook on the server. Each visible sheet is a table."""
 
     path: ServerPath
-    """The workbook."""
+    """The workbook. An .xlsx or .xlsm file is read and written, and an .xlsb, .xls or .ods file is only read."""
     header_row: Annotated[int, Field(ge=1, le=10_000)] | None = None
     """The row that holds the headings in every sheet. If empty, it is the first that is not blank."""
 
@@ -43,12 +43,19 @@ class ExcelPackage(Package, title="Excel"):
         from connections.formats.excel import ExcelReader
 
         file = InputFile.at(Path(self.path))
-        reader = ExcelReader(file.open, sheet=dataset, header_row=self.header_row, expected=reading.declared)
+        reader = ExcelReader(
+            file.open, sheet=dataset, header_row=self.header_row, expected=reading.declared, typed=reading.typed
+        )
         return Table(reader, file=file)
 
     def check_writable(self, dataset: str) -> None:
+        from connections.drivers.excel_writing import check_workbook_writable
+
+        check_workbook_writable(Path(self.path))
         if not 0 < len(dataset) <= _MAX_SHEET_NAME or set(dataset) & set("[]:*?/\\") or not dataset.isprintable():
             raise AccessError(f"A sheet's name has 1 to {_MAX_SHEET_NAME} characters, and none of []:*?/\\.")
+        if dataset.startswith("'") or dataset.endswith("'"):
+            raise AccessError("A sheet's name cannot start or end with an apostrophe.")
 
     def write(self, dataset: str, change: Change) -> None:
         from connections.drivers.excel_writing import write_sheet

@@ -1,0 +1,1 @@
+"""Changing the XML of one sheet of an .xlsx workbook, so that all the rest stays byte for byte."""
