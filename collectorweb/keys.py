@@ -1,6 +1,7 @@
 """The master key, under which secrets and the keys of encrypted tables are stored."""
 
 import os
+from collections.abc import Iterator
 
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from django.apps import apps
@@ -44,20 +45,38 @@ def unseal(sealed: str) -> bytes:
 def reseal_all() -> tuple[int, list[str]]:
     """Seals every stored value again with the first key. Gives their number, and the places of unreadable ones."""
     fernet, done, unreadable = _fernet(), 0, []
-    for model in apps.get_models():
-        names = [field.name for field in model._meta.local_fields if isinstance(field, SealedField)]
-        for name in names:
-            for key, sealed in list(model._base_manager.values_list("pk", name)):
-                if not sealed:
-                    continue
-                try:
-                    fresh = fernet.rotate(sealed).decode()
-                except InvalidToken:
-                    unreadable.append(f"{model._meta.verbose_name} {key}")
-                    continue
-                # A value that somebody has changed meanwhile must stay theirs.
-                done += model._base_manager.filter(pk=key, **{name: sealed}).update(**{name: fresh})
+    for model, name, pk, sealed in _stored_values():
+        try:
+            fresh = fernet.rotate(sealed).decode()
+        except InvalidToken:
+            unreadable.append(f"{model._meta.verbose_name} {pk}")
+            continue
+        # A value that somebody has changed meanwhile must stay theirs.
+        done += model._base_manager.filter(pk=pk, **{name: sealed}).update(**{name: fresh})
     return done, unreadable
+
+
+def keys_of_stored_values() -> set[str]:
+    """The master keys that some stored value is sealed with."""
+    values = [sealed for *_, sealed in _stored_values()]
+    return {key for key in master_keys() if any(_opens(key, sealed) for sealed in values)}
+
+
+def _opens(key: str, sealed: str) -> bool:
+    try:
+        Fernet(key).decrypt(sealed)
+    except InvalidToken:
+        return False
+    return True
+
+
+def _stored_values() -> Iterator[tuple[type[models.Model], str, object, str]]:
+    """Each with its model, its field's name and its row's primary key."""
+    for model in apps.get_models():
+        for name in [field.name for field in model._meta.local_fields if isinstance(field, SealedField)]:
+            for pk, sealed in list(model._base_manager.values_list("pk", name)):
+                if sealed:
+                    yield model, name, pk, sealed
 
 
 def _fernet() -> MultiFernet:

@@ -1,4 +1,5 @@
 import os
+import time
 from typing import Any
 
 from cryptography.fernet import Fernet
@@ -7,8 +8,13 @@ from django.core.management.base import CommandError
 
 from collectorweb.declarations.wording import counted, listed
 from collectorweb.home import locked, replace_text
-from collectorweb.keys import KEY_FILE, KEY_VARIABLE, WrongKey, master_keys, reseal_all, seal
+from collectorweb.keys import KEY_FILE, KEY_VARIABLE, WrongKey, keys_of_stored_values, master_keys, reseal_all, seal
 from collectorweb.management.base import HomeCommand
+from lines.models import Run
+from lines.runs.claim import reap
+
+_SETTLING_SECONDS = 3600
+"""Longer than any page, import or delivery holds a sealed value that it has yet to open or to store."""
 
 
 class Command(HomeCommand):
@@ -28,12 +34,23 @@ class Command(HomeCommand):
     def _rotate_file(self) -> None:
         """At every moment the file has each key that any value is sealed with, so this may be stopped anywhere."""
         path = settings.COLLECTOR_HOME / KEY_FILE
+        settled = time.time() - path.stat().st_mtime > _SETTLING_SECONDS
         keys = [Fernet.generate_key().decode(), *master_keys()]
         replace_text(path, "\n".join(keys))
+        running = _running()
+        # Whoever read a value just before it was sealed again may write it back just after.
+        needed = {*keys[:2], *keys_of_stored_values()}
         self._reseal()
-        # A run or a page that sealed something a moment ago may still be about to store it.
-        replace_text(path, "\n".join(keys[:2]))
-        self.stdout.write(f"Back up {path}. It keeps the previous key until the next rotation.")
+        running |= _running()
+        kept = [key for key in keys if key in needed or running or not settled]
+        replace_text(path, "\n".join(kept))
+        older = counted(len(kept) - 1, "older key")
+        self.stdout.write(f"Back up {path}. It keeps {older}, which {_named(running) or 'work under way'} may need.")
+        if dropped := len(keys) - len(kept):
+            self.stdout.write(
+                f"Dropped {counted(dropped, 'key')} that nothing here needs. "
+                "A backup made with --without-key still needs the key of its day."
+            )
 
     def _rotate_variable(self) -> None:
         if len(master_keys()) == 1:
@@ -43,8 +60,15 @@ class Command(HomeCommand):
                 "2. Restart the server and every worker with that value.\n"
                 "3. Run rotate_key again with it."
             )
+        running = _running()
         self._reseal()
-        self.stdout.write(f"You can now remove all but the first key from {KEY_VARIABLE}.")
+        if running := running | _running():
+            self.stdout.write(
+                f"Keep every key in {KEY_VARIABLE} for now, as {_named(running)} may need them. "
+                "Run rotate_key again when no run is under way."
+            )
+        else:
+            self.stdout.write(f"You can now remove all but the first key from {KEY_VARIABLE}.")
 
     def _reseal(self) -> None:
         done, unreadable = reseal_all()
@@ -54,3 +78,13 @@ class Command(HomeCommand):
                 f"None of the keys opens these, so they stay as they were: {listed(unreadable)}. "
                 "Add their key after the others, or enter their secrets again, and repeat. No key was dropped."
             )
+
+
+def _running() -> set[int]:
+    """A run stores its own key only when it ends, sealed with the master key of its start."""
+    reap()
+    return set(Run.objects.filter(status=Run.Status.RUNNING).values_list("pk", flat=True))
+
+
+def _named(runs: set[int]) -> str:
+    return ", ".join(f"run {pk}" for pk in sorted(runs))
