@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
 
 from collectorweb.declarations.base import Path, describe
 
@@ -32,10 +31,14 @@ class Problem:
 class Explained(Exception):
     """The message says what is wrong, where, and what to do."""
 
-    code: ClassVar[str] = "refused"
-    """The kind of error, for programs."""
+    code = "refused"
+    """The kind of error, for programs. docs/api.md lists them, and a released one keeps its meaning."""
     problems: Sequence[Problem] = ()
 
 
 class Refused(Explained):
     """A request is not carried out, and nothing has changed."""
+
+    def __init__(self, message: str, code: str = "") -> None:
+        super().__init__(message)
+        self.code = code or self.code

@@ -1,4 +1,4 @@
-"""API tokens. Only a token's hash is stored, so a copy of the database opens nothing."""
+"""API tokens, and the forms that were sent. Only hashes are stored, so a copy of the database opens nothing."""
 
 import hashlib
 import secrets
@@ -46,6 +46,21 @@ class Token(models.Model):
     @property
     def expired(self) -> bool:
         return self.expires_at is not None and self.expires_at <= timezone.now()
+
+
+class Submission(models.Model):
+    """A form that has been sent, by which a second sending of it is known."""
+
+    digest = models.CharField(primary_key=True, max_length=64)
+    started_at = models.DateTimeField(default=timezone.now)
+    ended_at = models.DateTimeField(null=True)
+    next_page = models.TextField(blank=True)
+    """Where it led. Empty if it was refused."""
+    answer = models.TextField(blank=True)
+    """Sealed for the form's own content, and emptied once a double click is out of the question."""
+
+    def __str__(self) -> str:
+        return self.digest
 
 
 def _digest(text: str) -> str:

@@ -48,6 +48,12 @@ run_preparations: list[str] = []
 carriers: dict[str, str] = {}
 """For each kind of output, a function that takes its `Delivery`, raises `Undeliverable`, and is safe to repeat."""
 
+# Changes
+dependants: list[str] = []
+"""Functions that give each `Dependant` of an app. They go by what is stored, and are asked around every change."""
+uses: list[str] = []
+"""Functions that give each `Use` that an app makes of a connection, a destination or a line."""
+
 # Operations
 idle_duties: list[str] = []
 """Functions that the supervisor calls each second in which no task waits. They hand long work to `send_task`."""

@@ -1,12 +1,8 @@
-from typing import Any
-
-from django.dispatch import receiver
 from django.urls import register_converter
 from django.urls.converters import StringConverter
 
 from collectorweb import registry
 from collectorweb.registry import MenuItem
-from connections.usage import Use, uses_wanted
 
 
 class _LineId(StringConverter):
@@ -19,10 +15,5 @@ registry.menu_items += [MenuItem("Inbox", "inbox"), MenuItem("Lines", "lines"), 
 registry.demo_parts += ["lines.demo.hr.load", "lines.demo.orders.load"]
 registry.carriers |= {"file": "lines.runs.deliver.file.deliver_file", "table": "lines.runs.deliver.table.deliver_table"}
 registry.folders_left_out_of_backups |= {"spill", "locks"}
-
-
-@receiver(uses_wanted)
-def _connection_uses(**signal: Any) -> list[Use]:
-    from lines.runs.connection_uses import connection_uses
-
-    return connection_uses()
+registry.dependants.append("lines.runs.readiness.dependants")
+registry.uses.append("lines.runs.uses.uses")

@@ -1,10 +1,13 @@
 """Made-up data and lines, really run, so that a new installation has something to show."""
 
+import secrets
 from collections.abc import Callable
 
+from django.contrib.auth.models import User
 from django.utils.module_loading import import_string
 
 from collectorweb import registry
+from collectorweb.roles import Role, set_roles
 from lines.models import Line
 
 
@@ -15,3 +18,7 @@ def load_demo(say: Callable[[str], None]) -> None:
     say("Loading the demo and running its lines…")
     for part in registry.demo_parts:
         import_string(part)()
+    if not User.objects.filter(username="auditor").exists():
+        password = secrets.token_urlsafe(12)
+        set_roles(User.objects.create_user("auditor", password=password), Role.VIEWER)
+        say(f"The demo's user auditor can only read, and signs in with {password}")

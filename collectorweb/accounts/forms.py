@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from collectorweb.roles import Role, set_roles
 
 _ROLES = [
+    (Role.VIEWER.value, "Viewer: reads and exports, and can change or decide nothing. For auditors"),
     (Role.REVIEWER.value, "Reviewer: signs off reports, and approves or rejects held runs"),
     (Role.EDITOR.value, "Editor: draws, publishes, schedules and runs lines"),
     (Role.ADMIN.value, "Admin: all of that, and connections, notifications and users"),

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from collectorweb.accounts.forms import NewUserForm, UserForm, given_roles
 from collectorweb.accounts.throttle import locked_names
+from collectorweb.dependants import asking_first
 from collectorweb.roles import Request, Role, requires
 
 
@@ -36,7 +37,9 @@ def edit_user(request: Request, pk: int) -> HttpResponse:
     user = get_object_or_404(User, pk=pk)
     form = UserForm(_posted(request), user, request.user)
     if form.is_valid():
-        return _done(request, f"{form.save()} is saved.")
+        with asking_first(request.POST.get("confirm", "")):
+            form.save()
+        return _done(request, f"{user} is saved.")
     return _form_page(request, form, user.username, person=user)
 
 
@@ -61,7 +64,7 @@ def unlock(request: Request, pk: int) -> HttpResponse:
     return _done(request, f"{user} can try to sign in again.")
 
 
-@requires()
+@requires(*Role)
 def change_password(request: Request) -> HttpResponse:
     form = PasswordChangeForm(request.user, _posted(request))
     if form.is_valid():

@@ -102,6 +102,7 @@ def operation(
 
             return requires(*roles)(permitted)(cast(Any, request))
 
+        vars(checked)["roles"] = roles
         summary, _, more = (handler.__doc__ or "").partition("\n")
         codes = [400, 401, 403, 404, 409, *([415] if body else []), *([429] if Role.EDITOR in roles else [])]
         errors = {code: OpenApiResponse(ErrorSerializer, _ERRORS[code]) for code in codes}

@@ -56,4 +56,4 @@ def browse(request: Request) -> HttpResponse:
 def unknown(request: HttpRequest) -> JsonResponse:
     """Django would redirect a missing slash, and a client would then turn its POST into a GET."""
     detail = "There is no such address. /api/ lists them, and all but those of files end with a slash."
-    return JsonResponse({"detail": detail, "problems": []}, status=404)
+    return JsonResponse({"code": "unknown_address", "detail": detail, "problems": []}, status=404)

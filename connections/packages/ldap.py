@@ -1,6 +1,7 @@
 from typing import ClassVar
 
 from collectorweb.declarations.wording import counted
+from connections.errors import AccessError
 from connections.packages.base import Package
 from connections.settings.ldap import LdapSettings
 from connections.tables import Reading, Table
@@ -26,6 +27,10 @@ class LdapPackage(LdapSettings, Package, title="LDAP"):
 
     def datasets(self) -> list[str]:
         return [table.name for table in self.tables]
+
+    def check_readable(self, dataset: str) -> None:
+        if dataset not in self.datasets():
+            raise AccessError(f'"{dataset}" is not one of its tables. Correct the name, or ask an admin to list it.')
 
     def read(self, dataset: str, reading: Reading) -> Table:
         from connections.drivers.ldap_reading import SearchReader

@@ -6,6 +6,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from collectorweb.dependants import asking_first
 from collectorweb.forms import DeclarationForm
 from collectorweb.roles import Request, Role, requires
 from connections.access import Access, Finding
@@ -81,7 +82,7 @@ def _edit(request: Request, connection: Connection) -> HttpResponse:
     if "test" in request.POST:
         return _test_unsaved(request, connection, form, settings)
     if form.is_valid() and settings.instance:
-        with audited(connection, request.user):
+        with asking_first(request.POST.get("confirm", "")), audited(connection, request.user):
             form.fill()
             connection.connector = connector_named(form.cleaned_data["connector"], request.user)
             connection.deactivation = form.cleaned_data["deactivation"]

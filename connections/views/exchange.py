@@ -7,7 +7,9 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
 
+from collectorweb.dependants import asking_first
 from collectorweb.roles import Request, Role, requires
+from collectorweb.submissions.once import acted
 from connections.exchange import MAX_BYTES, ImportRefused
 from connections.exchange.exporting import export_settings, export_xml
 from connections.exchange.importing import import_connections
@@ -22,15 +24,17 @@ def import_files(request: Request) -> HttpResponse:
     if form.is_valid():
         xml, settings, folder = (form.cleaned_data[name] for name in ("configuration", "settings", "folder"))
         try:
-            context["imported"] = import_connections(
-                xml.read(MAX_BYTES + 1),
-                settings.read(MAX_BYTES + 1) if settings else None,
-                Path(folder) if folder else None,
-                request.user,
-            )
+            with asking_first(request.POST.get("confirm", "")):
+                context["imported"] = import_connections(
+                    xml.read(MAX_BYTES + 1),
+                    settings.read(MAX_BYTES + 1) if settings else None,
+                    Path(folder) if folder else None,
+                    request.user,
+                )
         except ImportRefused as error:
             context["refusal"] = str(error)
-    return render(request, "connections/import.html", context)
+    page = render(request, "connections/import.html", context)
+    return acted(page) if "imported" in context else page
 
 
 @requires(Role.ADMIN)

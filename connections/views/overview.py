@@ -7,21 +7,22 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from collectorweb.declarations.fields import Kind
 from collectorweb.declarations.wording import listed
+from collectorweb.dependants import asking_first, uses_of
 from collectorweb.roles import Request, Role, requires
 from connections.audit import audited, described_settings
 from connections.errors import AccessError
 from connections.forms import EditorsForm
 from connections.models import AuditEntry, Connection, Connector
 from connections.packages import PACKAGES
-from connections.usage import uses
 
 _ENTRIES_PER_PAGE = 30
 
 
 @requires(Role.ADMIN)
 def connections(request: Request) -> HttpResponse:
-    used = uses()
+    used = uses_of(Kind.CONNECTION)
     groups = [
         (connector, [(each, *_state(each), used[each.identifier.lower()]) for each in connector.connections.all()])
         for connector in Connector.objects.prefetch_related("connections__editors")
@@ -39,7 +40,7 @@ def connection(request: Request, pk: int) -> HttpResponse:
         "settings": described_settings(found),
         "steps": found.steps(),
         "editors": EditorsForm(found),
-        "uses": uses()[found.identifier.lower()],
+        "uses": uses_of(Kind.CONNECTION)[found.identifier.lower()],
     }
     return render(request, "connections/overview.html", context)
 
@@ -50,7 +51,7 @@ def grant(request: Request, pk: int) -> HttpResponse:
     found = get_object_or_404(Connection, pk=pk)
     form = EditorsForm(found, request.POST)
     if form.is_valid():
-        with audited(found, request.user):
+        with asking_first(request.POST.get("confirm", "")), audited(found, request.user):
             found.editors.set(form.cleaned_data["editors"])
         messages.success(request, f"Editors who may use it: {listed(map(str, form.cleaned_data['editors']))}.")
     else:
@@ -63,7 +64,7 @@ def grant(request: Request, pk: int) -> HttpResponse:
 def delete(request: Request, pk: int) -> HttpResponse:
     found = get_object_or_404(Connection, pk=pk)
     with audited(found, request.user):
-        if names := dict.fromkeys(use.name for use in uses()[found.identifier.lower()]):
+        if names := dict.fromkeys(use.name for use in uses_of(Kind.CONNECTION)[found.identifier.lower()]):
             messages.error(request, f"{found} cannot be deleted while it is used by {listed(names)}.")
             return redirect(found)
         found.delete()

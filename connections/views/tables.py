@@ -8,6 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from collectorweb.dependants import asking_first
 from collectorweb.forms import DeclarationForm
 from collectorweb.roles import Request, Role, requires
 from connections.audit import audited
@@ -38,7 +39,7 @@ def transformations(request: Request, pk: int) -> HttpResponse:
     names, fault = _tables(connection)
     form = _form(request, connection, names)
     if form.is_valid() and form.instance:
-        with audited(connection, request.user):
+        with asking_first(request.POST.get("confirm", "")), audited(connection, request.user):
             connection.transformations = [step.to_data() for step in form.instance.transformations]
             connection.save(update_fields=["transformations"])
         messages.success(request, "The transformations were saved. They apply from the next run on.")

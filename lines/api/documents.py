@@ -1,16 +1,20 @@
 """Lines, their documents, and checking and publishing them."""
 
+from functools import cached_property
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Q
 from django.http import Http404, HttpResponse, HttpResponseBase
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.response import Response
 
 from collectorweb.api.bodies import JsonParser
 from collectorweb.api.endpoint import Endpoint, Input, Paging, operation
-from collectorweb.api.errors import ProblemSerializer
+from collectorweb.api.errors import DependantSerializer, ProblemSerializer
+from collectorweb.api.stops import Asking, stops_of
+from collectorweb.dependants import Dependant
 from collectorweb.errors import Refused
 from collectorweb.roles import Role
 from lines.api.document_schema import DOCUMENT
@@ -20,8 +24,9 @@ from lines.editor.checking import problems_in, require_publishable
 from lines.editor.drafts import change_draft
 from lines.engine.errors import InvalidLine, Problem
 from lines.models import Line, Revision
-from lines.runs.publishing import draft_document, has_unpublished_changes, import_line, publish_draft
+from lines.runs.publishing import draft_document, has_unpublished_changes, import_line, publish_draft, take_over
 from lines.runs.queue import run_variables
+from lines.runs.readiness import Readiness
 
 _JSON = JsonParser.media_type
 _SENT = {_JSON: DOCUMENT, YAML: DOCUMENT}
@@ -36,11 +41,27 @@ class RevisionSerializer(serializers.Serializer[Revision]):
     created_at = serializers.DateTimeField()
 
 
+class PublishedSerializer(RevisionSerializer):
+    stopped = serializers.SerializerMethodField(help_text="What could run before this, and no longer can.")
+
+    @extend_schema_field(DependantSerializer(many=True))
+    def get_stopped(self, revision: Revision) -> Any:
+        return DependantSerializer(self.context["stopped"], many=True).data
+
+
 class LineSerializer(serializers.Serializer[Line]):
     id = serializers.CharField()
     name = serializers.CharField(allow_blank=True)
     archived = serializers.BooleanField()
     published = RevisionSerializer(allow_null=True)
+    obstacles = serializers.SerializerMethodField(help_text="Why its published revision cannot run, and what to do.")
+
+    @cached_property
+    def _readiness(self) -> Readiness:
+        return Readiness()
+
+    def get_obstacles(self, line: Line) -> list[str]:
+        return [obstacle.message for obstacle in self._readiness.obstacles(line)]
 
 
 class LineDetailSerializer(LineSerializer):
@@ -84,7 +105,7 @@ class Lines(Endpoint):
         """List the lines"""
         search, archived = self.query["search"], self.query["archived"]
         lines = Line.objects.filter(Q(id__icontains=search) | Q(name__icontains=search), archived=archived)
-        return self.page(lines.select_related("published__author").defer("published__text"), LineSerializer)
+        return self.page(lines.select_related("published__author"), LineSerializer)
 
 
 class OneLine(Endpoint):
@@ -126,7 +147,7 @@ class Document(_WithDocument):
             raise Http404(f'The line "{line_id}" has no {f"revision {number}" if number else "published revision"}.')
         return self.answer(revision.document)
 
-    @operation("publish_document", Role.EDITOR, body=_SENT, returns=RevisionSerializer)
+    @operation("publish_document", Role.EDITOR, query=Asking, body=_SENT, returns=PublishedSerializer)
     def put(self, line_id: str) -> Response:
         """Publish a document
 
@@ -135,7 +156,9 @@ class Document(_WithDocument):
         file = self.sent(line_id)
         _require_in_use(line_id)
         require_publishable(file, self.user)
-        return Response(RevisionSerializer(import_line(file, self.user)).data)
+        with stops_of(self.query) as stopped:
+            revision = import_line(file, self.user)
+        return _published(revision, stopped)
 
 
 class Draft(_WithDocument):
@@ -160,13 +183,29 @@ class Draft(_WithDocument):
 
 
 class Publish(Endpoint):
-    @operation("publish_draft", Role.EDITOR, returns=RevisionSerializer)
+    @operation("publish_draft", Role.EDITOR, query=Asking, returns=PublishedSerializer)
     def post(self, line_id: str) -> Response:
         """Publish the draft"""
         line = find_line(line_id)
         _require_in_use(line_id)
         require_publishable(LineFile(line.draft()), self.user)
-        return Response(RevisionSerializer(publish_draft(line, self.user)).data)
+        with stops_of(self.query) as stopped:
+            revision = publish_draft(line, self.user)
+        return _published(revision, stopped)
+
+
+class _Seen(Input):
+    revision = serializers.IntegerField(min_value=1, help_text="The number of the published revision, as you read it.")
+
+
+class TakeOver(Endpoint):
+    @operation("take_over_line", Role.EDITOR, body=_Seen, returns=RevisionSerializer)
+    def post(self, line_id: str) -> Response:
+        """Take a line over
+
+        This publishes its published revision again in your name, so that it runs with your connections.
+        """
+        return Response(RevisionSerializer(take_over(find_line(line_id), self.user, self.body["revision"])).data)
 
 
 class Validate(_WithDocument):
@@ -184,6 +223,10 @@ class Validate(_WithDocument):
         return Response(VerdictSerializer({"valid": valid, "problems": problems}).data)
 
 
+def _published(revision: Revision, stopped: list[Dependant]) -> Response:
+    return Response(PublishedSerializer(revision, context={"stopped": stopped}).data)
+
+
 def _require_in_use(line_id: str) -> None:
     if Line.objects.filter(pk=line_id, archived=True).exists():
-        raise Refused(f'The line "{line_id}" is archived. Restore it on its page before you publish it.')
+        raise Refused(f'The line "{line_id}" is archived. Restore it on its page, then publish it.', "line_archived")

@@ -8,6 +8,7 @@ urlpatterns = [
     path("lines/<line_id:line_id>/document/", documents.Document.as_view(), name="document"),
     path("lines/<line_id:line_id>/draft/", documents.Draft.as_view(), name="draft"),
     path("lines/<line_id:line_id>/publish/", documents.Publish.as_view(), name="publish"),
+    path("lines/<line_id:line_id>/take-over/", documents.TakeOver.as_view(), name="take_over"),
     path("lines/<line_id:line_id>/revisions/", documents.Revisions.as_view(), name="revisions"),
     path("validate/", documents.Validate.as_view(), name="validate"),
     path("lines/<line_id:line_id>/files/", files.Files.as_view(), name="files"),

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from pydantic import BaseModel, Field, Json, ValidationError
 
 from collectorweb.declarations.fields import MAX_SCRIPT_CHARACTERS, Kind
+from collectorweb.dependants import WouldStop, asking_first
 from collectorweb.errors import Refused
 from collectorweb.roles import Request, Role, requires
 from lines.components.document import Data
@@ -101,6 +102,8 @@ def _action(view: Callable[[Request, Line], Data]) -> Callable[..., Any]:
             return JsonResponse(view(request, get_object_or_404(Line, pk=line_id)))
         except Conflict as conflict:
             return JsonResponse({"conflict": str(conflict), "version": conflict.version})
+        except WouldStop as stop:
+            return JsonResponse({"stops": list(map(str, stop.stopped)), "confirmation": stop.confirmation})
         except (Refused, LineError, sandbox.Stopped) as refusal:
             return JsonResponse({"refused": str(refusal), "busy": isinstance(refusal, sandbox.Busy)})
         except ValidationError:
@@ -169,7 +172,7 @@ def publish(request: Request, line: Line) -> Data:
     faults = sandbox.attempt("faults", line, request.user, _current(request, line))
     if faults != {"problems": []}:
         return faults
-    with transaction.atomic():
+    with asking_first(request.POST.get("confirm", "")):
         require_version(line, _version(request))
         if line.archived:
             raise Refused("This line is archived. Restore it on its page before you publish it.")

@@ -7,12 +7,15 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Max
 
+from collectorweb.declarations.wording import listed
 from collectorweb.errors import Refused
 from lines.components.document import Data, LineFile, content_hash, data_of, definition_of, to_yaml
 from lines.engine.definition import LineDefinition
 from lines.engine.errors import InvalidLine
 from lines.models import Line, Revision
 from lines.runs.checking import require_sound
+from lines.runs.queue import runnable_revision
+from lines.runs.readiness import Readiness
 
 
 def import_line(file: LineFile, author: User | None, variables: Mapping[str, str] | None = None) -> Revision:
@@ -50,6 +53,18 @@ def publish_draft(line: Line, author: User | None) -> Revision:
         return _publish(line, data_of(definition), author)
 
 
+@transaction.atomic
+def take_over(line: Line, editor: User, seen: int) -> Revision:
+    """Publishes the revision with the number `seen` again, so that it runs with this editor's connections."""
+    line.lock()
+    revision = runnable_revision(line)
+    if revision.number != seen:
+        raise Refused(f"The line is now at {revision}. Read that, and then take it over.", "revision_changed")
+    if denied := Readiness().connections_denied(revision, editor):
+        raise Refused(f"You may not use {listed(map(str, denied))}. Ask an admin for the grant.", "not_granted")
+    return _publish(line, revision.document, editor)
+
+
 def has_unpublished_changes(line: Line) -> bool:
     return line.published is None or line.published.hash != content_hash(draft_document(line))
 
@@ -70,7 +85,7 @@ def export_line(line: Line) -> str:
 
 def require_in_use(line: Line) -> None:
     if line.archived:
-        raise Refused(f'The line "{line.id}" is archived. Restore it on its page first.')
+        raise Refused(f'The line "{line.id}" is archived. Restore it on its page first.', "line_archived")
 
 
 def _line_for(definition: LineDefinition) -> Line:

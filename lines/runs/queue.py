@@ -36,9 +36,9 @@ def queue_run(
 
 def runnable_revision(line: Line) -> Revision:
     if line.archived:
-        raise Refused(f'The line "{line.id}" is archived. Restore it to run it.')
+        raise Refused(f'The line "{line.id}" is archived. Restore it to run it.', "line_archived")
     if line.published is None:
-        raise Refused(f'The line "{line.id}" has not been published. Publish it, then run it.')
+        raise Refused(f'The line "{line.id}" has not been published. Publish it, then run it.', "line_not_published")
     return line.published
 
 
@@ -48,7 +48,7 @@ def run_variables(revision: Revision, given: Mapping[str, str]) -> dict[str, str
     for name, value in given.items():
         if name not in defaults:
             hint = did_you_mean(name, defaults) or (f" Its variables are {listed(defaults)}." if defaults else "")
-            raise Refused(f'The line "{revision.line_id}" has no variable "{name}".{hint}')
+            raise Refused(f'The line "{revision.line_id}" has no variable "{name}".{hint}', "unknown_variable")
         if len(value) > MAX_VARIABLE_CHARACTERS or "\0" in value or value.encode(errors="replace").decode() != value:
             raise Refused(f'The variable "{name}" must be text of at most {MAX_VARIABLE_CHARACTERS:,} characters.')
     chosen = {**revision.line.server_variables, **given}
@@ -60,7 +60,7 @@ def cancel(run: Run) -> None:
     with transaction.atomic():
         run.refresh_from_db(from_queryset=Run.objects.select_for_update(no_key=True))
         if not run.is_active:
-            raise Refused(f"Run {run.pk} has ended already: its status is {run.status}.")
+            raise Refused(f"Run {run.pk} has ended already: its status is {run.status}.", "run_ended")
         Run.objects.filter(pk=run.pk).update(cancel_requested=True)
         if run.status == Run.Status.QUEUED:
             end_run(run, Run.Status.CANCELLED)

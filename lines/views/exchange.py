@@ -7,10 +7,12 @@ from io import BytesIO
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.http import FileResponse, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
+from collectorweb.dependants import asking_first
 from collectorweb.errors import Refused
 from collectorweb.roles import Request, Role, requires
 from lines.components.document import LineFile, to_yaml
@@ -18,7 +20,7 @@ from lines.editor.checking import require_publishable
 from lines.models import Line, Revision
 from lines.runs.bundles import import_file, write_bundle
 from lines.runs.checking import scratch_folder
-from lines.runs.publishing import export_line
+from lines.runs.publishing import export_line, import_line
 from lines.runs.uploads import MAX_UPLOAD_BYTES
 from lines.views.common import REFUSALS, find_line, refusals_shown
 
@@ -41,7 +43,7 @@ class ImportForm(forms.Form):
         help_text="They replace all the bases and ledger loads that the line has here.",
     )
 
-    def publish(self, user: User) -> Revision:
+    def publish(self, user: User, confirmed: str) -> Revision:
         given = self.cleaned_data
 
         def admit(file: LineFile) -> LineFile:
@@ -50,9 +52,19 @@ class ImportForm(forms.Form):
             if not given["replaces"] and Line.objects.filter(pk=line_id).exists():
                 raise Refused(f'There is already a line "{line_id}". Give this one another id, or tick Replace.')
             require_publishable(file, user)
+            if given["replaces"]:
+                _ask_first(file, user, confirmed)
             return file
 
         return import_file(given["file"], user, given["with_bases"], admit)
+
+
+@transaction.atomic
+def _ask_first(file: LineFile, user: User, confirmed: str) -> None:
+    """Tries the line by itself, as unpacking its bases takes too long for a transaction."""
+    with asking_first(confirmed):
+        import_line(file, user)
+    transaction.set_rollback(True)
 
 
 @requires(Role.EDITOR)
@@ -62,7 +74,7 @@ def import_page(request: Request) -> HttpResponse:
     refusal = ""
     if form.is_valid():
         try:
-            revision = form.publish(request.user)
+            revision = form.publish(request.user, request.POST.get("confirm", ""))
         except REFUSALS as error:
             refusal = str(error)
         else:

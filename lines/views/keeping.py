@@ -11,6 +11,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
 from collectorweb import registry
+from collectorweb.dependants import asking_first
 from collectorweb.errors import Refused
 from collectorweb.roles import Request, Role, requires
 from lines.editor.forms import NewLineForm
@@ -61,12 +62,13 @@ def duplicate(request: Request, line_id: str) -> HttpResponse:
 @require_POST
 def archive(request: Request, line_id: str) -> HttpResponse:
     line = find_line(line_id)
-    with refusals_shown(request), transaction.atomic():
-        line.lock()
-        line.archived = "archived" in request.POST
-        if line.archived and (run := line.runs.filter(status__in=[Run.Status.QUEUED, Run.Status.RUNNING]).first()):
-            raise Refused(f"Run {run.pk} has not ended. Wait for it or cancel it, then archive the line.")
-        line.save(update_fields=["archived"])
+    with refusals_shown(request):
+        with asking_first(request.POST.get("confirm", "")):
+            line.lock()
+            line.archived = "archived" in request.POST
+            if line.archived and (run := line.runs.filter(status__in=[Run.Status.QUEUED, Run.Status.RUNNING]).first()):
+                raise Refused(f"Run {run.pk} has not ended. Wait for it or cancel it, then archive the line.")
+            line.save(update_fields=["archived"])
         messages.success(request, f"{'Archived' if line.archived else 'Restored'} {line}.")
     return redirect(line)
 

@@ -17,6 +17,7 @@ from lines.models import Line, Run
 from lines.runs.bases import clear_bases
 from lines.runs.publishing import has_unpublished_changes
 from lines.runs.queue import queue_run, run_variables
+from lines.runs.readiness import Readiness
 from lines.views.common import find_line, refusals_shown
 from lines.views.files import files_context
 
@@ -28,11 +29,12 @@ _MOST_BASES = 100
 @require_safe
 def line_list(request: Request) -> HttpResponse:
     search = request.GET.get("q", "").replace("\0", "").strip()
-    found = Line.objects.filter(Q(id__icontains=search) | Q(name__icontains=search)).select_related("published")
-    lines = sorted(found.defer("published__text"), key=lambda line: str(line).casefold())
+    found = Line.objects.filter(Q(id__icontains=search) | Q(name__icontains=search))
+    lines = sorted(found.select_related("published__author"), key=lambda line: str(line).casefold())
     newest = Run.objects.filter(dry_run=False).order_by().values("line").annotate(last=Max("pk")).values("last")
     last_runs = {run.line_id: run for run in Run.objects.filter(pk__in=newest).prefetch_related("change_sets")}
-    rows = [(line, last_runs.get(line.id)) for line in lines]
+    readiness = Readiness(lines)
+    rows = [(line, last_runs.get(line.id), [] if line.archived else readiness.obstacles(line)) for line in lines]
     context = {
         "search": search,
         "active": [row for row in rows if not row[0].archived],
@@ -52,6 +54,7 @@ def _line_page(request: Request, line: Line, **more: Any) -> HttpResponse:
     context = {
         "line": line,
         "description": document.get("description", ""),
+        "obstacles": [] if line.archived else Readiness().obstacles(line),
         "takes_input": _takes_input(document),
         "unpublished": line.published and has_unpublished_changes(line),
         "variables": list(run_variables(line.published, {}).items()) if line.published else [],

@@ -2,12 +2,12 @@
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db import transaction
 from django.db.models import Count, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from collectorweb.dependants import asking_first
 from collectorweb.roles import Request, Role, requires
 from lines.components.document import LineFile, to_yaml
 from lines.editor.checking import require_publishable
@@ -77,7 +77,7 @@ def restore(request: Request, line_id: str, number: int) -> HttpResponse:
         require_in_use(line)
         if publishing:
             require_publishable(file, request.user)
-        with transaction.atomic():
+        with asking_first(request.POST.get("confirm", "")):
             require_version(line, int(seen[:12]) if seen.isdecimal() else -1)
             if publishing:
                 done = f"Restored {revision}, and published it as {import_line(file, request.user)}."

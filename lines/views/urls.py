@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from lines.views import exchange, files, keeping, lines, problems, revisions, runs, variables
+from lines.views import exchange, files, keeping, lines, problems, revisions, runs, taking_over, variables
 from lines.views.from_file import pages as from_file
 
 _of_a_line = [
@@ -15,6 +15,7 @@ _of_a_line = [
     path("export/with-bases/", exchange.export_with_bases, name="line_export_with_bases"),
     path("duplicate/", keeping.duplicate, name="line_duplicate"),
     path("archive/", keeping.archive, name="line_archive"),
+    path("take-over/", taking_over.take_over_page, name="line_take_over"),
     path("package/", keeping.package, name="line_package"),
     path("variables/", variables.server_variables, name="line_variables"),
     path("variables/save/", variables.save_server_variables, name="line_variables_save"),

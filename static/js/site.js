@@ -19,11 +19,33 @@ document.addEventListener("change", ({ target }) => {
   target.reportValidity();
 });
 
-// Once the session has ended, a part of the page would be replaced by the sign-in page.
+// A form that waited for the sign-in goes on by itself.
+document.querySelector("form[data-send-at-once]")?.requestSubmit();
+
+// A link with data-back goes back in the history, where the browser has the form as it was filled in.
+document.addEventListener("click", (event) => {
+  if (!event.target.closest("a[data-back]") || document.referrer !== event.target.closest("a").href) return;
+  event.preventDefault();
+  history.back();
+});
+
+// Signing in again, in any tab, changes the token against forgery.
+document.addEventListener("htmx:configRequest", ({ detail }) => {
+  const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1];
+  if (token) detail.headers["X-CSRFToken"] = token;
+  delete detail.parameters.csrfmiddlewaretoken;
+});
+
+let typed = false;
+document.addEventListener("input", () => (typed = true));
+
+// Once the session has ended, a part of the page would be replaced by the sign-in page. A reload loses what was typed.
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
-  if (new URL(detail.xhr.responseURL).pathname !== "/sign-in/") return;
+  const signedOut = new URL(detail.xhr.responseURL).pathname === "/sign-in/";
+  document.getElementById("signed-out").hidden = !signedOut && detail.xhr.status !== 403;
+  if (!signedOut) return;
   detail.shouldSwap = false;
-  location.reload();
+  if (!typed && detail.requestConfig.verb === "get") location.reload();
 });
 
 // htmx says nothing when a request fails, so the page would seem to be up to date.

@@ -1,6 +1,7 @@
 import pytest
 
-from connections.usage import uses
+from collectorweb.declarations.fields import Kind
+from collectorweb.dependants import uses_of
 from lines.models import Line
 from tests.connections.support import chain, publish, run, source, stored, target
 
@@ -61,7 +62,7 @@ def test_uses_are_found_in_drafts_revisions_and_pinned_calls():
     publish(chain(source("New_a"), target("New_b", keys=["id"]), id="part"))
     publish(calling("part", revision=old.hash))
     Line.objects.get(pk="part").replace_draft(chain(source("Next_a"), id="part"))
-    assert {name: [(use.name, use.how) for use in found] for name, found in uses().items()} == {
+    assert {name: [(use.name, use.how) for use in found] for name, found in uses_of(Kind.CONNECTION).items()} == {
         "new": [("part", "reads New_a (published)"), ("part", "writes New_b (published)")],
         "next": [("part", "reads Next_a (draft)")],
         "old": [("part", 'reads Old_a (revision 1, which "top" calls)')],
@@ -72,6 +73,6 @@ def test_a_waiting_delivery_is_a_use(payroll, tmp_path):
     stored("Gone", "csv", path=str(tmp_path / "unmounted"))
     waiting = run(chain(source("Pay_pay"), target("Gone_out", keys=["id"])))
     publish(chain(source("Pay_pay")))
-    assert [(use.url, use.how) for use in uses()["gone"]] == [
+    assert [(use.url, use.how) for use in uses_of(Kind.CONNECTION)["gone"]] == [
         (f"/runs/{waiting.pk}/", "has yet to deliver Gone_out (upsert)")
     ]

@@ -1,8 +1,11 @@
 """Who may use an address. The `routes` module in each app's tests lists that app's addresses in these terms."""
 
-EVERYONE = {"stranger", "no role", "reviewer", "editor", "admin"}
-SIGNED_IN = EVERYONE - {"stranger"}
-ANY_ROLE = {"reviewer", "editor", "admin"}
+ANY_ROLE = {"viewer", "reviewer", "editor", "admin"}
+"""A viewer only with GET."""
+VIEWERS_POST_TOO = ANY_ROLE | {"viewer who posts"}
+"""For a person's own account, and for questions that store nothing."""
+SIGNED_IN = VIEWERS_POST_TOO | {"no role"}
+EVERYONE = SIGNED_IN | {"stranger"}
 REVIEWERS = {"reviewer", "admin"}
 EDITORS = {"editor", "admin"}
 ADMINS = {"admin"}

@@ -38,7 +38,8 @@ def faults_at(route, url, who, client):
     if not taken:
         yield "takes no method"
     for method, answer in taken.items():
-        allowed = who in BY_METHOD.get((method, route), ROUTES[route])
+        asker = "viewer who posts" if who == "viewer" and method != "GET" else who
+        allowed = asker in BY_METHOD.get((method, route), ROUTES[route])
         if turned_away(answer) == allowed or answer.status_code == 500:
             yield f"{method} gives {answer.status_code}"
         if SECRET.encode() in answer.body:
@@ -48,7 +49,7 @@ def faults_at(route, url, who, client):
 
 
 def test_each_address_opens_to_its_roles_and_to_nobody_else(world, signed_in):
-    people = {"no role": signed_in(), **{role: signed_in(role) for role in ("reviewer", "editor", "admin")}}
+    people = {"no role": signed_in(), **{role: signed_in(role) for role in ("viewer", "reviewer", "editor", "admin")}}
     callers = [("stranger", "", Client()), *((who, "", client) for who, client in people.items())]
     for who, client in people.items():
         callers.append((who, "api/", Client(headers={"Authorization": f"Bearer {Token.issue(client.user, 'walk')}"})))

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
+from collectorweb.dependants import able_to_run, stopped_since
 from collectorweb.management.base import HomeCommand
 from connections.exchange import MAX_BYTES, ImportRefused
 from connections.exchange.importing import import_connections
@@ -20,6 +21,7 @@ class Command(HomeCommand):
         )
 
     def handle(self, *args: Any, file: Path, agent_settings: Path | None, **options: Any) -> None:
+        could_run = able_to_run()
         try:
             if agent_settings:
                 result = import_connections(_read(file), _read(agent_settings), agent_settings.absolute().parent, None)
@@ -30,7 +32,7 @@ class Command(HomeCommand):
         for verb, connections in (("Created", result.created), ("Updated", result.updated)):
             for connection in connections:
                 self.stdout.write(f"{verb} {connection.identifier} ({connection.package_title}).")
-        for note in result.notes:
+        for note in [*result.notes, *stopped_since(could_run)]:
             self.stdout.write(f"Warning: {note}")
 
 

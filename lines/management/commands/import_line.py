@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
+from collectorweb.dependants import able_to_run, stopped_since
 from collectorweb.errors import Refused
 from collectorweb.management.base import HomeCommand
 from lines.engine.errors import LineError
@@ -18,9 +19,16 @@ class Command(HomeCommand):
         parser.add_argument("--with-base", action="store_true", help="take the base snapshots of an exported ZIP file")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        waiting: list[Path] = options["files"]
+        could_run = able_to_run()
+        try:
+            self._import_all(options["files"], options["with_base"])
+        finally:
+            for stopped in stopped_since(could_run):
+                self.stderr.write(f"Warning: {stopped}")
+
+    def _import_all(self, waiting: list[Path], with_base: bool) -> None:
         while waiting:
-            faults = {path: fault for path in waiting if (fault := self._import(path, options["with_base"]))}
+            faults = {path: fault for path in waiting if (fault := self._import(path, with_base))}
             if len(faults) == len(waiting):
                 raise CommandError("\n".join(f"{path}: {fault}" for path, fault in faults.items()))
             waiting = list(faults)

@@ -151,7 +151,10 @@ export const redo = () => travel("future", "past");
 
 export function publish() {
   return saving(async () => {
-    const answer = await send("publish", []);
+    let answer = await send("publish", []);
+    while (answer.stops && confirm(["If you publish this:", ...answer.stops, "Publish it anyway?"].join("\n\n"))) {
+      answer = await send("publish", [["confirm", answer.confirmation]]);
+    }
     if (answer.state) {
       draft.state = answer.state;
       // Undoing a rename would now change a published id.

@@ -14,14 +14,14 @@ def test_the_list_shows_each_lines_last_real_run(editor, line):
 def test_archived_lines_are_listed_apart(editor, line):
     Line.objects.create(id="old", archived=True)
     response = editor.get("/lines/")
-    assert [found.id for found, _ in response.context["active"]] == ["hr"]
+    assert [found.id for found, *_ in response.context["active"]] == ["hr"]
     assert "1 archived line" in text_of(response)
 
 
 def test_the_list_is_searched_by_name_and_id(editor, line):
     Line.objects.create(id="badges")
-    assert [found.id for found, _ in editor.get("/lines/?q=peop").context["active"]] == ["hr"]
-    assert [found.id for found, _ in editor.get("/lines/?q=BADG").context["active"]] == ["badges"]
+    assert [found.id for found, *_ in editor.get("/lines/?q=peop").context["active"]] == ["hr"]
+    assert [found.id for found, *_ in editor.get("/lines/?q=BADG").context["active"]] == ["badges"]
 
 
 def test_the_list_takes_no_more_queries_for_more_lines(editor, line, django_assert_max_num_queries):
