@@ -25,6 +25,8 @@ class Case:
     """The larger of the two."""
     write: Callable[[Path, int], Settings]
     """Writes the inputs, and gives the line."""
+    failure: str = ""
+    """Words of the error, for a case that measures how soon a run is refused."""
 
 
 def chain(*components: Settings, secondary: Settings | None = None, **settings: object) -> Settings:
@@ -73,6 +75,30 @@ def windowed_join(folder: Path, size: int) -> Settings:
     return through(join, secondary={"type": "csv_source", "path": "posts.csv", "attributes": dates})(folder, size)
 
 
+def one_group_of_all(folder: Path, size: int) -> Settings:
+    names = [f"uid=user{number},ou=People,dc=example,dc=org" for number in range(size)]
+    staff.write_csv(folder / "users.csv", ["dn"], ([name] for name in names))
+    staff.write_csv(folder / "groups.csv", ["name", "member"], [["everyone", "|".join(names)]])
+    members = [{"name": "member", "multivalued": True, "separator": "|"}]
+    join = {"type": "join", "secondary": "other", "keys": [{"main": "dn", "secondary": "member"}], "on_many": "collect"}
+    return chain(
+        {"type": "csv_source", "path": "users.csv", "separator": ","},
+        {**join, "attributes": [{"from": "name", "to": "groups"}]},
+        secondary={"type": "csv_source", "path": "groups.csv", "separator": ",", "attributes": members},
+    )
+
+
+def many_to_many(folder: Path, size: int, secondary_size: int) -> Settings:
+    """Every record has the same key."""
+    staff.write_csv(folder / "people.csv", ["number", "team"], ((str(number), "A") for number in range(size)))
+    staff.write_csv(folder / "desks.csv", ["key", "label"], (("A", str(number)) for number in range(secondary_size)))
+    return chain(
+        {"type": "csv_source", "path": "people.csv"},
+        {**BY_TEAM, "type": "join", "secondary": "other", "on_many": "each"},
+        secondary={"type": "csv_source", "path": "desks.csv"},
+    )
+
+
 def line_per_record(folder: Path, size: int) -> Settings:
     source = {"type": "csv_source", "path": "teams.csv", "limit": 5}
     called = chain(source, update("for", "{config.who}"), id="called", variables={"who": ""})
@@ -117,6 +143,11 @@ CASES = {
             secondary={"type": "csv_source", "path": "staff.csv"},
         ),
     ),
+    "join to one group of all": Case(70_000, one_group_of_all),
+    "many-to-many join, 1,000 matches each": Case(10_000, partial(many_to_many, secondary_size=1_000)),
+    "many-to-many join, refused": Case(
+        200_000, lambda folder, size: many_to_many(folder, size, size), failure="multiplies the records"
+    ),
     "uncached join": Case(
         2_000,
         through(
@@ -149,8 +180,8 @@ def second_night(case: Case, size: int) -> Measured:
     with TemporaryDirectory() as temporary:
         folder = Path(temporary)
         (folder / "line.yaml").write_text(yaml.safe_dump(case.write(folder, size)))
-        run_line(folder)
-        return run_line(folder)
+        run_line(folder, failure=case.failure)
+        return run_line(folder, failure=case.failure)
 
 
 def main() -> None:

@@ -24,8 +24,11 @@ class Measured:
         return json.loads(self.printed)
 
 
-def measure(folder: Path, *arguments: object) -> Measured:
-    """Runs Python in a folder, with its data folder inside. A child's peak memory starts at ours, so stay small."""
+def measure(folder: Path, *arguments: object, failure: str = "") -> Measured:
+    """Runs Python in a folder, with its data folder inside. A child's peak memory starts at ours, so stay small.
+
+    With `failure`, the process must fail and print those words.
+    """
     environment = {**os.environ, "COLLECTOR_HOME": str(folder / "home"), "DATABASE_URL": "", "PYTHONPATH": str(ROOT)}
     # As in an installed copy, the product's modules are compiled once.
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -35,14 +38,14 @@ def measure(folder: Path, *arguments: object) -> Measured:
     ) as process:
         printed = process.stdout.read() if process.stdout else ""
         _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{' '.join(map(str, arguments))} failed: {printed}")
+    if bool(status) != bool(failure) or failure not in printed:
+        raise SystemExit(f"{' '.join(map(str, arguments))} did not end as it should: {printed}")
     return Measured(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, printed)
 
 
-def product(folder: Path, *arguments: object) -> Measured:
-    return measure(folder, "-m", "collectorweb", *arguments)
+def product(folder: Path, *arguments: object, failure: str = "") -> Measured:
+    return measure(folder, "-m", "collectorweb", *arguments, failure=failure)
 
 
-def run_line(folder: Path, *options: str) -> Measured:
-    return product(folder, "run_line", "line.yaml", "--json", "--force", *options)
+def run_line(folder: Path, *options: str, failure: str = "") -> Measured:
+    return product(folder, "run_line", "line.yaml", "--json", "--force", *options, failure=failure)

@@ -20,6 +20,7 @@ CARRIES: dict[str, tuple[str, str]] = {
     Carries.DELETED: ("Deleted", "dash-circle-fill"),
     Carries.UNCHANGED: ("Unchanged", "check-circle"),
     Carries.ALL: ("All incoming", "chevron-double-right"),
+    Carries.UNMATCHED: ("Unmatched secondary", "question-circle-fill"),
 }
 """The words and the icon for what a transition carries."""
 
@@ -56,22 +57,20 @@ def _component(document: Data, component: Data) -> Data:
         "position": component.get("position"),
         "start": component["id"] == document.get("start"),
         "end": component["id"] == document.get("end"),
-        "dispatches": dispatches(component),
+        "compares": model.keeps_base,
+        "canCarry": model.can_carry(),
         "readsFile": model.reads_files,
     }
 
 
-def dispatches(component: Data) -> bool:
-    """Whether its transitions say which records they carry."""
-    return component_type(component["type"]).keeps_base
-
-
 def _transitions(document: Data) -> Iterator[Data]:
     numbers: Counter[str] = Counter()
-    dispatchers = {item["id"] for item in document["components"] if dispatches(item)}
+    comparing = {item["id"] for item in document["components"] if component_type(item["type"]).keeps_base}
     for index, transition in enumerate(document["transitions"]):
         numbers[transition["from"]] += 1
-        carries = transition.get("carries", Carries.ALL) if transition["from"] in dispatchers else ""
+        carries = transition.get("carries", Carries.ALL)
+        if carries == Carries.ALL and transition["from"] not in comparing:
+            carries = ""
         words, icon = CARRIES.get(carries, ("", ""))
         yield {
             "subject": f"transition:{index}",

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from django.contrib.auth.models import User
 from django.template.loader import render_to_string
@@ -19,9 +19,8 @@ from connections.models import Connection
 from lines.components import REGISTRY, component_type, not_installed
 from lines.components.document import Data
 from lines.editor.drafts import published_ids
-from lines.editor.outline import dispatches
 from lines.editor.structure import component_in, is_source, references, transition_in
-from lines.engine.definition import LineDefinition, Transition
+from lines.engine.definition import Carries, LineDefinition, Transition
 from lines.engine.zones import zone_names
 from lines.models import Line
 
@@ -39,8 +38,20 @@ class LineSettings(LineDefinition, title="Line"):
         return ("format", "id", "components", "transitions")
 
 
-class _AfterDataFilter(Transition):
+class _Carrying(Transition):
     tabs: ClassVar = {"Transition": ["carries", "condition", "label", "origin", "to"]}
+
+
+class _AfterDataFilter(_Carrying):
+    carries: Literal[
+        Carries.NEW, Carries.CHANGED, Carries.NEW_OR_CHANGED, Carries.UNCHANGED, Carries.DELETED, Carries.ALL
+    ] = Carries.ALL
+    """Which of the data filter's records take this transition."""
+
+
+class _AfterJoin(_Carrying):
+    carries: Literal[Carries.ALL, Carries.UNMATCHED] = Carries.ALL
+    """`all` takes the records that leave the join, and `unmatched` the secondary records that matched nothing."""
 
 
 class _Plain(Transition):
@@ -72,8 +83,7 @@ class Properties:
             self._locked = ["id"] if key in published_ids(line) else []
         elif self._kind == "transition" and re.fullmatch(r"[0-9]{1,9}", key):
             self._settings = transition_in(document, int(key))
-            carries = "carries" in self._settings or dispatches(component_in(document, self._settings["from"]))
-            self._model = _AfterDataFilter if carries else _Plain
+            self._model = _transition_model(document, self._settings)
         elif subject == "line":
             self._settings, self._model = document, LineSettings
         else:
@@ -83,7 +93,7 @@ class Properties:
         form = DeclarationForm(self._model, self._settings, suggest=self._suggest, locked=self._locked, previews=True)
         if self._locked:
             form.add_to_tab("General", mark_safe(render_to_string("editor/published_id.html")))
-        if self._kind == "component" and dispatches(self._settings):
+        if self._kind == "component" and component_type(self._settings["type"]).keeps_base:
             bases = self._line.bases.filter(path=self._settings["id"]).select_related("snapshot", "commit")
             form.add_to_tab("Base", mark_safe(render_to_string("editor/bases.html", {"bases": bases})))
         return form
@@ -140,6 +150,16 @@ class Properties:
                 "secondary": item["id"] in entering,
             }.get(setting, True)
         ]
+
+
+def _transition_model(document: Data, transition: Data) -> type[Transition]:
+    """Offers what its origin can give. A value that does not fit stays in the form, so that it can be changed."""
+    origin = component_type(component_in(document, transition["from"])["type"])
+    if transition.get("carries", Carries.ALL) not in origin.can_carry():
+        return _Carrying
+    if origin.keeps_base:
+        return _AfterDataFilter
+    return _AfterJoin if origin.gives_unmatched else _Plain
 
 
 def _option(value: str, name: str) -> Option:

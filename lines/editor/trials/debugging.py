@@ -9,9 +9,10 @@ from lines.editor.findings import findings
 from lines.editor.trials.records import RecordTable, texts_of
 from lines.editor.trials.trial import Trial
 from lines.engine.batch import EVENTS, POSITION, Batch
+from lines.engine.definition import Carries
 from lines.engine.errors import InvalidLine, LineError, Problem
 from lines.engine.execution import execute
-from lines.engine.step import Plan
+from lines.engine.step import Plan, Step
 from lines.engine.tracing import KEPT_RECORDS, Kept, Trace
 
 _LOG_LINES = 500
@@ -79,6 +80,15 @@ class _Report:
             "entered": self._passages(trace.entered[name]),
             "left": self._passages(trace.left[name]),
             "verdicts": verdicts,
+            "unmatched": self._unmatched(step) if step.carries_unmatched else None,
+        }
+
+    def _unmatched(self, step: Step) -> Data:
+        graph, name = self._plan.graph, step.component.id
+        return {
+            "source": graph.source_of[graph.secondaries[name].transition.origin],
+            "columns": step.schema_of(Carries.UNMATCHED).names,
+            **self._passages(self._trace.unmatched[name]),
         }
 
     def _transition(self, index: int) -> Data:

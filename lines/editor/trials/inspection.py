@@ -12,7 +12,7 @@ from lines.editor.trials.offers import offers
 from lines.editor.trials.sketch import Sketch, mended
 from lines.editor.trials.trial import Trial, altered
 from lines.engine.component import Source
-from lines.engine.definition import BUILT_IN_VARIABLES, LineDefinition
+from lines.engine.definition import BUILT_IN_VARIABLES, Carries, LineDefinition
 from lines.engine.errors import InvalidLine, Problem
 from lines.engine.javascript.analysis import analyse_script
 from lines.engine.schema import Attribute, Schema
@@ -44,7 +44,8 @@ def inspect(trial: Trial) -> Data:
             scopes[f"component:{data['id']}"] = list(_scopes(trial, step, data))
     for index, transition in enumerate(document["transitions"]):
         if step := steps.get(transition["from"]):
-            scopes[f"transition:{index}"] = [((), step.outgoing)]
+            carries = Carries.UNMATCHED if transition.get("carries") == Carries.UNMATCHED else Carries.ALL
+            scopes[f"transition:{index}"] = [((), step.schema_of(carries))]
     scopes["line"] = [((), Schema().put(*(item for step in steps.values() for item in step.outgoing)))]
     numbers = {schema: at for at, schema in enumerate(dict.fromkeys(s for found in scopes.values() for _, s in found))}
     host = trial.context().host

@@ -23,9 +23,14 @@ async function reshape(operation, next) {
   if (!document.activeElement.closest("#properties, #palette-search:not(:placeholder-shown), dialog")) focusSelection();
 }
 
+// The first transition from a join takes its main records, as nearly every line wants. Its properties can change that.
+function mustAskWhatItCarries({ id, compares, canCarry }) {
+  return compares || (canCarry.length > 1 && draft.state.transitions.some(({ from }) => from === id));
+}
+
 // Gives the ends of a transition and what it carries, or nothing if the dialog is cancelled.
 async function askTransition({ from, to, fixed }) {
-  if (fixed && !component(from).dispatches) return { from, to };
+  if (fixed && !mustAskWhatItCarries(component(from))) return { from, to };
   const form = byId("connect-dialog").firstElementChild;
   const options = (fits) => draft.state.components.filter(fits).map(({ id, title }) => new Option(id === title ? id : `${title} (${id})`, id));
   form.reset();
@@ -34,7 +39,9 @@ async function askTransition({ from, to, fixed }) {
   form.elements.from.onchange = () => {
     const origin = component(form.elements.from.value);
     form.elements.to.replaceChildren(...options((each) => each !== origin && each.family !== "source"));
-    byId("connect-carries").hidden = byId("connect-carries").disabled = !origin.dispatches;
+    byId("connect-carries").hidden = byId("connect-carries").disabled = origin.canCarry.length < 2;
+    for (const choice of form.elements.carries) choice.closest("label").hidden = choice.disabled = !origin.canCarry.includes(choice.value);
+    form.elements.carries.value = origin.canCarry[0];
   };
   form.elements.from.onchange();
   form.elements.to.required = !fixed;

@@ -19,7 +19,7 @@ const counts = () => last.run.transitions.map(({ crossed }) => crossed.count);
 const note = (text) => make("p.empty-state", {}, text);
 
 function follow(id, position, row) {
-  const steps = journey(last.run, last.outline, traced(id).source, position);
+  const steps = journey(last.run, last.outline, id, position);
   if (!steps.length) return;
   const taken = steps.flatMap(({ ways }) => ways.filter(({ crossed }) => crossed.length).map(({ transition }) => transition.subject));
   const path = new Set([...steps.map((step) => `component:${step.id}`), ...taken]);
@@ -57,18 +57,20 @@ function recordsAt(subject) {
   if (!component) return [note("No record gets here.")];
   const [{ count, passages }, place] =
     transition ? [run.transitions[transition.index].crossed, `crossed ${titleOf(transition.from)} → ${titleOf(transition.to)}`]
-    : part.dispatches ? [component.entered, `entered ${part.title}`]
+    : part.compares ? [component.entered, `entered ${part.title}`]
     : [component.left, `left ${part.title}`];
   if (!count) return [note(`No record ${place}.`)];
   const kept = count > passages.length ? `, of which ${passages.length.toLocaleString("en")} are kept` : "";
-  const compares = !transition && part.dispatches;
+  const compares = !transition && part.compares;
   const eventful = passages.some(([, , events]) => events.length);
-  const headings = [...(compares ? ["Result"] : []), ...(eventful ? ["Events"] : []), ...component.columns];
+  const unmatched = transition?.carries === "unmatched";
+  const { columns } = unmatched ? component.unmatched : component;
+  const headings = [...(compares ? ["Result"] : []), ...(eventful ? ["Events"] : []), ...columns];
   return table(`${counted(count, "record")} ${place}${kept}. Pick one to follow its path.`, headings, passages, ([position, number, events]) => {
     const record = new Map(Object.entries(run.records[number]));
-    const cells = component.columns.map((name) => (record.has(name) ? valueOf(record.get(name)) : ""));
+    const cells = columns.map((name) => (record.has(name) ? valueOf(record.get(name)) : ""));
     const result = compares ? [component.verdicts[position] ?? "not compared"] : [];
-    return [component.id, position, [...result, ...(eventful ? [make("span.debug-event", {}, events.join(", "))] : []), ...cells]];
+    return [unmatched && !transition.secondary ? transition.to : component.id, position, [...result, ...(eventful ? [make("span.debug-event", {}, events.join(", "))] : []), ...cells]];
   });
 }
 
@@ -83,13 +85,17 @@ const views = {
   log: () => [last.run.log.length ? make("pre.debug-log", {}, last.run.log.join("\n")) : note("Nothing was printed.")],
 };
 
-function outcome({ changes, holds, outputs, partial }) {
+function outcome({ changes, components, holds, outputs, partial }) {
   const deleted = (number) => (partial ? "Deletions are not known from part of the input" : `${number.toLocaleString("en")} deleted`);
   const compared = changes.map((found) => {
     const kinds = ["new", "changed", "unchanged"].map((kind) => `${found[kind].toLocaleString("en")} ${kind}`).join(", ");
     return `${titleOf(found.path)}: ${kinds}${partial ? "." : ","} ${deleted(found.deleted)}.`;
   });
-  const lines = [...compared, ...holds, ...outputs];
+  const unmatched = components.filter((component) => component.unmatched).map(({ id, unmatched: { count } }) => {
+    const unknown = partial && !count;
+    return `${titleOf(id)}: ${unknown ? "Unmatched records are not known from part of the input" : `${counted(count, "secondary record")} matched nothing`}.`;
+  });
+  const lines = [...unmatched, ...compared, ...holds, ...outputs];
   return lines.length ? [make("ul.debug-outcome", {}, lines.map((line) => make("li", {}, line)))] : [];
 }
 

@@ -9,18 +9,22 @@ function differences(before, after) {
   return [...names].filter((name) => !same(before[name], after[name])).map((name) => [name, before[name], after[name]]);
 }
 
-function stepAt(run, outline, component, position) {
+const carriesUnmatched = ({ carries }) => carries === "unmatched";
+
+// `unmatched` says that the record is a secondary one, which leaves this join because it matched nothing.
+function stepAt(run, outline, component, position, unmatched = false) {
   const here = ({ passages }) => passages.filter(([at]) => at === position);
   const ways = outline.transitions
-    .filter(({ from }) => from === component.id)
+    .filter((transition) => transition.from === component.id && carriesUnmatched(transition) === unmatched)
     .map((transition) => {
       const { crossed, tested } = run.transitions[transition.index];
       const results = tested.filter(([at]) => at === position).map(([, result]) => result);
       return { transition, crossed: here(crossed), results };
     });
-  const { dispatches } = outline.components.find(({ id }) => id === component.id);
-  const entered = here(component.entered);
-  const left = dispatches ? (ways.find(({ crossed }) => crossed.length)?.crossed ?? entered) : here(component.left);
+  const { compares } = outline.components.find(({ id }) => id === component.id);
+  const [entering, leaving] = unmatched ? [component.unmatched, component.unmatched] : [component.entered, component.left];
+  const entered = here(entering);
+  const left = compares ? (ways.find(({ crossed }) => crossed.length)?.crossed ?? entered) : here(leaving);
   if (!entered.length && !left.length) return null;
   // Which record came of which is certain only if one entered, or as many left as entered.
   const originOf = (at) => (entered.length === 1 || entered.length === left.length ? (entered[at] ?? entered[0]) : null);
@@ -35,14 +39,32 @@ function stepAt(run, outline, component, position) {
     entered: entered.length,
     records,
     ways,
-    events: [...logged, ...(dispatches ? [] : unlogged.map((name) => ({ name, message: "" })))],
-    verdict: component.verdicts[position] ?? (dispatches && (entered.length ? "not compared" : "deleted")),
-    incomplete: [component.entered, component.left].some(({ count, passages }) => count > passages.length),
+    events: [...logged, ...(compares ? [] : unlogged.map((name) => ({ name, message: "" })))],
+    verdict: unmatched ? "unmatched" : component.verdicts[position] ?? (compares && (entered.length ? "not compared" : "deleted")),
+    incomplete: [entering, leaving].some(({ count, passages }) => count > passages.length),
   };
 }
 
-// `source` tells records apart where two sources read one file.
-export function journey(run, outline, source, position) {
-  const members = run.components.filter((component) => component.source === source);
-  return members.map((component) => stepAt(run, outline, component, position)).filter(Boolean);
+// The ids of the components that records reach from some transitions on, without becoming a join's secondary ones.
+function reached(outline, transitions) {
+  const ids = new Set(transitions.map(({ to }) => to));
+  for (const id of ids) {
+    for (const way of outline.transitions) if (way.from === id && !way.secondary && !carriesUnmatched(way)) ids.add(way.to);
+  }
+  return ids;
+}
+
+// The way of the record that was seen at the component `id`, which tells records apart where two sources read one file.
+export function journey(run, outline, id, position) {
+  const stepsAt = (ids) => run.components.filter((each) => ids.has(each.id)).map((each) => stepAt(run, outline, each, position));
+  const after = (join) => reached(outline, outline.transitions.filter((way) => way.from === join.id && carriesUnmatched(way)));
+  const joins = run.components.filter(({ unmatched }) => unmatched?.passages.some(([at]) => at === position));
+  const source = joins.find((join) => after(join).has(id))?.unmatched.source ?? run.components.find((each) => each.id === id).source;
+  const onward = joins
+    .filter(({ unmatched }) => unmatched.source === source)
+    .flatMap((join) => [stepAt(run, outline, join, position, true), ...stepsAt(after(join))]);
+  const steps = [...stepsAt(reached(outline, [{ to: source }])), ...onward].filter(Boolean);
+  // A record that no source read, such as a deleted one, may also begin after a transition that carries unmatched ones.
+  if (steps.some((step) => step.id === id)) return steps;
+  return stepsAt(new Set(run.components.filter((each) => each.source === source).map((each) => each.id))).filter(Boolean);
 }

@@ -57,7 +57,7 @@ export function places() {
 export function placeAfter(origin) {
   const [place, all] = [places().get(origin?.id), [...places().values()]];
   if (!place) return freePlace({ x: Math.min(...all.map(({ x }) => x), ...(all.length ? [] : [0])), y: all[0]?.y ?? 0 });
-  return freePlace({ x: place.x + COLUMN + (origin.dispatches ? 72 : 0), y: place.y });
+  return freePlace({ x: place.x + COLUMN + (origin.compares ? 72 : 0), y: place.y });
 }
 
 // New places for a component and for all that stand to its right, which free its own.

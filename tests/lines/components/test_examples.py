@@ -60,6 +60,12 @@ def test_current_contracts(examples):
     assert result.raised == [("no contract", 5), ("no contract", 6)]
 
 
+def test_orphan_accounts(examples):
+    result = examples.run(LINES["orphan-accounts"])
+    assert result.column("id") == ["1002", "1004", "1005"]
+    assert result.files == {"out/orphans.csv": b"uid,cn,employeenumber\ngpike,Greta Pike,0987\n"}
+
+
 def test_account_checks(examples):
     result = examples.run(LINES["account-checks"])
     assert result.records == [{"login": "aquill", "mail": "ada.quill@example.org", "roles": ["admin", "user"]}]

@@ -1,5 +1,6 @@
 from datetime import UTC, date, datetime
 
+import pyarrow as pa
 import pytest
 
 from lines.engine.errors import LineError
@@ -252,3 +253,51 @@ def test_a_changed_secondary_value_is_a_change_downstream(bench):
         document["components"].append({"id": "diff", "type": "data_filter", "unique": ["id"]})
         document["transitions"].append({"from": "join", "to": "diff"})
         assert bench.run(document).changes == {"diff": changes}
+
+
+SITES = "id,dept\n1,A\n" + "".join(f"{number},b\n" for number in range(2, 8))
+DESKS = "code,name\nA,x\nA,y\n" + "B,z\n" * 4
+ANY_CASE = [{"main": "dept", "secondary": "code", "match": "ignore_case"}]
+
+
+@pytest.mark.parametrize("batch_size", [1, 3, 100])
+@pytest.mark.parametrize("on_many", ["each", "collect"])
+def test_keys_that_multiply_fail_past_the_limit_and_the_worst_is_named(bench, on_many, batch_size):
+    document = joining(bench, SITES, DESKS, keys=ANY_CASE, on_many=on_many, max_extra_matches=5)
+    with pytest.raises(LineError, match=r'line 6: The key code = "B" multiplies the records: 4 so far each match 4 '):
+        bench.run(document, batch_size=batch_size)
+
+
+def test_the_limit_on_extra_matches_leaves_other_joins_alone(bench):
+    assert len(names(bench, SITES, DESKS, keys=ANY_CASE, on_many="each", max_extra_matches=13)) == 26
+    assert len(names(bench, SITES, DESKS, keys=ANY_CASE, on_many="last", max_extra_matches=0)) == 7
+    assert len(names(bench, "dept\nA\nB\n", DESKS, on_many="each", max_extra_matches=0)) == 6
+    assert len(names(bench, SITES, "code,name\nb,z\n", on_many="each", max_extra_matches=0)) == 7
+
+
+def test_a_query_that_multiplies_fails_too(bench):
+    with pytest.raises(LineError, match='line 3: The query of "other" multiplies the records: it gives 6'):
+        names(bench, SITES, DESKS, cache=False, on_many="each", max_extra_matches=5)
+
+
+def test_the_default_limit_stops_a_join_before_it_makes_a_record(bench):
+    main, secondary = "dept\n" + "A\n" * 20_000, "code,name\n" + "A,x\n" * 20_000
+    with pytest.raises(LineError, match=r'code = "A" multiplies .* limit of 10,000,000 extra matches'):
+        names(bench, main, secondary, on_many="each")
+
+
+@pytest.mark.parametrize("settings", [{"on_many": "collect"}, {"on_many": "each"}, {"select_function": "pick"}])
+def test_a_group_s_members_are_not_repeated_for_each_of_them(bench, settings):
+    members = [f"user{number:0100}" for number in range(1_000)]
+    tables = [{"dept": member} for member in members], [{"code": members, "name": "All"}]
+    pool = pa.default_memory_pool()
+    before = pool.total_bytes_allocated()
+    assert len(names(bench, *tables, script="function pick(base, found) { return found[0]; }", **settings)) == 1_000
+    assert pool.total_bytes_allocated() - before < 30_000_000
+
+
+@pytest.mark.parametrize("on_many", ["first", "each", "collect"])
+def test_large_copies_leave_in_parts_with_the_same_result(bench, monkeypatch, on_many):
+    whole = bench.run(joining(bench, on_many=on_many, on_none="drop")).records
+    monkeypatch.setattr("lines.components.filters.join.joiner.PART_BYTES", 1)
+    assert bench.run(joining(bench, on_many=on_many, on_none="drop")).records == whole

@@ -34,6 +34,24 @@ transitions:
 MONDAY = b"id,name,roles\n1,Ada,a|b\n2,Bob,b\n3,Cy,\n"
 TUESDAY = b"id,name,roles\n1,Ada,a|b\n2,Robert,b\n4,Di,\n"
 
+ORPHANS_LINE = """\
+format: 1
+id: orphans
+start: people
+components:
+  - {id: people, type: csv_source, path: hr.csv}
+  - {id: accounts, type: csv_source, path: accounts.csv}
+  - {id: match, type: join, secondary: accounts, keys: [{main: id, secondary: owner}], attributes: [{from: login}]}
+  - {id: staff, type: route}
+  - {id: orphans, type: file_target, path: orphans.csv}
+transitions:
+  - {from: people, to: match}
+  - {from: accounts, to: match}
+  - {from: match, to: staff}
+  - {from: match, to: orphans, carries: unmatched}
+"""
+ACCOUNTS = b"owner,login\n1,ada\n9,ghost\n3,cy\n"
+
 
 class Desk:
     """An open editor: asks what the page's scripts ask, for the version that it last saw."""

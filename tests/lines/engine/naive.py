@@ -101,9 +101,10 @@ class Line:
     def leaving(self, name):
         return [way for way in self.ways if way["from"] == name]
 
-    def leave(self, component, record):
-        true = [way for way in self.leaving(component["id"]) if self.allows(component, way, record)]
-        if component["id"] == self.document.get("end"):
+    def leave(self, component, record, carries="all"):
+        ways = [way for way in self.leaving(component["id"]) if way.get("carries", "all") == carries]
+        true = [way for way in ways if self.allows(component, way, record)]
+        if component["id"] == self.document.get("end") and carries == "all":
             self.sink(deepcopy(record))
         for way in true[:1] if component.get("follow_one_link") else true:
             self.enter(self.components[way["to"]], deepcopy(record))
@@ -249,6 +250,7 @@ class Line:
             yield record
             return
         keys = set(record.items(join["keys"][0]["main"])) - {""}
+        self.memory[join["id"]] += keys
         found = [row["name"] for row in self.world.tables["lookup.csv"] if row["k"] in keys]
         self.raise_event(join, record, join["none_event"], when=not found)
         self.raise_event(join, record, join["many_event"], when=len(found) > 1)
@@ -259,6 +261,11 @@ class Line:
             copy = deepcopy(record)
             copy.values["name"] = value
             yield copy
+
+    def flush_join(self, join):
+        for number, row in enumerate(self.world.tables["lookup.csv"], 2):
+            if row["k"] not in self.memory[join["id"]]:
+                self.leave(join, Record({**deepcopy(row), "silo": self.document["id"]}, number), "unmatched")
 
     def line_call(self, call, record):
         called = self.called[call["id"]]

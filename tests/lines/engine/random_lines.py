@@ -5,7 +5,11 @@ from hypothesis import strategies as st
 from tests.lines.engine.naive import LIST_ACTIONS, SCRIPT
 from tests.lines.engine.support import chain, line
 
-LOOKUP = [{"k": "a", "name": "Ann"}, {"k": "b", "name": "Bob"}, {"k": "a", "name": "Al"}, {"k": "a", "name": "Amy"}]
+LOOKUP = [
+    {"id": str(number), "k": key, "v": "x", "tags": ["b"], "name": name}
+    for number, (key, name) in enumerate([("a", "Ann"), ("b", "Bob"), ("a", "Al"), ("d", "Di"), ("a", "Amy")], 7)
+]
+"""It has the main table's attributes, so that any filter can take the records that a join leaves unmatched."""
 ATTRIBUTES = [{"name": "id"}, {"name": "k"}, {"name": "v"}, {"name": "tags", "multivalued": True, "separator": "|"}]
 WHOLE = chain(
     {"type": "csv_source", "path": "lookup.csv"}, {"type": "route", "event": "called"}, id="whole", script=SCRIPT
@@ -99,8 +103,8 @@ def conditions(stateful):
 
 
 @st.composite
-def lines(draw, id="test", tags_are_a_list=True):
-    """A line, the lines that it calls, and whether `tags` is a list at its ending point."""
+def lines(draw, id="test", tags_are_a_list=True, first=None):
+    """A line, the lines that it calls, and whether `tags` is a list at its ending point. `first` is a filter's type."""
     top = id == "test"
     source = {"type": "csv_source", "path": "in.csv", "attributes": ATTRIBUTES} if top else {"type": "input_source"}
     components, ways, called = [{"id": "in", **source}], [], {"whole": WHOLE}
@@ -109,20 +113,25 @@ def lines(draw, id="test", tags_are_a_list=True):
     for number in range(draw(st.integers(2, 6) if top else st.integers(1, 3))):
         name = f"{id}{number}"
         origins = draw(st.lists(pick(list(reversed(main))), min_size=1, max_size=3))
-        is_list[name] = any(is_list[origin] for origin in origins)
+        unmatched = [main[origin]["type"] == "join" and draw(st.booleans()) for origin in origins]
+        is_list[name] = any(unmatched) or any(is_list[origin] for origin in origins)
         choices = filters(name, is_list[name], stateful)
-        kind = draw(pick([kind for kind in choices if top or kind != "line_call"]))
+        kinds = [first] if first and not number else [kind for kind in choices if top or kind != "line_call"]
+        kind = draw(pick(kinds))
         main[name] = {"id": name, "type": kind, "follow_one_link": draw(pick([False, False, True]))}
         main[name] |= draw(choices[kind])
         components.append(main[name])
-        for origin in origins:
+        for origin, carries_unmatched in zip(origins, unmatched, strict=True):
             more = {"condition": draw(conditions(stateful))} if draw(pick([False, False, True])) else {}
             if main[origin]["type"] == "data_filter":
                 more["carries"] = draw(pick(["all", "new", "changed", "new_or_changed", "unchanged", "deleted"]))
+            if carries_unmatched:
+                more["carries"] = "unmatched"
             ways.append((f"{origin}>{name}", more))
         is_list[name] = {"enumeration": False, "group": True}.get(kind, is_list[name])
         if kind == "join":
-            components.append({"id": f"{name}-lookup", "type": "csv_source", "path": "lookup.csv"})
+            lookup = {"type": "csv_source", "path": "lookup.csv", "attributes": [*ATTRIBUTES, {"name": "name"}]}
+            components.append({"id": f"{name}-lookup", **lookup})
             ways.append((f"{name}-lookup>{name}", {}))
         if main[name].get("line") == name:
             called[name], _, is_list[name] = draw(lines(name, is_list[name]))

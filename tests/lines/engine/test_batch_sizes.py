@@ -40,6 +40,21 @@ def text_of(rows):
 @settings(max_examples=int(os.environ.get("RANDOM_LINES", 50)))
 @given(random_lines.lines(), random_lines.tables, random_lines.tables)
 def test_every_batch_size_agrees_with_the_naive_interpreter(drawn, yesterday, today):
+    assert_agreement(drawn, yesterday, today)
+
+
+@seed(int(os.environ.get("RANDOM_SEED", 1)))
+@settings(max_examples=int(os.environ.get("RANDOM_LINES", 15)))
+@given(
+    random_lines.lines(first="join").filter(lambda drawn: "unmatched" in repr(drawn)),
+    random_lines.tables,
+    random_lines.tables,
+)
+def test_so_do_lines_with_unmatched_secondary_records(drawn, yesterday, today):
+    assert_agreement(drawn, yesterday, today)
+
+
+def assert_agreement(drawn, yesterday, today):
     document, called, _ = drawn
     with TemporaryDirectory() as folder:
         bench, bases = Bench(Path(folder)), {}
@@ -48,13 +63,14 @@ def test_every_batch_size_agrees_with_the_naive_interpreter(drawn, yesterday, to
             bench.publish(other)
         if "data_filter" in repr(drawn):
             bench.write("in.csv", text_of(yesterday))
-            assert observed(bench.run(document)) == expected(document, called, yesterday, bases)
+            assert observed(bench.run(document, force=True)) == expected(document, called, yesterday, bases)
         bench.write("in.csv", text_of(today))
         wanted = expected(document, called, today, bases)
         results = [bench.run(document, batch_size=size, dry_run=True) for size in (1, 3, BATCH_SIZE)]
         for result in results:
             assert observed(result) == wanted
             assert sorted(map(repr, result.events)) == sorted(map(repr, results[0].events))
+            assert len(result.holds) == len(results[0].holds)
             assert (result.records, result.changes) == (results[0].records, results[0].changes)
 
 

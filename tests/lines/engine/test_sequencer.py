@@ -1,7 +1,10 @@
 """The order in which records move, and how long their events last."""
 
+from textwrap import dedent
+
 import pytest
 
+from lines.engine import merging, sequencer
 from lines.engine.errors import Cancelled
 from tests.lines.engine.support import add, chain, line, update
 
@@ -150,3 +153,23 @@ def test_a_cancelled_run_stops_and_disposes(bench):
     with pytest.raises(Cancelled):
         bench.through("id\n1\n", {"type": "script", "on_dispose": "bye"}, script="const bye = () => print('bye');")
     assert bench.log == ["bye"]
+
+
+def rows_of(table):
+    names, *rows = ([cell.strip() for cell in row.split("|")] for row in table.strip().splitlines())
+    return [{name: cell for name, cell in zip(names, row, strict=True) if cell} for row in rows]
+
+
+@SIZES
+def test_the_worked_example_is_true(bench, batch_size):
+    document, table_in, table_out = (dedent(part) for part in sequencer.__doc__.split("\n\n") if part.startswith("  "))
+    bench.source(rows_of(table_in))
+    assert bench.run(f"format: 1\nid: test\n{document}", batch_size=batch_size).records == rows_of(table_out)
+
+
+def test_records_that_wait_on_disk_where_paths_meet_keep_their_order(bench, monkeypatch):
+    monkeypatch.setattr(merging, "_WAITING_BYTES", 0)
+    monkeypatch.setattr("lines.engine.spool.MEMORY_BYTES", 0)
+    components = [bench.source("id\n1\n2\n3\n"), mark("a"), mark("b"), route("out")]
+    result = bench.run(line(components, ["in>a", "in>b", "a>out", "b>out"], end="out"))
+    assert result.column("id") == ["1a", "1b", "2a", "2b", "3a", "3b"]
