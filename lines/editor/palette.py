@@ -32,7 +32,7 @@ def palette(line: Line) -> list[Entry]:
     packaged = Line.objects.filter(packaged__isnull=False, archived=False).exclude(pk=line.pk)
     return [
         *sorted(entries, key=lambda entry: order.index(entry.group)),
-        *map(_packaged, packaged.select_related("packaged")),
+        *map(_entry_for_packaged_line, packaged.select_related("packaged")),
     ]
 
 
@@ -51,7 +51,7 @@ def _stem(type_name: str) -> str:
     return type_name if stem in REGISTRY else stem
 
 
-def _packaged(line: Line) -> Entry:
+def _entry_for_packaged_line(line: Line) -> Entry:
     assert line.packaged
     document = line.packaged.document
     start = next(item for item in document["components"] if item["id"] == document["start"])

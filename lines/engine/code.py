@@ -54,7 +54,7 @@ class Code:
     def run(self, batch: Batch, mode: str, rows: Rows | None = None, **members: object) -> Outcome:
         """Runs on the given rows, or on all."""
         rows = np.arange(len(batch)) if rows is None else rows
-        used = self._used(batch)
+        used = self._only_attributes_used(batch)
         tolerant = self.step.line.definition.on_script_error == "event"
         results: list[Any] = []
         failed = [rows[:0]]
@@ -70,14 +70,14 @@ class Code:
     def produce(self, blank: Batch, mode: str) -> tuple[Batch, bool]:
         """Lets the code fill blank records until it declines. Gives those that it filled, and whether it did."""
         rows = np.arange(len(blank))
-        reply = self._ask(blank, rows, self._used(blank), {"mode": mode})
+        reply = self._ask(blank, rows, self._only_attributes_used(blank), {"mode": mode})
         return self._apply(blank.slice(0, reply["row"]), rows, reply), reply["ended"]
 
     def run_without_record(self) -> None:
         blank = Batch.blank(1)
         self._ask(blank, np.arange(1), blank, {"mode": "call", "recordless": True})
 
-    def _used(self, batch: Batch) -> Batch:
+    def _only_attributes_used(self, batch: Batch) -> Batch:
         if self._reach.any_attribute:
             return batch
         return Batch({name: batch[name] for name in batch.columns if name in self._reach.attributes}, batch.hidden)

@@ -32,13 +32,13 @@ class Query:
     def __init__(self, step: Step, text: str, source: Schema, lists_by_default: bool) -> None:
         self._step = step
         self._select = Select(text)
-        self._source = self._with_silent_columns(source, lists_by_default)
+        self._source = self._with_columns_only_the_query_names(source, lists_by_default)
         self._hidden = Batch.blank(0)
         # One thread keeps the source's order, and makes every other order repeatable.
         self._database = Database(
             step.run.spill, threads=1, TimeZone=step.line.zone.name, max_execution_time=TIME_LIMIT_SECONDS * 1000
         )
-        with self._explained():
+        with self._errors_reworded():
             self._create_table()
             self._prepare()
 
@@ -49,7 +49,7 @@ class Query:
         for batch in batches:
             hidden.append(Batch({}, {name: batch.hidden[name] for name in TRAVELLING if name in batch.hidden}))
             rows = batch.to_arrow(self._source, hidden=())
-            with self._explained():
+            with self._errors_reworded():
                 self._database.offer("arriving", [rows], rows.schema)
                 self._database.execute("INSERT INTO dataset FROM arriving")
         self._hidden = concat(hidden)
@@ -58,7 +58,7 @@ class Query:
         # The result is kept first, as the time limit would go on counting while later components work.
         result = Spool(self._step.run.spill)
         try:
-            with self._explained():
+            with self._errors_reworded():
                 for rows in self._database.stream(self._statement, self._values(parameters)):
                     self._step.run.check_cancelled()
                     result.append(rows)
@@ -76,7 +76,7 @@ class Query:
     def close(self) -> None:
         self._database.close()
 
-    def _with_silent_columns(self, source: Schema, lists: bool) -> Schema:
+    def _with_columns_only_the_query_names(self, source: Schema, lists: bool) -> Schema:
         known: dict[str, str] = {}
         for name in source.names:
             if known.setdefault(name.lower(), name) != name:
@@ -172,7 +172,7 @@ class Query:
             raise self._step.error(f'It gives "{attribute.name}" a date outside the years 1 to 9999.', "query")
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _errors_reworded(self) -> Iterator[None]:
         try:
             yield
         except (duckdb.Error, OSError) as error:

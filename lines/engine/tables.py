@@ -89,17 +89,17 @@ class TableFile:
             draft.path.unlink(missing_ok=True)
 
     def checksum(self) -> str:
-        with self._reading(), self.path.open("rb") as file:
+        with self._errors_as_unreadable(), self.path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
     @contextmanager
     def _open(self) -> Iterator[pq.ParquetFile]:
         properties = encryption.create_decryption_properties(self.key) if self.key else None
-        with self._reading(), pq.ParquetFile(self.path, decryption_properties=properties) as file:
+        with self._errors_as_unreadable(), pq.ParquetFile(self.path, decryption_properties=properties) as file:
             yield file
 
     @contextmanager
-    def _reading(self) -> Iterator[None]:
+    def _errors_as_unreadable(self) -> Iterator[None]:
         try:
             yield
         except (OSError, pa.ArrowInvalid) as error:

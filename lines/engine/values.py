@@ -41,23 +41,23 @@ def map_instants(column: pa.Array, write: Callable[[int], str]) -> pa.Array:
 
 def plain_records(batch: Batch) -> Iterator[dict[str, Any]]:
     """Records for JSON: empty attributes left out, lists as arrays, dates in UTC."""
-    plain = {name: _plain(column) for name, column in batch.columns.items()}
+    plain = {name: _json_values(column) for name, column in batch.columns.items()}
     for row in range(len(batch)):
         yield {name: values[row] for name, values in plain.items() if values[row] is not None}
 
 
-def _plain(column: pa.Array) -> list[Any]:
+def _json_values(column: pa.Array) -> list[Any]:
     column = columns.leave_out(column, columns.empty(column))
     kind = type_of(column)
     values: list[Any] = (map_instants(column, _utc_text) if kind is Type.DATE else column).to_pylist()
     if kind is Type.STRING:
         return values
     if columns.is_list(column):
-        return [items and ["" if item is None else _whole(item) for item in items] for items in values]
-    return [_whole(value) for value in values]
+        return [items and ["" if item is None else _int_if_whole(item) for item in items] for items in values]
+    return [_int_if_whole(value) for value in values]
 
 
-def _whole(value: object) -> object:
+def _int_if_whole(value: object) -> object:
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e21 else value
 
 

@@ -64,12 +64,12 @@ def reap(**only: object) -> None:
         if run.machine == settings.MACHINE:
             with attending(run) as abandoned:
                 if abandoned:
-                    _bury(run)
+                    _end_abandoned_run(run)
         elif (run.heartbeat_at or run.queued_at) < timezone.now() - HEARTBEAT_LIMIT:
-            _bury(run)
+            _end_abandoned_run(run)
 
 
-def _bury(run: Run) -> None:
+def _end_abandoned_run(run: Run) -> None:
     if run.cancel_requested:
         end_run(run, Run.Status.CANCELLED)
     elif end_run(run, Run.Status.FAILED, GONE):

@@ -42,7 +42,7 @@ def approve(run: Run, reviewer: User | None, reason: str) -> None:
     except UnreadableTable as error:
         raise Refused(f"Run {run.pk} cannot become the base. {error} Or reject it, and run the line again.") from None
     with transaction.atomic():
-        _decide(run, reviewer, reason)
+        _note_decision_on_held_run(run, reviewer, reason)
         require_current(run)
         commit_run(run, reviewer, reason)
         if run.deliveries.exists():
@@ -51,13 +51,13 @@ def approve(run: Run, reviewer: User | None, reason: str) -> None:
 
 @transaction.atomic
 def reject(run: Run, reviewer: User | None, reason: str) -> None:
-    _decide(run, reviewer, reason)
+    _note_decision_on_held_run(run, reviewer, reason)
     run.status = Run.Status.REJECTED
     run.save()
     abandon_outputs(run)
 
 
-def _decide(run: Run, reviewer: User | None, reason: str) -> None:
+def _note_decision_on_held_run(run: Run, reviewer: User | None, reason: str) -> None:
     run.line.lock()
     run.refresh_from_db()
     if run.status == Run.Status.SUPERSEDED:

@@ -124,11 +124,11 @@ class Execution:
             run.finished_at = timezone.now()
             run.called.set(self._host.called.values())
             self._store(change_sets)
-            self._conclude()
+            self._commit_or_hold()
             announce(run_finished, run=run)
         self._log.write("The run is held for a reviewer." if run.status == Run.Status.HELD else "The run succeeded.")
 
-    def _conclude(self) -> None:
+    def _commit_or_hold(self) -> None:
         run = self._run
         if run.dry_run:
             run.status = Run.Status.SUCCEEDED

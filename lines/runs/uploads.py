@@ -49,7 +49,7 @@ def store_upload(line: Line, name: str, chunks: Iterable[bytes]) -> Upload:
             staged.replace(path)
     except OSError as error:
         raise Refused(f"{name} could not be stored: {error.strerror}. The line's files are as they were.") from None
-    return _described(name, status)
+    return _upload_from_stat(name, status)
 
 
 def write_limited(path: Path, name: str, chunks: Iterable[bytes]) -> None:
@@ -106,8 +106,8 @@ def _upload(path: Path, name: str) -> Upload | None:
         status = path.lstat()
     except FileNotFoundError:
         return None
-    return _described(name, status) if stat.S_ISREG(status.st_mode) else None
+    return _upload_from_stat(name, status) if stat.S_ISREG(status.st_mode) else None
 
 
-def _described(name: str, status: os.stat_result) -> Upload:
+def _upload_from_stat(name: str, status: os.stat_result) -> Upload:
     return Upload(name, status.st_size, datetime.fromtimestamp(status.st_mtime, UTC))

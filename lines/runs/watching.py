@@ -35,7 +35,7 @@ def watch(run: Run, child: Child, show: Callable[[str], None] = lambda text: Non
     beat_at, cancel_at, too_large = time.monotonic() + _BEAT_SECONDS, float("inf"), False
     while not has_ended(child, _LOOK_SECONDS):
         if time.monotonic() > beat_at:
-            _beat(run)
+            _write_heartbeat(run)
             show(f"{run.records:,} records read")
             beat_at = time.monotonic() + _BEAT_SECONDS
         if run.cancel_requested:
@@ -43,7 +43,7 @@ def watch(run: Run, child: Child, show: Callable[[str], None] = lambda text: Non
         too_large |= _memory_of(child.pid) > settings.RUN_MEMORY_LIMIT_MB << 20
         if too_large or time.monotonic() > min(deadline, cancel_at):
             child.send_signal(signal.SIGKILL)
-    _beat(run)
+    _write_heartbeat(run)
     if run.cancel_requested:
         end_run(run, Run.Status.CANCELLED)
     elif too_large:
@@ -64,7 +64,7 @@ def has_ended(child: Child, within_seconds: float) -> bool:
     return True
 
 
-def _beat(run: Run) -> None:
+def _write_heartbeat(run: Run) -> None:
     """A database that is busy or restarting for a moment does not cost the run."""
     try:
         Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING).update(heartbeat_at=timezone.now())

@@ -22,7 +22,6 @@ def test_an_orphan_is_routed_and_followed(page, tmp_path):
         editor.select("match")
         editor.entry("Route").click()
         expect(page.get_by_role("dialog").get_by_role("radio")).to_have_count(2)
-        page.screenshot(path="/tmp/join-1.png")
         editor.carry("Unmatched secondary")
         editor.showing("component:route")
         expect(editor.arrow(4)).to_have_accessible_name("match → route, transition 3, Unmatched secondary")
@@ -38,4 +37,3 @@ def test_an_orphan_is_routed_and_followed(page, tmp_path):
         editor.press("accounts.csv, line 3")
         expect(path.locator("ol > li > button")).to_have_text(["accounts", "match", "orphans", "route"])
         expect(path).to_contain_text("The record is unmatched.")
-        page.screenshot(path="/tmp/join-2.png")

@@ -43,10 +43,10 @@ class LineCall(CalledLine, Filter, title="Line call"):
             yield Problem(f'"{self.line}" has no ending point, so no record would go on. Give it one.', ("line",))
 
     def start(self, step: Step) -> Processor:
-        return _Through(step) if step.called.line.definition.takes_input else _ForEachRecord(self, step)
+        return _StreamingCall(step) if step.called.line.definition.takes_input else _ForEachRecord(self, step)
 
 
-class _Through(Processor):
+class _StreamingCall(Processor):
     def __init__(self, step: Step) -> None:
         self._silo = pa.scalar(step.line.config["siloName"])
         self._sequencer = Sequencer(step.called)

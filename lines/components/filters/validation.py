@@ -126,7 +126,7 @@ class _Validator(Processor):
         ]
 
     def write(self, batch: Batch) -> Iterable[Batch]:
-        batch = self._counted(batch)
+        batch = self._apply_most_records(batch)
         for rule in self._rules.mandatory:
             batch = self._raise(batch, columns.empty(batch[rule.attribute]), rule, f"{rule.attribute} is empty.")
         for syntax, pattern in zip(self._rules.syntax, self._patterns, strict=True):
@@ -135,7 +135,7 @@ class _Validator(Processor):
             batch = self._raise(batch, broken, syntax, f"{syntax.attribute} does not match {syntax.pattern}")
         for unique, seen in zip(self._rules.unique, self._seen, strict=True):
             message = f"An earlier record has the same {', '.join(unique.attributes)}."
-            batch = self._raise(batch, _repeats(batch, unique, seen), unique, message)
+            batch = self._raise(batch, _repeats_earlier_record(batch, unique, seen), unique, message)
         for check, condition in zip(self._rules.conditions, self._conditions, strict=True):
             batch, valid = condition.evaluate(batch)
             batch = self._raise(batch, ~valid, check, f"{check.function}() did not return true.")
@@ -150,7 +150,7 @@ class _Validator(Processor):
             self._out_of_bounds(bounds, f"{counted(self._count, 'record')} came in, more than {bounds.max:,}.", "max")
         return []
 
-    def _counted(self, batch: Batch) -> Batch:
+    def _apply_most_records(self, batch: Batch) -> Batch:
         bounds, before = self._rules.multiplicity, self._count
         self._count += len(batch)
         if bounds is None or bounds.max is None or self._count <= bounds.max:
@@ -169,7 +169,7 @@ class _Validator(Processor):
         return self._step.raise_event(batch, broken, rule.event or "error", message, rule.log)
 
 
-def _repeats(batch: Batch, rule: Unique, seen: Seen) -> Mask:
+def _repeats_earlier_record(batch: Batch, rule: Unique, seen: Seen) -> Mask:
     filled = ~np.all([columns.empty(batch[name]) for name in rule.attributes], axis=0)
     parts = [batch[name] if filled.all() else batch[name].filter(filled) for name in rule.attributes]
     keys = parts[0]

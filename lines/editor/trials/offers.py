@@ -25,13 +25,13 @@ def offers(host: Host, data: Data) -> dict[str, list[Data]]:
             defaults = host.line(line, str(data.get("revision", ""))).variables
             found["variables"] = [{"name": name, "note": default} for name, default in defaults.items()]
         elif model.reads_files:
-            found["path"] = _named(file.name for file in host.folder(connection, writing=False).find("*"))
+            found["path"] = _as_offers(file.name for file in host.folder(connection, writing=False).find("*"))
         elif model.uses_tables and connection:
-            found["table"] = _named(host.connection(connection).tables())
+            found["table"] = _as_offers(host.connection(connection).tables())
     return found
 
 
-def _named(names: Iterable[str]) -> list[Data]:
+def _as_offers(names: Iterable[str]) -> list[Data]:
     return [{"name": name} for name in islice(names, _MOST)]
 
 

@@ -74,13 +74,13 @@ def _date(step: Step, pattern: str, test: str) -> str:
 
 def _macro(step: Step, sample: Sample, macro: str) -> str:
     _, values = Macro(step, macro).evaluate(sample.records.slice(0, 1), Attribute("result", multivalued=True))
-    return f"{_first(sample)} gives {_quoted(values[0].as_py())}"
+    return f"{_position_of_first_record(sample)} gives {_quoted(values[0].as_py())}"
 
 
 def _condition(step: Step, sample: Sample, condition: str) -> str:
     _, true = Condition(step, condition).evaluate(sample.records)
     share = f"It is true for {int(true.sum())} of {counted(len(true), 'sample record')}."
-    return f"{_first(sample)} gives {'true' if true[0] else 'false'}. {share}"
+    return f"{_position_of_first_record(sample)} gives {'true' if true[0] else 'false'}. {share}"
 
 
 def _function(step: Step, sample: Sample, name: str) -> str:
@@ -92,10 +92,12 @@ def _function(step: Step, sample: Sample, name: str) -> str:
         f"sets {key} to {_quoted(after.get(key))}" for key in before | after if before.get(key) != after.get(key)
     ]
     effects += [] if kept[0] else ["returns false"]
-    return f"{_first(sample)}: it {', '.join(effects) or 'changes nothing, and does not return false'}."
+    return (
+        f"{_position_of_first_record(sample)}: it {', '.join(effects) or 'changes nothing, and does not return false'}."
+    )
 
 
-def _first(sample: Sample) -> str:
+def _position_of_first_record(sample: Sample) -> str:
     return sample.places.describe(sample.records, 0)
 
 

@@ -27,7 +27,7 @@ class Compiled:
         self._tree = parse_expression(code) if line.compiles else None
 
     def values(self, batch: Batch, rows: Rows, target: Attribute) -> Attempt:
-        return self._attempt(batch, rows, target.arrow_type, partial(_stored, target.arrow_type))
+        return self._attempt(batch, rows, target.arrow_type, partial(_as_attribute_values, target.arrow_type))
 
     def verdicts(self, batch: Batch, rows: Rows) -> Attempt:
         return self._attempt(batch, rows, BOOLEAN, lambda _, found: found.plain(BOOLEAN))
@@ -50,7 +50,7 @@ class Compiled:
         return values if len(rows) == len(batch) else values.take(rows), evaluation.unsure[rows]
 
 
-def _stored(wanted: pa.DataType, evaluation: Evaluation, found: Operand) -> pa.Array:
+def _as_attribute_values(wanted: pa.DataType, evaluation: Evaluation, found: Operand) -> pa.Array:
     if columns.is_list(found.values) or wanted not in (TEXT, found.primitive().type):
         raise NotCompiled
     if wanted == TEXT:

@@ -63,7 +63,7 @@ class ScriptAnalysis:
         self._declarations: dict[str, list[Node]] = {}
         for statement in children(root):
             self._add(statement)
-            for name in _declared(statement):
+            for name in _names_declared_by(statement):
                 self._declarations.setdefault(name, []).append(statement)
 
     @property
@@ -79,7 +79,7 @@ class ScriptAnalysis:
             compared_attributes=tuple(name for usage in usages for name in usage.compared_attributes),
             variables=frozenset(name for usage in usages for name in usage.variables),
             uses_dataset="dataset" in names,
-            unknown_names=frozenset(self._unknown(usages) - self._assigned - _rebound(usages)),
+            unknown_names=frozenset(self._undefined_names(usages) - self._assigned - _reassigned_names(usages)),
         )
 
     def stateful(self, codes: Iterable[str]) -> set[str]:
@@ -88,7 +88,7 @@ class ScriptAnalysis:
         everything = [usage for usages, _ in followed.values() for usage in usages]
         if not self.readable or any(map(_is_opaque, everything)):
             return {code for code, (usages, names) in followed.items() if names - _BUILT_IN or usages[0].opaque}
-        changing = _rebound(everything) & (self._globals.keys() | _BUILT_IN)
+        changing = _reassigned_names(everything) & (self._globals.keys() | _BUILT_IN)
         changing |= {name for name, known in self._globals.items() if self._hides_state(known)}
         mutated = {name for usage in everything for name in usage.mutates}
         changing |= mutated & (self._globals.keys() | _BUILT_IN)
@@ -96,13 +96,13 @@ class ScriptAnalysis:
             changing |= {
                 name for name, known in self._globals.items() if not known.is_primitive and not known.is_function
             }
-        return {code for code, (usages, names) in followed.items() if names & changing or self._unknown(usages)}
+        return {code for code, (usages, names) in followed.items() if names & changing or self._undefined_names(usages)}
 
     def is_tame(self, codes: Iterable[str]) -> bool:
         """Whether the script and a line's pieces of code surely leave JavaScript's objects, and ours, as they are."""
         usages = [self._whole, *map(_expression_usage, codes)]
-        bound = _rebound(usages).union(*(usage.locals for usage in usages))
-        rebound_functions = (name for name in _rebound(usages) if self.returned_by(name))
+        bound = _reassigned_names(usages).union(*(usage.locals for usage in usages))
+        rebound_functions = (name for name in _reassigned_names(usages) if self.returned_by(name))
         return not (any(map(_is_opaque, usages)) or bound & _BUILT_IN or any(rebound_functions))
 
     def returned_by(self, name: str) -> Node | None:
@@ -146,12 +146,16 @@ class ScriptAnalysis:
             for name in sorted(pending.pop(0).references - names):
                 names.add(name)
                 found = [self._globals[name].usage] if name in self._globals else []
-                found += [usage for usage in self._loose if name in usage.references and self._may_plant(usage, name)]
+                found += [
+                    usage
+                    for usage in self._loose
+                    if name in usage.references and self._may_store_function_in(usage, name)
+                ]
                 usages += found
                 pending += found
         return usages, names
 
-    def _may_plant(self, statement: Usage, name: str) -> bool:
+    def _may_store_function_in(self, statement: Usage, name: str) -> bool:
         """Whether a top-level statement may have put a function where code that mentions `name` finds it."""
         functions = statement.defines_functions or any(
             self._globals[other].usage.defines_functions for other in statement.references & self._globals.keys()
@@ -168,11 +172,11 @@ class ScriptAnalysis:
         busy = any(usage.defines_functions and (usage.rebinds or usage.mutates) for usage in usages)
         return busy or any(usage.has_cursor for usage in usages)
 
-    def _unknown(self, usages: list[Usage]) -> set[str]:
+    def _undefined_names(self, usages: list[Usage]) -> set[str]:
         return {name for usage in usages for name in usage.references - usage.locals} - self._globals.keys() - _BUILT_IN
 
 
-def _declared(statement: Node) -> set[str]:
+def _names_declared_by(statement: Node) -> set[str]:
     if statement.type == "function_declaration":
         return {text_of(statement.child_by_field_name("name"))}
     return usage_of(statement).locals
@@ -182,7 +186,7 @@ def _is_opaque(usage: Usage) -> bool:
     return usage.opaque or any("\\" in name for name in usage.references)
 
 
-def _rebound(usages: list[Usage]) -> set[str]:
+def _reassigned_names(usages: list[Usage]) -> set[str]:
     return {name for usage in usages for name in usage.rebinds}
 
 

@@ -47,7 +47,7 @@ class Runtime:
         """Runs the script's top level, once."""
         script, self._script = self._script, ""
         if script:
-            with self._guarded():
+            with self._errors_as_halt():
                 self._context.eval(f"{script}\n;undefined")
             self._call("halted")
 
@@ -66,14 +66,14 @@ class Runtime:
         return found
 
     def _call(self, name: str, argument: object = None) -> Any:
-        with self._guarded():
+        with self._errors_as_halt():
             reply = json.loads(self._entry(name, json.dumps(argument, ensure_ascii=False)))
         for text in reply.get("printed", ()) if isinstance(reply, dict) else ():
             self._log(text)
         return reply
 
     @contextmanager
-    def _guarded(self) -> Iterator[None]:
+    def _errors_as_halt(self) -> Iterator[None]:
         try:
             with self._zone.as_local_time():
                 yield

@@ -117,7 +117,7 @@ def _note_bindings(node: Node, usage: Usage, shared_objects: set[str]) -> None:
     if node.type == "variable_declarator":
         target, value = node.child_by_field_name("name"), node.child_by_field_name("value")
         names = declared_names(target)
-        if target and target.type == "identifier" and value and _is_own(value):
+        if target and target.type == "identifier" and value and _is_new_object_or_dataset(value):
             usage.locals |= names
             usage.own_objects |= names
             return
@@ -163,11 +163,11 @@ def _is_mutator(member: Node) -> bool:
 
 def _note_mutation(member: Node, usage: Usage) -> None:
     owner = member.child_by_field_name("object")
-    if owner and not _is_own(owner):
+    if owner and not _is_new_object_or_dataset(owner):
         usage.mutates.add(text_of(owner) if owner.type == "identifier" else "")
 
 
-def _is_own(node: Node) -> bool:
+def _is_new_object_or_dataset(node: Node) -> bool:
     """Whether a value is surely a new object, or the dataset or one of its attributes."""
     if node.type in ("array", "object") or text_of(node) == "dataset":
         return True

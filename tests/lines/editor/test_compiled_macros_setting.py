@@ -31,8 +31,9 @@ def test_in_a_run(transactional_db, desk, follows_the_setting):
 
 
 def test_in_a_preview(desk, follows_the_setting):
+    desk.save("transition:0", condition="dataset.id != '2'")
     asked = {"path": '["condition"]', "kind": "expression", "value": "dataset.id == '1'", "test": ""}
-    assert desk.post("preview", subject="transition:0", **asked)["text"]
+    assert desk.post("preview", subject="transition:1", **asked)["text"]
     assert follows_the_setting()
 
 

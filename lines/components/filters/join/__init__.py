@@ -28,9 +28,11 @@ class Join(JoinSettings, title="Join"):
         secondary = step.secondary or Schema(open=True)
         arriving = [replace(secondary[item.origin], name=item.name, heading="") for item in self.attributes]
         arriving += [Attribute(self.dn.attribute)] if self.dn else []
-        return step.incoming.put(*(self._fitted(step, attribute, len(arriving)) for attribute in arriving))
+        return step.incoming.put(
+            *(self._attribute_after_copy(step, attribute, len(arriving)) for attribute in arriving)
+        )
 
-    def _fitted(self, step: Step, arriving: Attribute, count: int) -> Attribute:
+    def _attribute_after_copy(self, step: Step, arriving: Attribute, count: int) -> Attribute:
         """An attribute that the main record has already keeps its type."""
         collected = self.on_many == "collect"
         tag = step.path if collected and count > 1 else arriving.aligned and f"{step.path}/{arriving.aligned}"

@@ -27,7 +27,7 @@ class Pairs:
     rows: Rows
 
     @classmethod
-    def tidied(cls, owners: Rows, rows: Rows) -> Self:
+    def sorted_and_distinct(cls, owners: Rows, rows: Rows) -> Self:
         width = int(rows.max(initial=0)) + 1
         return cls(*np.divmod(np.unique(owners * width + rows), width))
 
@@ -64,7 +64,7 @@ class Postings:
         """From main records and their codes to main records and their secondary rows."""
         which = np.repeat(np.arange(len(codes)), self.sizes[codes.rows])
         owners, rows = codes.owners[which], self._rows[self._starts[codes.rows][which] + columns.ranks(which)]
-        return Pairs(owners, rows) if codes.firsts().all() else Pairs.tidied(owners, rows)
+        return Pairs(owners, rows) if codes.firsts().all() else Pairs.sorted_and_distinct(owners, rows)
 
 
 class KeyIndex:
@@ -76,7 +76,7 @@ class KeyIndex:
         self._codes: dict[Hashable, int] = {}
         rows, values, which = _key_values(records, [key.secondary for key in keys], keys)
         codes = np.array([self._codes.setdefault(value, len(self._codes)) for value in values], np.int64)
-        self.by_code = Pairs.tidied(codes[which], rows)
+        self.by_code = Pairs.sorted_and_distinct(codes[which], rows)
 
     def __len__(self) -> int:
         return len(self._codes)
@@ -122,12 +122,12 @@ def _key_values(records: Batch, names: Sequence[str], keys: Sequence[Key]) -> tu
     rows, parts = _complete_keys(records, names)
     if len(parts) == 1:
         encoded = parts[0].dictionary_encode()
-        return rows, _matchable(encoded.dictionary, keys[0]), columns.numbers(encoded.indices)
-    values = zip(*(_matchable(part, key) for part, key in zip(parts, keys, strict=True)), strict=True)
+        return rows, _values_to_match_by(encoded.dictionary, keys[0]), columns.numbers(encoded.indices)
+    values = zip(*(_values_to_match_by(part, key) for part, key in zip(parts, keys, strict=True)), strict=True)
     return rows, list(values), np.arange(len(rows))
 
 
-def _matchable(values: pa.Array, key: Key) -> list[Hashable]:
+def _values_to_match_by(values: pa.Array, key: Key) -> list[Hashable]:
     found = columns.hashable(values)
     if key.match == "exact":
         return found

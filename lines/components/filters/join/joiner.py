@@ -57,7 +57,7 @@ class Joiner(Processor):
         self._all = Postings(pairs, len(self._index))
         keyed = np.zeros(len(records), np.bool_)
         keyed[pairs.rows] = True
-        self._doubtful = bool((records.damaged & ~(keyed & ranking.eligible)).any())
+        self._damage_may_hide_matches = bool((records.damaged & ~(keyed & ranking.eligible)).any())
         pairs = pairs.where(ranking.best(pairs.owners, pairs.rows))
         if not join.uses_every_match:
             pairs = pairs.where(pairs.firsts() | pairs.lasts())
@@ -100,7 +100,7 @@ class Joiner(Processor):
         for part in lists.spans(sizes, _PAIRS_AT_ONCE):
             pairs = self._best.candidates(codes.of_owners(part))
             records = batch.slice(part.start, part.stop - part.start)
-            yield from self._joined(records, wanted[part], self._secondary, pairs, self._doubtful)
+            yield from self._joined(records, wanted[part], self._secondary, pairs, self._damage_may_hide_matches)
 
     def _from_source(self, batch: Batch, wanted: Mask) -> Iterator[Batch]:
         start, found, sizes = 0, [Batch.blank(0).conform(self._schema)], []
@@ -185,7 +185,7 @@ class Joiner(Processor):
         batch = batch.damage(columns.any_per_row(matches.damaged, owners, len(batch)))
         arriving = {item.name: Converted(matches[item.origin]) for item in self._join.attributes}
         if self._join.dn:
-            arriving[self._join.dn.attribute] = self._names(self._join.dn, matches)
+            arriving[self._join.dn.attribute] = self._distinguished_names(self._join.dn, matches)
         values = []
         for name, given in arriving.items():
             target = Attribute(name, self._step.outgoing[name].type, columns.is_list(given.column))
@@ -201,7 +201,7 @@ class Joiner(Processor):
             batch = batch.put(name, columns.scatter(batch[name], owners, column))
         return batch
 
-    def _names(self, dn: DistinguishedName, matches: Batch) -> Converted:
+    def _distinguished_names(self, dn: DistinguishedName, matches: Batch) -> Converted:
         parts = dn.parts()
         names, errors = [parts[0]] * len(matches), {}
         for attribute, after in zip(parts[1::2], parts[2::2], strict=True):

@@ -71,10 +71,10 @@ def _by_window(records: Batch, window: Window, step: Step) -> tuple[Mask, Rows]:
         return inside, np.zeros(len(records), np.int64)
     has_start, coming = start > -_FOREVER, start > now
     if window.type == "next_placement":
-        return inside & has_start, _dense(start)
+        return inside & has_start, _dense_ranks(start)
     if window.type == "recent":
-        return has_start & ~coming, np.where(inside, 0, 1 + _dense(-end))
-    return has_start, np.select([inside, coming], [0, 1 + _dense(start)], 1 + len(records) + _dense(-end))
+        return has_start & ~coming, np.where(inside, 0, 1 + _dense_ranks(-end))
+    return has_start, np.select([inside, coming], [0, 1 + _dense_ranks(start)], 1 + len(records) + _dense_ranks(-end))
 
 
 def _by_priority(records: Batch, priority: Priority, step: Step) -> tuple[Rows, Mask]:
@@ -93,5 +93,5 @@ def _by_priority(records: Batch, priority: Priority, step: Step) -> tuple[Rows, 
     return best, best > last
 
 
-def _dense(values: Rows) -> Rows:
+def _dense_ranks(values: Rows) -> Rows:
     return np.unique(values, return_inverse=True)[1]
