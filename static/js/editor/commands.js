@@ -69,7 +69,7 @@ async function add({ entry, family }) {
   if (!way) return;
   showPane("properties");
   const joined = { after: way.from, carries: way.carries };
-  reshape(() => ({ do: "add", entry, position: placeAfter(origin), positions: positions(), ...joined }), newest);
+  reshape(() => ({ do: "add", entry, position: placeAfter(origin, way.carries), positions: positions(), ...joined }), newest);
 }
 
 function neighbour(transition, step) {

@@ -54,10 +54,11 @@ export function places() {
   return found;
 }
 
-export function placeAfter(origin) {
+export function placeAfter(origin, carries) {
   const [place, all] = [places().get(origin?.id), [...places().values()]];
   if (!place) return freePlace({ x: Math.min(...all.map(({ x }) => x), ...(all.length ? [] : [0])), y: all[0]?.y ?? 0 });
-  return freePlace({ x: place.x + COLUMN + (origin.compares ? 72 : 0), y: place.y });
+  const labelRoom = carries === "unmatched" ? 160 : origin.compares ? 72 : 0;
+  return freePlace({ x: place.x + COLUMN + labelRoom, y: place.y });
 }
 
 // New places for a component and for all that stand to its right, which free its own.

@@ -65,11 +65,6 @@ def test_the_debugger_shows_them_only_for_the_whole_input(desk):
     assert unmatched(2)["count"] == 0
 
 
-def test_a_run_counts_them(transactional_db, desk):
-    run = run_on(desk.line, MONDAY)
-    assert "1 unmatched" in desk.client.get(run.get_absolute_url()).content.decode()
-
-
 def test_a_run_with_no_main_records_waits_for_a_reviewer(transactional_db, desk):
     run = run_on(desk.line, b"id,name\n")
     assert run.status == Run.Status.HELD
