@@ -107,7 +107,8 @@ def _change_sheet(
 
     grid = Grid(parts, sheet)
     grid.write(header, dict(new_headings), headings)
-    numbers, removed, overwritten = [], [], {}
+    numbers, removed = [], []
+    overwritten: dict[str, str] = {}
     for row in reader.table_rows() if reader else ():
         numbers.append(row.number)
         if (outcome := _outcome(merge, row, stored, keys)) is None:

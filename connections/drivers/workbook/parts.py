@@ -43,7 +43,7 @@ class Parts:
                     tree = etree.parse(file, etree.XMLParser(resolve_entities=False))
                 except etree.XMLSyntaxError as error:
                     raise FormatError(DAMAGED) from error
-            if tree.docinfo.doctype:
+            if tree.docinfo.doctype:  # type: ignore[union-attr]
                 raise FormatError(DAMAGED)
             self._changed[key] = tree.getroot()
         return self._changed[key]

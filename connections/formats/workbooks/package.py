@@ -34,6 +34,9 @@ _DAMAGE = (
 class Handler:
     """Is told of each element of a part, without its namespace. `text` is what came since the last tag."""
 
+    plain: frozenset[str] = frozenset()
+    """Frequent elements whose start it need not be told of, which saves time."""
+
     def start(self, name: str, attributes: dict[str, str], text: str) -> None:
         pass
 
@@ -140,13 +143,14 @@ def without_prefixes(attributes: Mapping[str, str]) -> dict[str, str]:
 
 
 def _parser(handler: Handler) -> "expat.XMLParserType":
-    text, depth = "", 0
+    text, depth, plain = "", 0, handler.plain
 
     def start(name: str, attributes: dict[str, str]) -> None:
         nonlocal text, depth
         if depth >= MAX_NESTING:
             raise ValueError("elements are nested too deeply")
-        handler.start(name.rpartition(":")[2] if ":" in name else name, attributes, text)
+        if name not in plain:
+            handler.start(name.rpartition(":")[2] if ":" in name else name, attributes, text)
         text, depth = "", depth + 1
 
     def characters(data: str) -> None:

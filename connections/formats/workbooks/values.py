@@ -9,7 +9,7 @@ from typing import Self
 from connections.formats.dates import parse_iso
 from connections.formats.records import UnreadableCell
 from connections.formats.text import date_text, number_text
-from connections.formats.workbooks.number_formats import NumberFormat, Shown
+from connections.formats.workbooks.number_formats import GENERAL, NumberFormat, Shown
 
 _DAY = 86_400_000
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
@@ -62,6 +62,8 @@ def string_text(stored: str) -> str:
 
 @lru_cache(maxsize=2**14)
 def number_value(stored: str | float, style: NumberFormat, from_1904: bool) -> Value:
+    if style is GENERAL and isinstance(stored, str) and _WHOLE.fullmatch(stored):
+        return stored, True
     number, shown = float(stored), style.shown
     if shown is not Shown.NUMBER and 0 <= number < 3e6:
         milliseconds = round(number * _DAY)

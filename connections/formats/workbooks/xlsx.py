@@ -78,7 +78,8 @@ def _after_cells(file: IO[bytes]) -> bytes | None:
     window = b""
     while data := file.read(_SEARCHED_BYTES):
         window = window[-_LONGEST_TAG:] + data
-        if b"sheetData>" in window and (end := _END_OF_CELLS.search(window)):
+        last = window.rfind(b"sheetData>")
+        if last >= 0 and (end := _END_OF_CELLS.search(window, max(last - _LONGEST_TAG, 0))):
             rest = window[end.end() :] + file.read(MAX_PART_BYTES)
             return None if file.read(1) or b"sheetData" in rest or b"<!--" in rest else rest
     return None
@@ -124,6 +125,8 @@ class _TextHandler(Handler):
 
 
 class _StringsHandler(_TextHandler):
+    plain = frozenset(["si", "t"])
+
     def __init__(self) -> None:
         super().__init__()
         self.strings: list[str] = []
@@ -131,11 +134,15 @@ class _StringsHandler(_TextHandler):
     def end(self, name: str, text: str) -> None:
         if name == "si":
             self.strings.append(self._take_text())
+        elif name == "t":
+            self._runs.append(text)
         else:
             super().end(name, text)
 
 
 class _SheetHandler(_TextHandler):
+    plain = frozenset(["v", "is", "t", "f"])
+
     def __init__(self, workbook: XlsxWorkbook) -> None:
         super().__init__()
         self.rows: list[SheetRow] = []
@@ -158,23 +165,23 @@ class _SheetHandler(_TextHandler):
         if name == "v":
             self._stored = text
         elif name == "c":
-            self._end_cell()
+            text, native = self._formula_result() if self._formula else self._value()
+            self._row.add(self._position, text, native)
+        elif name == "t":
+            self._runs.append(text)
         elif name == "f":
             self._formula = True
         elif name == "row":
             if not self._row.is_blank():
                 self.rows.append(self._row)
-        else:
+        elif name == "rPh":
             super().end(name, text)
 
-    def _end_cell(self) -> None:
-        row, kind = self._row, self._cell.get("t", "n")
-        if self._formula and self._is_uncalculated(kind):
-            row.uncalculated = self._position
-            text, native = "=", False
-        else:
-            text, native = self._value(kind)
-        row.add(self._position, text, native)
+    def _formula_result(self) -> Value:
+        if not self._is_uncalculated(self._cell.get("t", "n")):
+            return self._value()
+        self._row.uncalculated = self._position
+        return "=", False
 
     def _is_uncalculated(self, kind: str) -> bool:
         if self._runs or (kind == "str" and self._stored is not None):
@@ -182,14 +189,16 @@ class _SheetHandler(_TextHandler):
         # Some libraries store 0 for every formula, and ask Excel to calculate on opening.
         return not self._stored or (self._stored == "0" and kind == "n" and self._workbook.never_calculated)
 
-    def _value(self, kind: str) -> Value:
-        stored, workbook = self._stored, self._workbook
+    def _value(self) -> Value:
+        kind, stored, workbook = self._cell.get("t", "n"), self._stored, self._workbook
+        if len(self._runs) == 1:
+            return string_text(self._runs.pop()), False
         if self._runs:
             return self._take_text(), False
         if not stored:
             return "", False
         if kind == "s":
-            if not stored.strip().isdecimal():
+            if "-" in stored:
                 raise ValueError("a cell refers to no string")
             return workbook.strings[int(stored)], False
         if kind == "n":
