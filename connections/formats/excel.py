@@ -1,9 +1,13 @@
 """A sheet of a workbook as a table."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import islice, repeat
 
+import pyarrow as pa
+
+from connections.formats.artefacts import TYPE_NAMES, plain_rows
 from connections.formats.headers import TOP_ROWS, Header, find_header, match_headings, title_error
+from connections.formats.listings import NO_RECORDS, Listing
 from connections.formats.records import MAX_COLUMNS, BadRecord, FormatError, Opener, Rows, UnreadableCell
 from connections.formats.tables import Row, records_from_rows
 from connections.formats.workbooks.headings import MAX_HEADER_ROWS, Band, bands
@@ -13,12 +17,14 @@ from connections.formats.workbooks.sheets import Sheet, SheetRow, cell_name
 from connections.formats.workbooks.values import ShownNumber
 
 _PLAIN_TEXT = frozenset([str])
+_BLOCK_CELLS = 20_000
 
 
 class ExcelReader:
     """Reads a sheet, by default the first visible one.
 
-    `expected` helps to find the header. In the `typed` columns, a number comes without what its format adds.
+    `expected` helps to find the header. In the `typed` columns, a number comes without what its format adds. The
+    caller is going to `skip` that many records, so a rule or a repeated header among them counts as one.
     """
 
     unit = "row"
@@ -31,8 +37,10 @@ class ExcelReader:
         header_row: int | None = None,
         expected: Sequence[str] = (),
         typed: Sequence[str] = (),
+        skip: int = 0,
         trim: bool = True,
     ) -> None:
+        self._skip = skip
         self._trim = trim
         self._workbook = open_workbook(opener)
         self._sheet = _choose(self._workbook.sheets, sheet)
@@ -47,6 +55,7 @@ class ExcelReader:
         self._named = set(self.positions)
         self._typed = [self._header.positions[name] for name in match_headings(typed, self.columns).values()]
         self._header_merges = band.merges
+        self._header_rows = [self._cells(row) for row in Merges(band.merges).spread(band.rows, self.positions)]
         self._corrections = {"headings on several rows"} if len(band.rows) > 1 else set()
 
     @property
@@ -65,7 +74,11 @@ class ExcelReader:
         return self._corrections | ({"merged cells"} if self._merges.have_filled else set())
 
     def __iter__(self) -> Iterator[Rows | BadRecord]:
-        return records_from_rows(self._header, map(self._row, self._data_rows()), trim=self._trim)
+        rows: Iterator[Row | BadRecord] = map(self._row, self._data_rows())
+        # The lowest first, as an upper row would take it for a header with other columns.
+        for cells in reversed(self._header_rows):
+            rows = self._only_records(rows, cells)
+        return plain_rows(records_from_rows(self._header, rows, trim=self._trim), [TYPE_NAMES], self._corrections)
 
     def table_rows(self) -> Iterator[SheetRow]:
         """The rows under the header, for a writer. One that cannot be read would be lost, so it is an error."""
@@ -73,6 +86,26 @@ class ExcelReader:
             if isinstance(found := self._row(row), BadRecord):
                 raise FormatError(f"{found.reason} Fix the file, so that it can be rewritten.", row.number)
             yield row
+
+    def _only_records(self, rows: Iterator[Row | BadRecord], header: Sequence[str]) -> Iterator[Row | BadRecord]:
+        """Leaves out rules, and this row of the header where it comes again."""
+        listing = Listing(header, ",", kept=self._skip)
+        watched = range(max([at for at, cell in enumerate(header) if cell.strip()][:2], default=0) + 1)
+        while block := list(islice(rows, _BLOCK_CELLS // len(header))):
+            good = [row[1] for row in block if not isinstance(row, BadRecord)]
+            if not good or listing.are_all_records(
+                [pa.array([row[at] for row in good], pa.string()) for at in watched]
+            ):
+                yield from block
+                continue
+            for row in block:
+                if isinstance(row, BadRecord) or listing.is_record(row[1], row[0]):
+                    yield row
+                else:
+                    self._corrections.add(NO_RECORDS)
+
+    def _cells(self, row: SheetRow) -> list[str]:
+        return list(map(row.cells.get, range(self._header.width), repeat("")))
 
     def _data_rows(self) -> Iterator[SheetRow]:
         return self._merges.spread(self._rows(self.header_row + 1), self.positions)
@@ -106,7 +139,7 @@ class ExcelReader:
             shares = any(min(surplus) in area.positions for area in self._header_merges)
             lack = "shares a merged heading with another column" if shares else "no heading"
             return BadRecord(row.number, f"Cell {cell_name(min(surplus), row.number)} has a value but {lack}.")
-        cells, native = [row.cells.get(position, "") for position in range(self._header.width)], row.native
+        cells, native = self._cells(row), row.native
         if not _PLAIN_TEXT.issuperset(map(type, cells)):
             for position in self._typed:
                 if isinstance(cell := cells[position], ShownNumber):

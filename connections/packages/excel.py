@@ -6,6 +6,8 @@ from pydantic import Field
 from collectorweb.declarations.wording import counted
 from connections.errors import AccessError
 from connections.files import InputFile
+from connections.formats.packed import only_content
+from connections.formats.records import Opener
 from connections.packages.base import Package
 from connections.packages.folder import existing_folder
 from connections.settings.fields import ServerPath
@@ -18,11 +20,13 @@ class ExcelPackage(Package, title="Excel"):
     """A workbook on the server. Each visible sheet is a table."""
 
     path: ServerPath
-    """The workbook. An .xlsx or .xlsm file is read and written, and an .xlsb, .xls or .ods file is only read."""
+    """An .xlsx or .xlsm file is read and written. An .xlsb, .xls or .ods file, or one in .gz or .zip, is only read."""
+    member: str = ""
+    """The workbook to read in a .zip archive, if it has several files."""
     header_row: Annotated[int, Field(ge=1, le=10_000)] | None = None
     """The row that holds the headings in every sheet. If empty, it is the first that is not blank."""
 
-    tabs: ClassVar = {"Workbook": ["path", "header_row"]}
+    tabs: ClassVar = {"Workbook": ["path", "member", "header_row"]}
     key: ClassVar = "excel"
     icon: ClassVar = "file-earmark-spreadsheet"
 
@@ -37,14 +41,19 @@ class ExcelPackage(Package, title="Excel"):
 
         path = Path(self.path)
         existing_folder(path.parent)
-        return sheet_names(InputFile.at(path).open) if path.exists() else []
+        return sheet_names(self._unpacked(InputFile.at(path))) if path.exists() else []
 
     def read(self, dataset: str, reading: Reading) -> Table:
         from connections.formats.excel import ExcelReader
 
         file = InputFile.at(Path(self.path))
         reader = ExcelReader(
-            file.open, sheet=dataset, header_row=self.header_row, expected=reading.declared, typed=reading.typed
+            self._unpacked(file),
+            sheet=dataset,
+            header_row=self.header_row,
+            expected=reading.declared,
+            typed=reading.typed,
+            skip=reading.skip,
         )
         return Table(reader, file=file)
 
@@ -62,3 +71,6 @@ class ExcelPackage(Package, title="Excel"):
 
         existing_folder(Path(self.path).parent)
         write_sheet(Path(self.path).resolve(), dataset, self.header_row, change)
+
+    def _unpacked(self, file: InputFile) -> Opener:
+        return only_content(file.name, file.open, self.member).open

@@ -3,6 +3,7 @@
 import re
 
 from connections.formats.records import FormatError, Opener
+from connections.formats.signatures import refuse_html
 from connections.formats.workbooks.ods import OdsWorkbook
 from connections.formats.workbooks.package import Package, open_package
 from connections.formats.workbooks.sheets import Workbook
@@ -19,14 +20,10 @@ _START_BYTES = 4096
 _RESAVE = "Open it in a spreadsheet and save it as .xlsx"
 _OTHER_CONTENT = {
     rb"\A%PDF": "a PDF document, not a workbook. Export the data as .xlsx or CSV.",
-    rb"(?i)\Amime-version:": f"a web archive (HTML in MIME), not a workbook. {_RESAVE}.",
     rb"(?i)<(?:\w+:)?workbook\s[^>]*urn:schemas-microsoft-com:office:spreadsheet": (
         f"an XML Spreadsheet 2003 file, which is not read. {_RESAVE}."
     ),
     rb"<office:document\b": f"a flat OpenDocument (XML) file, which is not read. {_RESAVE}.",
-    rb"(?i)\A<(?:.|\n)*?\b(?:html|table|body|head|meta|div)\b|\A<style": (
-        f"an HTML page, not a workbook. {_RESAVE}, or export the data as CSV."
-    ),
     rb"\A<": "XML, not a workbook. Use an `xml_source`.",
     rb"\A(?:\{|\[\s*[{\]])": "JSON, not a workbook. Use a `json_source`.",
     rb"\A[^\x01-\x08\x0e-\x19]*\Z": "text, such as CSV, and not a workbook. Use a `csv_source`.",
@@ -41,6 +38,7 @@ def open_workbook(opener: Opener) -> Workbook:
     if _XLS.match(start):
         return XlsWorkbook(opener)
     if not start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        refuse_html(opener)
         raise FormatError(f"This is {_other_content(start)}")
     with open_package(opener) as package:
         if _is_ods(package):

@@ -39,6 +39,7 @@ class ConnectionSource(TextSource, title="Connection source"):
             run.spill,
             _SAMPLE if run.checking else None,
             skip=self.skip,
+            typed=self.typed_columns(),
             columns_only=run.checking,
             cancel=run.cancel,
         )

@@ -35,6 +35,8 @@ class ExcelSource(FileSource, title="Excel workbook"):
             sheet=self.sheet,
             header_row=self.header_row,
             expected=self.expected_columns(),
+            typed=self.typed_columns(),
+            skip=self.skip,
             trim=self.trim,
         )
 

@@ -190,6 +190,20 @@ def test_merged_headings(rows, merges, options, headings):
     assert [cell for cell in record if cell] == [len(rows), *(str(cell) for cell in rows[-1] if cell)]
 
 
+def test_a_header_that_comes_again_is_no_record():
+    data = workbook(["id", "name"], ["--", "----"], ["1", "Ann"], ["ID", "name\n"], ["2", "name"])
+    assert read(data) == [["id", "name"], (3, "1", "Ann"), (5, "2", "name")]
+    assert read(data, skip=1)[1:3] == [(2, "--", "----"), (3, "1", "Ann")]
+    with pytest.raises(FormatError, match="second header"):
+        read(workbook(["id", "name"], ["1", "Ann"], ["name", "id"], ["Bob", "2"]))
+
+
+def test_a_header_on_two_rows_may_come_again():
+    header = [["id", "name", "site", "Job"], [None, None, None, "dept", "title"]]
+    merges = [name.format(top, top + 1) for top in (1, 4) for name in ("A{}:A{}", "B{}:B{}", "C{}:C{}", "D{0}:E{0}")]
+    assert read(workbook(*header, "1abcd", *header, "2efgh", merges=merges))[1:] == [(3, *"1abcd"), (6, *"2efgh")]
+
+
 def test_two_values_under_one_merged_heading_are_a_bad_record():
     [_, record] = read(workbook(["id", "Name"], [1, "Al", "Oak"], merges=["B1:C1"]), header_row=1)
     assert record == BadRecord(2, "Cell C2 has a value but shares a merged heading with another column.")

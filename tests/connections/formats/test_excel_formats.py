@@ -75,9 +75,9 @@ def test_what_an_earlier_version_read_otherwise_is_told():
 
 OTHER_CONTENT = [
     ("an HTML page", b"<html><body><table><tr><td>1</td></tr></table>"),
-    ("an HTML page", "\r\n<TABLE border=1>".encode("utf-16")),
+    ("an HTML page", "\r\n<TABLE border=1><TR>".encode("utf-16")),
     ("an HTML page", b'\xef\xbb\xbf<?xml version="1.0"?><!DOCTYPE html>'),
-    ("web archive", b"MIME-Version: 1.0\r\n\r\n<html>"),
+    ("an HTML page", b"MIME-Version: 1.0\r\nContent-Type: text/html\r\n\r\n<html>"),
     ("XML Spreadsheet 2003", b'<Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet"><Table>'),
     ("flat OpenDocument", b"<office:document><table:table>"),
     ("xml_source", b"<staff><id>1</id></staff>"),
