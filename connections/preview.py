@@ -5,7 +5,8 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 
 from connections.access import Access, worded
-from connections.formats.records import BadRecord, Reader, Rows
+from connections.formats.directory import secret_columns
+from connections.formats.records import BadRecord, Reader, Rows, unreadable_between
 from connections.formats.text import cell_text
 from connections.tables import Reading
 
@@ -61,6 +62,9 @@ def preview(access: Access, table: str, *, transformed_first: bool = False) -> P
     with closing(opened), worded(table, opened.reader.unit):
         before = _sample(opened.reader)
         after = _sample(access.transform(table, replace(opened, reader=before)).reader)
+    for sample in (before, after):
+        secret = secret_columns(sample.columns)
+        sample.columns = {name: is_list for name, is_list in sample.columns.items() if name not in secret}
     if transformed_first:
         named = {name for _, step in access.steps(table) for name in (step.column, *step.inputs())}
         for sample in (before, after):
@@ -77,7 +81,8 @@ def _sample(reader: Reader) -> _Sample:
         else:
             columns = {name: column[:wanted] for name, column in found.columns.items()}
             native = {name: mask[:wanted] for name, mask in found.native.items()}
-            sample.rows.append(Rows(columns, found.numbers[:wanted], native=native))
+            unreadable = unreadable_between(found.unreadable, 0, wanted)
+            sample.rows.append(Rows(columns, found.numbers[:wanted], native=native, unreadable=unreadable))
             wanted -= len(found.numbers)
         if wanted <= 0 or len(sample.bad_records) >= READ_ROWS:
             break
@@ -101,6 +106,8 @@ def _grid(
 
 
 def _text(rows: Rows, at: int, column: str) -> str:
+    if reason := rows.unreadable.get(column, {}).get(at):
+        return f"Unreadable: {reason}"
     return cell_text(rows.columns[column][at].as_py()) if column in rows.columns else ""
 
 

@@ -20,9 +20,14 @@ class SearchReader:
 
     def __init__(self, settings: LdapSettings, search: LdapSearch, reading: Reading) -> None:
         self.columns = {"dn": False}
+        self.corrections: set[str] = set()
         self._spool = TemporaryFile("w+", encoding="ascii", dir=reading.spill)  # noqa: SIM115
+        declared = {name.lower() for name in reading.declared}
         try:
-            for values in islice(_entries(settings, search, reading), reading.sample):
+            for dn, attributes in islice(_entries(settings, search, reading), reading.sample):
+                wanted = {name: data for name, data in attributes.items() if not directory.is_left_out(name, declared)}
+                self.corrections |= directory.corrections_for(attributes.keys() - wanted.keys())
+                values = {**_as_text(dn, wanted), "dn": dn}
                 self.columns |= {name: True for name in values if name not in self.columns}
                 if len(self.columns) > MAX_COLUMNS:
                     raise sparse.too_many_names()
@@ -40,24 +45,21 @@ class SearchReader:
         self._spool.close()
 
 
-def _entries(settings: LdapSettings, search: LdapSearch, reading: Reading) -> Iterator[dict[str, str | list[str]]]:
-    declared = {name.lower() for name in reading.declared}
+def _entries(settings: LdapSettings, search: LdapSearch, reading: Reading) -> Iterator[tuple[str, Attributes]]:
     # Servers that overlap give some entries twice.
     seen: set[str] = set()
     for server in settings.servers:
         with signed_in(settings, server) as source:
             for dn, attributes in source.entries(search, min(settings.page_size, reading.sample or settings.page_size)):
                 if dn.lower() not in seen:
-                    yield {**_as_text(dn, attributes, declared), "dn": dn}
+                    yield dn, attributes
                 if len(settings.servers) > 1:
                     seen.add(dn.lower())
 
 
-def _as_text(dn: str, attributes: Attributes, declared: set[str]) -> dict[str, list[str]]:
+def _as_text(dn: str, attributes: Attributes) -> dict[str, list[str]]:
     texts = {
-        name: [directory.value_as_text(name, value) for value in values if value]
-        for name, values in attributes.items()
-        if not directory.is_left_out(name, declared)
+        name: [directory.value_as_text(name, value) for value in values if value] for name, values in attributes.items()
     }
     try:
         return {name: values for name, values in directory.merge_ranges(texts).items() if values}

@@ -12,6 +12,7 @@ from connections.formats.records import BadRecord, Rows
 from connections.formats.tables import tidy_cells
 
 FORMULA_CELLS = "formula cells"
+FORMULA_HEADINGS = "formulas as headings"
 HEXADECIMAL_CELLS = "hexadecimal cells"
 TYPE_NAMES = "type names"
 

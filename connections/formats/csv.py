@@ -2,12 +2,12 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import accumulate, islice, pairwise
 
 from connections.formats import directory
 from connections.formats.artefacts import (
     FORMULA_CELLS,
+    FORMULA_HEADINGS,
     HEXADECIMAL_CELLS,
     TYPE_NAMES,
     formula_text,
@@ -89,13 +89,18 @@ class CsvReader:
             else:
                 self._dialect, record = _dialect_and_header({each: self._top(each) for each in dialects}, expected)
             self._header_cells = record.cells
-            self._header = Header([cell if verbatim else formula_text(cell) for cell in record.cells], record.first)
+            headings = [cell if verbatim else formula_text(cell) for cell in record.cells]
+            if headings != record.cells:
+                self.corrections.add(FORMULA_HEADINGS)
+            self._header = Header(headings, record.first)
             self._skip_lines = record.last
             self.header_line = record.first
         self._trim = trim
         self.separator = self._dialect.separator
-        self.secret_columns = [] if verbatim else directory.secret_columns(self._header.columns, expected)
-        self.columns = {name: False for name in self._header.columns if name not in self.secret_columns}
+
+    @property
+    def columns(self) -> Mapping[str, bool]:
+        return self._header.columns
 
     def __iter__(self) -> Iterator[Rows | BadRecord]:
         header, trim = self._header, self._trim
@@ -110,10 +115,10 @@ class CsvReader:
             arrays = self._dialect.columns(block)
             rows = records_from_columns(header, arrays, block.number, trim=trim) if arrays else None
             if arrays and rows is not None and listing.are_all_records(arrays):
-                yield from self._plain(rows, kinds_in(block.text, kinds))
+                yield from plain_rows(rows, kinds_in(block.text, kinds), self.corrections, trim=trim)
             else:
-                records = self._rows(scanner.records(block), listing)
-                yield from self._plain(records_from_rows(header, records, trim=trim), kinds)
+                batches = records_from_rows(header, self._rows(scanner.records(block), listing), trim=trim)
+                yield from plain_rows(batches, kinds, self.corrections, trim=trim)
 
     def _blocks(self, size: int) -> Iterator[Block]:
         return text_blocks(self._opener, self._encoding, skip_lines=self._skip_lines, size=size)
@@ -133,16 +138,6 @@ class CsvReader:
                 yield BadRecord(first, reason if first == last else f"{reason[:-1]} (lines {first} to {last}).")
             else:
                 yield first, cells, ()
-
-    def _plain(self, batches: Iterable[Rows | BadRecord], kinds: Sequence[str]) -> Iterator[Rows | BadRecord]:
-        if self.secret_columns:
-            batches = (
-                replace(rows, columns={name: rows.columns[name] for name in self.columns})
-                if isinstance(rows, Rows)
-                else rows
-                for rows in batches
-            )
-        return plain_rows(batches, kinds, self.corrections, trim=self._trim)
 
 
 def _preamble(lines: Sequence[str]) -> tuple[str, int]:

@@ -140,10 +140,13 @@ class _Generalized:
         return moment + timedelta(microseconds=int(fraction or 0) * seconds * 10**6 // 10 ** len(fraction))
 
     def format(self, moment: datetime) -> str:
-        utc = moment.astimezone(UTC)
+        try:
+            moment, zone = moment.astimezone(UTC), "Z"
+        except OverflowError:
+            zone = f"{moment:%z}"
         # Active Directory insists on a fraction, and other servers accept one.
-        fraction = f"{utc.microsecond:06d}".rstrip("0") or "0"
-        return f"{utc.year:04d}{utc:%m%d%H%M%S}.{fraction}Z"
+        fraction = f"{moment.microsecond:06d}".rstrip("0") or "0"
+        return f"{moment.year:04d}{moment:%m%d%H%M%S}.{fraction}{zone}"
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,8 @@ BYTE_ORDER_MARK = "\ufeff"
 END_OF_FILE = "\x1a"
 SEAM = BYTE_ORDER_MARK + END_OF_FILE
 """What stays behind, at the start of a line, where files were joined end to end."""
+END_MARK = "an end-of-file character"
+"""The correction of leaving that character out, where version 0.1.0 took it for a part of the last record."""
 
 _CHUNK_BYTES = 2**16
 
@@ -40,7 +42,8 @@ class Text:
     """A file's text, with every line ending as a line feed, and without an end-of-file character."""
 
     def __init__(self, chunks: Iterator[str]) -> None:
-        self._chunks = _with_line_feeds(chunks)
+        self.had_end_mark = False
+        self._chunks = self._with_line_feeds(chunks)
 
     def read(self, least: int) -> str:
         """The next `least` characters or more. Only the end of the file gives fewer."""
@@ -61,6 +64,15 @@ class Text:
                 rest = ""
         if rest:
             yield rest
+
+    def _with_line_feeds(self, chunks: Iterator[str]) -> Iterator[str]:
+        translator = io.IncrementalNewlineDecoder(None, translate=True)
+        last = next(chunks, "").lstrip(BYTE_ORDER_MARK)
+        for chunk in chunks:
+            yield translator.decode(last)
+            last = chunk
+        self.had_end_mark = last.endswith(END_OF_FILE)
+        yield translator.decode(last.rstrip(END_OF_FILE), final=True)
 
 
 @contextmanager
@@ -119,15 +131,6 @@ def _decoded(file: BinaryIO, encoding: str, size: int) -> tuple[Iterator[str], s
         return codecs.iterdecode(data, encoding), encoding
     chunks, used = webencodings.iter_decode(data, webencodings.Encoding(encoding, codec), errors="strict")
     return chunks, used.name
-
-
-def _with_line_feeds(chunks: Iterator[str]) -> Iterator[str]:
-    translator = io.IncrementalNewlineDecoder(None, translate=True)
-    last = next(chunks, "").lstrip(BYTE_ORDER_MARK)
-    for chunk in chunks:
-        yield translator.decode(last)
-        last = chunk
-    yield translator.decode(last.rstrip(END_OF_FILE), final=True)
 
 
 def _blocks(opener: Opener, encoding: str, size: int) -> Iterator[Block]:

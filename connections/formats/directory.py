@@ -6,10 +6,23 @@ import struct
 import uuid
 from collections.abc import Collection, Iterable, Mapping
 
-SECRET_ATTRIBUTES = frozenset(
+PASSWORDS = "passwords"
+"""The correction of leaving out a secret that version 0.1.0 read."""
+
+_ALWAYS_SECRET = frozenset(
     {
         "2.5.4.35",  # userPassword, by its OID
         "authpassword",
+        "ms-mcs-admpwd",
+        "sambalmpassword",
+        "sambantpassword",
+        "supplementalcredentials",
+        "unicodepwd",
+        "userpassword",
+    }
+)
+SECRET_ATTRIBUTES = _ALWAYS_SECRET | frozenset(
+    {
         "dbcspwd",
         "initialauthincoming",
         "initialauthoutgoing",
@@ -18,8 +31,8 @@ SECRET_ATTRIBUTES = frozenset(
         "krbprincipalkey",
         "krbpwdhistory",
         "lmpwdhistory",
-        "ms-mcs-admpwd",
         "ms-mcs-admpwdhistory",
+        "msds-executescriptpassword",
         "msds-managedpassword",
         "msfve-keypackage",
         "msfve-recoverypassword",
@@ -29,21 +42,23 @@ SECRET_ATTRIBUTES = frozenset(
         "mslaps-encryptedpassword",
         "mslaps-encryptedpasswordhistory",
         "mslaps-password",
+        "mspkiaccountcredentials",
+        "mspkidpapimasterkeys",
         "mssfu30password",
         "mstpm-ownerinformation",
+        "mstpm-ownerinformationtemp",
+        "nspmdistributionpassword",
+        "nspmpasswordhistory",
         "ntpwdhistory",
+        "orclpassword",
+        "orclpasswordverifier",
         "passwordhistory",
         "pwdhistory",
         "sambacleartextpassword",
-        "sambalmpassword",
-        "sambantpassword",
         "sambapasswordhistory",
-        "supplementalcredentials",
         "trustauthincoming",
         "trustauthoutgoing",
-        "unicodepwd",
         "unixuserpassword",
-        "userpassword",
     }
 )
 
@@ -87,19 +102,23 @@ def is_left_out(name: str, declared: Collection[str]) -> bool:
     return kind in SECRET_ATTRIBUTES and kind not in declared and name not in declared
 
 
+def corrections_for(left_out: Iterable[str]) -> set[str]:
+    """What it amounts to that a directory's reader has left out these attributes."""
+    return {PASSWORDS for name in left_out if attribute_type(name) not in _ALWAYS_SECRET}
+
+
 def is_export(headings: Iterable[str]) -> bool:
     """Whether a table with these headings seems to come from a directory."""
     return not _MARKS_OF_AN_EXPORT.isdisjoint(heading.lower() for heading in headings)
 
 
-def secret_columns(headings: Collection[str], declared: Iterable[str]) -> list[str]:
-    """The columns of a table that hold a directory's secrets, and were not asked for.
+def secret_columns(headings: Collection[str]) -> list[str]:
+    """The columns of a table that hold a directory's secrets.
 
     A name such as `userPassword` is no directory's own, so it counts only beside a DN.
     """
-    asked = {name.strip().lower() for name in declared}
     has_dn = any(heading.lower() in ("dn", "distinguishedname") for heading in headings)
-    secret = (heading for heading in headings if is_left_out(heading.lower(), asked))
+    secret = (heading for heading in headings if is_left_out(heading.lower(), ()))
     return [heading for heading in secret if has_dn or heading.lower().startswith(_COMPUTER_SECRETS)]
 
 

@@ -19,16 +19,32 @@ TOP = "."
 
 _Record: TypeAlias = "tuple[int, nested.Parts] | BadRecord"
 _MAX_PATHS = 100
+_KINDS = {list: "an array", str: "text", bool: "true or false", type(None): "null"}
+
+
+class WrappedError(FormatError):
+    """The file is one object, which seems to wrap the records."""
+
+    def __init__(self, message: str, paths: list[str]) -> None:
+        super().__init__(message)
+        self.paths = paths
+        """Those of its arrays that may hold the records."""
 
 
 class JsonReader(nested.NestedReader):
-    """Reads the objects of the array at `record_path`; without one, those of the top array or of JSON Lines."""
+    """Reads the objects of the array at `record_path`; without one, those of the top array or of JSON Lines.
 
-    def __init__(self, opener: Opener, *, record_path: str = "", encoding: str = "utf-8") -> None:
+    With `check_pages`, a record is bad if one of its own lists goes on at a next link.
+    """
+
+    def __init__(
+        self, opener: Opener, *, record_path: str = "", encoding: str = "utf-8", check_pages: bool = True
+    ) -> None:
         refuse_all_but_text(opener)
         self._opener = opener
         self._encoding = encoding
         self._record_path = record_path
+        self._check_pages = check_pages
         self._has_path = record_path not in ("", TOP)
         self.unit = "line" if not self._has_path and self._is_json_lines() else "record"
         super().__init__(".")
@@ -56,9 +72,10 @@ class JsonReader(nested.NestedReader):
             if first != "{" and not self._only_starts_badly():
                 raise FormatError("The file holds no JSON array or object. Check that it is the right file.")
             if not stream.peek() and survey.seems_to_wrap and self._record_path != TOP:
-                raise FormatError(
+                raise WrappedError(
                     f"The file is one object, not an array of records or JSON Lines. {survey.advice()} "
-                    f'If the object is itself the only record, set `record_path` to "{TOP}".'
+                    f'If the object is itself the only record, set `record_path` to "{TOP}".',
+                    survey.record_paths,
                 )
             return is_one_line
 
@@ -87,7 +104,7 @@ class JsonReader(nested.NestedReader):
     def _line_records(self) -> Iterator[_Record]:
         for number, line in self._lines():
             try:
-                yield _record(number, _RECORD.decode(line))
+                yield self._record(number, _RECORD.decode(line))
             except json.JSONDecodeError as error:
                 if not line.endswith("\n") and is_cut_short(error):
                     raise FormatError(
@@ -104,21 +121,41 @@ class JsonReader(nested.NestedReader):
             places = self._items_at_path(stream) if self._has_path else _top_items(stream)
             for number, _ in enumerate(places, 1):
                 try:
-                    yield _record(number, stream.value(_RECORD))
+                    yield self._record(number, stream.value(_RECORD))
                 except FormatError as error:
                     raise FormatError(str(error), number) from None
 
     def _items_at_path(self, stream: JsonStream) -> Iterator[None]:
-        """Stops before each record. The file may hold several documents, as the pages of a web API's answer."""
+        """Stops before each record. The file may hold several pages, one after another or in an array."""
         if not stream.peek():
             raise FormatError(f'The file is empty, so it has no array at "{self._record_path}". Export it again.')
         self.pages = []
-        while stream.peek():
+        for _ in _top_items(stream):
             survey = _Survey(stream, self._record_path)
             yield from survey.walk()
             if not survey.found:
-                raise FormatError(f'The file has no array at "{self._record_path}". {survey.advice()}')
+                raise self._no_array(survey)
             self.pages.append(survey.page)
+        if not self.pages:
+            raise self._no_array(_Survey(stream))
+
+    def _no_array(self, survey: "_Survey") -> FormatError:
+        with self._stream() as stream:
+            is_array = stream.peek() == "[" and not self.pages
+        advice = "It is itself an array: remove `record_path` to read that." if is_array else survey.advice()
+        return FormatError(f'The file has no array at "{self._record_path}". {advice}')
+
+    def _record(self, number: int, value: Any) -> _Record:
+        if not isinstance(value, dict):
+            return BadRecord(number, f"The record is {_KINDS.get(type(value), 'a number')}, not an object.")
+        for name in value if self._check_pages else ():
+            if name.endswith("@odata.nextLink") and value[name]:
+                return BadRecord(
+                    number,
+                    f'A list in the record is only its first page, as "{name[:200]}" shows. '
+                    "If the record is a page, set `record_path`.",
+                )
+        return number, value
 
 
 def _top_items(stream: JsonStream) -> Iterator[None]:
@@ -138,19 +175,16 @@ class _Survey:
         self._stream = stream
         self._wanted = wanted
         self._arrays: list[str] = []
-        self._has_top_array = False
-        self._may_hold_records = False
+        self.record_paths: list[str] = []
         self._top_kinds: set[str] = set()
         self.found = False
         self.page = Page()
 
     @property
     def seems_to_wrap(self) -> bool:
-        return self._may_hold_records or self._top_kinds in (set(), {"{"})
+        return bool(self.record_paths) or self._top_kinds in (set(), {"{"})
 
     def advice(self) -> str:
-        if self._has_top_array:
-            return "It is itself an array: remove `record_path` to read that."
         if self._arrays:
             return f"Set `record_path` to one of the arrays found: {sparse.some_of(self._arrays)}."
         return "No array was found for `record_path` to name."
@@ -172,7 +206,6 @@ class _Survey:
         elif kind != "[":
             self.page.note(path, self._stream.value())
         elif (dotted := ".".join(path)) != self._wanted:
-            self._has_top_array = not path
             self._skip_array(path, dotted)
         elif self.found:
             raise _repeated(dotted)
@@ -184,24 +217,16 @@ class _Survey:
                 yield
 
     def _skip_array(self, path: tuple[str, ...], dotted: str) -> None:
+        shown = dotted.encode(errors="backslashreplace").decode()
         if len(self._arrays) < _MAX_PATHS:
-            self._arrays.append(dotted.encode(errors="backslashreplace").decode())
+            self._arrays.append(shown)
         kinds = set()
         for _ in self._stream.items():
             kinds.add(type(item := self._stream.value()))
             if path and isinstance(item, dict):
                 self.page.note_link(path, item)
-        self._may_hold_records |= not kinds or dict in kinds or list in kinds
-
-
-def _record(number: int, value: Any) -> _Record:
-    if isinstance(value, dict):
-        for name in value:
-            if name.endswith("@odata.nextLink") and value[name]:
-                return BadRecord(number, f'A list of the record is only its first page, as "{name[:200]}" shows.')
-        return number, value
-    kind = {list: "an array", str: "text", bool: "true or false", type(None): "null"}.get(type(value), "a number")
-    return BadRecord(number, f"The record is {kind}, not an object.")
+        if (not kinds or dict in kinds or list in kinds) and len(self.record_paths) < _MAX_PATHS:
+            self.record_paths.append(shown)
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from connections.formats import directory, sparse
-from connections.formats.decoding import SEAM, Text, open_text, wrong_encoding
+from connections.formats.decoding import END_MARK, SEAM, Text, open_text, wrong_encoding
 from connections.formats.dn import is_within_normal, normal_dn
 from connections.formats.ldapsearch import ExportCheck, is_note
 from connections.formats.records import MAX_CELL_CHARACTERS, MAX_COLUMNS, BadRecord, FormatError, Opener, Rows
@@ -33,11 +33,13 @@ class _Entry:
     attributes: dict[str, list[str]] = field(default_factory=dict)
     faults: dict[str, str] = field(default_factory=dict)
     """By attribute, why a value cannot be read. This matters only if the entry is wanted."""
+    left_out: set[str] = field(default_factory=set)
 
     def absorb(self, addition: "_Entry") -> None:
         for name, values in addition.attributes.items():
             self.attributes.setdefault(name, []).extend(values)
         self.faults |= addition.faults
+        self.left_out |= addition.left_out
         self.size += addition.size
         if self.size > sparse.MAX_RECORD_CHARACTERS:
             raise sparse.record_too_large(self.number)
@@ -67,6 +69,7 @@ class LdifReader:
             raise FormatError(f"{error} Correct `base_dn`.") from None
         self._classes = frozenset(name.lower() for name in object_classes)
         self._declared = frozenset(name.lower() for name in declared)
+        self.corrections: set[str] = set()
         self.columns: Mapping[str, bool] = self._scan()
 
     def __iter__(self) -> Iterator[Rows | BadRecord]:
@@ -90,6 +93,8 @@ class LdifReader:
             elif is_within_normal(entry.normal_dn, self._base):
                 found_base = True
                 if self._has_wanted_class(entry):
+                    if entry.left_out:
+                        self.corrections |= directory.corrections_for(entry.left_out)
                     yield _record(entry)
             else:
                 outside = outside or entry.dn
@@ -115,6 +120,8 @@ class LdifReader:
                         yield _entry(number, lines, len(paragraph), self._declared)
                     except _UnreadableError as error:
                         yield BadRecord(number, str(error))
+            if text.had_end_mark:
+                self.corrections.add(END_MARK)
         export.finish()
 
 
@@ -229,6 +236,7 @@ def _read_attributes(entry: _Entry, lines: list[str], declared: frozenset[str]) 
             raise _no_attribute()
         name, binary, secret = _attribute(head)
         if secret and directory.is_left_out(name, declared):
+            entry.left_out.add(name)
             continue
         if rest[:1] == " " and not binary:
             value = rest.lstrip(" ")

@@ -10,6 +10,9 @@ from connections.formats.artefacts import TYPE_NAMES, plain_rows
 from connections.formats.pages import Page
 from connections.formats.records import MAX_CELL_CHARACTERS, MAX_COLUMNS, MAX_NESTING, BadRecord, FormatError, Rows
 
+INNER_LISTS = "lists within lists"
+"""The correction of giving each list within an item positions of its own, and the item's single values all of them."""
+
 Node: TypeAlias = "str | bool | float | list[Node] | Parts | None"
 Parts: TypeAlias = "dict[str | None, Node]"
 """An object or an element. The key `None` holds an element's own text."""
@@ -47,7 +50,7 @@ class NestedReader(ABC):
         self.corrections: set[str] = set()
         self.pages: list[Page] = []
         """What the file says of the list that its records belong to."""
-        flattener = _Flattener(frozenset())
+        flattener = _Flattener(frozenset(), self.corrections)
         for record in self._records():
             if not isinstance(record, BadRecord):
                 flattener.flatten(*record)
@@ -68,7 +71,7 @@ class NestedReader(ABC):
         return {name: "_".join(found) for name, path in self._paths.items() if (found := self._outermost_list(path))}
 
     def __iter__(self) -> Iterator[Rows | BadRecord]:
-        flattener = _Flattener(self.list_paths)
+        flattener = _Flattener(self.list_paths, self.corrections)
         records = (each if isinstance(each, BadRecord) else flattener.flatten(*each) for each in self._records())
         return plain_rows(sparse.in_nfc(sparse.in_batches(self.columns, records)), [TYPE_NAMES], self.corrections)
 
@@ -90,9 +93,10 @@ def _attribute_paths(places: Iterable[_Place], separator: str) -> dict[str, _Pat
 
 
 class _Flattener:
-    def __init__(self, list_paths: frozenset[_Path]) -> None:
+    def __init__(self, list_paths: frozenset[_Path], corrections: set[str]) -> None:
         self.places: list[_Place] = []
         self._list_paths = list_paths
+        self._corrections = corrections
         self._root = _Place((), "")
         self._is_in_list = False
         self._leaves = 1
@@ -141,8 +145,7 @@ class _Flattener:
         elif self._is_in_list:
             self._add_item(node, place, cells, depth + 1)
         elif place.path in self._list_paths:
-            # XML cannot say that a lone element is a list of one.
-            self._add_list([node], place, cells, depth)
+            self._add_lone_item(node, place, cells, depth)
         else:
             for key, part in node.items():
                 self._add(part, self._child(place, key), cells, depth + 1)
@@ -150,19 +153,31 @@ class _Flattener:
     def _child(self, place: _Place, key: str | None) -> _Place:
         return place if key is None else place.children.get(key) or self._new_place(place, key)
 
+    def _add_lone_item(self, item: Parts, place: _Place, cells: _Cells, depth: int) -> None:
+        """XML cannot say that a lone element is a list of one."""
+        parts: _Cells = {}
+        self._add_list([item], place, parts, depth)
+        cells.update(parts)
+        if _height(parts) > 1:
+            self._corrections.add(INNER_LISTS)
+
     def _add_item(self, item: Parts, place: _Place, cells: _Cells, depth: int) -> None:
         """Adds an object that stands in a list. Its own lists follow one another, as their items do not pair up."""
         inner: dict[str, _Cells] = {}
+        nested = 0
         for key, part in item.items():
             child = self._child(place, key)
-            if part is None or isinstance(part, str):
+            if not isinstance(part, list | dict):
                 self._add(part, child, cells, depth)
                 continue
             parts: _Cells = {}
             self._add(part, child, parts, depth)
             cells.update(parts)
+            nested += bool(parts)
             if _height(parts) > 1:
                 inner[child.name] = parts
+        if inner and nested > 1:
+            self._corrections.add(INNER_LISTS)
         position = 0
         for _, parts in sorted(inner.items()) if len(inner) > 1 else ():
             height = _height(parts)

@@ -14,7 +14,7 @@ from typing import IO, Any, BinaryIO
 
 from collectorweb.declarations.wording import listed
 from connections.formats.records import FormatError, Opener
-from connections.formats.signatures import GZIP
+from connections.formats.signatures import GZIP, refuse_html
 
 MAX_UNPACKED_BYTES = 4 * 2**30
 MAX_EXPANSION = 200
@@ -55,6 +55,7 @@ def contents(name: str, opener: Opener, member: str = "") -> list[Content]:
             return [Content(name, partial(_open_gzip, opener, limit, claimed > limit), claimed, is_packed=True)]
         if not is_archive(name):
             return [Content(name, opener, size)]
+        refuse_html(opener)
         with _unpacking(), zipfile.ZipFile(file) as archive:
             members = _matching(archive.infolist(), member)
     if sum(each.file_size for each in members) > limit:

@@ -189,7 +189,7 @@ def _file_number_gap(pages: _Pages) -> Iterator[Gap]:
         if first == last or first > _HIGHEST_FIRST_FILE_NUMBER or len(files) < longest:
             continue
         if first > 1 and first_page.sign_of_more() and len(files) == len(pages):
-            yield Gap(first_file, f"It is a page, as {first_page.sign_of_more()} shows, but no file has number 1.")
+            yield Gap(first_file, f"{first_page.sign_of_more()} shows that it is a page, but no file has number 1.")
         for (number, file, page), (following, name, _) in pairwise(files):
             if (link := page.sign_of_more()) and following - number not in (0, 1, page.records):
                 yield Gap(file, f"{link} says that another page follows, but the next file is {name}.")

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cache, lru_cache
 from typing import Any
@@ -20,6 +20,12 @@ from lines.engine.values import as_text
 from lines.engine.zones import Zone
 
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_NEWLY_READ = {
+    Type.NUMBER: r"-\s*$|[\x{2212}\x{2019}\x{2007}\x{2009}]",
+    Type.DATE: r"/Date\(|\w.*[\x{a0}\x{2007}\x{2009}\x{202f}].*\w",
+}
+"""The forms that version 0.1.0 refused."""
+_NEWLY_READ_VALUES = "numbers and dates that it could not read"
 _SHOWN_CHARACTERS = 80
 _REMEMBERED_VALUES = 40_000
 
@@ -39,13 +45,15 @@ class Converted:
     column: pa.Array
     errors: dict[int, str] = field(default_factory=dict)
     """Why each row that failed is now absent."""
+    corrections: frozenset[str] = frozenset()
+    """For `RunContext.corrections`."""
 
 
 def convert(column: pa.Array, target: Attribute, notation: Notation, native: Mask | None = None) -> Converted:
     """Converts a column. The rows in `native` are in plain notation, whatever the others use."""
     if not columns.is_list(column):
         result = _convert_values(column, target.type, notation, native)
-        return Converted(columns.as_list(result.column), result.errors) if target.multivalued else result
+        return replace(result, column=columns.as_list(result.column)) if target.multivalued else result
     if column.type == target.arrow_type:
         return Converted(column)
     items, owners = columns.flatten(column)
@@ -63,7 +71,7 @@ def convert(column: pa.Array, target: Attribute, notation: Notation, native: Mas
         converted = columns.take_or_null(result.column, source)
     failed = np.zeros(len(column), np.bool_)
     failed[list(errors)] = True
-    return Converted(columns.leave_out(converted, failed), dict(sorted(errors.items())))
+    return Converted(columns.leave_out(converted, failed), dict(sorted(errors.items())), result.corrections)
 
 
 def _convert_values(values: pa.Array, kind: Type, notation: Notation, native: Mask | None) -> Converted:
@@ -77,7 +85,8 @@ def _convert_values(values: pa.Array, kind: Type, notation: Notation, native: Ma
         return _read(texts, kind, notation)
     written = _read(columns.leave_out(texts, native), kind, notation)
     plain = _read(columns.leave_out(texts, ~native), kind, Notation(notation.zone))
-    return Converted(pc.coalesce(written.column, plain.column), dict(sorted((written.errors | plain.errors).items())))
+    errors = dict(sorted((written.errors | plain.errors).items()))
+    return Converted(pc.coalesce(written.column, plain.column), errors, written.corrections)
 
 
 def _read(texts: pa.Array, kind: Type, notation: Notation) -> Converted:
@@ -92,14 +101,22 @@ def _read(texts: pa.Array, kind: Type, notation: Notation) -> Converted:
         except ValueError as error:
             values.append(None)
             reasons[code] = f'"{_shortened(text)}" {error}'
-    column = pa.array(values, ARROW_TYPES[kind]).take(encoded.indices)
-    if not reasons:
-        return Converted(column)
-    found = columns.numbers(encoded.indices.fill_null(-1))
-    rows = np.flatnonzero(np.isin(found, list(reasons)))
-    return Converted(
-        column, {row: reasons[code] for row, code in zip(rows.tolist(), found[rows].tolist(), strict=True)}
-    )
+    distinct = pa.array(values, ARROW_TYPES[kind])
+    is_new = _is_newly_read(encoded.dictionary, distinct, kind, notation.zone)
+    errors = {}
+    if reasons:
+        found = columns.numbers(encoded.indices.fill_null(-1))
+        rows = np.flatnonzero(np.isin(found, list(reasons)))
+        errors = {row: reasons[code] for row, code in zip(rows.tolist(), found[rows].tolist(), strict=True)}
+    return Converted(distinct.take(encoded.indices), errors, frozenset([_NEWLY_READ_VALUES] * is_new))
+
+
+def _is_newly_read(texts: pa.Array, values: pa.Array, kind: Type, zone: Zone) -> bool:
+    if kind not in _NEWLY_READ or values.null_count == len(values):
+        return False
+    if kind is Type.DATE and any(map(zone.is_newly_shown, pc.min_max(values.cast(pa.int64())).as_py().values())):
+        return True
+    return bool(pc.any(pc.match_substring_regex(texts.filter(values.is_valid()), _NEWLY_READ[kind])).as_py())
 
 
 @lru_cache(maxsize=8)

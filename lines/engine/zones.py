@@ -13,6 +13,8 @@ _MICROSECOND = timedelta(microseconds=1)
 _MINUTE = timedelta(minutes=1)
 _FIRST = (datetime.min - _EPOCH) // _MICROSECOND
 _LAST = (datetime.max - _EPOCH) // _MICROSECOND
+_HOUR = timedelta(hours=1) // _MICROSECOND
+_WIDEST_OFFSET = 16 * _HOUR
 DAY = timedelta(days=1) // _MICROSECOND
 
 
@@ -37,8 +39,8 @@ class Zone:
         return self.checked((moment.replace(tzinfo=None) - _EPOCH - offset) // _MICROSECOND)
 
     def checked(self, instant: int) -> int:
-        """Raises `ValueError` unless the instant is within the years 1 to 9999, here or in UTC."""
-        if not _FIRST <= instant <= _LAST and not _FIRST <= self.wall_clock(instant) <= _LAST:
+        """Raises `ValueError` unless the instant is within the years 1 to 9999 somewhere on earth."""
+        if not _FIRST - _WIDEST_OFFSET <= instant <= _LAST + _WIDEST_OFFSET:
             raise ValueError("It is outside the years 1 to 9999.")
         return instant
 
@@ -49,11 +51,16 @@ class Zone:
         return instant + _whole_minutes(offset) // _MICROSECOND
 
     def local(self, instant: int) -> datetime:
-        """An instant in this zone, or in UTC where that would leave the years 1 to 9999."""
+        """An instant in this zone, or `nearest_to_utc` where that would leave the years 1 to 9999."""
         shown = self.wall_clock(instant)
         if not _FIRST <= shown <= _LAST:
-            shown = instant
-        return (_EPOCH + shown * _MICROSECOND).replace(tzinfo=timezone((shown - instant) * _MICROSECOND))
+            # A fold keeps it from being written as a bare date, which would be read back in this zone.
+            return nearest_to_utc(instant).replace(fold=1)
+        return _moment(instant, shown - instant)
+
+    def is_newly_shown(self, instant: int) -> bool:
+        """Whether version 0.1.0 refused the instant in this zone, or wrote it as a bare date."""
+        return not (_FIRST < instant <= _LAST or _FIRST <= self.wall_clock(instant) <= _LAST)
 
     @contextmanager
     def as_local_time(self) -> Iterator[None]:
@@ -67,6 +74,16 @@ class Zone:
             yield
         finally:
             _set_process_zone(before)
+
+
+def nearest_to_utc(instant: int) -> datetime:
+    """An instant in UTC, or as few hours from it as keep it within the years 1 to 9999."""
+    hours = -((instant - _FIRST) // _HOUR) if instant < _FIRST else min(0, (_LAST - instant) // _HOUR)
+    return _moment(instant, hours * _HOUR)
+
+
+def _moment(instant: int, offset: int) -> datetime:
+    return (_EPOCH + (instant + offset) * _MICROSECOND).replace(tzinfo=timezone(offset * _MICROSECOND))
 
 
 def _whole_minutes(offset: timedelta | None) -> timedelta:

@@ -5,3 +5,9 @@ if (proposals.length) {
   button.hidden = false;
   button.addEventListener("click", () => proposals.forEach((select) => (select.value = select.dataset.proposed)));
 }
+
+// One format's count of lines to skip may hold the header, which another format needs.
+const reading = document.getElementById("id_type").form;
+reading.elements.type.addEventListener("change", () => {
+  if (reading.elements.skip_lines) reading.elements.skip_lines.value = "";
+});

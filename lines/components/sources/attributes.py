@@ -1,6 +1,5 @@
 """Gives a source's columns their declared names and types."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,6 +13,7 @@ from collectorweb.declarations.wording import did_you_mean, listed
 from connections.formats.headers import heading_finder
 from connections.formats.records import Unreadable, unreadable_between
 from lines.components.declared import DeclaredAttribute
+from lines.components.sources.spelling import RESPELT_HEADINGS, lower_heading
 from lines.engine import columns
 from lines.engine.batch import Batch
 from lines.engine.conversion import Notation, convert
@@ -57,11 +57,6 @@ class Piece:
         )
 
 
-def lower_heading(heading: str) -> str:
-    """A heading as schemas store it."""
-    return unicodedata.normalize("NFC", heading.strip()).casefold()
-
-
 def no_column(label: str, wanted: str, names: Sequence[str]) -> str:
     return f'{label} has no column "{wanted}".{did_you_mean(wanted, names)} The columns found are {listed(names, 100)}.'
 
@@ -82,6 +77,8 @@ class Mapper:
             column = find_column(wanted)
             if column is None and not (raw.sparse or raw.open):
                 raise step.error(no_column(label, wanted, raw.names), "attributes", index)
+            if column and raw.sparse and lower_heading(column) != lower_heading(wanted):
+                step.run.corrections.add(RESPELT_HEADINGS)
             by_column[column or wanted].append(item)
         for index, item in enumerate(declared):
             if item.name in raw and item.name not in by_column:
@@ -103,6 +100,7 @@ class Mapper:
                 native = columns.mask_of(piece.native[column]) if column in piece.native else None
                 result = convert(values, self.schema[name], replace(self._notation, date_format=rule.format), native)
                 converted[name], errors[name] = result.column, result.errors
+                self._step.run.corrections |= result.corrections
             if column in piece.unreadable:
                 errors[name] = dict(sorted({**errors.get(name, {}), **piece.unreadable[column]}.items()))
         batch = Batch(converted, piece.batch.hidden)
@@ -123,4 +121,5 @@ class Mapper:
 def _declared(rule: SourceAttribute, column: Attribute) -> Attribute:
     # A declared attribute is in the schema every day, so only a table's heading can go missing.
     heading = "" if column.inferred else column.heading
-    return replace(rule.attribute(), heading=heading, aligned=column.aligned if rule.multivalued else "")
+    keeps_places = rule.multivalued and not rule.separator
+    return replace(rule.attribute(), heading=heading, aligned=column.aligned if keeps_places else "")

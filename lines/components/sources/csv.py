@@ -2,7 +2,6 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from collectorweb.declarations.wording import listed
 from connections.formats.csv import CsvReader
 from connections.formats.records import Opener, Reader
 from lines.components.sources.file import EncodedFileSource
@@ -42,9 +41,3 @@ class CsvSource(EncodedFileSource, title="CSV file"):
             trim=self.trim,
             skip=self.skip,
         )
-
-    def caveat(self, name: str, reader: Reader) -> str:
-        assert isinstance(reader, CsvReader)
-        if not (secret := [column for column in reader.secret_columns if column not in self.ignored_columns]):
-            return ""
-        return f"{name} has passwords, which are left out: {listed(secret)}. Declare such a column to read it."

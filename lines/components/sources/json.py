@@ -22,4 +22,6 @@ class JsonSource(NestedSource, EncodedFileSource, title="JSON file"):
     unit: ClassVar = "record"
 
     def reader(self, opener: Opener) -> Reader:
-        return JsonReader(opener, record_path=self.record_path, encoding=self.encoding or "utf-8")
+        return JsonReader(
+            opener, record_path=self.record_path, check_pages=self.check_pages, encoding=self.encoding or "utf-8"
+        )

@@ -1,7 +1,7 @@
 """Sources whose records arrive as text from a `Reader`."""
 
 from collections import Counter
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal, TypeVar
@@ -9,11 +9,14 @@ from typing import ClassVar, Literal, TypeVar
 import numpy as np
 import pyarrow as pa
 
+from collectorweb.declarations.wording import listed
+from connections.formats.directory import PASSWORDS, secret_columns
 from connections.formats.headers import heading_finder, heading_key
 from connections.formats.records import BadRecord, FormatError, Reader, Rows
-from lines.components.sources.attributes import Piece, lower_heading, no_column
+from lines.components.sources.attributes import Piece, no_column
 from lines.components.sources.base import Input, RecordSource
-from lines.components.sources.spelling import attribute_names
+from lines.components.sources.mentions import LineText
+from lines.components.sources.spelling import attribute_names, lower_heading
 from lines.engine.batch import POSITION, Batch
 from lines.engine.conversion import Notation
 from lines.engine.errors import Problem
@@ -92,7 +95,8 @@ class TextInput(Input):
         self._name_attribute = name_attribute
         for part in parts:
             self._check_columns(part)
-        self._names = attribute_names(step, [self._columns_to_read(part) for part in parts], source.query)
+        self._left_out = list(source.ignored_columns)
+        self._names = attribute_names(step, [self._columns_to_read(part) for part in parts], source.query, sparse)
         self.schema = self._schema()
         if name_attribute in self.schema:
             raise step.error(f'{self.label} has a column "{name_attribute}". Choose another name.', "file_attribute")
@@ -126,7 +130,23 @@ class TextInput(Input):
 
     def _columns_to_read(self, part: Part) -> list[str]:
         ignored = set(map(heading_finder(part.reader.columns), self._source.ignored_columns))
+        ignored.update(self._unwanted_secrets(part, ignored))
         return [column for column in part.reader.columns if column not in ignored]
+
+    def _unwanted_secrets(self, part: Part, ignored: Collection[str | None]) -> list[str]:
+        declared, line = set(map(heading_key, self._source.expected_columns())), LineText(self._step.line)
+        secrets = [
+            column
+            for column in secret_columns(part.reader.columns)
+            if not (column in ignored or heading_key(column) in declared or line.mentions(column))
+        ]
+        if secrets:
+            self._left_out += secrets
+            self._step.run.corrections.add(PASSWORDS)
+            self._step.run.note(
+                f"{part.name} has passwords, which are left out: {listed(secrets)}. Declare such a column to read it."
+            )
+        return secrets
 
     def _schema(self) -> Schema:
         lists: dict[str, bool] = {}
@@ -141,8 +161,8 @@ class TextInput(Input):
             Attribute(name, Type.STRING, is_list, tags.get(name, ""), lower_heading(name), inferred=self._sparse)
             for name, is_list in lists.items()
         )
-        # A column that is ignored from today on has not left its header.
-        headings = frozenset(map(lower_heading, [*lists, *self._source.ignored_columns]))
+        # A column that is left out from today on has not left its header.
+        headings = frozenset(map(lower_heading, [*lists, *self._left_out]))
         return Schema(tuple(attributes), sparse=self._sparse, headings=headings)
 
     def _check_columns(self, part: Part) -> None:

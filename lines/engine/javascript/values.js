@@ -11,6 +11,7 @@ const DOTNET_JSON = /^\\?\/Date\((-?\d{1,15})(?:[+-]\d{4})?\)\\?\/$/;
 const ODD_SPACES = /[\u00a0\u2007\u2009\u202f]/g;
 const SPACE = /[\x1c-\x1f\x85]|[^\S\ufeff]/;
 const MINUTE = 60000;
+const HOUR = 3600000;
 const DAY = 86400000;
 const FIRST = -62135596800000;
 const LAST = 253402300799999;
@@ -22,13 +23,16 @@ class ConversionError {
 }
 
 const inRange = (time) => time >= FIRST && time <= LAST;
+const inRangeSomewhere = (time) => time >= FIRST - 16 * HOUR && time <= LAST + 16 * HOUR;
+const hoursIntoRange = (time) => (time < FIRST ? Math.ceil((FIRST - time) / HOUR) : Math.min(0, Math.floor((LAST - time) / HOUR)));
 const offsetAt = (time) => -new NativeDate(time).getTimezoneOffset() * MINUTE;
 const refuse = (text, why) => new ConversionError(`"${text.length > 80 ? text.slice(0, 80) + "…" : text}" ${why}`);
 
 function dateText(time) {
-  const offset = inRange(time + offsetAt(time)) ? offsetAt(time) : 0;
+  const isLocal = inRange(time + offsetAt(time));
+  const offset = isLocal ? offsetAt(time) : hoursIntoRange(time) * HOUR;
   const shown = new NativeDate(time + offset).toISOString();
-  if (shown.endsWith("T00:00:00.000Z")) return shown.slice(0, 10);
+  if (isLocal && shown.endsWith("T00:00:00.000Z")) return shown.slice(0, 10);
   const zone = offset ? (offset < 0 ? "-" : "+") + new NativeDate(Math.abs(offset)).toISOString().slice(11, 16) : "Z";
   return shown.slice(0, shown.endsWith(".000Z") ? 19 : 23) + zone;
 }
@@ -41,7 +45,7 @@ function fromWallClock(shown) {
 
 function readDate(text) {
   const stamp = Number(DOTNET_JSON.exec(text)?.[1]);
-  if (inRange(stamp) || inRange(stamp + offsetAt(stamp))) return stamp;
+  if (inRangeSomewhere(stamp)) return stamp;
   const spaced = text.replace(ODD_SPACES, " ");
   const match = EXTENDED.exec(spaced) ?? BASIC.exec(spaced);
   if (match) {
@@ -51,7 +55,7 @@ function readDate(text) {
     const [hours, minutes] = !zone || zone === "Z" ? [0, 0] : [+zone.slice(1, 3), zone.length > 3 ? +zone.slice(-2) : 0];
     if (inRange(+shown) && shown.toISOString() === iso && hours < 24 && minutes < 60) {
       const time = zone ? shown - (zone[0] === "-" ? -1 : 1) * (hours * 60 + minutes) * MINUTE : fromWallClock(+shown);
-      if (inRange(time) || inRange(time + offsetAt(time))) return time;
+      if (inRangeSomewhere(time)) return time;
     }
   }
   throw refuse(text, "is not a Date in the format ISO 8601.");
@@ -84,7 +88,7 @@ function storedText(value) {
     throw new ConversionError("The text holds half of a character. Cut it with Array.from(text), not by index.");
   }
   if (value instanceof NativeDate) {
-    if (inRange(+value) || inRange(+value + offsetAt(+value))) return dateText(+value);
+    if (inRangeSomewhere(+value)) return dateText(+value);
     throw new ConversionError("The Date is invalid, or outside the years 1 to 9999.");
   }
   if (typeof value === "number" && !Number.isFinite(value)) throw new ConversionError(`${value} is not a value.`);

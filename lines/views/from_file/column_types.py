@@ -15,7 +15,7 @@ _FIRST_LOOK = 50
 _CODE = r"^(\+|-?0\d)|[eE]"
 """0042, +3312 and 12E4 are codes that happen to read as numbers."""
 _DAYS = ("d/M/yyyy", "M/d/yyyy", "d.M.yyyy", "d-M-yyyy", "yyyy/M/d", "d-MMM-yyyy")
-_PATTERNS = [day + time for day in _DAYS for time in ("", " H:mm", " H:mm:ss")]
+_PATTERNS = [day + time for day in _DAYS for time in ("", " H:mm", " H:mm:ss", " h:mm a", " h:mm:ss a")]
 
 
 def fitting_types(texts: pa.Array, notation: Notation) -> Iterator[Data]:
@@ -27,7 +27,7 @@ def fitting_types(texts: pa.Array, notation: Notation) -> Iterator[Data]:
         yield {"type": Type.NUMBER.value}
     elif _fits(texts, Type.BOOLEAN, notation):
         yield {"type": Type.BOOLEAN.value}
-    elif re.match(r"\d{4}-", first) and _fits(texts, Type.DATE, notation):
+    elif re.match(r"\d{4}-|\\?/Date\(", first) and _fits(texts, Type.DATE, notation):
         yield {"type": Type.DATE.value}
     else:
         for pattern in ["generalized"] if re.fullmatch(r"\d{14}(\.\d+)?Z", first) else _PATTERNS:

@@ -1,6 +1,5 @@
 """The two steps: the upload, then the file's rows and what to make of them."""
 
-import re
 import shutil
 import uuid
 from functools import partial
@@ -21,8 +20,9 @@ from lines.runs.publishing import import_line
 from lines.runs.queue import queue_run
 from lines.runs.uploads import store_upload
 from lines.views.common import REFUSALS, refusals_shown
+from lines.views.from_file.first_look import line_name, suffix
 from lines.views.from_file.forms import LineForm, ReadingForm, UploadForm
-from lines.views.from_file.staging import LIKELIEST_OTHER_ENCODING, first_guess, line_name, stage, staged
+from lines.views.from_file.staging import stage, staged
 
 
 @requires(Role.EDITOR)
@@ -43,41 +43,36 @@ def set_up(request: Request, token: uuid.UUID) -> HttpResponse:
     if not (path := staged(request.user, token)):
         messages.error(request, "That upload is no longer here. It became a line, or was left for more than a day.")
         return redirect("line_from_file")
-    reading = ReadingForm(request.GET or first_guess(path))
+    reading = ReadingForm(request.GET)
     context: Data = {"name": path.name, "reading": reading}
-    if not request.GET and reading.data.get("encoding") == LIKELIEST_OTHER_ENCODING:
-        context["guessed_encoding"] = LIKELIEST_OTHER_ENCODING
     try:
         if reading.is_valid():
-            found = _survey(request, path, reading.settings())
+            given = reading.settings()
+            found = sandbox.attempt(
+                "survey", Line(id=""), request.user, given, path=str(path), key=request.POST.getlist("key")
+            )
+            source = found["source"]
+            context |= {"reading": ReadingForm.showing(source), "members": found["members"]}
+            context["guessed_encoding"] = "encoding" not in given and source.get("encoding")
+            if "refused" in found:
+                raise Refused(found["refused"])
             form = LineForm(request.POST if request.method == "POST" else None, found, line_name(path))
-            as_read = ReadingForm(found["source"] | {"columns": request.GET.get("columns", "")})
-            context |= {"found": found, "form": form, "reading": as_read}
+            context |= {"found": found, "form": form}
             if form.is_valid():
-                return _create(request, form, found["source"], path)
+                return _create(request, form, source, path)
     except REFUSALS as error:
         context["refusal"] = str(error)
     return render(request, "lines/from_upload.html", context)
 
 
-def _survey(request: Request, path: Path, source: Data) -> Data:
-    found = sandbox.attempt(
-        "survey", Line(id=""), request.user, source, path=str(path), key=request.POST.getlist("key")
-    )
-    if "refused" in found:
-        raise Refused(found["refused"])
-    return found
-
-
 def _create(request: Request, form: LineForm, source: Data, path: Path) -> HttpResponse:
-    suffix = path.suffix.lower() if re.fullmatch(r"\.\w{1,10}", path.suffix, re.ASCII) else ""
-    document = form.document(source, suffix)
+    document = form.document(source, suffix(path.name))
     with transaction.atomic():
         if Line.objects.filter(pk=document["id"]).exists():
             raise Refused(f'Someone has just made a line "{document["id"]}". Choose another id.')
         line = import_line(LineFile(document), request.user).line
     with refusals_shown(request), path.open("rb") as file:
-        name = store_upload(line, line.id + suffix, iter(partial(file.read, 1 << 20), b"")).name
+        name = store_upload(line, line.id + suffix(path.name), iter(partial(file.read, 1 << 20), b"")).name
         shutil.rmtree(path.parent)
         messages.success(request, f"Made {line}, which reads {name}. Upload each new export on the line's page.")
         if "run" in request.POST:

@@ -145,6 +145,7 @@ class ToDate(Copying, title="Convert a string to a date"):
 
         def to_date(batch: Batch) -> Batch:
             dates = convert(batch[self.attribute], place.after[self.new_name], notation)
+            place.step.run.corrections |= dates.corrections
             return place.step.raise_conversion_errors(
                 batch.put(self.new_name, dates.column), self.new_name, dates.errors
             )
