@@ -46,10 +46,10 @@ class CsvPackage(CsvSettings, Package, title="CSV"):
         pattern = self._location()[1]
         if not dataset or dataset.startswith((".", "~$")) or set(dataset) & set("/\\*?\0"):
             raise AccessError(f'"{dataset}" cannot be the name of a file. Name another table.')
-        if not _matches(self._file_name(dataset), pattern):
-            raise AccessError(f"Its files are {pattern}, which {self._file_name(dataset)} is not. Name another table.")
         if self._file_name(dataset).lower().endswith(_PACKED):
             raise AccessError("Packed files are only read. Write to a connection of plain .csv files.")
+        if not _matches(self._file_name(dataset), pattern):
+            raise AccessError(f"Its files are {pattern}, which {self._file_name(dataset)} is not. Name another table.")
 
     def write(self, dataset: str, change: Change) -> None:
         from connections.drivers.csv_writing import write_csv

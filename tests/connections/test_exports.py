@@ -1,15 +1,18 @@
 """Exports as programs write them, through a connection."""
 
 import gzip
+from contextlib import closing
 
 import pytest
 
 from connections.errors import AccessError
 from connections.preview import preview
-from tests.connections.support import access, chain, read, run, source, stored, write
+from connections.tables import Reading
+from tests.connections.support import access, chain, ldap_settings, read, run, source, stored, write
 from tests.lines.components.test_packed_files import zipped
 from tests.lines.components.test_text_exports import LISTINGS, STAFF
 from tests.lines.engine.support import add, update
+from tests.servers import Slapd
 
 
 @pytest.mark.parametrize("name", LISTINGS)
@@ -57,3 +60,23 @@ def test_a_heading_in_another_spelling_keeps_its_name_and_is_compared(tmp_path):
     done = run(line)
     assert done.status == "succeeded"
     assert done.change_sets.get().changed_attributes == {"Cost center": 1, "label": 1}
+
+
+class DirectoryWithLaps(Slapd):
+    def _configuration(self):
+        path = super()._configuration()
+        attribute = "attributetype ( 1.3.6.1.4.1.32473.1 NAME 'msLAPS-Password' SUP description )"
+        path.write_text(path.read_text().replace("modulepath", f"{attribute}\nmodulepath"))
+        return path
+
+
+def test_a_live_directorys_laps_password_is_left_out():
+    entry = f"dn: cn=pc,{Slapd.BASE}\nobjectClass: device\nobjectClass: extensibleObject\ncn: pc\nmsLAPS-Password: x\n"
+    with DirectoryWithLaps(entry) as slapd:
+        connection = access("ldap", **ldap_settings(slapd, tables=[{"name": "pcs", "filter": "(cn=pc)"}]))
+        with closing(connection.read("C_pcs", Reading())) as table:
+            assert (sorted(table.reader.columns), table.reader.corrections) == (
+                ["cn", "dn", "objectclass"],
+                {"passwords"},
+            )
+        assert read(connection, "C_pcs", declared=["msLAPS-Password"])[0]["mslaps-password"] == ["x"]
