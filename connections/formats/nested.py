@@ -182,8 +182,9 @@ class _Flattener:
         for _, parts in sorted(inner.items()) if len(inner) > 1 else ():
             height = _height(parts)
             for each, cell in parts.items():
-                cells[each] = values = []
+                values: list[str] = []
                 self._put(values, position, [cell] * height if isinstance(cell, str) else cell)
+                cells[each] = values
             position += height
 
     def _add_list(self, items: list[Node], place: _Place, cells: _Cells, depth: int) -> None:

@@ -148,7 +148,7 @@ def _no_first_page(pages: _Pages) -> Iterator[Gap]:
 
 
 def _offset_gap(pages: _Pages) -> Iterator[Gap]:
-    placed = sorted((*offset, file, page.records) for file, page in pages if (offset := page.offset()))
+    placed = sorted((*found, file, page.records) for file, page in pages if (found := page.offset()))
     if len(placed) == len(pages):
         covered = 0
         for offset, given, file, records in placed:
@@ -163,7 +163,7 @@ def _offset_gap(pages: _Pages) -> Iterator[Gap]:
 
 
 def _page_number_gap(pages: _Pages) -> Iterator[Gap]:
-    numbered = sorted((*number, file) for file, page in pages if (number := page.number(_Meaning.PAGE)))
+    numbered = sorted((*found, file) for file, page in pages if (found := page.number(_Meaning.PAGE)))
     expected = 1
     for number, given, file in numbered if len(numbered) == len(pages) else ():
         if number > expected:

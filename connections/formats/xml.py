@@ -107,7 +107,7 @@ class _Document:
                 self._start(element)
                 continue
             self.finder.leave()
-            if element is self._outermost:
+            if self._outermost is element:
                 for record, line in self._records.items():
                     yield line, self._record(record, line)
                 self.page.list_path = self.page.list_path or _path(element)

@@ -4,15 +4,14 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from connections.formats.text import date_text, number_text
+from connections.formats.text import date_text, instant_text, number_text
 from lines.engine import columns
 from lines.engine.batch import Batch
 from lines.engine.schema import Type, type_of
-from lines.engine.zones import Zone
+from lines.engine.zones import Zone, nearest_to_utc
 
 
 def as_text(column: pa.Array, zone: Zone) -> pa.Array:
@@ -62,7 +61,7 @@ def _int_if_whole(value: object) -> object:
 
 
 def _utc_text(instant: int) -> str:
-    return f"{np.datetime64(instant, 'us')}".removesuffix(".000000").removesuffix("000") + "Z"
+    return instant_text(nearest_to_utc(instant))
 
 
 def _map_items(lists: pa.Array, function: Callable[[pa.Array], pa.Array]) -> pa.Array:

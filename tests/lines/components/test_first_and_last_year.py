@@ -66,7 +66,7 @@ def test_another_zones_first_and_last_moment_keep_their_offset(bench):
     result = bench.run(
         chain(bench.source("\n".join(["at", *dates]), attributes=AT), update(add("text", "{dataset.at}")))
     )
-    assert result.column("text") == dates
+    assert result.column("at") == result.column("text") == dates
     assert result.context.corrections == {"numbers and dates that it could not read"}
 
 
