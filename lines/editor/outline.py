@@ -58,7 +58,7 @@ def _component(document: Data, component: Data) -> Data:
         "start": component["id"] == document.get("start"),
         "end": component["id"] == document.get("end"),
         "compares": model.keeps_base,
-        "canCarry": model.can_carry(),
+        "canCarry": list(model.can_carry()),
         "readsFile": model.reads_files,
     }
 

@@ -275,6 +275,16 @@ def test_the_limit_on_extra_matches_leaves_other_joins_alone(bench):
     assert len(names(bench, SITES, "code,name\nb,z\n", on_many="each", max_extra_matches=0)) == 7
 
 
+@pytest.mark.parametrize("side", ["in", "other"])
+def test_two_lists_as_the_keys_of_one_record_are_held_to_the_limit(bench, side):
+    few, many = [{"a": ["1"], "b": ["1"], "name": "x"}], [{"a": list("12345"), "b": list("1234"), "name": "x"}]
+    tables = (many, few) if side == "in" else (few, many)
+    keys = [{"main": name, "secondary": name} for name in "ab"]
+    assert names(bench, *tables, keys=keys, max_extra_matches=11) == ["x"]
+    with pytest.raises(LineError, match=f"{side}.csv, line 2: The lists in its keys multiply: 5 of a times 4 of b"):
+        names(bench, *tables, keys=keys, max_extra_matches=10)
+
+
 def test_a_query_that_multiplies_fails_too(bench):
     with pytest.raises(LineError, match='line 3: The query of "other" multiplies the records: it gives 6'):
         names(bench, SITES, DESKS, cache=False, on_many="each", max_extra_matches=5)

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from connections.formats.dn import escape_dn_value
 from lines.components.filters.join.index import KeyIndex, Pairs, Postings
-from lines.components.filters.join.limits import ExtraMatches, ExtraRowsRead
+from lines.components.filters.join.limits import ExtraMatches, ExtraRowsRead, check_combinations
 from lines.components.filters.join.ranking import Ranking, rank
 from lines.components.filters.join.settings import DistinguishedName, JoinSettings
 from lines.components.filters.join.unmatched import Unmatched
@@ -52,6 +52,7 @@ class Joiner(Processor):
         join = self._join
         self._secondary = self._ranked(self._read(None))
         records, ranking = self._secondary.records, self._secondary.ranking
+        check_combinations(join, self._step, records, (key.secondary for key in join.keys))
         self._index = KeyIndex(records, join.keys)
         pairs = self._index.by_code
         self._all = Postings(pairs, len(self._index))
@@ -86,6 +87,7 @@ class Joiner(Processor):
         return _Secondary(records, ranking, copied, copied.bytes_per_record())
 
     def _from_cache(self, batch: Batch, wanted: Mask) -> Iterator[Batch]:
+        check_combinations(self._join, self._step, batch, (key.main for key in self._join.keys))
         codes = self._index.look_up(batch, wanted)
         if self._join.limit:
             # A sum over a list's keys may count one candidate twice, so it only says where to look.

@@ -1,12 +1,32 @@
 """Stops a join whose keys multiply its records, before it has made them."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from lines.components.filters.join.index import KeyIndex, Pairs
 from lines.components.filters.join.settings import JoinSettings
+from lines.engine import columns
 from lines.engine.batch import Batch
 from lines.engine.columns import Rows
 from lines.engine.step import Step
+
+
+def check_combinations(join: JoinSettings, step: Step, records: Batch, keys: Iterable[str]) -> None:
+    """A record whose keys are several lists has a key for every combination of their values."""
+    names = [name for name in keys if columns.is_list(records[name])]
+    if len(names) < 2:
+        return
+    lengths = np.array([columns.lengths(records[name]) for name in names], np.float64)
+    over = lengths.prod(axis=0) - lengths.sum(axis=0) > join.max_extra_matches
+    if over.any():
+        row = int(over.argmax())
+        sizes = " times ".join(f"{length:,.0f} of {name}" for name, length in zip(names, lengths[:, row], strict=True))
+        message = (
+            f"The lists in its keys multiply: {sizes} is over the limit of {join.max_extra_matches:,} extra matches. "
+            "If their values belong side by side, enumerate them before the join."
+        )
+        raise step.error(message, "keys", at=(records, row))
 
 
 class ExtraMatches:
