@@ -1,6 +1,8 @@
 PORT ?= 8000
 PYTHON ?= python3
 BIN := .venv/bin
+# The tests start hundreds of processes, each of which would compile the product anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test quick lint bench
 

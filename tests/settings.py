@@ -14,3 +14,4 @@ from collectorweb.settings import *  # noqa: E402, F403
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 # A run reports its progress from a thread, which an in-memory database would lock out.
 DATABASES["default"]["TEST"] = {"NAME": str(COLLECTOR_HOME / "test.sqlite3")}  # noqa: F405
+DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous = OFF"  # noqa: F405

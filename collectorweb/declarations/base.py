@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
+from functools import cache
 from typing import Any, ClassVar, get_args
 
 from pydantic import BaseModel, ConfigDict, model_validator
@@ -87,6 +88,7 @@ class Declaration(BaseModel):
             yield from _settings((field.alias or name,), kind_of(field), getattr(self, name))
 
 
+@cache
 def kind_of(field: FieldInfo) -> Kind:
     """The kind of a field's text, or of the items or values that it holds."""
     pending = [*field.metadata, field.annotation]

@@ -9,6 +9,8 @@ from tests.connections.support import chain, source, sqlite, target
 from tests.operations.processes import MANAGE, Installation
 
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) AS rows FROM n"
+pytestmark = pytest.mark.slow
+
 IMPATIENT = """
 from collectorweb import __main__, startup
 

@@ -15,6 +15,8 @@ from django.db.migrations.recorder import MigrationRecorder
 from tests.operations.processes import Installation, eventually
 from tests.programs import free_port
 
+pytestmark = pytest.mark.slow
+
 HOST = "collector.example.org"
 
 

@@ -319,6 +319,7 @@ def small_disk(tmp_path):
     subprocess.run(["umount", disk], check=True)
 
 
+@pytest.mark.slow
 def test_a_full_disk_under_the_database_and_the_tables(small_disk, tmp_path):
     (tmp_path / "hr.yaml").write_text(line_text())
     (tmp_path / "hr.csv").write_text(people("old"))

@@ -8,6 +8,8 @@ import pytest
 
 from tests.operations.processes import MANAGE, Installation
 
+pytestmark = pytest.mark.slow
+
 BACKUPS = sorted((Path(__file__).parent / "stored").glob("*.zip"))
 
 
