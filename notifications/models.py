@@ -1,12 +1,14 @@
 """Where notifications go, and the messages about the inbox that went or must still go there."""
 
+import json
+
 from django.core.validators import RegexValidator
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
 from collectorweb.declarations.fields import IDENTIFIER_PATTERN
-from collectorweb.keys import SealedField
+from collectorweb.keys import SealedField, seal, unseal
 from lines.models.lines import Line
 
 _name = RegexValidator(IDENTIFIER_PATTERN, 'A name has letters, digits, "_", "-" or ".", and no spaces.')
@@ -21,12 +23,23 @@ class Topic(models.TextChoices):
     REPORT = "report", "A report waits for sign-off"
 
 
+class Channel(models.TextChoices):
+    MAIL = "mail", "Mail"
+    SLACK = "slack", "Slack"
+    TEAMS = "teams", "Teams"
+    WEBHOOK = "webhook", "Webhook"
+    APPRISE = "apprise", "Apprise URL"
+
+
 class Destination(models.Model):
     name = models.CharField(max_length=64, unique=True, validators=[_name])
+    kind = models.CharField(max_length=20, choices=Channel, default=Channel.APPRISE)
+    settings = models.JSONField(default=dict)
+    """Those of its kind that are no secret."""
     address = SealedField()
-    """An Apprise URL."""
+    """An Apprise URL, or the secrets of another kind as JSON."""
     service = models.CharField(max_length=100)
-    """The kind of service that the address names, which may be shown."""
+    """Where messages go, as far as that may be shown."""
     topics = models.JSONField(default=list)
     all_lines = models.BooleanField(default=True)
     lines = models.ManyToManyField(Line, blank=True, related_name="destinations")
@@ -41,6 +54,14 @@ class Destination(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("destination", args=[self.pk])
+
+    def opened_secrets(self) -> dict[str, str]:
+        """Raises `WrongKey` if they were sealed with a key that is gone."""
+        text = unseal(self.address).decode()
+        return {"url": text} if self.kind == Channel.APPRISE else dict(json.loads(text))
+
+    def set_secrets(self, secrets: dict[str, str]) -> None:
+        self.address = seal((secrets["url"] if self.kind == Channel.APPRISE else json.dumps(secrets)).encode())
 
     @classmethod
     def following(cls, line_id: str) -> list["Destination"]:

@@ -1,6 +1,7 @@
 """Keeps each message about the inbox until it is sent. One that fails holds up nothing else."""
 
 import logging
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 
 from django.conf import settings
@@ -26,14 +27,14 @@ def post(listeners: list[Destination], topics: list[Topic], subject: str, body: 
         for destination in listeners
         if (wanted := [topic for topic in topics if topic in destination.topics])
     ]
-    for notice in notices:
-        _attempt(notice)
     if notices:
+        _attempt(notices)
         Notice.objects.filter(created_at__lt=timezone.now() - KEPT).delete()
 
 
 def due_notices() -> list[Notice]:
-    return list(Notice.objects.filter(status=Notice.Status.PENDING, due_at__lte=timezone.now()).order_by("pk"))
+    due = Notice.objects.filter(status=Notice.Status.PENDING, due_at__lte=timezone.now())
+    return list(due.select_related("destination").order_by("pk"))
 
 
 def queue_due() -> None:
@@ -46,24 +47,39 @@ def remove_old(now: datetime) -> None:
 
 
 def send_due() -> None:
-    down = set()
-    for notice in due_notices():
-        if notice.destination_id not in down and not _attempt(notice):
-            down.add(notice.destination_id)
+    """A destination gets its messages in order. Once one fails, its others wait too, and hold no worker."""
+    while oldest := {notice.destination_id: notice for notice in reversed(due_notices())}:
+        down, now = _attempt(list(oldest.values())), timezone.now()
+        waiting = Notice.objects.filter(destination__in=down, status=Notice.Status.PENDING, due_at__lte=now)
+        waiting.update(due_at=now + WAITS[0])
 
 
-def _attempt(notice: Notice) -> bool:
-    from notifications.sending import Message, send  # Apprise takes long to import.
+def _attempt(notices: list[Notice]) -> list[Destination]:
+    """Sends them side by side, so that the wait is that of one. Gives the destinations that failed."""
+    from notifications.sending import Message, send  # Its libraries take long to import.
 
-    row, last = Notice.objects.filter(pk=notice.pk), notice.attempts >= len(WAITS)
-    due_at = timezone.now() + WAITS[-1 if last else notice.attempts]
-    if not row.filter(attempts=notice.attempts).update(attempts=notice.attempts + 1, due_at=due_at):
-        return True  # Another process has taken it.
-    try:
-        send(notice.destination, Message(notice.subject, notice.body, warning=notice.topic != Topic.REPORT))
-    except Undeliverable as error:
-        logger.warning("A notification was not sent: %s", error)
-        row.update(error=str(error), status=Notice.Status.FAILED if last else Notice.Status.PENDING)
-        return False
-    row.update(error="", status=Notice.Status.SENT)
-    return True
+    down = []
+    with ThreadPoolExecutor(len(notices)) as pool:
+        sendings = [
+            (each, pool.submit(send, each.destination, Message(each.subject, each.body, each.topic != Topic.REPORT)))
+            for each in notices
+            if _take(each)
+        ]
+        for notice, sending in sendings:
+            row, last = Notice.objects.filter(pk=notice.pk), notice.attempts >= len(WAITS)
+            try:
+                sending.result()
+            except Undeliverable as error:
+                logger.warning("A notification was not sent: %s", error)
+                row.update(error=str(error), status=Notice.Status.FAILED if last else Notice.Status.PENDING)
+                down.append(notice.destination)
+            else:
+                row.update(error="", status=Notice.Status.SENT)
+    return down
+
+
+def _take(notice: Notice) -> bool:
+    """False if another process has taken it."""
+    due_at = timezone.now() + WAITS[min(notice.attempts, len(WAITS) - 1)]
+    untaken = Notice.objects.filter(pk=notice.pk, attempts=notice.attempts)
+    return bool(untaken.update(attempts=notice.attempts + 1, due_at=due_at))

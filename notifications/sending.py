@@ -1,81 +1,70 @@
-"""Sends one message through Apprise."""
+"""Sends one message to a destination of any kind, within one time limit."""
 
-import logging
-import re
-from dataclasses import dataclass
+import threading
+import time
+from concurrent.futures import Future
+from dataclasses import replace
 
-from apprise import Apprise, AppriseAsset, AppriseResultStatus, NotifyBase, NotifyFormat, NotifyType
-
-from collectorweb.keys import WrongKey, unseal
+from collectorweb.keys import WrongKey
 from lines.runs.errors import Undeliverable
+from notifications.channels import CHECK, NotSent, webhooks
+from notifications.channels import Message as Message
+from notifications.channels.mail import send_mail
 from notifications.links import link
-from notifications.models import Destination
+from notifications.models import Channel, Destination
 
 TIME_LIMIT_SECONDS = 30
 MAX_SUBJECT_CHARACTERS = 200
-_CHECK = "Check its address, and that the service is up."
 
-# Apprise guesses which parts of a URL are secret when it logs one, and can guess wrong.
-logging.getLogger("apprise").propagate = False
-logging.getLogger("apprise").setLevel(logging.DEBUG)
-
-
-@dataclass(frozen=True)
-class Message:
-    subject: str
-    body: str
-    warning: bool = False
-
-
-def service_at(address: str) -> NotifyBase | None:
-    """None unless Apprise can use the address."""
-    asset = AppriseAsset(
-        app_id="Collectorweb",
-        app_desc="Collectorweb",
-        app_url=link("/"),
-        image_url_mask="",
-        image_url_logo="",
-        image_path_mask=False,
-        async_mode=False,
-    )
-    try:
-        return Apprise.instantiate(address, asset)
-    except ValueError:
-        return None
+_DOCUMENTS = {
+    Channel.SLACK: webhooks.slack_document,
+    Channel.TEAMS: webhooks.teams_document,
+    Channel.WEBHOOK: webhooks.plain_document,
+}
 
 
 def send(destination: Destination, message: Message) -> None:
-    """Raises `Undeliverable`, in words that hold no part of the address."""
+    """Raises `Undeliverable`, in words that hold no part of a secret. It makes no query, so any thread may call it."""
     try:
-        service = service_at(unseal(destination.address).decode())
+        secrets = destination.opened_secrets()
     except WrongKey as error:
-        raise Undeliverable(f'The address of "{destination}" cannot be read. {error} Or enter it again.') from None
-    if service is None:
-        raise Undeliverable(f'The address of "{destination}" is no longer usable. Enter it again.')
-    with Apprise(service).notify(
-        message.body,
-        " ".join(message.subject.split())[:MAX_SUBJECT_CHARACTERS],
-        NotifyType.WARNING if message.warning else NotifyType.INFO,
-        NotifyFormat.TEXT,
-        timeout=TIME_LIMIT_SECONDS,
-        log_level=logging.DEBUG,  # Only there does it say why a connection failed.
-    ) as result:
-        if not result:
-            log = " ".join(
-                entry.message for entry in result.logs() if entry.level != "DEBUG" or "Exception" in entry.message
-            )
-            raise Undeliverable(f'"{destination}" {_cause(result.status, log)}')
+        raise Undeliverable(f'The secrets of "{destination}" cannot be read. {error} Or enter them again.') from None
+    message = replace(message, subject=" ".join(message.subject.split())[:MAX_SUBJECT_CHARACTERS])
+    outcome: Future[None] = Future()
+
+    def carry() -> None:
+        try:
+            _carry(destination, secrets, message)
+        except Exception as error:
+            outcome.set_exception(error)
+        else:
+            outcome.set_result(None)
+
+    # A socket's limit starts anew with every byte, so only another thread can bound the whole.
+    deadline = time.monotonic() + TIME_LIMIT_SECONDS
+    threading.Thread(target=carry, daemon=True).start()
+    try:
+        outcome.result(TIME_LIMIT_SECONDS)
+    except (NotSent, TimeoutError) as error:
+        late = isinstance(error, TimeoutError) or time.monotonic() >= deadline
+        cause = f"did not answer within {TIME_LIMIT_SECONDS} seconds. {CHECK}" if late else error
+        raise Undeliverable(f'"{destination}" {cause}') from None
 
 
-def _cause(status: AppriseResultStatus, log: str) -> str:
-    if status is AppriseResultStatus.TIMEOUT:
-        return f"did not answer within {TIME_LIMIT_SECONDS} seconds. {_CHECK}"
-    if "CERTIFICATE_VERIFY_FAILED" in log:
-        return "has a certificate that is not trusted, has expired, or is for another name."
-    if re.search(r"Exception: \(53[045],", log):
-        return "refused the sign-in. Check the user and the password in its address."
-    if code := re.search(r"error=([1-5]\d\d)\b", log):
-        return f"answered with HTTP status {code[1]}. {_CHECK}"
-    if "connection error" in log.lower():
-        return f"could not be reached. {_CHECK}"
-    return f"did not accept the message. {_CHECK}"
+def send_test(destination: Destination, username: str) -> str:
+    """Gives the good news, or raises `Undeliverable`."""
+    body = f'{username} is testing the destination "{destination}".\n\n{link("/")}'
+    send(destination, Message("Test from Collectorweb", body))
+    return f'"{destination}" accepted the test message.'
+
+
+def _carry(destination: Destination, secrets: dict[str, str], message: Message) -> None:
+    if destination.kind == Channel.MAIL:
+        send_mail(destination.settings, secrets.get("password", ""), message, TIME_LIMIT_SECONDS)
+    elif destination.kind == Channel.APPRISE:
+        from notifications.channels.apprise_urls import send_through_apprise  # Apprise takes long to import.
+
+        send_through_apprise(secrets["url"], message, TIME_LIMIT_SECONDS)
+    else:
+        document = _DOCUMENTS[Channel(destination.kind)](message)
+        webhooks.post_document(secrets["url"], secrets.get("authorization", ""), document, TIME_LIMIT_SECONDS)

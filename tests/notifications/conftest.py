@@ -4,7 +4,8 @@ import email
 import email.policy
 import json
 import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 import yaml
@@ -39,12 +40,25 @@ def mailbox():
 
 
 class Hook(BaseHTTPRequestHandler):
+    """With `redirect`, it sends everyone on to /moved, where it takes a message and has a page to GET."""
+
     def do_POST(self):
-        message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if self.server.status == 200:
-            self.server.messages.append(message)
-        self.send_response(self.server.status)
+        server, body = self.server, self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        server.waiting.append(self)
+        server.most_at_once = max(server.most_at_once, len(server.waiting))
+        time.sleep(server.delay)
+        server.waiting.remove(self)
+        status = server.redirect if server.redirect and self.path != "/moved" else server.status
+        if status == 200 and self.command == "GET":
+            server.fetched.append(self.path)
+        elif status == 200:
+            server.messages.append(json.loads(body) if "json" in self.headers["Content-Type"] else body)
+            server.last = self
+        self.send_response(status)
+        self.send_header("Location", "/moved")
         self.end_headers()
+
+    do_GET = do_PUT = do_POST
 
     def log_message(self, *arguments):
         pass
@@ -52,8 +66,10 @@ class Hook(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def webhook():
-    with HTTPServer(("127.0.0.1", 0), Hook) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hook) as server:
         server.messages, server.status = [], 200
+        server.redirect, server.fetched, server.delay, server.waiting, server.most_at_once = None, [], 0, [], 0
+        server.address = f"http://127.0.0.1:{server.server_port}/hook/opensesame"
         server.url = f"json://127.0.0.1:{server.server_port}/hook/opensesame"
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server

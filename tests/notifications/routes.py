@@ -2,5 +2,5 @@ from tests.security.people import ADMINS, under
 
 ROUTES = {
     **under("destinations/", ". new/ <pk>/ <pk>/test/ <pk>/delete/", ADMINS),
-    **under("api/", "destinations/", ADMINS),
+    **under("api/destinations/", ". <pk>/ <pk>/test/", ADMINS),
 }
