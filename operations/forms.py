@@ -1,12 +1,18 @@
 from typing import Any
 
 from django import forms
+from django.contrib.auth.models import User
+from django.utils import timezone
 
+from collectorweb.errors import Refused
 from lines.engine.zones import zone_names
 from lines.models import Line
 from operations.cron import is_cron
+from operations.cron_words import cron_of
 from operations.models import Schedule
-from operations.scheduling import leads_to
+from operations.scheduling import arm, leads_to
+
+_FIELDS = ("cron", "time_zone", "after", "enabled")
 
 
 class TimesForm(forms.Form):
@@ -14,17 +20,17 @@ class TimesForm(forms.Form):
         label="Times",
         required=False,
         max_length=200,
-        help_text="In cron's form: minute, hour, day of the month, month, day of the week. "
-        "<code>30 2 * * *</code> is every night at 02:30, and <code>0 6 * * mon-fri</code> weekdays at 06:00.",
-        widget=forms.TextInput({"class": "font-monospace", "autocomplete": "off", "spellcheck": "false"}),
+        help_text="In words, or as cron's five fields, such as <code>0 6 * * mon-fri</code>.",
+        widget=forms.TextInput({"autocomplete": "off", "spellcheck": "false"}),
     )
     time_zone = forms.ChoiceField(choices=lambda: [(name, name) for name in sorted(zone_names())])
 
     def clean_cron(self) -> str:
-        cron = " ".join(self.cleaned_data["cron"].split())
-        if not is_cron(cron):
-            raise forms.ValidationError("Give five fields that name a time which exists, such as 30 2 * * *.")
-        return cron
+        text = " ".join(self.cleaned_data["cron"].split())
+        try:
+            return text if is_cron(text) else cron_of(text)
+        except Refused as error:
+            raise forms.ValidationError(str(error)) from None
 
 
 class ScheduleForm(TimesForm):
@@ -39,10 +45,10 @@ class ScheduleForm(TimesForm):
         required=False,
         help_text="This line starts once that one has committed a run and delivered its outputs.",
     )
-    enabled = forms.BooleanField(label="Switched on", required=False)
+    enabled = forms.BooleanField(label="Switched on", required=False, help_text="Untick it to pause the schedule.")
 
     def __init__(self, data: Any, schedule: Schedule) -> None:
-        initial = {name: getattr(schedule, name) for name in ("cron", "time_zone", "after", "enabled")}
+        initial = {name: getattr(schedule, name) for name in _FIELDS} | {"cron": schedule.words or schedule.cron}
         super().__init__(data, initial=initial | {"kind": "after" if schedule.after else "cron"})
         self._schedule = schedule
         self.fields["after"].queryset = Line.objects.exclude(pk=schedule.line_id)  # type: ignore[attr-defined]
@@ -59,3 +65,10 @@ class ScheduleForm(TimesForm):
         if leads_to(self._schedule.line, leader):
             raise forms.ValidationError(f'"{leader}" runs after this line, so they would start each other for ever.')
         return leader
+
+    def save(self, variables: dict[str, str], user: User) -> None:
+        schedule = self._schedule
+        for name in _FIELDS:
+            setattr(schedule, name, self.cleaned_data[name])
+        schedule.variables, schedule.edited_by, schedule.edited_at = variables, user, timezone.now()
+        arm(schedule)

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from lines.models.lines import Line
 from lines.models.runs import Run
+from operations.cron_words import words_of
 
 
 class Schedule(models.Model):
@@ -36,6 +37,10 @@ class Schedule(models.Model):
 
     def __str__(self) -> str:
         return f"{self.cron} ({self.time_zone})" if self.cron else f"after {self.after_id}"
+
+    @property
+    def words(self) -> str:
+        return words_of(self.cron)
 
     @property
     def variable_pairs(self) -> list[tuple[str, str]]:

@@ -27,7 +27,9 @@ def dependants() -> Iterator[Dependant]:
             )
     for schedule in schedules:
         url = reverse("line_schedules", args=[schedule.line_id])
-        yield Dependant("schedule", str(schedule.pk), f"{schedule.line}, {schedule}", url, obstacles[schedule.pk])
+        yield Dependant(
+            "schedule", str(schedule.pk), f"{schedule.line}, {schedule.words or schedule}", url, obstacles[schedule.pk]
+        )
 
 
 def _own_obstacles(schedule: Schedule, readiness: Readiness) -> Iterator[Obstacle]:

@@ -3,7 +3,10 @@
 import logging
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from itertools import islice
 
+from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
@@ -25,6 +28,10 @@ LONGEST_WAIT = timedelta(hours=1)
 """For a worker, or for the outputs of the line that goes first."""
 
 
+def new_schedule(line: Line) -> Schedule:
+    return Schedule(line=line, time_zone=line.settings.get("time_zone", settings.TIME_ZONE))
+
+
 def arm(schedule: Schedule) -> None:
     """Saves a schedule so that it counts from now."""
     schedule.next_at = next(upcoming(schedule), None)
@@ -32,6 +39,17 @@ def arm(schedule: Schedule) -> None:
         schedule.seen_commit = schedule.after.commits.aggregate(last=Max("pk"))["last"] or 0
     schedule.missed_reason = ""
     schedule.save()
+
+
+def set_paused(schedule: Schedule, paused: bool, user: User) -> None:
+    """Nothing makes up for a pause. Resuming one that is not paused must not skip a time that is due."""
+    if schedule.enabled == paused:
+        schedule.enabled, schedule.edited_by, schedule.edited_at = not paused, user, timezone.now()
+        arm(schedule)
+
+
+def next_runs(schedule: Schedule, count: int) -> list[datetime]:
+    return [] if schedule.line.archived else list(islice(upcoming(schedule), count))
 
 
 def upcoming(schedule: Schedule) -> Iterator[datetime]:

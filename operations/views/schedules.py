@@ -1,19 +1,17 @@
-from itertools import islice
-
-from django.conf import settings
 from django.contrib import messages
 from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from collectorweb.roles import Request, Role, requires
 from lines.forms import VariablesForm, document_variables
 from lines.views.common import find_line
+from operations import readiness
+from operations.cron_words import EXAMPLES
 from operations.forms import ScheduleForm, TimesForm
 from operations.models import Schedule
-from operations.scheduling import arm, upcoming
+from operations.scheduling import new_schedule, next_runs, set_paused
 
 
 @requires()
@@ -21,9 +19,10 @@ from operations.scheduling import arm, upcoming
 def schedule_list(request: Request, line_id: str) -> HttpResponse:
     line = find_line(line_id)
     schedules = line.schedules.select_related("after", "last_run", "edited_by")
+    obstacles = {int(each.id): each.obstacles for each in readiness.dependants()}
     context = {
         "line": line,
-        "schedules": [(schedule, list(islice(upcoming(schedule), 3))) for schedule in schedules],
+        "schedules": [(each, next_runs(each, 3), obstacles.get(each.pk)) for each in schedules],
         "followers": line.followers.filter(enabled=True).select_related("line"),
     }
     return render(request, "operations/schedules/list.html", context)
@@ -35,19 +34,17 @@ def schedule_list(request: Request, line_id: str) -> HttpResponse:
 def edit_schedule(request: Request, line_id: str, pk: int | None = None) -> HttpResponse:
     line = find_line(line_id)
     if pk is None:
-        schedule = Schedule(line=line, cron="30 2 * * *", time_zone=line.settings.get("time_zone", settings.TIME_ZONE))
+        schedule = new_schedule(line)
+        schedule.cron = "30 2 * * *"
     else:
         schedule = get_object_or_404(line.schedules.select_for_update(), pk=pk)
     data = request.POST if request.method == "POST" else None
     inherited = {name: line.server_variables.get(name, value) for name, value in document_variables(line).items()}
     form, variables = ScheduleForm(data, schedule), VariablesForm(data, inherited, schedule.variables)
     if not (form.is_valid() and variables.is_valid()):
-        context = {"line": line, "schedule": schedule, "form": form, "variables": variables}
+        context = {"line": line, "schedule": schedule, "form": form, "variables": variables, "examples": EXAMPLES}
         return render(request, "operations/schedules/edit.html", context)
-    for name in ("cron", "time_zone", "after", "enabled"):
-        setattr(schedule, name, form.cleaned_data[name])
-    schedule.variables, schedule.edited_by, schedule.edited_at = variables.values, request.user, timezone.now()
-    arm(schedule)
+    form.save(variables.values, request.user)
     messages.success(request, "The schedule is saved.")
     return redirect("line_schedules", line.pk)
 
@@ -56,9 +53,21 @@ def edit_schedule(request: Request, line_id: str, pk: int | None = None) -> Http
 @require_safe
 def next_times(request: Request, line_id: str) -> HttpResponse:
     form = TimesForm(request.GET)
-    schedule = Schedule(line=find_line(line_id), **form.cleaned_data) if form.is_valid() else Schedule()
-    context = {"schedule": schedule, "times": list(islice(upcoming(schedule), 5))}
-    return render(request, "operations/schedules/times.html", context)
+    if not form.is_valid():
+        return render(request, "operations/schedules/preview.html", {"errors": form.errors.get("cron")})
+    schedule = Schedule(line=find_line(line_id), **form.cleaned_data)
+    return render(request, "operations/schedules/preview.html", {"schedule": schedule, "times": next_runs(schedule, 5)})
+
+
+@requires(Role.EDITOR)
+@require_POST
+@transaction.atomic
+def pause(request: Request, line_id: str, pk: int, paused: bool) -> HttpResponse:
+    schedule = get_object_or_404(Schedule.objects.select_for_update(), line=line_id, pk=pk)
+    set_paused(schedule, paused, request.user)
+    resumed = "The schedule counts from now. No run makes up for the pause."
+    messages.success(request, "The schedule is paused. A run that it has started goes on." if paused else resumed)
+    return redirect("line_schedules", line_id)
 
 
 @requires(Role.EDITOR)

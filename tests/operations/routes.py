@@ -4,6 +4,6 @@ ROUTES = {
     **under("", "health/", EVERYONE),
     **under("", "status/", ADMINS),
     **under(f"{LINE}schedules/", ". <pk>/dismiss/", ANY_ROLE),
-    **under(f"{LINE}schedules/", "new/ next-times/ <pk>/ <pk>/delete/", EDITORS),
-    **under("api/", "schedules/", ANY_ROLE),
+    **under(f"{LINE}schedules/", "new/ next-times/ <pk>/ <pk>/delete/ <pk>/pause/ <pk>/resume/", EDITORS),
+    **under("api/schedules/", ". <pk>/", ANY_ROLE),
 }

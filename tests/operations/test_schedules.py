@@ -90,10 +90,11 @@ def test_no_run_is_added_while_the_last_still_waits_and_a_long_wait_is_a_miss(li
     assert "has waited for more than an hour" in fresh(schedule).missed_reason
 
 
-def test_a_schedule_that_cannot_start_says_why_and_holds_up_no_other(line):
+def test_a_schedule_that_cannot_start_says_why_and_holds_up_no_other(line, signed_in):
     draft = schedule_of(Line.objects.create(id="draft"), ago(seconds=1))
     outdated = schedule_of(line, ago(seconds=1), variables={"place": "Lille"})
     schedule_of(line, ago(seconds=1))
+    assert "Take it out of the schedule" in signed_in("editor").get("/lines/hr/schedules/").text
     start_due()
     assert "has not been published" in fresh(draft).missed_reason
     assert 'has no variable "place"' in fresh(outdated).missed_reason
@@ -190,3 +191,34 @@ def test_the_next_times_are_shown_while_typing(line, signed_in):
     editor, url = signed_in("editor"), "/lines/hr/schedules/next-times/"
     assert editor.get(url, {"cron": "0 6 * * mon", "time_zone": "Asia/Tokyo"}).text.count("06:00 JST") == 5
     assert "None" in editor.get(url, {"cron": "0 6", "time_zone": "Asia/Tokyo"}).text
+
+
+def test_a_schedule_is_given_and_shown_in_words(line, signed_in):
+    editor = signed_in("editor")
+    page = editor.post("/lines/hr/schedules/new/", NIGHTLY | {"cron": "mon to fri at 6am"}, follow=True).text
+    assert ("Weekdays at 06:00" in page, page.count("06:00 CE")) == (True, 3)
+    assert 'value="weekdays at 06:00"' in editor.get(f"/lines/hr/schedules/{Schedule.objects.get().pk}/").text
+    typing = {"cron": "every 45 minutes", "time_zone": "UTC"}
+    assert "The gaps would be uneven" in editor.get("/lines/hr/schedules/next-times/", typing).text
+
+
+def test_resuming_makes_up_for_nothing(line, signed_in):
+    editor = signed_in("editor")
+    schedules = [schedule_of(line, ago(days=3)), schedule_of(make_line("next"), after=line)]
+
+    def press(button):
+        for schedule in schedules:
+            page = editor.post(f"/lines/{schedule.line_id}/schedules/{schedule.pk}/{button}/", follow=True).text
+        start_due()
+        return page
+
+    assert ">Paused<" in press("pause")
+    run_here(line)
+    start_due()
+    assert ">Paused<" not in press("resume")
+    assert (queued(), list(missed_schedules())) == ([], [])
+
+    run_here(line)
+    Schedule.objects.filter(line=line).update(next_at=ago(seconds=1))
+    press("resume")  # From a page that was left open.
+    assert queued() == [("hr", "schedule"), ("next", "line")]

@@ -11,7 +11,12 @@ from tests.security.world import FILE, MARK, key
 
 _PARTS = "collectorweb connections ledger lines.api lines.editor lines.reports lines.views notifications operations"
 ROUTES = {route: who for part in _PARTS.split() for route, who in import_module(f"tests.{part}.routes").ROUTES.items()}
-BY_METHOD = {("PUT", f"api/{LINE}document/"): EDITORS}
+BY_METHOD = {
+    ("PUT", f"api/{LINE}document/"): EDITORS,
+    ("POST", "api/schedules/"): EDITORS,
+    ("PATCH", "api/schedules/<pk>/"): EDITORS,
+    ("DELETE", "api/schedules/<pk>/"): EDITORS,
+}
 """Where one method has other people than the rest."""
 
 
