@@ -1,10 +1,12 @@
 """A line with its base snapshots as one ZIP file: `line.yaml`, `bases.json`, and a Parquet table for each base.
 
-The tables travel unencrypted, because the server that takes them has another master key.
+The server that takes the tables has another master key, so they lose their own encryption. A passphrase covers the
+whole file instead.
 """
 
 import secrets
 import shutil
+import tempfile
 import uuid
 import zipfile
 import zlib
@@ -19,6 +21,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from collectorweb.errors import Refused
 from collectorweb.keys import seal
+from collectorweb.passphrases import MARK, decrypted, encrypting
 from lines.components.document import MAX_DOCUMENT_BYTES, LineFile
 from lines.engine.compare.layout import Layout
 from lines.engine.tables import TableFile, UnreadableTable
@@ -39,10 +42,10 @@ class _Base(BaseModel):
 _BASES = TypeAdapter(list[_Base])
 
 
-def write_bundle(line: Line, file: IO[bytes]) -> None:
+def write_bundle(line: Line, file: IO[bytes], passphrase: str = "") -> None:
     bases = [(base, base.snapshot.verified_table()) for base in line.bases.select_related("snapshot")]
     listing = []
-    with zipfile.ZipFile(file, "w") as bundle, scratch_folder() as scratch:
+    with encrypting(file, passphrase) as target, zipfile.ZipFile(target, "w") as bundle, scratch_folder() as scratch:
         bundle.writestr("line.yaml", export_line(line))
         for number, (base, table) in enumerate(bases, 1):
             name = f"base-{number}.parquet"
@@ -51,21 +54,46 @@ def write_bundle(line: Line, file: IO[bytes]) -> None:
         bundle.writestr("bases.json", _BASES.dump_json(listing, indent=2))
 
 
+def bundle_file(line: Line, passphrase: str) -> IO[bytes]:
+    """The file has no name, so it outlives its folder, and goes when it is closed."""
+    with scratch_folder() as scratch:
+        file = tempfile.TemporaryFile(dir=scratch)  # noqa: SIM115
+        try:
+            write_bundle(line, file, passphrase)
+        except BaseException:
+            file.close()
+            raise
+    file.seek(0)
+    return file
+
+
+def bundle_name(line: Line, passphrase: str) -> str:
+    return f"{line.id}.zip.enc" if passphrase else f"{line.id}.zip"
+
+
+def exposure(line: Line) -> str:
+    """What to tell someone who exports without a passphrase."""
+    encrypted = ", although this line encrypts them here" if line.bases.exclude(snapshot__key="").exists() else ""
+    return f"Without a passphrase the file is not encrypted: anyone who has it can read the bases' records{encrypted}."
+
+
 def import_file(
     file: IO[bytes],
     author: User | None,
     with_base: bool = False,
     admit: Callable[[LineFile], LineFile] = lambda line_file: line_file,
+    passphrase: str = "",
 ) -> Revision:
     """Publishes a line file or a bundle, as `admit` gives it back. Raises `InvalidLine` or `Refused`."""
     start = file.read(MAX_DOCUMENT_BYTES + 1)
-    if not start.startswith(b"PK\3\4"):
+    if not start.startswith((b"PK\3\4", MARK)):
         if with_base:
             raise Refused("This file has no base snapshots. Export the line with its base, or import it without.")
         return import_line(admit(LineFile.parse(start)), author)
     folder = in_home(f"imported/{uuid.uuid4().hex}")
     try:
-        line_file, snapshots = _unpack(file, folder, with_base)
+        with scratch_folder() as scratch, decrypted(file, passphrase, scratch) as plain:
+            line_file, snapshots = _unpack(plain, folder, with_base)
         line_file = admit(line_file)
         with transaction.atomic():
             revision = import_line(line_file, author)

@@ -1,26 +1,22 @@
 """Import and export of a line, with or without its base snapshots."""
 
-import tempfile
-from dataclasses import replace
 from io import BytesIO
 
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.http import FileResponse, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods, require_safe
 
-from collectorweb.dependants import asking_first
-from collectorweb.errors import Refused
+from collectorweb.passphrases import MIN_CHARACTERS
 from collectorweb.roles import Request, Role, requires
-from lines.components.document import LineFile, to_yaml
-from lines.editor.checking import require_publishable
+from lines.components.document import to_yaml
+from lines.editor.importing import import_as
 from lines.models import Line, Revision
-from lines.runs.bundles import import_file, write_bundle
-from lines.runs.checking import scratch_folder
-from lines.runs.publishing import export_line, import_line
+from lines.runs.bundles import bundle_file, bundle_name, exposure
+from lines.runs.publishing import export_line
 from lines.runs.uploads import MAX_UPLOAD_BYTES
 from lines.views.common import REFUSALS, find_line, refusals_shown
 
@@ -30,6 +26,12 @@ class ImportForm(forms.Form):
         label="Line file",
         help_text="A YAML file, or the ZIP file of a line that was exported with its base snapshots.",
         widget=forms.FileInput({"data-max-bytes": MAX_UPLOAD_BYTES}),
+    )
+    passphrase = forms.CharField(
+        required=False,
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "off"}),
+        help_text="Only for a file that was exported with one.",
     )
     id = forms.CharField(label="ID", required=False, help_text="Leave it blank to keep the id that the file gives.")
     replaces = forms.BooleanField(
@@ -45,30 +47,31 @@ class ImportForm(forms.Form):
 
     def publish(self, user: User, confirmed: str) -> Revision:
         given = self.cleaned_data
-
-        def admit(file: LineFile) -> LineFile:
-            file = replace(file, data=file.data | {"id": given["id"]}) if given["id"] else file
-            line_id = file.definition().id
-            if not given["replaces"] and Line.objects.filter(pk=line_id).exists():
-                raise Refused(f'There is already a line "{line_id}". Give this one another id, or tick Replace.')
-            require_publishable(file, user)
-            if given["replaces"]:
-                _ask_first(file, user, confirmed)
-            return file
-
-        return import_file(given["file"], user, given["with_bases"], admit)
+        choices = {"replace": given["replaces"], "with_bases": given["with_bases"], "passphrase": given["passphrase"]}
+        return import_as(user, given["file"], given["id"], confirmed, **choices)
 
 
-@transaction.atomic
-def _ask_first(file: LineFile, user: User, confirmed: str) -> None:
-    """Tries the line by itself, as unpacking its bases takes too long for a transaction."""
-    with asking_first(confirmed):
-        import_line(file, user)
-    transaction.set_rollback(True)
+class ExportForm(forms.Form):
+    passphrase = forms.CharField(
+        min_length=MIN_CHARACTERS,
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        help_text=f"At least {MIN_CHARACTERS} characters. Several words are best.",
+    )
+    again = forms.CharField(
+        label="The same again", strip=False, widget=forms.PasswordInput({"autocomplete": "new-password"})
+    )
+
+    def clean_again(self) -> str:
+        again: str = self.cleaned_data["again"]
+        if again != self.cleaned_data.get("passphrase", again):
+            raise forms.ValidationError("The two passphrases differ.")
+        return again
 
 
 @requires(Role.EDITOR)
 @require_http_methods(["GET", "POST"])
+@sensitive_post_parameters("passphrase")
 def import_page(request: Request) -> HttpResponse:
     form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
     refusal = ""
@@ -98,11 +101,22 @@ def export(request: Request, line_id: str, number: int | None = None) -> FileRes
 @requires(Role.EDITOR)
 @require_safe
 def export_with_bases(request: Request, line_id: str) -> HttpResponseBase:
+    """Without a passphrase."""
+    return _download(request, find_line(line_id), "")
+
+
+@requires(Role.EDITOR)
+@require_http_methods(["GET", "POST"])
+@sensitive_post_parameters("passphrase", "again")
+def export_with_passphrase(request: Request, line_id: str) -> HttpResponseBase:
     line = find_line(line_id)
-    with refusals_shown(request), scratch_folder() as scratch:
-        # The file has no name, so it outlives its folder, and goes when the response closes it.
-        file = tempfile.TemporaryFile(dir=scratch)  # noqa: SIM115
-        write_bundle(line, file)
-        file.seek(0)
-        return FileResponse(file, as_attachment=True, filename=f"{line.id}.zip")
+    form = ExportForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        return _download(request, line, form.cleaned_data["passphrase"])
+    return render(request, "lines/export.html", {"line": line, "form": form, "exposure": exposure(line)})
+
+
+def _download(request: Request, line: Line, passphrase: str) -> HttpResponseBase:
+    with refusals_shown(request):
+        return FileResponse(bundle_file(line, passphrase), as_attachment=True, filename=bundle_name(line, passphrase))
     return redirect(line)

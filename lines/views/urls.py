@@ -12,6 +12,7 @@ _of_a_line = [
     path("files/<path:name>", files.download, name="line_file"),
     path("delete-file/", files.delete, name="line_delete_file"),
     path("export/", exchange.export, name="line_export"),
+    path("export/with-passphrase/", exchange.export_with_passphrase, name="line_export_with_passphrase"),
     path("export/with-bases/", exchange.export_with_bases, name="line_export_with_bases"),
     path("duplicate/", keeping.duplicate, name="line_duplicate"),
     path("archive/", keeping.archive, name="line_archive"),

@@ -18,20 +18,21 @@ from pydantic import ValidationError
 from collectorweb.database import UNFINISHED_RESTORE
 from collectorweb.errors import Refused
 from collectorweb.keys import KEY_FILE, KEY_VARIABLE
+from collectorweb.passphrases import decrypted
 from lines.models import Run
 from lines.models.stored import in_home
 from operations.backup.manifest import MANIFEST, Manifest
 from operations.backup.rows import continue_numbering, models_to_back_up, read_rows
 
 
-def restore_backup(source: Path) -> Manifest:
+def restore_backup(source: Path, passphrase: str = "") -> Manifest:
     if connection.introspection.table_names() or any(in_home("").glob("*/*")):
         raise Refused(
             f"The data folder {settings.COLLECTOR_HOME} or its database is in use, and a restore overwrites nothing. "
             "Set COLLECTOR_HOME to a new folder, and any DATABASE_URL to an empty database."
         )
     executor = MigrationExecutor(connection)
-    with source.open("rb") as file:
+    with source.open("rb") as given, decrypted(given, passphrase, settings.COLLECTOR_HOME) as file:
         try:
             archive = zipfile.ZipFile(file)
             manifest = _checked(archive, executor)

@@ -18,6 +18,7 @@ from collectorweb import registry
 from collectorweb.errors import Refused
 from collectorweb.home import locked
 from collectorweb.keys import KEY_FILE, KEY_VARIABLE, seal
+from collectorweb.passphrases import encrypting
 from lines.models import Run, Snapshot
 from lines.models.stored import in_home, lock_file, name_in_home
 from operations.backup.manifest import MANIFEST, Manifest
@@ -32,7 +33,7 @@ class Written:
     """Snapshots that the database names, and the data folder lacks."""
 
 
-def write_backup(target: Path, with_key: bool) -> Written:
+def write_backup(target: Path, with_key: bool, passphrase: str = "") -> Written:
     """The target appears only when it is whole, and only its owner can read it."""
     if target.resolve().is_relative_to(settings.COLLECTOR_HOME):
         raise Refused("A backup inside the data folder would be lost with it. Name a file elsewhere.")
@@ -43,7 +44,10 @@ def write_backup(target: Path, with_key: bool) -> Written:
         partial = Path(folder, target.name)
         partial.touch(0o600)
         with locked(lock_file("removal")), locked(in_home("rotate.lock")), partial.open("r+b") as file:
-            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
+            with (
+                encrypting(file, passphrase) as stream,
+                zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive,
+            ):
                 written = _fill(archive, with_key)
             file.flush()
             os.fsync(file.fileno())

@@ -8,6 +8,7 @@ from collectorweb.declarations.wording import counted, listed
 from collectorweb.errors import Refused
 from collectorweb.keys import WrongKey
 from collectorweb.management.base import HomeCommand
+from collectorweb.management.passphrase import WAYS, add_passphrase_arguments, new_passphrase
 from operations.backup.writing import write_backup
 
 
@@ -17,16 +18,21 @@ class Command(HomeCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE.zip")
         parser.add_argument("--without-key", action="store_true", help="leave out the master key")
+        add_passphrase_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        file = options["file"]
+        file, passphrase = options["file"], new_passphrase(options)
         try:
-            written = write_backup(file, with_key=not options["without_key"])
+            written = write_backup(file, with_key=not options["without_key"], passphrase=passphrase)
         except (Refused, WrongKey) as error:
             raise CommandError(str(error)) from None
         except OSError as error:
             raise CommandError(f"{file} was not written: {error}") from None
         self.stdout.write(f"Wrote {file}, with {counted(written.runs, 'run')}.")
+        if passphrase:
+            self.stdout.write("It is encrypted, and cannot be restored without its passphrase.")
+        else:
+            self.stdout.write(f"It has no passphrase, so it is not encrypted: anyone who has it can read it. {WAYS}")
         if written.has_key:
             self.stdout.write("It holds the master key, which opens its secrets and encrypted tables. Keep it safe.")
         else:

@@ -7,6 +7,8 @@ from django.core.management.base import BaseCommand, CommandError
 
 from collectorweb.database import connect
 from collectorweb.errors import Refused
+from collectorweb.management.passphrase import WAYS, add_passphrase_arguments, given_passphrase
+from collectorweb.passphrases import PassphraseNeeded
 from operations.backup.restoring import restore_backup
 
 
@@ -16,11 +18,15 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE.zip")
+        add_passphrase_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        passphrase = given_passphrase(options)
         connect()
         try:
-            manifest = restore_backup(options["file"])
+            manifest = restore_backup(options["file"], passphrase)
+        except PassphraseNeeded as error:
+            raise CommandError(str(error) if passphrase else f"{error} {WAYS}") from None
         except Refused as error:
             raise CommandError(str(error)) from None
         except OSError as error:

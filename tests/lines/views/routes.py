@@ -8,6 +8,7 @@ ROUTES = {
     **under(LINE, ". problems/ export/ variables/", ANY_ROLE),
     **under(f"{LINE}revisions/", ". draft/ <number>/ <number>/export/", ANY_ROLE),
     **under(LINE, "run/ take-over/ clear-base/ upload/ files/<name> delete-file/ export/with-bases/", EDITORS),
+    **under(LINE, "export/with-passphrase/", EDITORS),
     **under(LINE, "duplicate/ archive/ package/ revisions/<number>/restore/ variables/save/", EDITORS),
     **under(RUN, "cancel/", EDITORS),
     **under(RUN, ". progress/ deliveries/ log/", ANY_ROLE),
