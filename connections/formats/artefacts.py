@@ -61,7 +61,8 @@ def plain_rows(
                         met.add(kind)
                 if TYPE_NAMES in kinds and (reasons := _type_names(column)):
                     lost = pa.array([row in reasons for row in range(len(column))])
-                    columns[name], unreadable[name] = pc.if_else(lost, None, columns[name]), reasons
+                    columns[name] = pc.if_else(lost, None, columns[name])
+                    unreadable[name] = {**unreadable.get(name, {}), **reasons}
                     met.add(TYPE_NAMES)
             rows = replace(rows, columns=columns, unreadable=unreadable)
         yield rows

@@ -204,6 +204,16 @@ def test_a_header_on_two_rows_may_come_again():
     assert read(workbook(*header, "1abcd", *header, "2efgh", merges=merges))[1:] == [(3, *"1abcd"), (6, *"2efgh")]
 
 
+def test_a_type_name_and_an_error_in_one_column_are_both_unreadable():
+    def add_error(book, sheet):
+        sheet.write_formula("A3", "=NA()", None, "#N/A")
+
+    [rows] = reader(workbook(["groups"], ["System.Object[]"], edit=add_error))
+    assert rows.columns["groups"].to_pylist() == [None, None]
+    assert "name of a type" in rows.unreadable["groups"][0]
+    assert "#N/A" in rows.unreadable["groups"][1]
+
+
 def test_two_values_under_one_merged_heading_are_a_bad_record():
     [_, record] = read(workbook(["id", "Name"], [1, "Al", "Oak"], merges=["B1:C1"]), header_row=1)
     assert record == BadRecord(2, "Cell C2 has a value but shares a merged heading with another column.")
