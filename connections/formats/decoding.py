@@ -20,6 +20,7 @@ END_MARK = "an end-of-file character"
 """The correction of leaving that character out, where version 0.1.0 took it for a part of the last record."""
 
 _CHUNK_BYTES = 2**16
+_ADVICE = "Set `encoding` to the one it was saved in, such as cp1252 or utf-16-le, or save it as UTF-8."
 
 
 class Block(NamedTuple):
@@ -113,11 +114,7 @@ def check_encoding(encoding: str) -> None:
 
 
 def wrong_encoding(encoding: str, number: int | None = None) -> FormatError:
-    return FormatError(
-        f"The file is not in the encoding {encoding}. "
-        "Set `encoding` to the one it was saved in, such as cp1252 or utf-16-le, or save it as UTF-8.",
-        number,
-    )
+    return FormatError(f"The file is not in the encoding {encoding}. {_ADVICE}", number)
 
 
 def _decoded(file: BinaryIO, encoding: str, size: int) -> tuple[Iterator[str], str]:
@@ -169,7 +166,7 @@ def _text_before(error: UnicodeError) -> str:
 def _check_text(text: str, number: int, encoding: str) -> None:
     if (nul := text.find("\0")) >= 0:
         raise FormatError(
-            f"The file holds a NUL character, so it may be damaged. If not: {wrong_encoding(encoding)}",
+            f"The file holds a NUL character, so it is damaged or not in the encoding {encoding}. {_ADVICE}",
             number + _line_ends(text[:nul]),
         )
     limit = MAX_CELL_CHARACTERS + 1

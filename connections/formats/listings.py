@@ -94,7 +94,7 @@ class Listing:
         line = self._separator.join(cells).strip()
         return not (
             (len(cells) + len(self._named) > 2 and is_rule("".join(cells)))
-            or is_count(line)
+            or (is_count(cells[0]) and is_blank(cells[1:]))
             or TYPE_LINE.fullmatch(line)
             or SEPARATOR_LINE.fullmatch(line)
         )

@@ -107,10 +107,10 @@ class _Document:
                 self._start(element)
                 continue
             self.finder.leave()
-            if self._outermost is element:
+            if element is self._outermost:
                 for record, line in self._records.items():
                     yield line, self._record(record, line)
-                self.page.list_path = self.page.list_path or _path(element)
+                self.page.list_path = self.page.list_path or _path(next(iter(self._records)))
                 self.page.records += len(self._records)
                 self._outermost, self._records = None, {}
             elif self._outermost is None:

@@ -48,7 +48,7 @@ def plain_records(batch: Batch) -> Iterator[dict[str, Any]]:
 def _json_values(column: pa.Array) -> list[Any]:
     column = columns.leave_out(column, columns.empty(column))
     kind = type_of(column)
-    values: list[Any] = (map_instants(column, _utc_text) if kind is Type.DATE else column).to_pylist()
+    values: list[Any] = (map_instants(column, utc_text) if kind is Type.DATE else column).to_pylist()
     if kind is Type.STRING:
         return values
     if columns.is_list(column):
@@ -60,7 +60,7 @@ def _int_if_whole(value: object) -> object:
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e21 else value
 
 
-def _utc_text(instant: int) -> str:
+def utc_text(instant: int) -> str:
     return instant_text(nearest_to_utc(instant))
 
 

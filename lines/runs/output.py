@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from lines.components.targets.columns import cells_of
 from lines.engine.batch import Batch
 from lines.engine.errors import LineError
 from lines.engine.schema import Schema
+from lines.engine.zones import Zone
 
 
 @contextmanager
@@ -18,13 +20,14 @@ def output_file(path: Path | None, spill: Path, schema: Schema) -> Iterator[Call
         return
     from connections.formats.writers import open_writer
 
+    utc = Zone("UTC")
     staged = spill / "output.jsonl"
     with staged.open("wb") as file:
         writer = open_writer(".jsonl", file, schema.names)
 
         def write(batch: Batch) -> None:
             for piece in batch.split(10_000):
-                cells = [piece[name].to_pylist() for name in schema.names]
+                cells = [cells_of(piece[name], "", utc) for name in schema.names]
                 writer.write(zip(*cells, strict=True) if cells else [()] * len(piece))
 
         yield write

@@ -8,7 +8,7 @@ import pytest
 from connections.errors import AccessError
 from connections.preview import preview
 from connections.tables import Reading
-from tests.connections.support import access, chain, ldap_settings, read, run, source, stored, write
+from tests.connections.support import access, chain, ldap_settings, read, run, source, stored, target, write
 from tests.lines.components.test_packed_files import zipped
 from tests.lines.components.test_text_exports import LISTINGS, STAFF
 from tests.lines.engine.support import add, update
@@ -80,3 +80,18 @@ def test_a_live_directorys_laps_password_is_left_out():
                 {"passwords"},
             )
         assert read(connection, "C_pcs", declared=["msLAPS-Password"])[0]["mslaps-password"] == ["x"]
+
+
+ENDS = ["0001-01-01T00:00:00+09:00", "9999-12-31T23:59:59-05:00"]
+
+
+@pytest.mark.usefixtures("installed")
+def test_the_first_and_last_moment_are_written_to_a_database(tmp_path, postgresql):
+    postgresql.execute("CREATE TABLE ends (id text, at timestamptz)")
+    stored("F", "csv", path=str(tmp_path))
+    stored("D", "sql", url=postgresql.url(), tables=[{"name": "t", "table": "ends"}])
+    (tmp_path / "t.csv").write_text(f"id,at\n1,{ENDS[0]}\n2,{ENDS[1]}\n")
+    dated = {"attributes": [{"name": "at", "type": "Date"}]}
+    written = run(chain(source("F_t", **dated), target("D_t", operation="replace"), time_zone="America/New_York"))
+    assert [record["at"] for record in written.output] == ENDS
+    assert postgresql.execute("SELECT count(*) FROM ends WHERE at IN (%s, %s)", ENDS) == [(2,)]

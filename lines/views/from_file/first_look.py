@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
 from connections.files import InputFile
+from connections.formats.dates import plain_spaces
 from connections.formats.decoding import open_text, text_blocks, without_seams
 from connections.formats.packed import Content, contents
 from connections.formats.records import FormatError
@@ -99,4 +100,4 @@ def _format(content: Content) -> Data:
 
 def _first_lines(content: Content, encoding: str) -> list[str]:
     block = next(text_blocks(content.open, encoding, size=_LAYOUT_BYTES), None)
-    return [without_seams(line).rstrip("\r\n") for line in block.lines()] if block else []
+    return [plain_spaces(without_seams(line)).rstrip("\r\n") for line in block.lines()] if block else []

@@ -58,6 +58,7 @@ LISTINGS = {
     "end of file": ("id,dept\n1,Ops\n2,Légal\x1a", NO_RECORDS),
     "sqlcmd": ("id,dept\n--,----\n1,Ops\n2,Légal\n\n(2 rows affected)\n", NO_RECORDS),
     "sqlcmd, padded": ("id   |dept  \n-----|------\n    1|Ops   \n    2|Légal \n\n(2 rows affected)\n", NO_RECORDS),
+    "sqlcmd, saved by Excel": ("id;dept\n--;----\n1;Ops\n2;Légal\n;\n(2 rows affected);\n", NO_RECORDS),
     "psql": (" id | dept\n----+------\n  1 | Ops\n  2 | Légal\n(2 rows)\n", NO_RECORDS),
     "mysql": ("+--+-----+\n|id|dept |\n+--+-----+\n|1 |Ops  |\n|2 |Légal|\n+--+-----+\n", NO_RECORDS),
     "SAP, two pages": (
