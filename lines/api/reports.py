@@ -11,8 +11,10 @@ from collectorweb.api.endpoint import Endpoint, Paging, operation, text_filter
 from collectorweb.declarations.wording import did_you_mean, listed
 from collectorweb.errors import Refused
 from lines.api.runs import find_run
+from lines.models import ChangeSet
 from lines.reports.changes import ChangeTable
 from lines.reports.events import EventTable
+from lines.reports.lookalikes import lookalikes_of
 
 
 @extend_schema_field({"oneOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]})
@@ -26,6 +28,14 @@ class DifferenceSerializer(serializers.Serializer[Any]):
     after = _Value()
     added = serializers.ListField(child=serializers.CharField(), help_text="The values that a list gained.")
     removed = serializers.ListField(child=serializers.CharField(), help_text="The values that a list lost.")
+    parts = serializers.ListField(
+        child=serializers.CharField(),
+        required=False,
+        help_text="Only for aligned lists: those whose values, joined by ` / `, make an added or removed item.",
+    )
+
+    def to_representation(self, instance: Any) -> dict[str, Any]:
+        return {name: value for name, value in super().to_representation(instance).items() if value or name != "parts"}
 
 
 class ChangeSerializer(serializers.Serializer[Any]):
@@ -33,6 +43,12 @@ class ChangeSerializer(serializers.Serializer[Any]):
     key = serializers.DictField(child=_Value())
     position = serializers.CharField(allow_blank=True, help_text="Such as `hr.csv, line 3`.")
     values = serializers.DictField(child=_Value(), help_text="As it is now, or as the base had it if it is deleted.")
+    differences = DifferenceSerializer(many=True)
+
+
+class LookalikeSerializer(serializers.Serializer[Any]):
+    former_key = serializers.DictField(child=_Value(), help_text="That of the deleted record.")
+    key = serializers.DictField(child=_Value(), help_text="That of the new record.")
     differences = DifferenceSerializer(many=True)
 
 
@@ -62,10 +78,7 @@ class Changes(Endpoint):
     @operation("list_changes", query=_ChangeFilter, returns=ChangeSerializer(many=True), tag="reports")
     def get(self, pk: int, change_set: int) -> Response:
         """List the new, changed and deleted records of one of a run's `change_sets`"""
-        found = find_run(pk).change_sets.filter(pk=change_set).first()
-        if found is None:
-            raise Http404(f"Run {pk} has no change set {change_set}. The run's change_sets give their ids.")
-        if (file := found.table()) is None:
+        if (file := _find_change_set(pk, change_set).table()) is None:
             return self.page([], ChangeSerializer)
         table, query = ChangeTable(file), self.query
         for name in ("attribute", "sort"):
@@ -78,6 +91,13 @@ class Changes(Endpoint):
         return self.page(chosen, ChangeSerializer)
 
 
+class Lookalikes(Endpoint):
+    @operation("list_lookalikes", query=Paging, returns=LookalikeSerializer(many=True), tag="reports")
+    def get(self, pk: int, change_set: int) -> Response:
+        """List the new and deleted records whose keys differ only in leading zeros or letter case"""
+        return self.page(lookalikes_of(_find_change_set(pk, change_set)), LookalikeSerializer)
+
+
 class Events(Endpoint):
     @operation("list_events", query=_EventFilter, returns=EventSerializer(many=True), tag="reports")
     def get(self, pk: int) -> Response:
@@ -88,3 +108,9 @@ class Events(Endpoint):
         file = run.events_table()
         events = EventTable(file).select(query["name"], query["component"], query["search"]) if file else []
         return self.page(events, EventSerializer)
+
+
+def _find_change_set(pk: int, change_set: int) -> ChangeSet:
+    if found := find_run(pk).change_sets.filter(pk=change_set).first():
+        return found
+    raise Http404(f"Run {pk} has no change set {change_set}. The run's change_sets give their ids.")

@@ -4,6 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from lines.engine.context import HoldCause
 from lines.models import ChangeSet, Delivery, Run
 from lines.models.review import SignOff
 
@@ -21,6 +22,9 @@ class ChangeSetSerializer(serializers.Serializer[ChangeSet]):
     deleted = serializers.IntegerField()
     unchanged = serializers.IntegerField()
     changed_attributes = _counts()
+    disputed_keys = serializers.IntegerField(help_text="Keys that were not compared, as their records disagree.")
+    settled_keys = serializers.IntegerField(help_text="Keys whose records disagree, and of which a winner counts.")
+    lookalike_keys = serializers.IntegerField(help_text="New records that may be deleted ones with another key form.")
 
 
 class DeliverySerializer(serializers.Serializer[Delivery]):
@@ -36,6 +40,7 @@ class DeliverySerializer(serializers.Serializer[Delivery]):
 class HoldSerializer(serializers.Serializer[Any]):
     path = serializers.CharField()
     reason = serializers.CharField()
+    cause = serializers.ChoiceField(list(map(str, HoldCause)), required=False, help_text="If the comparison knows it.")
 
 
 class InputFileSerializer(serializers.Serializer[Any]):
@@ -49,6 +54,7 @@ class ProgressSerializer(serializers.Serializer[Any]):
     type = serializers.CharField()
     records_in = serializers.IntegerField(source="in")
     records_out = serializers.IntegerField(source="out")
+    unmatched = serializers.IntegerField(allow_null=True, default=None)
     seconds = serializers.FloatField()
 
 
@@ -85,7 +91,7 @@ class RunDetailSerializer(RunSerializer):
     components = ProgressSerializer(many=True)
     notes = serializers.ListField(child=serializers.CharField())
     holds = HoldSerializer(many=True)
-    decided_by = serializers.CharField(allow_null=True, help_text="Who approved or rejected it.")
+    decided_by = serializers.CharField(allow_null=True, help_text="Who decided on it while it was held.")
     decided_at = serializers.DateTimeField(allow_null=True)
     decision_reason = serializers.CharField(allow_blank=True)
     sign_off = SignOffSerializer(allow_null=True)

@@ -20,6 +20,7 @@ from lines.models import Revision, Run
 from lines.reports.inbox import Reason, runs_for
 from lines.reports.review import sign_off
 from lines.runs import commit, queue
+from lines.runs.same_records import confirm_same_records
 
 MAX_REASON_CHARACTERS = 2_000
 
@@ -141,6 +142,18 @@ class Reject(Endpoint):
         """Reject a held run, which leaves the base as it is"""
         commit.reject(run := find_run(pk), self.user, self.body["reason"])
         return described(run)
+
+
+class SameRecords(Endpoint):
+    @operation("confirm_same_records", Role.REVIEWER, body=ReasonSerializer, returns=RunDetailSerializer)
+    def post(self, pk: int) -> Response:
+        """Say that a held run's lookalikes are the same records
+
+        The base takes their new keys, and the run is superseded. Unless it was started on the command line, another is
+        queued to compare the input again. The header `Location` then has its address.
+        """
+        again = confirm_same_records(run := find_run(pk), self.user, self.body["reason"], Run.Trigger.API)
+        return Response(described(run).data, headers={"Location": reverse("api:run", args=[again.pk])} if again else {})
 
 
 class SignOff(Endpoint):

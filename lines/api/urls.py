@@ -20,7 +20,9 @@ urlpatterns = [
     path("runs/<int:pk>/cancel/", runs.Cancel.as_view(), name="cancel"),
     path("runs/<int:pk>/approve/", runs.Approve.as_view(), name="approve"),
     path("runs/<int:pk>/reject/", runs.Reject.as_view(), name="reject"),
+    path("runs/<int:pk>/same-records/", runs.SameRecords.as_view(), name="same_records"),
     path("runs/<int:pk>/sign-off/", runs.SignOff.as_view(), name="sign_off"),
     path("runs/<int:pk>/changes/<int:change_set>/", reports.Changes.as_view(), name="changes"),
+    path("runs/<int:pk>/changes/<int:change_set>/lookalikes/", reports.Lookalikes.as_view(), name="lookalikes"),
     path("runs/<int:pk>/events/", reports.Events.as_view(), name="events"),
 ]

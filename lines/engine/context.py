@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
@@ -83,6 +84,8 @@ class Tally:
     name: str
     records_in: int = 0
     records_out: int = 0
+    unmatched: int | None = None
+    """Of `records_out`, the secondary records that matched nothing, if a transition carries them."""
     seconds: float = 0.0
     crossed: Counter[int] = field(default_factory=Counter)
     """Records per outgoing transition, by its index in the line."""
@@ -101,6 +104,24 @@ class ChangeSet:
     changes: TableFile | None
     next_base: TableFile | None
     """What the commit makes the base, if it moves."""
+    disputed_keys: int = 0
+    """How many keys were not compared, as their records disagree."""
+    settled_keys: int = 0
+    """How many had records that disagree, and a winner."""
+    former_keys: TableFile | None = None
+    """The `KeyPairs` of the records that were matched, though the base has them under another key."""
+    lookalikes: TableFile | None = None
+    """The `KeyPairs` of the new and deleted records whose keys differ only in leading zeros or letter case."""
+
+
+class HoldCause(StrEnum):
+    """What the comparison itself knows of why it holds."""
+
+    GROUP = "group"
+    KEY_FORM = "key form"
+    KEY_CHANGE = "key change"
+    ENCODING = "encoding"
+    UPGRADE = "upgrade"
 
 
 @dataclass(frozen=True)
@@ -109,6 +130,7 @@ class Hold:
 
     path: str
     reason: str
+    cause: HoldCause | None = None
 
 
 @dataclass(frozen=True)
@@ -154,6 +176,8 @@ class RunContext:
     """What the run's page should say of how it ran."""
     lost: str = ""
     """How the first record was lost. A deletion cannot be trusted after that."""
+    unreadable: set[str] = field(default_factory=set)
+    """The attributes that lost a value to a conversion error."""
     corrections: set[str] = field(default_factory=set)
     """What the readers met and read otherwise than version 0.1.0 did, such as `merged cells`."""
     holds: list[Hold] = field(default_factory=list)

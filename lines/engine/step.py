@@ -113,6 +113,7 @@ class Step:
     def raise_conversion_errors(self, batch: Batch, attribute: str, errors: Mapping[int, str]) -> Batch:
         if not errors:
             return batch
+        self.run.unreadable.add(attribute)
         rows = np.fromiter(errors, np.int64)
         damaged = np.zeros(len(batch), np.bool_)
         damaged[rows] = True

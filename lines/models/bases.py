@@ -54,12 +54,15 @@ class Commit(models.Model):
         ROLLBACK = "rollback"
         CLEAR = "clear"
         IMPORT = "import"
+        KEY_CHANGE = "key change"
 
     line = models.ForeignKey(Line, models.CASCADE, related_name="commits")
     scope = models.TextField(blank=True)
     kind = models.CharField(max_length=10, choices=Kind)
     run = models.ForeignKey("Run", models.SET_NULL, null=True, related_name="commits")
-    """The run that committed, or that a rollback went back to, for as long as that run is kept."""
+    """The run that committed, that a rollback went back to, or whose keys the base took, while that run is kept."""
+    compared_nothing = models.BooleanField(default=False)
+    """Its run had an empty input, so what other runs have found still holds."""
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     reason = models.TextField(blank=True)
     at = models.DateTimeField(default=timezone.now)

@@ -69,7 +69,7 @@ class Run(models.Model):
     """Each file with `name`, `size` and `sha256`."""
     notes = models.JSONField(default=list)
     holds = models.JSONField(default=list)
-    """Each with the filter's `path` and the `reason`. A dry or forced run keeps them too."""
+    """Each with the filter's `path`, the `reason` and any `cause`. A dry or forced run keeps them too."""
     retired_paths = models.JSONField(default=list)
     key = SealedField(blank=True)
     """Encrypts the run's tables."""
@@ -94,6 +94,11 @@ class Run(models.Model):
     @property
     def is_active(self) -> bool:
         return self.status in (self.Status.QUEUED, self.Status.RUNNING)
+
+    @property
+    def gave_its_keys_to_the_base(self) -> bool:
+        """A reviewer has said that its new and deleted records are the same ones."""
+        return self.status == self.Status.SUPERSEDED and self.decided_at is not None
 
     @property
     def folder(self) -> Path:
@@ -134,6 +139,15 @@ class ChangeSet(Placed):
     """What the records were compared with."""
     next_base = models.ForeignKey(Snapshot, models.PROTECT, null=True, related_name="change_sets")
     """What the run's commit makes the base, if that moves."""
+    disputed_keys = models.BigIntegerField(default=0)
+    """How many keys were not compared, as their records disagree."""
+    settled_keys = models.BigIntegerField(default=0)
+    """How many had records that disagree, and a winner."""
+    former_keys_file = models.CharField(max_length=200, blank=True)
+    """The table of the records that the base had under another key, if there are any."""
+    lookalike_keys = models.BigIntegerField(default=0)
+    """How many new records pair up with deleted ones, once leading zeros and letter case are set aside."""
+    lookalikes_file = models.CharField(max_length=200, blank=True)
 
     class Meta:
         ordering = ["pk"]

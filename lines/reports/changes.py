@@ -9,15 +9,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from connections.formats.headers import match_headings
 from lines.engine import columns
 from lines.engine.batch import Batch
 from lines.engine.columns import Mask, Rows
-from lines.engine.compare.layout import Layout, Pairing
+from lines.engine.compare.layout import ComparedAttributes, Layout
 from lines.engine.tables import TableFile
 from lines.engine.values import as_text
 from lines.engine.zones import Zone
 from lines.reports.lists import gained_and_lost
-from lines.reports.rows import Selection, Value, containing, equal_to, in_order, position, shown
+from lines.reports.rows import Selection, Value, containing, equal_as_key, in_order, position, shown
 
 KINDS = ("new", "changed", "deleted")
 _NAMING = re.compile(r"(?:(?:given|first|last|sur|family|full|display)[ _]?)?name|cn|login", re.IGNORECASE)
@@ -30,7 +31,9 @@ class Difference:
     after: Value
     added: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
-    """Both are for lists only. Where lists were gathered side by side, an item is their values joined by ` / `."""
+    """Both are for lists only. Where lists are aligned, an item is their values joined by ` / `."""
+    parts: tuple[str, ...] = ()
+    """The aligned lists that give such an item its values, in their order."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ class ChangeTable:
         self.table = table
         self.now, self.before = Layout.from_data(about["now"]), Layout.from_data(about["before"])
         self.zone = Zone(about["zone"])
-        self.units = {name: unit for unit in Pairing(self.now, self.before).units for name in unit}
+        self.units = {name: unit for unit in ComparedAttributes(self.now, self.before).units for name in unit}
         self._columns: dict[str, pa.Array] = {}
 
     def __len__(self) -> int:
@@ -97,14 +100,14 @@ class ChangeTable:
 
     def with_key(self, key: Mapping[str, str]) -> Rows:
         """The rows whose key has these values as text. A list matches on any of its items."""
-        rows, deleted = np.arange(len(self)), self.of_kind("deleted")
-        for name, wanted in key.items():
-            found = np.zeros(len(rows), np.bool_)
-            for before in (False, True):
-                if (side := deleted[rows] == before).any():
-                    found[side] = equal_to(self.texts(name, rows[side], before), wanted)
-            rows = rows[found]
-        return rows
+        found, deleted = [np.arange(0)], self.of_kind("deleted")
+        for before, layout in ((False, self.now), (True, self.before)):
+            rows, names = np.flatnonzero(deleted == before), match_headings(key, layout.key)
+            if len(names) == len(key) == len(layout.key):
+                for name, wanted in key.items():
+                    rows = rows[equal_as_key(self.texts(names[name], rows, before), wanted)] if len(rows) else rows
+                found.append(rows)
+        return np.concatenate(found)
 
     def values(self, name: str, rows: Rows, before: bool = False) -> pa.Array:
         """An attribute of the records, or of their base entries."""
@@ -131,20 +134,22 @@ class ChangeTable:
         now, before = ({name: self._texts_in(found, name, old) for name in self.names()} for old in (False, True))
         new, old = ({name: shown(column, self.zone) for name, column in side.items()} for side in (now, before))
         lists = {
-            name: [side.to_pylist() for side in gained_and_lost([now[n] for n in unit], [before[n] for n in unit])]
-            for name, unit in self.units.items()
-            if self.is_list(name)
+            unit: [side.to_pylist() for side in gained_and_lost([now[n] for n in unit], [before[n] for n in unit])]
+            for unit in set(self.units.values())
+            if any(map(self.is_list, unit))
         }
         names = {kind: self.names(kind) for kind in KINDS}
         changes = []
         for at, head in enumerate(found.select(["kind", "place", "number", "changed"]).to_pylist()):
-            side = old if head["kind"] == "deleted" else new
+            side, layout = (old, self.before) if head["kind"] == "deleted" else (new, self.now)
             values = {name: side[name][at] for name in names[head["kind"]]}
-            differences = [
-                Difference(name, old[name][at], new[name][at], *(items[at] for items in lists.get(name, ())))
-                for name in head["changed"] or ()
-            ]
-            key, where = {name: values[name] for name in self.now.key}, position(head["place"], head["number"])
+            differences = []
+            for name in head["changed"] or ():
+                unit = self.units.get(name, ())
+                added, removed = (items[at] for items in lists[unit]) if unit in lists else ([], [])
+                parts = unit if len(unit) > 1 else ()
+                differences.append(Difference(name, old[name][at], new[name][at], added, removed, parts))
+            key, where = {name: values[name] for name in layout.key}, position(head["place"], head["number"])
             changes.append(Change(int(rows[at]), head["kind"], where, key, values, differences))
         return changes
 

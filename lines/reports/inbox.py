@@ -14,7 +14,7 @@ class Reason(StrEnum):
     FAILED = "failed"
     UNDELIVERED = "undelivered"
     WARNING = "warning"
-    """It committed with one of the `WARNING_EVENTS`, and is not signed off."""
+    """It committed with one of the `WARNING_EVENTS` or with a key whose records disagree, and is not signed off."""
     UNSIGNED = "unsigned"
     """It committed with something to read, and is not signed off."""
 
@@ -28,7 +28,8 @@ def runs_for(reason: Reason) -> QuerySet[Run]:
     runs = Run.objects.filter(dry_run=False)
     unsigned = runs.filter(sign_off=None)
     committed = unsigned.filter(status=Run.Status.SUCCEEDED)
-    warned = Q(events__has_any_keys=WARNING_EVENTS)
+    disputes = ChangeSet.objects.filter(run=OuterRef("pk"), disputed_keys__gt=0)
+    warned = Q(events__has_any_keys=WARNING_EVENTS) | Exists(disputes)
     match reason:
         case Reason.HELD:
             return runs.filter(status=Run.Status.HELD)

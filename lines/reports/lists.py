@@ -8,12 +8,13 @@ import pyarrow.compute as pc
 
 from lines.engine import columns
 from lines.engine.columns import Rows
+from lines.engine.compare.equality import whole_items
 
 _BETWEEN_PARTS = " / "
 
 
 def gained_and_lost(now: Sequence[pa.Array], before: Sequence[pa.Array]) -> tuple[pa.Array, pa.Array]:
-    """Two columns of sorted lists. Each side is one column of text, or several that were gathered side by side."""
+    """Two columns of sorted lists. Each side is one column of text, or several that are aligned."""
     (new_items, new_owners), (old_items, old_owners) = _items(now), _items(before)
     encoded = pa.concat_arrays([new_items, old_items]).dictionary_encode()
     order = columns.numbers(pc.array_sort_indices(encoded.dictionary))
@@ -34,8 +35,5 @@ def _distinct(keys: Rows) -> Rows:
 
 
 def _items(unit: Sequence[pa.Array]) -> tuple[pa.Array, Rows]:
-    lists = [columns.as_list(column) for column in unit]
-    owners = np.repeat(np.arange(len(lists[0])), np.max([columns.lengths(column) for column in lists], axis=0))
-    parts = [columns.item_at(column, owners, columns.ranks(owners)).fill_null("") for column in lists]
-    filled = ~np.all([columns.empty(part) for part in parts], axis=0)
-    return pc.binary_join_element_wise(*parts, _BETWEEN_PARTS).filter(filled), owners[filled]
+    parts, owners = whole_items(unit)
+    return pc.binary_join_element_wise(*(part.fill_null("") for part in parts), _BETWEEN_PARTS), owners

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from lines.engine import columns
 from lines.engine.columns import Mask, Rows
+from lines.engine.compare.keys import normal_form
 from lines.engine.schema import Type, type_of
 from lines.engine.values import as_text
 from lines.engine.zones import Zone
@@ -84,19 +85,16 @@ def equal_to(texts: pa.Array, wanted: str) -> Mask:
     return columns.any_per_row(columns.mask_of(pc.equal(items, wanted)), owners, len(texts))
 
 
+def equal_as_key(texts: pa.Array, wanted: str) -> Mask:
+    """A distinguished name matches in any spelling, as it does in the comparison."""
+    if "=" in wanted or "\n" in wanted:
+        texts, wanted = normal_form(texts), normal_form(pa.array([wanted]))[0].as_py()
+    return equal_to(texts, wanted)
+
+
 def spread(count: int, most: int) -> Rows:
     """A sample of rows that is the same every time. Even steps would miss what recurs at even steps."""
     return np.arange(count) if count <= most else np.sort(np.random.default_rng(0).choice(count, most, replace=False))
-
-
-def flat(texts: pa.Array) -> pa.Array:
-    """One text for each row, and never an absent one."""
-    return (pc.binary_join(texts, ", ") if columns.is_list(texts) else texts).fill_null("")
-
-
-def key_texts(parts: Sequence[pa.Array]) -> pa.Array:
-    """One text for each key, by which to look it up among others."""
-    return pc.binary_join_element_wise(*(flat(as_text(part, Zone("UTC"))) for part in parts), "\x1f")
 
 
 def shown(column: pa.Array, zone: Zone) -> list[Value]:

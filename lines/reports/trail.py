@@ -1,6 +1,6 @@
 """Who decided what on a run, and when."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -26,7 +26,8 @@ def trail_of(run: Run) -> list[Entry]:
     """In order, with the decisions that later ones replaced."""
     entries = [entry for found in run.change_sets.exclude(decisions=None) for entry in _decisions(found)]
     if run.decided_at:
-        action = "rejected" if run.status == Run.Status.REJECTED else "approved"
+        actions = {Run.Status.REJECTED: "rejected", Run.Status.SUPERSEDED: "the same records"}
+        action = actions.get(Run.Status(run.status), "approved")
         entries.append(Entry(run.decided_at, str(run.decided_by or ""), action, "The held run", run.decision_reason))
     for signed in SignOff.objects.filter(run=run):
         action = "acknowledged" if run.status == Run.Status.FAILED else "signed off"
@@ -36,7 +37,7 @@ def trail_of(run: Run) -> list[Entry]:
     return sorted(entries, key=lambda entry: entry.at)
 
 
-def key_text(key: dict[str, Value]) -> str:
+def key_text(key: Mapping[str, Value]) -> str:
     return ", ".join(f"{name} {value if isinstance(value, str) else '|'.join(value)}" for name, value in key.items())
 
 

@@ -26,7 +26,7 @@ def move_bases(commit: Commit, moves: Moves) -> Commit:
         BaseSnapshot.objects.filter(line=commit.line, **place).delete()
         if snapshot:
             BaseSnapshot.objects.create(line=commit.line, scope=commit.scope, snapshot=snapshot, commit=commit, **place)
-    for held in commit.line.runs.filter(status=Run.Status.HELD, scope=commit.scope):
+    for held in [] if commit.compared_nothing else commit.line.runs.filter(status=Run.Status.HELD, scope=commit.scope):
         held.status = Run.Status.SUPERSEDED
         held.save(update_fields=["status"])
         abandon_outputs(held)

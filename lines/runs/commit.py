@@ -14,10 +14,10 @@ from lines.runs.signals import announce, run_committed
 
 def require_current(run: Run) -> None:
     """The caller has locked the line."""
-    later = run.line.commits.filter(scope=run.scope, pk__gt=run.seen_commit).first()
+    later = run.line.commits.filter(scope=run.scope, pk__gt=run.seen_commit, compared_nothing=False).first()
     if later:
         cause = f"run {later.run_id} committed" if later.kind == Commit.Kind.RUN else f"there was a {later.kind}"
-        raise Refused(f"The base has moved since this run began: {cause}. Run the line again.")
+        raise Refused(f"The base has moved since this run began: {cause}. Run the line again.", "run_superseded")
 
 
 def commit_run(run: Run, author: User | None = None, reason: str = "") -> None:
@@ -28,6 +28,7 @@ def commit_run(run: Run, author: User | None = None, reason: str = "") -> None:
     moves: dict[tuple[str, str], Snapshot | None] = {base.place: None for base in retired}
     moves |= {found.place: found.next_base for found in run.change_sets.all() if found.next_base}
     commit = Commit(line=run.line, scope=run.scope, kind=Commit.Kind.RUN, run=run, author=author, reason=reason)
+    commit.compared_nothing = not moves and _had_empty_input(run)
     move_bases(commit, moves)
     run.deliveries.update(status=Delivery.Status.PENDING, commit=commit, due_at=run.committed_at)
     announce(run_committed, run=run)
@@ -42,7 +43,7 @@ def approve(run: Run, reviewer: User | None, reason: str) -> None:
     except UnreadableTable as error:
         raise Refused(f"Run {run.pk} cannot become the base. {error} Or reject it, and run the line again.") from None
     with transaction.atomic():
-        _note_decision_on_held_run(run, reviewer, reason)
+        note_decision_on_held_run(run, reviewer, reason)
         require_current(run)
         commit_run(run, reviewer, reason)
         if run.deliveries.exists():
@@ -51,18 +52,31 @@ def approve(run: Run, reviewer: User | None, reason: str) -> None:
 
 @transaction.atomic
 def reject(run: Run, reviewer: User | None, reason: str) -> None:
-    _note_decision_on_held_run(run, reviewer, reason)
+    note_decision_on_held_run(run, reviewer, reason)
     run.status = Run.Status.REJECTED
     run.save()
     abandon_outputs(run)
 
 
-def _note_decision_on_held_run(run: Run, reviewer: User | None, reason: str) -> None:
+def note_decision_on_held_run(run: Run, reviewer: User | None, reason: str) -> None:
+    """Locks the line, and notes who decides on a held run. The caller saves the run."""
     run.line.lock()
     run.refresh_from_db()
-    if run.status == Run.Status.SUPERSEDED:
-        raise Refused(f"Run {run.pk} is superseded: the line's base has moved since. Run the line again.")
+    require_held(run)
+    run.decided_by, run.decided_at, run.decision_reason = reviewer, timezone.now(), reason
+
+
+def require_held(run: Run) -> None:
+    if run.status == Run.Status.SUPERSEDED and not run.decided_at:
+        raise Refused(
+            f"Run {run.pk} is superseded: the line's base has moved since. Run the line again.", "run_superseded"
+        )
     if run.status != Run.Status.HELD:
         by = f", as {run.decided_by} has decided" if run.decided_by else ""
-        raise Refused(f"Run {run.pk} is not held: its status is {run.status}{by}.")
-    run.decided_by, run.decided_at, run.decision_reason = reviewer, timezone.now(), reason
+        raise Refused(f"Run {run.pk} is not held: its status is {run.status}{by}.", "run_not_held")
+
+
+def _had_empty_input(run: Run) -> bool:
+    """Its comparisons got no record, or none ran because the source gave none."""
+    counts = [count for found in run.change_sets.all() for count in found.counts.values()]
+    return not any(counts) if counts else not run.records

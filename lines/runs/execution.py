@@ -5,6 +5,7 @@ import logging
 import secrets
 import shutil
 from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 
 from django.conf import settings
@@ -119,7 +120,9 @@ class Execution:
             for name, value in results.items():
                 setattr(run, name, value)
             run.events = dict(context.events.counts)
-            run.holds = [{"path": hold.path, "reason": hold.reason} for hold in context.holds]
+            run.holds = [
+                {name: value for name, value in asdict(hold).items() if value is not None} for hold in context.holds
+            ]
             run.retired_paths = sorted(context.retired_paths)
             run.finished_at = timezone.now()
             run.called.set(self._host.called.values())
@@ -153,6 +156,11 @@ class Execution:
                 changed_attributes=found.changed_attributes,
                 file=name_in_home(found.changes.path) if found.changes else "",
                 base=self._host.snapshots.get(found.key),
+                disputed_keys=found.disputed_keys,
+                settled_keys=found.settled_keys,
+                former_keys_file=name_in_home(found.former_keys.path) if found.former_keys else "",
+                lookalike_keys=found.lookalikes.count() if found.lookalikes else 0,
+                lookalikes_file=name_in_home(found.lookalikes.path) if found.lookalikes else "",
                 **found.counts,
             )
             if (table := found.next_base) and self._run.dry_run:

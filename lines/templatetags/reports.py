@@ -1,11 +1,14 @@
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
 
 from django import template
 
-from lines.models import Run
+from lines.models import ChangeSet, Run
 from lines.reports.inbox import WARNING_EVENTS
 from lines.reports.rollbacks import undone_runs
+
+if TYPE_CHECKING:
+    from lines.reports.changes import Difference
 
 register = template.Library()
 
@@ -24,15 +27,16 @@ def run_reports(context: template.Context, run: Run) -> dict[str, Any]:
     if len(change_sets) > _COMPARISONS_SHOWN:
         change_sets = [found for found in change_sets if found.file]
     events = sorted(run.events.items(), key=lambda item: (item[0] not in WARNING_EVENTS, -item[1]))
-    last = run.line.commits.filter(scope=run.scope).last()
+    last = run.line.commits.filter(scope=run.scope, compared_nothing=False).last()
     panel = {name: context.get(name) for name in ("request", "roles", "csrf_token")} | {
         "run": run,
         "change_sets": change_sets,
+        "lookalikes": [found for found in change_sets if found.lookalike_keys],
         "events": events[:_EVENTS_SHOWN],
         "more_events": len(events[_EVENTS_SHOWN:]),
         "warning_events": WARNING_EVENTS,
         "undone": run.pk in undone_runs(run),
-        "moved_since": bool(run.committed_at and last and last.run_id != run.pk),
+        "moved_since": bool(run.committed_at and last and last.run_id != run.pk and last.at > run.committed_at),
     }
     try:
         panel["standing"] = standing_of(run)
@@ -46,6 +50,24 @@ def run_reports(context: template.Context, run: Run) -> dict[str, Any]:
 def pairs(mapping: Mapping[str, Any]) -> list[tuple[str, Any]]:
     """In a template, `mapping.items` would find a user's attribute of that name first."""
     return list(mapping.items())
+
+
+@register.filter
+def once_per_item(differences: list["Difference"]) -> list["Difference"]:
+    """Aligned lists gain and lose the same whole items, so the first speaks for all."""
+    return [each for each in differences if each.parts[:1] in ((), (each.attribute,))]
+
+
+@register.filter
+def with_repeated_keys(change_sets: Iterable[ChangeSet]) -> list[ChangeSet]:
+    return [found for found in change_sets if found.disputed_keys or found.settled_keys]
+
+
+@register.filter
+def as_key(key: Mapping[str, str]) -> str:
+    from lines.reports.trail import key_text
+
+    return key_text(key)
 
 
 @register.filter

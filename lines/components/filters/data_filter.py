@@ -10,9 +10,11 @@ from collectorweb.declarations.fields import AttributeName
 from collectorweb.declarations.wording import listed
 from lines.engine.batch import Batch
 from lines.engine.compare.brake import Brake
-from lines.engine.compare.comparison import Comparison
+from lines.engine.compare.comparison import Comparison, Options, base_layout
 from lines.engine.compare.layout import Layout
 from lines.engine.compare.matching import Status
+from lines.engine.compare.upstream import is_fed_directly, set_only_by_the_source
+from lines.engine.compare.winners import Rule, Winner
 from lines.engine.component import ORDINAL, Dispatcher, Filter, Processor
 from lines.engine.context import BaseKey, Hold
 from lines.engine.conversion import Notation, convert
@@ -43,20 +45,26 @@ class DataFilter(Brake, Filter, title="Data filter"):
     """The attributes in which a difference is a change. The default is all the others."""
     carried: list[AttributeName] = []
     """Attributes that are stored and shown in reports, but not compared."""
+    winner: Rule = "none"
+    """Which of several records with one key and different values counts. With `none`, the key is not compared."""
+    winner_by: AttributeName = Field("", title="Highest of")
+    """For the winner `highest`: the attribute to go by. If two records tie and differ, the key is not compared."""
     annotate: bool = False
     """Add `change` to each record, and `changed_attributes` and `previous_<name>` to the changed ones."""
     rolling: bool = True
     """Replace the base when the run commits. When this is off, every run is compared with the first."""
     first_run: Literal["new", "baseline"] = "new"
     """Whether the records of a run with no base count as new, or are stored and count as unchanged."""
+    on_key_change: Literal["fail", "carry_over"] = "fail"
+    """What a run does if the base has another key: fail, or match the records by both and keep their history."""
     stop_when_empty: bool = True
     """With no input at all, raise `empty input` and keep the base; and do not run a path that gets no records."""
     encrypt: bool = False
     """Encrypt the base and every table of the run. Uploads, logs and deliveries are not covered."""
 
     tabs: ClassVar = {
-        "Comparison": ["unique", "watched", "carried", "annotate"],
-        "Base": ["rolling", "first_run", "stop_when_empty", "encrypt"],
+        "Comparison": ["unique", "watched", "carried", "winner", "winner_by", "annotate"],
+        "Base": ["rolling", "first_run", "on_key_change", "stop_when_empty", "encrypt"],
         "Brake": list(Brake.model_fields),
     }
     icon: ClassVar = "plus-slash-minus"
@@ -66,37 +74,46 @@ class DataFilter(Brake, Filter, title="Data filter"):
         return self.encrypt
 
     def stored(self, step: Step) -> Layout:
-        return Layout.choose(step.incoming, self.unique, self.watched, self.carried)
+        grouped_by = self.hold_by if self.watched else []
+        return Layout.choose(step.incoming, self.unique, self.watched, [*self.carried, *grouped_by])
 
     def schema_after(self, step: Step) -> Schema:
         layout = self.stored(step)
         base = None if step.run.checking else step.run.host.base(_key(step))
-        before = Layout.of(base) if base else layout
         schema = step.incoming.put(*layout.schema)
+        before = base_layout(base, schema) if base else layout
         # Deleted records bring what the base stored, which today's records may not have.
-        for item in before.schema:
-            if item.name not in schema and (item.inferred or step.carries_deleted):
-                schema = schema.put(item)
-            elif item.multivalued and item.name in schema and schema[item.name].inferred:
-                schema = schema.put(replace(schema[item.name], multivalued=True))
+        brought = [
+            item for item in before.schema if item.name not in schema and (item.inferred or step.carries_deleted)
+        ]
+        lists = [item for item in schema if item.inferred and before.schema[item.name].multivalued]
+        schema = schema.put(*(replace(item, multivalued=True) for item in lists), *brought)
         if not self.annotate:
             return schema
         previous = [
             Attribute(f"previous_{name}", item.type, item.multivalued)
             for name in dict.fromkeys([*layout.watched, *before.watched])
-            for item in [before.schema[name] if name not in schema else _wider(schema[name], before.schema[name])]
+            for item in [
+                before.schema[name] if name not in schema else _as_list_if_either_is(schema[name], before.schema[name])
+            ]
         ]
         return schema.put(Attribute("change"), Attribute("changed_attributes", multivalued=True), *previous)
 
     def problems(self, step: Step) -> Iterator[Problem]:
         if step.path in registry.load_paths:
             yield Problem(f'"{step.path}" is the name of a ledger load. Give the filter or its call another id.')
-        for setting in ("unique", "watched", "carried"):
+        for setting in ("unique", "watched", "carried", "hold_by"):
             for index, name in enumerate(getattr(self, setting)):
                 yield from step.incoming.lacks(name, setting, index)
         for index, name in enumerate(self.carried):
             if name in self.watched:
                 yield Problem(f'"{name}" is watched too. Keep it in one of the two lists.', ("carried", index))
+        if self.winner_by:
+            yield from step.incoming.lacks(self.winner_by, "winner_by")
+        if self.winner == "highest" and not self.winner_by:
+            yield Problem("Name the attribute whose highest value wins.", ("winner_by",))
+        if self.winner != "highest" and self.winner_by:
+            yield Problem("This is only for the winner highest. Set winner to that, or remove this.", ("winner_by",))
         if self.annotate:
             for name in ("change", "changed_attributes", *(f"previous_{name}" for name in self.stored(step).watched)):
                 yield from step.incoming.taken(name, ("annotate",))
@@ -116,7 +133,14 @@ class _Comparer(Dispatcher):
             raise step.error(f"Its base{scope} is used twice in this run. Give each use a scope of its own.")
         step.run.used_bases.add(key)
         self._base = step.run.host.base(key)
-        self._comparison = Comparison(step, step.incoming, settings.stored(step), key, self._base)
+        options = Options(
+            Winner(settings.winner, settings.winner_by),
+            may_respell_keys=True,
+            carries_over=settings.on_key_change == "carry_over",
+            fed_directly=is_fed_directly(step),
+            untouched=set_only_by_the_source(step),
+        )
+        self._comparison = Comparison(step, step.incoming, settings.stored(step), key, self._base, options)
 
     @property
     def size(self) -> int:
@@ -173,5 +197,5 @@ def _key(step: Step) -> BaseKey:
     return BaseKey(step.path, step.line.scopes)
 
 
-def _wider(now: Attribute, before: Attribute) -> Attribute:
+def _as_list_if_either_is(now: Attribute, before: Attribute) -> Attribute:
     return replace(now, multivalued=now.multivalued or before.multivalued)

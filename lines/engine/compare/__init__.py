@@ -1,1 +1,27 @@
-"""The one comparison of records with a base snapshot."""
+"""The one comparison of records with a base snapshot.
+
+With the key `id`, and `groups` as a list, this base
+
+    id  dept   groups
+    1   Sales  vpn|wiki
+    2   Legal  wiki
+    3   Audit  vpn
+
+and this input
+
+    id  dept   groups
+    4   Sales  vpn
+    2   Audit  wiki
+    1   Sales  wiki|vpn
+
+give these changes. Record 1 is unchanged, as the order of a list does not count.
+
+    kind     id  changed  before  now
+    new      4   -        -       -
+    changed  2   dept     Legal   Audit
+    deleted  3   -        -       -
+
+`comparison` leads the work. The input waits in a spool while its keys are joined with the base's (`partners`). One
+pass then lays each record beside its entry in the base and gives it a status (`matching`, `equality`). A second writes
+the changes and the next base, and looks for reasons to hold the run (`inspection`).
+"""

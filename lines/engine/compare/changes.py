@@ -29,6 +29,10 @@ class ChangeWriter:
         self._schema = pa.schema([*_HEAD, *now.fields(), *before.fields("p")])
         self._writer: TableWriter | None = None
 
+    @property
+    def rows(self) -> int:
+        return self._writer.rows if self._writer else 0
+
     def write(self, kinds: pa.Array, now: Batch, before: Batch, changed: pa.Array) -> None:
         if not len(kinds):
             return
@@ -52,7 +56,7 @@ class ChangeWriter:
         return self._writer.table
 
 
-def names_where(masks: Mapping[str, Mask], count: int) -> pa.Array:
+def changed_names(masks: Mapping[str, Mask], count: int) -> pa.Array:
     """For each of `count` records, the list of the names whose mask holds it."""
     owners, indexes = np.nonzero(np.array(list(masks.values()), np.bool_).reshape(len(masks), count).T)
     return columns.gather(pa.array(list(masks), pa.string()).take(indexes), owners, count)

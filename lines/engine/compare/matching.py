@@ -1,6 +1,6 @@
 """Finds the repeated keys of a comparison's input, and how its records differ from the base."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -9,19 +9,26 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from lines.engine import columns
-from lines.engine.batch import DAMAGED, Batch
+from lines.engine.batch import DAMAGED, POSITION, Batch, concat
 from lines.engine.columns import Mask, Rows
 from lines.engine.compare import statements
-from lines.engine.compare.layout import Layout, units_of
-from lines.engine.context import RunContext
+from lines.engine.compare.equality import DIFFERENT, ONLY_LOST, SAME, differing_rows, only_lost
+from lines.engine.compare.keys import normal_form
+from lines.engine.compare.layout import Layout, compared_together
+from lines.engine.compare.partners import Partners, Records, offer_keys
+from lines.engine.compare.upgrade import Upgrade
+from lines.engine.compare.winners import Winner
 from lines.engine.gather import BLANK, gather, side_by_side
 from lines.engine.overlap import read_ahead
 from lines.engine.schema import Schema
 from lines.engine.spool import Spool
-from lines.engine.sql import Database, numbered
+from lines.engine.sql import Database
+from lines.engine.step import Step
 from lines.engine.tables import TableFile
 
 Statuses = NDArray[np.int8]
+Verdicts = NDArray[np.int8]
+Units = Sequence[Sequence[str]]
 
 
 class Status(IntEnum):
@@ -29,9 +36,12 @@ class Status(IntEnum):
     NEW = 1
     CHANGED = 2
     DISPUTED = 3
-    """The first of several records with one key that disagree."""
+    """Stands for several records with one key that disagree, of which none wins."""
     REPEAT = 4
-    KEYLESS = 5
+    """Another record with its key counts, and has the same values."""
+    OVERRULED = 5
+    """Another record with its key counts or is disputed, and has other values."""
+    KEYLESS = 6
 
 
 @dataclass(frozen=True)
@@ -42,47 +52,68 @@ class Differences:
     """Where they are in their piece of the input."""
     before: Batch
     """Their base entries; blank for those that have none."""
-    known: Mask
+    in_base: Mask
     verdicts: dict[str, Rows]
     """For each compared attribute: `SAME`, `DIFFERENT` or `ONLY_LOST`."""
 
 
 class Matcher:
-    def __init__(self, run: RunContext, records: Spool, schema: Schema, layout: Layout, keyless: Mask) -> None:
+    def __init__(self, step: Step, records: Spool, schema: Schema, layout: Layout, keyless: Mask) -> None:
         self.status: Statuses = np.where(keyless, np.int8(Status.KEYLESS), np.int8(Status.UNCHANGED))
-        self.deleted = Spool(run.spill)
-        self._differing = Spool(run.spill)
-        self._run = run
+        self.settled_keys = 0
+        """How many keys had records that disagree, and a winner."""
+        self.input = Records(schema, self._read)
+        self.deleted = Spool(step.run.spill)
+        self._differing = Spool(step.run.spill)
+        self._step = step
+        self._run = step.run
         self._records = records
         self._schema = schema
         self._layout = layout
         self._before = layout
-        self._units: Sequence[Sequence[str]] = ()
+        self._units: Units = ()
 
-    def find_repeats(self) -> None:
-        layout = self._layout
+    @property
+    def counting(self) -> Mask:
+        """The one record of each key that stands for it."""
+        return self.status <= Status.DISPUTED
+
+    def find_repeats(self, winner: Winner) -> None:
+        key = [self._schema[name] for name in self._layout.key]
         with Database(self._run.spill) as database:
-            self._offer_keys(database)
-            database.execute(statements.repeated_keys(layout))
+            offer_keys(database, "now", self.input, key, self.counting, self._step.line.zone, normal_form)
+            database.execute(statements.create_repeated_keys(key))
             if database.execute("SELECT count(*) FROM repeated").fetchall() == [(0,)]:
                 return
-            self._offer_keys(database)
-            repeats, firsts = database.numbers(statements.repeats(layout))
-        self.status[repeats] = Status.REPEAT
-        partners = np.full(len(self.status), BLANK)
-        partners[repeats] = firsts
-        units = units_of(list(layout.watched), layout.schema)
-        stored = self._input(layout.schema.names)
-        for found in self._compare(stored, layout, partners, partners != BLANK, units, damage=False):
-            self.status[partners[columns.numbers(found["n"])]] = Status.DISPUTED
+            offer_keys(database, "now", self.input, key, self.counting, self._step.line.zone, normal_form)
+            numbers, groups = database.numbers(statements.rows_with_repeated_keys(key))
+        order = np.argsort(numbers)
+        self._choose_winners(numbers[order], groups[order], winner)
 
-    def match(self, base: TableFile, before: Layout, units: Sequence[Sequence[str]], damage: bool) -> None:
+    def match(
+        self,
+        base: TableFile,
+        before: Layout,
+        partners: Partners,
+        units: Units,
+        intact: Collection[str],
+        upgrade: Upgrade | None,
+    ) -> None:
+        """The `intact` attributes have lost nothing, even in a damaged record."""
         self._before, self._units = before, units
-        partners, gone = self._pair(base)
-        counts = self.status <= Status.DISPUTED
-        for found in self._compare(read_ahead(base.read()), before, partners, counts, units, damage, gone):
-            self._differing.append(found)
-            self._note(found)
+        known, counting = partners.places != BLANK, self.counting
+        entries = map(upgrade.without_passwords, base.read()) if upgrade else base.read()
+        for part, now, then in self._beside_partners(read_ahead(entries), before, partners.places, partners.gone):
+            verdicts = self._verdicts(now, then, before, units, known[part], intact, upgrade)
+            status = self.status[part]
+            compared = status == Status.UNCHANGED
+            status[compared & (verdicts == DIFFERENT).any(axis=0)] = Status.CHANGED
+            status[compared & ~known[part]] = Status.NEW
+            rows = np.flatnonzero(counting[part] & ((status != Status.UNCHANGED) | (verdicts != SAME).any(axis=0)))
+            if len(rows):
+                found = {"n": part.start + rows, "known": known[part][rows]}
+                found |= {f"u{index}": unit[rows] for index, unit in enumerate(verdicts)}
+                self._differing.append(pa.record_batch(found | _by_name(then.take(rows))))
 
     def pieces(self) -> Iterator[tuple[int, Batch, Differences | None]]:
         """The input again: the number of each piece's first record, the piece, and its differences."""
@@ -103,89 +134,91 @@ class Matcher:
         self.deleted.close()
         self._differing.close()
 
-    def _note(self, found: pa.RecordBatch) -> None:
-        numbers, known = columns.numbers(found["n"]), columns.mask_of(found["known"])
-        changed = np.zeros(len(found), np.bool_)
-        for index in range(len(self._units)):
-            changed |= columns.numbers(found[f"u{index}"]) == statements.DIFFERENT
-        compared = self.status[numbers] != Status.DISPUTED
-        self.status[numbers[compared & changed]] = Status.CHANGED
-        self.status[numbers[compared & ~known]] = Status.NEW
+    def _choose_winners(self, numbers: Rows, groups: Rows, winner: Winner) -> None:
+        """`numbers` ascend, and are those of all the records that share their key with another."""
+        ranked = self._schema.having([self._schema[winner.attribute]] if winner.attribute in self._schema else [])
+        pieces = self._read(ranked.names, POSITION, DAMAGED)
+        records = concat([Batch.from_arrow(piece, ranked) for piece in _rows_numbered(pieces, numbers)])
+        chosen, beaten = winner.choose(self._step, records, groups)
+        winners, layout = numbers[chosen], self._layout
+        partners = np.full(len(self.status), BLANK)
+        partners[numbers] = np.where(winners == numbers, BLANK, winners)
+        repeats, units = partners != BLANK, compared_together(list(layout.watched), layout.schema)
+        for part, now, then in self._beside_partners(self._read(layout.schema.names), layout, partners):
+            verdicts = self._verdicts(now, then, layout, units, repeats[part], set(layout.watched), None)
+            self.status[part][repeats[part]] = Status.REPEAT
+            self.status[part][(verdicts != SAME).any(axis=0)] = Status.OVERRULED
+        overruled = self.status[numbers] == Status.OVERRULED
+        self.status[winners[overruled & ~beaten]] = Status.DISPUTED
+        self.settled_keys = int((self.status[np.unique(winners[overruled])] != Status.DISPUTED).sum())
+
+    def _beside_partners(
+        self, stored: Iterable[pa.RecordBatch], before: Layout, partners: Rows, gone: Rows | None = None
+    ) -> Iterator[tuple[slice, Batch, pa.RecordBatch]]:
+        """The input piece by piece, beside its partners among `stored`. The rows `gone` are kept as deleted."""
+        wanted = partners if gone is None else np.concatenate([partners, gone])
+        start = 0
+        for now, then in side_by_side(
+            self._records, gather(stored, pa.schema(before.fields()), wanted, self._run.spill)
+        ):
+            self._run.check_cancelled()
+            if now is None:
+                self.deleted.append(then)
+            else:
+                yield slice(start, start := start + len(now)), Batch.from_arrow(now, self._schema), then
+
+    def _verdicts(
+        self,
+        now: Batch,
+        then: pa.RecordBatch,
+        before: Layout,
+        units: Units,
+        among: Mask,
+        intact: Collection[str],
+        upgrade: Upgrade | None,
+    ) -> Verdicts:
+        """A row for each unit, and a column for each record."""
+        verdicts = np.full((len(units), len(now)), SAME, np.int8)
+        entries, damaged = dict(zip(before.schema.names, then.columns, strict=True)), now.damaged
+        for unit, found in zip(units, verdicts, strict=True):
+            new = [_column_or_nulls(now.columns, name, before.schema, len(now)) for name in unit]
+            old = [_column_or_nulls(entries, name, self._schema, len(now)) for name in unit]
+            rows = differing_rows(new, old, among)
+            if upgrade and len(rows):
+                rows = rows[~upgrade.differ_only_in_reading(unit, _take(new, rows), _take(old, rows))]
+            found[rows] = DIFFERENT
+            if len(rows := rows[damaged[rows]]) and not all(name in intact for name in unit):
+                found[rows[only_lost(_take(new, rows), _take(old, rows))]] = ONLY_LOST
+        return verdicts
 
     def _differences(self, found: pa.RecordBatch, start: int) -> Differences:
         before = Batch.from_arrow(found.select(list(self._before.schema.slots.values())), self._before.schema)
         verdicts = {name: columns.numbers(found[f"u{at}"]) for at, unit in enumerate(self._units) for name in unit}
         return Differences(columns.numbers(found["n"]) - start, before, columns.mask_of(found["known"]), verdicts)
 
-    def _pair(self, base: TableFile) -> tuple[Rows, Rows]:
-        """For each record its place in the base, or `BLANK`; and the places that none has, in key order."""
-        before = self._before
-        slots = [before.schema.slots[name] for name in before.key]
-        keys = pa.schema([field for slot in slots for field in before.fields() if field.name == slot])
-        partners, gone = np.full(len(self.status), BLANK), np.ones(base.count(), np.bool_)
-        with Database(self._run.spill) as database:
-            self._offer_keys(database)
-            database.offer("before", *numbered(base.read(slots), keys))
-            records, places = database.numbers(statements.partners(self._layout, before))
-            partners[records], gone[places] = places, False
-            if not gone.any():
-                return partners, np.zeros(0, np.int64)
-            rows, schema = numbered(base.read(slots), keys)
-            database.offer("before", _where(rows, gone), schema)
-            return partners, database.numbers(statements.in_key_order(self._layout, before))[0]
-
-    def _compare(
-        self,
-        stored: Iterable[pa.RecordBatch],
-        before: Layout,
-        partners: Rows,
-        counts: Mask,
-        units: Sequence[Sequence[str]],
-        damage: bool,
-        gone: Rows | None = None,
-    ) -> Iterator[pa.RecordBatch]:
-        """Compares the records that count with their partners among `stored`, and keeps the rows `gone` as deleted."""
-        names = [*self._layout.key, *self._layout.watched]
-        left, right = pa.schema([*self._fields(names), (DAMAGED, pa.bool_())]), pa.schema(before.fields())
-        sides = [("now", pa.struct(left)), ("before", pa.struct(right)), ("n", pa.int64())]
-        schema = pa.schema([*sides, *((name, pa.bool_()) for name in ("counts", "known", "disputed"))])
-        disputed = self.status == Status.DISPUTED
-        wanted = partners if gone is None else np.concatenate([partners, gone])
-
-        def pairs() -> Iterator[pa.RecordBatch]:
-            start = 0
-            for now, then in side_by_side(self._input(names, DAMAGED), gather(stored, right, wanted, self._run.spill)):
-                self._run.check_cancelled()
-                if now is None:
-                    self.deleted.append(then)
-                    continue
-                part = slice(start, start := start + len(now))
-                marks = [pa.arange(part.start, part.stop), counts[part], partners[part] != BLANK, disputed[part]]
-                yield pa.record_batch([now.to_struct_array(), then.to_struct_array(), *marks], schema=schema)
-
-        # One thread keeps the order, with no buffer to restore it.
-        with Database(self._run.spill, threads=1) as database:
-            database.offer("pairs", pairs(), schema)
-            yield from database.stream(statements.differences(self._layout, before, units, damage))
-
-    def _fields(self, names: Iterable[str]) -> list[pa.Field]:
-        stored = self._layout.schema
-        return [pa.field(stored.slots[name], stored[name].arrow_type) for name in names]
-
-    def _input(self, names: Sequence[str], *hidden: str) -> Iterator[pa.RecordBatch]:
-        """These attributes of the records, in the layout's slots."""
+    def _read(self, names: Sequence[str], *hidden: str) -> Iterator[pa.RecordBatch]:
+        """These attributes of the records, as `c0`, `c1`, …"""
         slots = [*(self._schema.slots[name] for name in names), *hidden]
-        renamed = [*(self._layout.schema.slots[name] for name in names), *hidden]
+        renamed = [*(f"c{index}" for index in range(len(names))), *hidden]
         return (piece.select(slots).rename_columns(renamed) for piece in self._records)
 
-    def _offer_keys(self, database: Database) -> None:
-        """Offers the keys of the records that still count."""
-        rows, schema = numbered(self._input(self._layout.key), pa.schema(self._fields(self._layout.key)))
-        database.offer("now", _where(rows, self.status <= Status.DISPUTED), schema)
+
+def _column_or_nulls(side: dict[str, pa.Array], name: str, other: Schema, count: int) -> pa.Array:
+    """An attribute that a sparse source did not have on one of the two days is empty there."""
+    return side[name] if name in side else pa.nulls(count, other[name].arrow_type)
 
 
-def _where(batches: Iterable[pa.RecordBatch], chosen: Mask) -> Iterator[pa.RecordBatch]:
+def _take(unit: Sequence[pa.Array], rows: Rows) -> list[pa.Array]:
+    return [column.take(rows) for column in unit]
+
+
+def _rows_numbered(pieces: Iterable[pa.RecordBatch], numbers: Rows) -> Iterator[pa.RecordBatch]:
     start = 0
-    for rows in batches:
-        mask = chosen[start : (start := start + len(rows))]
-        yield rows if mask.all() else rows.filter(pa.array(mask))
+    for piece in pieces:
+        low, high = np.searchsorted(numbers, [start, start + len(piece)])
+        yield piece.take(numbers[low:high] - start)
+        start += len(piece)
+
+
+def _by_name(rows: pa.RecordBatch) -> dict[str, pa.Array]:
+    return dict(zip(rows.schema.names, rows.columns, strict=True))

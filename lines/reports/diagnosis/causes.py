@@ -6,20 +6,24 @@ from dataclasses import asdict, replace
 import numpy as np
 import pyarrow.compute as pc
 
+from lines.engine.compare.keys import key_texts
+from lines.engine.context import HoldCause
 from lines.engine.tables import TableFile
 from lines.models import ChangeSet, Run
 from lines.reports.changes import ChangeTable
 from lines.reports.diagnosis.cause import Cause
 from lines.reports.diagnosis.columns import lost_columns
 from lines.reports.diagnosis.files import older_files, smaller_files
+from lines.reports.diagnosis.holds import known_causes
 from lines.reports.diagnosis.keys import respelt_keys
 from lines.reports.kept import Findings, kept
 from lines.reports.patterns.chance import FEWEST, Population
 from lines.reports.patterns.folding import deleted_patterns
-from lines.reports.rows import key_texts
 
 _MOST_COMPARISONS = 10
 _NEARLY_ALL = 0.9
+_SAME_AS = {"key form": HoldCause.KEY_FORM, "missing group": HoldCause.GROUP}
+"""The causes that say with more evidence what the comparison found."""
 
 
 def diagnose(run: Run) -> list[Cause]:
@@ -41,12 +45,15 @@ def _work_out(run: Run) -> Findings:
             found += [*respelt_keys(changes), *_missing_groups(change_set, changes, base)]
             if len(smaller) == 1:
                 smaller = [replace(smaller[0], evidence=[*smaller[0].evidence, *_cut_off(changes, base)])]
+        if changes:
+            told = {_SAME_AS.get(cause.name) for cause in found}
+            found += [cause for cause in known_causes(change_set, changes) if cause.name not in told]
         causes += [replace(cause, change_set=change_set.pk) for cause in found]
     return {"causes": [asdict(cause) for cause in causes + smaller]}, np.arange(0)
 
 
 def _missing_groups(change_set: ChangeSet, changes: ChangeTable, base: TableFile) -> Iterator[Cause]:
-    patterns = deleted_patterns(change_set, changes, Population(base, changes.zone))
+    patterns = deleted_patterns(change_set, changes, Population(base, changes.before, changes.zone))
     groups = [found for found, _ in patterns if found.in_base]
     whole = [group for group in groups if group.count >= _NEARLY_ALL * group.in_base]
     if 2 * sum(group.count for group in whole) < change_set.deleted:

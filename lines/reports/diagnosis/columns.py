@@ -7,14 +7,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lines.engine import columns
-from lines.engine.compare.layout import Layout, Pairing
+from lines.engine.compare.comparison import base_layout
+from lines.engine.compare.keys import as_one_text, key_texts
+from lines.engine.compare.layout import ComparedAttributes, Layout
 from lines.engine.tables import TableFile
 from lines.engine.values import as_text
 from lines.engine.zones import Zone
 from lines.reports.changes import ChangeTable
 from lines.reports.diagnosis.cause import Cause
 from lines.reports.patterns.chance import FEWEST
-from lines.reports.rows import flat, key_texts
 
 _SAMPLE = 1_000
 _MOSTLY = 0.8
@@ -23,12 +24,12 @@ _UTC = Zone("UTC")
 
 def lost_columns(changes: ChangeTable | None, base: TableFile, coming: TableFile | None) -> Iterator[Cause]:
     """`coming` is the base that a commit would leave. A base that does not roll has none."""
-    before = Layout.of(base)
     now = changes.now if changes else Layout.of(coming or base)
+    before = base_layout(base, now.schema)
     lost = dict(_blank(changes, base)) if changes else {}
-    pairing = Pairing(now, before)
-    lost |= {name: f"The base has {name}, and the source's header no longer does." for name in pairing.vanished}
-    heirs = _heirs(list(lost), base, coming) if lost and coming else {}
+    attributes = ComparedAttributes(now, before)
+    lost |= {name: f"The base has {name}, and the source's header no longer does." for name in attributes.vanished}
+    heirs = _heirs(list(lost), base, before, coming) if lost and coming and now.has_key_of(before) else {}
     for name, evidence in lost.items():
         if name in heirs:
             heir, agreeing, tried = heirs[name]
@@ -36,8 +37,10 @@ def lost_columns(changes: ChangeTable | None, base: TableFile, coming: TableFile
             advice = f"Reject this run, and give the source's column its old name, {name}, in the export or the line."
             yield Cause("renamed column", f"The column {name} was renamed to {heir}", [evidence, moved], advice)
         else:
-            gone = name in pairing.vanished
-            added = [f"The header now also has {', '.join(pairing.added[:10])}."] if gone and pairing.added else []
+            gone = name in attributes.vanished
+            added = (
+                [f"The header now also has {', '.join(attributes.added[:10])}."] if gone and attributes.added else []
+            )
             title = f"The column {name} {'is gone' if gone else 'went blank'}"
             advice = "Unless these values are meant to go, reject this run and mend the export."
             yield Cause("missing column" if gone else "blank column", title, [evidence, *added], advice)
@@ -55,9 +58,9 @@ def _blank(changes: ChangeTable, base: TableFile) -> Iterator[tuple[str, str]]:
                 yield name, f"{name} is empty on {emptied:,} of the {had:,} records that had it."
 
 
-def _heirs(names: list[str], base: TableFile, coming: TableFile) -> dict[str, tuple[str, int, int]]:
+def _heirs(names: list[str], base: TableFile, before: Layout, coming: TableFile) -> dict[str, tuple[str, int, int]]:
     """For each attribute, another that has taken over its values: its name, how often, and out of how many."""
-    before, now = Layout.of(base), Layout.of(coming)
+    now = Layout.of(coming)
     sample = coming.take(np.arange(min(_SAMPLE, coming.count())))
     new = {name: sample[slot].combine_chunks() for name, slot in now.schema.slots.items()}
     keys = key_texts([base.column(before.schema.slots[name]) for name in now.key])
@@ -78,4 +81,4 @@ def _heirs(names: list[str], base: TableFile, coming: TableFile) -> dict[str, tu
 
 
 def _texts(column: pa.Array) -> pa.Array:
-    return flat(as_text(column, _UTC))
+    return as_one_text(as_text(column, _UTC))

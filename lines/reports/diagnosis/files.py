@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from statistics import median
 from typing import Any
 
+from django.db.models import QuerySet
 from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
 
@@ -20,7 +21,7 @@ _RUNS_SEARCHED = 1_000
 
 
 def smaller_files(run: Run) -> Iterator[Cause]:
-    earlier = list(earlier_runs(run).values_list("inputs", flat=True)[:_RUNS_FOR_THE_USUAL])
+    earlier = list(_earlier_with_input(run).values_list("inputs", flat=True)[:_RUNS_FOR_THE_USUAL])
     for family, files in _families(run.inputs).items():
         known = [_counterparts(family, run.inputs, inputs) for inputs in earlier]
         sizes = [sum(file["size"] for file in found) for found in known if found]
@@ -39,7 +40,7 @@ def smaller_files(run: Run) -> Iterator[Cause]:
 
 def older_files(run: Run) -> Iterator[Cause]:
     """A file that the last commit read too, such as a list of codes, is simply unchanged."""
-    current = earlier_runs(run).values_list("inputs", flat=True).first() or []
+    current = _earlier_with_input(run).values_list("inputs", flat=True).first() or []
     suspects = {file["sha256"]: file["name"] for file in run.inputs}
     for file in current:
         suspects.pop(file["sha256"], None)
@@ -48,6 +49,10 @@ def older_files(run: Run) -> Iterator[Cause]:
         for file in older.inputs:
             if name := suspects.pop(file["sha256"], None):
                 yield _repeat(name, file["name"], older, run)
+
+
+def _earlier_with_input(run: Run) -> QuerySet[Run]:
+    return earlier_runs(run).exclude(commits__compared_nothing=True)
 
 
 def _repeat(name: str, old_name: str, older: Run, run: Run) -> Cause:

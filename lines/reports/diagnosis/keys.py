@@ -12,11 +12,12 @@ import pyarrow.compute as pc
 
 from lines.engine import columns
 from lines.engine.columns import Rows
+from lines.engine.compare.keys import as_one_text, key_texts
 from lines.reports.changes import ChangeTable
 from lines.reports.diagnosis.cause import Cause
 from lines.reports.patterns.forms import Texts, without_case, without_spaces, without_zeros
 from lines.reports.patterns.pattern import brief
-from lines.reports.rows import flat, key_texts, spread
+from lines.reports.rows import spread
 
 _SAMPLE = 200
 _LONGEST_AFFIX = 60
@@ -32,7 +33,7 @@ class _Form(NamedTuple):
 
 def respelt_keys(changes: ChangeTable) -> Iterator[Cause]:
     deleted, new = (np.flatnonzero(changes.of_kind(kind)) for kind in ("deleted", "new"))
-    if not len(new) or 2 * len(new) < len(deleted) or not len(deleted):
+    if not len(new) or 2 * len(new) < len(deleted) or not len(deleted) or not changes.now.has_key_of(changes.before):
         return
     old_keys, new_keys = _keys(changes, deleted, before=True), _keys(changes, new, before=False)
     for name in changes.now.key:
@@ -56,7 +57,7 @@ def respelt_keys(changes: ChangeTable) -> Iterator[Cause]:
 
 
 def _keys(changes: ChangeTable, rows: Rows, before: bool) -> pd.DataFrame:
-    parts = {name: pd.Series(flat(changes.texts(name, rows, before)), dtype="str") for name in changes.now.key}
+    parts = {name: pd.Series(as_one_text(changes.texts(name, rows, before)), dtype="str") for name in changes.now.key}
     return pd.DataFrame(parts).set_axis(rows)
 
 
@@ -112,7 +113,7 @@ def _agreement(changes: ChangeTable, old: Rows, new: Rows) -> tuple[int, float]:
     """How many pairs agree throughout, and the share of the filled values that agree."""
     throughout, agreeing, filled = np.ones(len(old), np.bool_), 0, 0
     for name in changes.units:
-        before, after = flat(changes.texts(name, old, before=True)), flat(changes.texts(name, new))
+        before, after = as_one_text(changes.texts(name, old, before=True)), as_one_text(changes.texts(name, new))
         same, either = columns.mask_of(pc.equal(before, after)), ~(columns.empty(before) & columns.empty(after))
         throughout &= same
         agreeing, filled = agreeing + int((same & either).sum()), filled + int(either.sum())

@@ -40,10 +40,11 @@ def stands_out(counts: ArrayLike, trials: ArrayLike, chance: ArrayLike, tests: i
 class Population:
     """The base that the changes were found against. It says how common a value is."""
 
-    def __init__(self, base: TableFile, zone: Zone) -> None:
+    def __init__(self, base: TableFile, layout: Layout, zone: Zone) -> None:
+        """`layout` is the base's, with its attributes spelt as the changes spell them."""
         self.size = base.count()
         self._base = base
-        self._slots = Layout.of(base).schema.slots
+        self._slots = layout.schema.slots
         self._zone = zone
         self._items: dict[str, pa.Array] = {}
         self._counts: dict[str, dict[str, int]] = defaultdict(dict)

@@ -36,11 +36,12 @@ class Edits:
         now, old = ([changes.texts(part, rows, before) for part in unit] for before in (False, True))
         had, has = (~columns.empty(side[unit.index(name)]) for side in (old, now))
         sides = [now[0], old[0]]
-        if changes.is_list(name):
+        is_list = any(map(changes.is_list, unit))
+        if is_list:
             sides = [pc.binary_join(items, ", ") for items in gained_and_lost(now, old)]
         after, before = (_series(side) for side in sides)
         frame = pd.DataFrame({"before": before, "after": after, "emptied": had & ~has, "filled": has & ~had})
-        return cls(name, changes.is_list(name), frame.set_axis(rows), base)
+        return cls(name, is_list, frame.set_axis(rows), base)
 
     def found(self, rule: str, text: str, members: "pd.Series[bool]") -> Found:
         """`members` may cover only some of the rows."""

@@ -71,7 +71,7 @@ def deleted_patterns(change_set: ChangeSet, changes: ChangeTable, base: Populati
 
 def _fold(change_set: ChangeSet, changes: ChangeTable) -> Findings:
     try:
-        base = Population(change_set.base.table(), changes.zone) if change_set.base else None
+        base = Population(change_set.base.table(), changes.before, changes.zone) if change_set.base else None
     except UnreadableTable:
         base = None  # An old base may have been cleared away.
     with ThreadPoolExecutor(1) as thread:

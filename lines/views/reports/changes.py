@@ -12,7 +12,8 @@ from lines.engine.compare.layout import Layout
 from lines.models import ChangeSet
 from lines.reports import charts, trends
 from lines.reports.export import changes_sheet
-from lines.reports.history import history_of
+from lines.reports.history import Key, history_of, single_texts
+from lines.reports.lookalikes import lookalikes_of, lookalikes_sheet
 from lines.reports.review import STATES, Review, review_of, standing_of
 from lines.reports.rows import Selection
 from lines.views.reports.common import explaining, find_change_set, page_of, report_context
@@ -96,9 +97,7 @@ def record(request: Request, pk: int, change_set_pk: int, row: int) -> HttpRespo
     if review is None or row >= len(review.changes):
         raise Http404
     found = review.fetch(np.array([row]))[0]
-    key = {
-        name: value if isinstance(value, str) else next(filter(None, value)) for name, value in found.change.key.items()
-    }
+    key = single_texts(found.change.key)
     context = report_context(request, change_set, found.change.kind) | _history(request, change_set, key)
     return render(request, "reports/record.html", context | {"record": found})
 
@@ -115,7 +114,18 @@ def history(request: Request, pk: int, change_set_pk: int) -> HttpResponseBase:
     return render(request, "reports/history.html", context)
 
 
-def _history(request: Request, change_set: ChangeSet, key: dict[str, str]) -> dict[str, Any]:
+@requires()
+@explaining
+def lookalikes(request: Request, pk: int, change_set_pk: int) -> HttpResponseBase:
+    change_set = find_change_set(pk, change_set_pk)
+    pairs = lookalikes_of(change_set)
+    if "export" in request.GET:
+        return download(f"{change_set.run.line_id}-run-{pk}-keys", request.GET["export"], *lookalikes_sheet(pairs))
+    context = report_context(request, change_set, "lookalikes") | {"page": page_of(request, pairs)}
+    return render(request, "reports/lookalikes.html", context)
+
+
+def _history(request: Request, change_set: ChangeSet, key: Key) -> dict[str, Any]:
     before = request.GET.get("before", "")
     return {"history": history_of(change_set, key, int(before) if before.isdecimal() and len(before) < 19 else None)}
 

@@ -16,6 +16,7 @@ from lines.reports.export import trail_sheet
 from lines.reports.patterns.pattern import Pattern
 from lines.reports.trail import trail_of
 from lines.runs import bases, commit
+from lines.runs.same_records import confirm_same_records
 from lines.views.common import refusals_shown
 from lines.views.reports.common import explaining, find_change_set, find_run, page_of
 from lines.views.reports.downloads import download
@@ -40,6 +41,18 @@ def reject(request: Request, pk: int) -> HttpResponseBase:
     with refusals_shown(request):
         commit.reject(run, request.user, _reason(request))
         messages.success(request, f"Run {run.pk} is rejected. No base moved, and nothing was delivered.")
+    return redirect(run)
+
+
+@requires(Role.REVIEWER)
+@require_POST
+def same_records(request: Request, pk: int) -> HttpResponseBase:
+    run = find_run(pk)
+    with refusals_shown(request):
+        again = confirm_same_records(run, request.user, _reason(request), Run.Trigger.PAGE)
+        next_step = f"Run {again.pk} compares the input again." if again else "Run the line again to see what changed."
+        messages.success(request, f"The records of run {run.pk} keep their history under their new keys. {next_step}")
+        return redirect(again or run)
     return redirect(run)
 
 

@@ -7,6 +7,7 @@ of_a_comparison = [
     *(path(f"{kind}/", changes.records, {"kind": kind}, name="run_records") for kind in ("new", "changed", "deleted")),
     path("records/<int:row>/", changes.record, name="run_record"),
     path("history/", changes.history, name="key_history"),
+    path("lookalikes/", changes.lookalikes, name="run_lookalikes"),
     path("decide/", decisions.decide, name="run_decide"),
 ]
 
@@ -17,6 +18,7 @@ urlpatterns = [
     path("runs/<int:pk>/decisions/", decisions.trail, name="run_decisions"),
     path("runs/<int:pk>/approve/", decisions.approve, name="run_approve"),
     path("runs/<int:pk>/reject/", decisions.reject, name="run_reject"),
+    path("runs/<int:pk>/same-records/", decisions.same_records, name="run_same_records"),
     path("runs/<int:pk>/sign-off/", decisions.sign_off, name="run_sign_off"),
     path("runs/<int:pk>/roll-back/", decisions.roll_back, name="run_roll_back"),
 ]

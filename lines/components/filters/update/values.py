@@ -45,7 +45,9 @@ class Modify(_Setting, title="Modify an attribute"):
     action: Literal["modify"]
 
     def schema_after(self, schema: Schema) -> Schema:
-        return schema.put(replace(schema[self.attribute], aligned=""))
+        # A list that is made from itself, as by `map`, stays beside its siblings. Any other is a new list.
+        known = schema[self.attribute]
+        return schema.put(known if self.attribute in self.value else replace(known, aligned=""))
 
     def start(self, place: Place) -> Change:
         macro = place.macro(self.value)

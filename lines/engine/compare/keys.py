@@ -1,0 +1,97 @@
+"""The forms in which keys are matched."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from connections.formats.dn import normal_dn
+from lines.engine import columns
+from lines.engine.columns import Rows
+from lines.engine.compare.equality import with_plain_line_breaks
+from lines.engine.schema import Type, type_of
+from lines.engine.values import as_text
+from lines.engine.zones import Zone
+
+# The commonest spellings, whose normal form is their lower case but for `_REWRITTEN`. Arrow finds that much faster
+# than `normal_dn` does. The letters are Latin, Cyrillic and Chinese ones that fold to their lower case.
+_LETTERS = "A-Za-zÀ-įĲ-ňŊ-žЀ-џ一-龥"
+_CHARACTER = rf"(?:[{_LETTERS}0-9_.@&'()/$*:\[\]-]|\\,|\\2[Cc])"
+_RDN = rf"[A-Za-z]+={_CHARACTER}(?: *{_CHARACTER})*"
+_REWRITTEN = {r"\2c": r"\2C", r"\,": r"\2C", "ß": "ss"}
+_PLAIN_DN = f"^{_RDN}(,{_RDN})*$"
+_NAMING_TYPE = r"(?i)(^|[,;+]) *(cn|dc|o|ou|uid|c) *="
+_UTC = Zone("UTC")
+
+
+@lru_cache(4096)
+def normal_key(key: str) -> str:
+    """A distinguished name in its normal form, and any other text as it is."""
+    try:
+        return normal_dn(key) if "=" in key else key
+    except ValueError:
+        return key
+
+
+def normal_keys(keys: pa.Array) -> pa.Array:
+    """`normal_key` of a whole column."""
+    rows = np.flatnonzero(columns.mask_of(pc.match_substring(keys, "=")))
+    written = keys if len(rows) == len(keys) else keys.take(rows)
+    unusual = np.flatnonzero(~columns.mask_of(pc.match_substring_regex(written, _PLAIN_DN)))
+    parsed = pa.array([normal_key(key) for key in written.take(unusual).to_pylist()], pa.string())
+    lowered = pc.utf8_lower(written)
+    for old, new in _REWRITTEN.items():
+        lowered = pc.replace_substring(lowered, old, new)
+    return columns.scatter(keys, rows, columns.scatter(lowered, unusual, parsed))
+
+
+def normal_form(part: pa.Array) -> pa.Array:
+    """One attribute of keys, with one spelling for each distinguished name and for line breaks.
+
+    A text such as `ref=aB` has the grammar of a DN too, so one must also have a part such as `cn=` or `dc=`.
+    """
+    if type_of(part) is not Type.STRING:
+        return part
+    if columns.is_list(part):
+        items, owners = columns.flatten(part)
+        return columns.gather(normal_form(items), owners, len(part))
+    if _any_text_may_contain(part, b"\r"):
+        part = with_plain_line_breaks(part)
+    if not _any_text_may_contain(part, b"="):
+        return part
+    rows = np.flatnonzero(columns.mask_of(pc.match_substring_regex(part, _NAMING_TYPE)))
+    return columns.scatter(part, rows, normal_keys(part.take(rows)))
+
+
+def without_zeros_and_case(texts: pa.Array) -> pa.Array:
+    """`007` and `E-007-01` become `7` and `e-7-1`. The zero of `1.05` is no leading one."""
+    return pc.replace_substring_regex(pc.utf8_lower(texts), r"(^\D*|[^\d.])0+(\d)", r"\1\2")
+
+
+def as_one_text(texts: pa.Array) -> pa.Array:
+    """One text for each row, and never an absent one."""
+    return (pc.binary_join(texts, ", ") if columns.is_list(texts) else texts).fill_null("")
+
+
+def key_texts(parts: Sequence[pa.Array]) -> pa.Array:
+    """One text for each key, by which to look it up among others."""
+    return pc.binary_join_element_wise(*(as_one_text(as_text(part, _UTC)) for part in parts), "\x1f")
+
+
+def one_to_one(left: pa.Array, right: pa.Array) -> tuple[Rows, Rows]:
+    """The rows of the left and the right that have the same value, where neither side has it twice."""
+    codes, count = columns.codes(pa.concat_arrays([left, right]))
+    left_codes, right_codes = codes[: len(left)], codes[len(left) :]
+    once = (np.bincount(left_codes, minlength=count) == 1) & (np.bincount(right_codes, minlength=count) == 1)
+    right_rows = np.zeros(count, np.int64)
+    right_rows[right_codes] = np.arange(len(right))
+    left_rows = np.flatnonzero(once[left_codes])
+    return left_rows, right_rows[left_codes[left_rows]]
+
+
+def _any_text_may_contain(texts: pa.Array, character: bytes) -> bool:
+    """Searching all the bytes at once is ten times quicker than searching each text."""
+    data = texts.buffers()[2]
+    return data is not None and bool((np.frombuffer(data, np.uint8) == character[0]).any())
