@@ -149,8 +149,10 @@ class Flow:
             )
             self._idle.update(links)
             return
+        step.tally.unmatched = step.tally.unmatched or 0
         for unmatched in self._batches_from(step, processor.unmatched, Carries.UNMATCHED):
             step.tally.records_out += len(unmatched)
+            step.tally.unmatched += len(unmatched)
             batch, masks = self._route(step, unmatched.drop_hidden(ORDER).drop_hidden(EVENTS), links)
             if self._trace:
                 self._trace.unmatched[step.component.id].add(batch)

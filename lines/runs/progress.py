@@ -24,6 +24,7 @@ def progress_of(context: RunContext, start: str) -> dict[str, object]:
             "out": tally.records_out,
             "seconds": round(tally.seconds, 3),
         }
+        | ({} if tally.unmatched is None else {"unmatched": tally.unmatched})
         for path, tally in tallies.items()
     ]
     return {"records": tallies[start].records_out if start in tallies else 0, "components": components}

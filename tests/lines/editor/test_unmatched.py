@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from lines.api.run_serializers import ProgressSerializer
 from lines.editor import sandbox
 from lines.editor.trials.trial import carry_out
 from lines.models import Run
@@ -63,6 +64,18 @@ def test_the_debugger_shows_them_only_for_the_whole_input(desk):
     assert (whole["source"], whole["columns"]) == ("accounts", ["owner", "login"])
     assert [position for position, _, _ in whole["passages"]] == ["accounts.csv, line 3"]
     assert unmatched(2)["count"] == 0
+
+
+def test_a_run_counts_them(transactional_db, desk):
+    run = run_on(desk.line, MONDAY)
+    assert "of which 1 unmatched" in desk.client.get(run.get_absolute_url()).content.decode()
+    counted = ProgressSerializer(run.components, many=True).data
+    assert [(item["records_out"], item["unmatched"]) for item in counted if item["type"] != "route"] == [
+        (3, None),
+        (3, None),
+        (4, 1),
+        (1, None),
+    ]
 
 
 def test_a_run_with_no_main_records_waits_for_a_reviewer(transactional_db, desk):
