@@ -1,0 +1,1 @@
+from tests.notifications.conftest import webhook as webhook
