@@ -2,6 +2,8 @@
 
 import logging
 import os
+import time
+from importlib import resources
 from pathlib import Path
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
@@ -73,6 +75,19 @@ def database(home: Path) -> dict[str, Any]:
 
 
 def time_zone() -> str:
+    """Empty if the system has no file for it, which Django would refuse. Then `use_packaged_zone` must follow."""
+    name = _zone_name()
+    return name if Path("/usr/share/zoneinfo", name).exists() else ""
+
+
+def use_packaged_zone() -> str:
+    """Points the C library, which dates the log, at the package tzdata. Python turns to that by itself."""
+    os.environ.update(TZ=_zone_name(), TZDIR=str(resources.files("tzdata.zoneinfo")))
+    time.tzset()
+    return _zone_name()
+
+
+def _zone_name() -> str:
     name = text("COLLECTOR_TIME_ZONE", "UTC")
     try:
         ZoneInfo(name)

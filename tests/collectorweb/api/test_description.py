@@ -15,12 +15,19 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
+from collectorweb.keys import seal
 from lines.models import Run
+from notifications.models import Destination
+from operations.models import Schedule
 from tests.security.world import FILE, MARK, key, night
 
 EXAMPLES = int(os.environ.get("API_EXAMPLES", "25"))
 """Requests for each operation, of which about half do not fit the description."""
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
+
+
+def sent(body):
+    return {"body": body, "media_type": "application/json"}
 
 
 def working_requests(world):
@@ -33,10 +40,27 @@ def working_requests(world):
     (world.line.uploads / "old.csv").touch()
     Run.objects.filter(pk=world.queued.pk).delete()
     rejected = night(world.line, [1], "new")
+    spare_schedule = Schedule.objects.create(line=world.line, cron="0 4 * * *")
+    spare_destination = Destination.objects.create(name="spare", address=seal(b""))
+    destination, schedule = ({"path_parameters": {"id": row.pk}} for row in (world.destination, world.schedule))
+    world.destination.kind = "slack"
+    world.destination.set_secrets({"url": "https://chat.example.test"})
+    world.destination.save()
+    chat = {"name": "chat", "kind": "teams", "settings": {"url": "https://chat.example.test"}}
     return {
+        "create_destination": sent(chat),
+        "get_destination": destination,
+        "change_destination": destination | sent({"topics": ["held"]}),
+        "test_destination": destination,
+        "delete_destination": {"path_parameters": {"id": spare_destination.pk}},
+        "create_schedule": sent({"line": "hr", "times": "weekdays at 06:00"}),
+        "get_schedule": schedule,
+        "change_schedule": schedule | sent({"enabled": False}),
+        "delete_schedule": {"path_parameters": {"id": spare_schedule.pk}},
         "publish_document": copy | document,
         "replace_draft": copy | document,
         "publish_draft": copy,
+        "take_over_line": sent({"revision": world.line.published.number}),
         "validate_document": document,
         "download_file": {"path_parameters": line | {"name": FILE}},
         "upload_file": spare | {"body": b"id\n", "media_type": "application/octet-stream"},
@@ -60,7 +84,8 @@ def test_the_description_is_valid_and_complete(tmp_path):
     assert "operationId: start_run" in (tmp_path / "openapi.yaml").read_text()
 
 
-def test_every_answer_fits_the_description_and_none_is_a_server_error(world):
+def test_every_answer_fits_the_description_and_none_is_a_server_error(world, monkeypatch):
+    monkeypatch.setattr("notifications.sending._carry", lambda *_: None)  # A random address must get no message.
     headers = {"Authorization": f"Bearer {world.token_text}"}
     description = schemathesis.openapi.from_wsgi("/api/schema/", get_wsgi_application(), headers=headers)
     description.config.generation.update(with_security_parameters=False)
