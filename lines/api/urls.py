@@ -1,6 +1,6 @@
 from django.urls import path
 
-from lines.api import documents, files, reports, runs
+from lines.api import documents, exchange, files, reports, runs
 
 urlpatterns = [
     path("lines/", documents.Lines.as_view(), name="lines"),
@@ -10,6 +10,8 @@ urlpatterns = [
     path("lines/<line_id:line_id>/publish/", documents.Publish.as_view(), name="publish"),
     path("lines/<line_id:line_id>/take-over/", documents.TakeOver.as_view(), name="take_over"),
     path("lines/<line_id:line_id>/revisions/", documents.Revisions.as_view(), name="revisions"),
+    path("lines/<line_id:line_id>/export/", exchange.Export.as_view(), name="export"),
+    path("lines/<line_id:line_id>/import/", exchange.Import.as_view(), name="import"),
     path("validate/", documents.Validate.as_view(), name="validate"),
     path("lines/<line_id:line_id>/files/", files.Files.as_view(), name="files"),
     path("lines/<line_id:line_id>/files/<path:name>", files.OneFile.as_view(), name="file"),

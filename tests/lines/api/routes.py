@@ -5,6 +5,7 @@ ROUTES = {
     **under("api/", "validate/", EDITORS),
     **under(f"api/{LINE}", ". document/ revisions/ files/", ANY_ROLE),
     **under(f"api/{LINE}", "draft/ publish/ take-over/ files/<name> runs/", EDITORS),
+    **under(f"api/{LINE}", "export/ import/", EDITORS),
     **under(f"api/{RUN}", ". log/ changes/<change_set>/ changes/<change_set>/lookalikes/ events/", ANY_ROLE),
     **under(f"api/{RUN}", "approve/ reject/ same-records/ sign-off/", REVIEWERS),
     **under(f"api/{RUN}", "cancel/", EDITORS),
