@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from connections.formats import directory
 from connections.formats.records import BadRecord, Rows
-from connections.formats.tables import tidy_cells
+from connections.formats.tables import joined_bytes, tidy_cells
 
 FORMULA_CELLS = "formula cells"
 FORMULA_HEADINGS = "formulas as headings"
@@ -27,7 +27,7 @@ _TYPE_NAME = (
     r"|Microsoft\.Graph\.(?:Beta\.)?PowerShell\.Models\.[\w.]+"
     r")$"
 )
-_SIGNS = {FORMULA_CELLS: ('="',), HEXADECIMAL_CELLS: ("X'",), TYPE_NAMES: ("System.", "Microsoft.")}
+_SIGNS = {FORMULA_CELLS: (b'="',), HEXADECIMAL_CELLS: (b"X'",), TYPE_NAMES: (b"System.", b"Microsoft.")}
 
 
 def formula_text(cell: str) -> str:
@@ -41,12 +41,6 @@ def hexadecimal_text(cell: str, heading: str) -> str:
     return _HEXADECIMAL.sub(lambda match: directory.value_as_text(heading.lower(), bytes.fromhex(match[1])), cell)
 
 
-def kinds_in(text: str, kinds: Collection[str]) -> list[str]:
-    """Those of the kinds that a text may hold. It is much quicker than a look at each cell."""
-    # The search for one character is by far the fastest.
-    return [kind for kind in kinds if any(sign[0] in text and sign in text for sign in _SIGNS[kind])]
-
-
 def plain_rows(
     batches: Iterable[Rows | BadRecord], kinds: Collection[str], met: set[str], *, trim: bool = False
 ) -> Iterator[Rows | BadRecord]:
@@ -55,11 +49,12 @@ def plain_rows(
         if kinds and isinstance(rows, Rows):
             columns, unreadable = dict(rows.columns), dict(rows.unreadable)
             for name, column in rows.columns.items():
-                for kind in {FORMULA_CELLS, HEXADECIMAL_CELLS}.intersection(kinds):
+                possible = _kinds_in(column, kinds)
+                for kind in {FORMULA_CELLS, HEXADECIMAL_CELLS}.intersection(possible):
                     if (plain := _plain_column(columns[name], name, kind, trim)) is not None:
                         columns[name] = plain
                         met.add(kind)
-                if TYPE_NAMES in kinds and (reasons := _type_names(column)):
+                if TYPE_NAMES in possible and (reasons := _type_names(column)):
                     lost = pa.array([row in reasons for row in range(len(column))])
                     columns[name] = pc.if_else(lost, None, columns[name])
                     unreadable[name] = {**unreadable.get(name, {}), **reasons}
@@ -68,10 +63,15 @@ def plain_rows(
         yield rows
 
 
+def _kinds_in(column: pa.Array, kinds: Collection[str]) -> list[str]:
+    """Those of the kinds that a column may hold. It is much quicker than a look at each cell."""
+    data = joined_bytes(column.flatten() if pa.types.is_list(column.type) else column)
+    # The search for one byte is by far the fastest, and most columns lack one of a sign's.
+    return [kind for kind in kinds if any(all(byte in data for byte in sign) and sign in data for sign in _SIGNS[kind])]
+
+
 def _plain_column(column: pa.Array, heading: str, kind: str, trim: bool) -> pa.Array | None:
     """Gives None if no cell is of that kind."""
-    if not pc.any(pc.match_substring(column, _SIGNS[kind][0])).as_py():
-        return None
     written = column.to_pylist()
     if kind == FORMULA_CELLS:
         plain = [cell and formula_text(cell) for cell in written]

@@ -11,7 +11,6 @@ from connections.formats.artefacts import (
     HEXADECIMAL_CELLS,
     TYPE_NAMES,
     formula_text,
-    kinds_in,
     plain_rows,
 )
 from connections.formats.csv_syntax import Dialect, Record, Scanner
@@ -115,7 +114,7 @@ class CsvReader:
             arrays = self._dialect.columns(block)
             rows = records_from_columns(header, arrays, block.number, trim=trim) if arrays else None
             if arrays and rows is not None and listing.are_all_records(arrays):
-                yield from plain_rows(rows, kinds_in(block.text, kinds), self.corrections, trim=trim)
+                yield from plain_rows(rows, kinds, self.corrections, trim=trim)
             else:
                 batches = records_from_rows(header, self._rows(scanner.records(block), listing), trim=trim)
                 yield from plain_rows(batches, kinds, self.corrections, trim=trim)

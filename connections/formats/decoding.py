@@ -81,8 +81,8 @@ def open_text(opener: Opener, encoding: str) -> Iterator[Text]:
     with opener() as file:
         try:
             yield Text(_decoded(file, encoding, _CHUNK_BYTES)[0])
-        except UnicodeError:
-            raise wrong_encoding(encoding) from None
+        except UnicodeError as error:
+            raise _explained(error, encoding) from None
 
 
 def text_blocks(opener: Opener, encoding: str, *, skip_lines: int = 0, size: int = BLOCK_BYTES) -> Iterator[Block]:
@@ -117,6 +117,18 @@ def wrong_encoding(encoding: str, number: int | None = None) -> FormatError:
     return FormatError(f"The file is not in the encoding {encoding}. {_ADVICE}", number)
 
 
+def _explained(error: UnicodeError, encoding: str, number: int | None = None) -> FormatError:
+    """Where a mark has overruled `encoding`, changing that would not help."""
+    tried = getattr(error, "encoding", "").removesuffix("-le").removesuffix("-be")
+    if tried in ("utf-8", "utf-16") and not codecs.lookup(encoding).name.startswith(tried):
+        return FormatError(
+            f"The file is marked as {tried.upper()}, but a part of it is not. "
+            "It was cut short or joined to another file. Export it again.",
+            number,
+        )
+    return wrong_encoding(encoding, number)
+
+
 def _decoded(file: BinaryIO, encoding: str, size: int) -> tuple[Iterator[str], str]:
     """The file's text, `size` bytes at a time, and the encoding that it is read in."""
     check_encoding(encoding)
@@ -144,7 +156,7 @@ def _blocks(opener: Opener, encoding: str, size: int) -> Iterator[Block]:
                     yield block
                     number += block.size
         except UnicodeError as error:
-            raise wrong_encoding(encoding, number + _line_ends(rest + _text_before(error))) from None
+            raise _explained(error, encoding, number + _line_ends(rest + _text_before(error))) from None
     if block := _block(number, rest):
         yield block
 

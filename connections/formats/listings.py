@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from connections.formats.artefacts import formula_text
 from connections.formats.headers import Cells, heading_key, is_blank
 from connections.formats.records import FormatError
+from connections.formats.tables import joined_bytes
 
 NO_RECORDS = "rows that are no records"
 
@@ -65,7 +66,8 @@ class Listing:
             return False
         if self._is_under_header and (columns[0][0].as_py() or "-").strip() in ("", "-", "--", "=", "=="):
             return False
-        if _has(columns[0], _MAY_BE_NO_RECORD):
+        first_bytes = joined_bytes(columns[0])
+        if any(mark in first_bytes for mark in b"-=#( ") and _has(columns[0], _MAY_BE_NO_RECORD):
             return False
         if self._named and all(_has(columns[at], self._any_heading) for at in self._named[:2]):
             return False

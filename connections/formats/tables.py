@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from itertools import zip_longest
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from connections.formats.headers import Cells, Header, is_blank
 from connections.formats.records import BadRecord, Rows, UnreadableCell, unreadable_between
@@ -26,7 +28,30 @@ Any cell may be an `UnreadableCell`.
 
 def tidy(array: pa.Array) -> pa.Array:
     """Trims each string and normalises it to NFC. One that becomes empty stays ""."""
-    return composed(pc.utf8_trim_whitespace(array))
+    return composed(pc.utf8_trim_whitespace(array) if _may_be_padded(array) else array)
+
+
+def joined_bytes(array: pa.Array) -> bytes:
+    """The strings of an array, one after another."""
+    offsets, data = _layout(array)
+    return data[offsets[0] : offsets[-1]].tobytes()
+
+
+def _may_be_padded(array: pa.Array) -> bool:
+    """Whether a string starts or ends with anything but visible ASCII, which is far quicker to tell than to trim."""
+    offsets, data = _layout(array)
+    if offsets[0] == offsets[-1]:
+        return False
+    edges = data.take(np.concatenate([offsets[:-1], offsets[1:] - 1]), mode="clip")
+    return bool(edges.min() <= ord(" ") or edges.max() > ord("~"))
+
+
+def _layout(array: pa.Array) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+    """Where each string starts and the last one ends, and the bytes that this counts in."""
+    _, offsets, data = array.buffers()
+    if not len(array):
+        return np.zeros(1, np.int32), np.zeros(0, np.uint8)
+    return np.frombuffer(offsets, np.int32, len(array) + 1, 4 * array.offset), np.frombuffer(data or b"", np.uint8)
 
 
 def composed(array: pa.Array) -> pa.Array:

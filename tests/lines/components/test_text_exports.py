@@ -30,6 +30,12 @@ def test_every_format_honours_the_marks_at_both_ends(bench, kind, encoding, end)
     assert bench.read(kind, "in", f"\ufeff{text}{end}".encode(encoding), **settings).records == STAFF
 
 
+@pytest.mark.parametrize("kind", ["csv_source", "json_source"])
+def test_a_marked_file_that_was_cut_short_is_not_blamed_on_the_setting(bench, kind):
+    with pytest.raises(LineError, match=r"marked as UTF-16.*cut short"):
+        bench.read(kind, "in", CLEAN[kind][0].encode("utf-16")[:-1])
+
+
 @pytest.mark.parametrize(("declared", "saved"), [("utf-8", "utf-16"), ("utf-16", "utf-16"), ("utf-16", "utf-8-sig")])
 def test_a_mark_overrules_what_xml_declares(bench, declared, saved):
     text = f"<?xml version='1.0' encoding='{declared}'?>{CLEAN['xml_source'][0]}"
