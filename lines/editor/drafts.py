@@ -1,19 +1,22 @@
-"""Stores a draft, which may be incomplete, unless someone else has changed it meanwhile."""
+"""Stores a draft, which may be incomplete, together with what others have changed meanwhile."""
 
 import json
 import re
 from collections.abc import Callable
 from copy import deepcopy
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, Json, ValidationError
 
 from collectorweb.declarations.fields import Identifier
 from collectorweb.errors import Explained, Refused
 from lines.components import REGISTRY
 from lines.components.document import MAX_DOCUMENT_BYTES, Data
+from lines.editor.merge.documents import merge
+from lines.editor.merge.settings import Answer, Clash
 from lines.engine.declaration import Position
 from lines.engine.definition import MAX_COMPONENTS, MAX_TRANSITIONS
 from lines.models import Line
@@ -25,8 +28,34 @@ class Conflict(Explained):
     """The draft is no longer the version that a change was made to."""
 
     def __init__(self, line: Line) -> None:
-        super().__init__(f"{line.edited_by or 'An import'} changed this line while you had it open.")
+        super().__init__(f"{_last_editor(line)} changed this line while you had it open.")
         self.version = line.version
+
+
+class Undecided(Explained):
+    """Someone else has changed the same settings."""
+
+    def __init__(self, line: Line, clashes: list[Clash]) -> None:
+        self.editor, self.clashes = _last_editor(line), clashes
+        super().__init__(f"{self.editor} changed the same settings while you had this line open.")
+
+
+class Seen(BaseModel):
+    """The draft that a page made its change to."""
+
+    version: int
+    base: Json[Data] | None = None
+    """The draft itself, which a page sends once it knows that this is no longer the stored one."""
+    answers: Json[dict[str, Answer]] = {}
+    """By the key of each clash."""
+
+
+@dataclass(frozen=True)
+class Merge:
+    editor: str
+    theirs: Data
+    mine: Data
+    subjects: dict[str, str]
 
 
 class _Part(BaseModel):
@@ -68,21 +97,42 @@ def require_version(line: Line, version: int) -> None:
 
 
 @transaction.atomic
-def change_draft(line: Line, version: int, editor: User, change: Callable[[Data], Data]) -> None:
-    """Raises `Conflict` or `Refused`. A change that changes nothing makes no new version."""
-    require_version(line, version)
+def change_draft(line: Line, seen: Seen, editor: User, change: Callable[[Data], Data]) -> Merge | None:
+    """Makes a change to the draft that the editor saw, and merges it with what others have stored since.
+
+    Raises `Conflict`, `Undecided` or `Refused`. A change that changes nothing makes no new version.
+    """
+    if seen.base is None:
+        require_version(line, seen.version)
+    else:
+        line.lock()
     if line.archived:
         raise Refused("This line is archived. Restore it on its page before you change it.")
-    before = line.draft()
-    after = change(deepcopy(before))
-    _require_storable(after, {item["type"] for item in before["components"]})
-    if after != before or _order_of(after) != _order_of(before):
+    stored, outcome = line.draft(), None
+    base = stored if seen.base is None else {"transitions": [], **seen.base, "id": line.id}
+    types = {item["type"] for item in stored["components"]}
+    if base is not stored:
+        require_storable(base, types)
+    after = change(deepcopy(base))
+    require_storable(after, types)
+    if base is not stored:
+        merged = merge(base, after, stored, seen.answers)
+        if merged.clashes:
+            raise Undecided(line, merged.clashes)
+        outcome, after = Merge(_last_editor(line), stored, after, merged.subjects), merged.document
+        require_storable(after, types)
+    if after != stored or _order_of(after) != _order_of(stored):
         line.replace_draft(after, editor)
+    return outcome
 
 
 def published_ids(line: Line) -> set[str]:
     """Bases and reports are kept under these ids, so the editor never changes one."""
     return {item["id"] for item in line.published.document["components"]} if line.published else set()
+
+
+def _last_editor(line: Line) -> str:
+    return str(line.edited_by or "An import")
 
 
 def _order_of(document: Data) -> list[Any]:
@@ -91,7 +141,7 @@ def _order_of(document: Data) -> list[Any]:
     return [list(value) for owner in owners for _, value in sorted(owner.items()) if isinstance(value, dict)]
 
 
-def _require_storable(document: Data, earlier_types: set[str]) -> None:
+def require_storable(document: Data, earlier_types: set[str]) -> None:
     """A type that the draft had already stays, though its plug-in may be gone."""
     try:
         draft = _Draft.model_validate(document)

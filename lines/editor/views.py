@@ -1,23 +1,22 @@
 """The editor's page, and what its scripts ask for. They post forms, and get JSON."""
 
-from collections.abc import Callable
-from functools import wraps
-from typing import Any
+from dataclasses import asdict
 
 from django.db import transaction
-from django.http import HttpResponse, JsonResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
-from pydantic import BaseModel, Field, Json, ValidationError
+from django.views.decorators.http import require_http_methods, require_safe
+from pydantic import BaseModel, Field, Json
 
 from collectorweb.declarations.fields import MAX_SCRIPT_CHARACTERS, Kind
-from collectorweb.dependants import WouldStop, asking_first
+from collectorweb.dependants import asking_first
 from collectorweb.errors import Refused
 from collectorweb.roles import Request, Role, requires
 from lines.components.document import Data
 from lines.editor import sandbox
-from lines.editor.drafts import Conflict, change_draft, require_version
+from lines.editor.answers import action, current, seen
+from lines.editor.drafts import change_draft, require_version
 from lines.editor.findings import findings
 from lines.editor.forms import NewLineForm
 from lines.editor.operations import OPERATIONS
@@ -26,17 +25,13 @@ from lines.editor.palette import palette
 from lines.editor.properties import Properties
 from lines.editor.structure import component_in
 from lines.editor.trials.sketch import Sketch
-from lines.engine.errors import LineError, Problem
+from lines.engine.errors import Problem
 from lines.models import Line
 from lines.runs.bases import clear_bases
 from lines.runs.publishing import publish_draft
 from lines.runs.uploads import MAX_UPLOAD_BYTES, store_upload
 
 MOST_DEBUGGED = 1_000
-
-
-class _Versioned(BaseModel):
-    version: int
 
 
 class _Debug(BaseModel):
@@ -84,62 +79,40 @@ def edit(request: Request, line_id: str) -> HttpResponse:
 @never_cache
 def form(request: Request, line_id: str) -> HttpResponse:
     line = get_object_or_404(Line, pk=line_id)
-    try:
-        shown = Properties(line, request.user, line.draft(), request.GET.get("subject", "")).form()
-    except Refused as refusal:
-        return render(request, "editor/gone.html", {"reason": refusal})
-    return HttpResponse(shown.render())
-
-
-def _action(view: Callable[[Request, Line], Data]) -> Callable[..., Any]:
-    """Refusals and conflicts are ordinary answers here: `{"refused": why}` and `{"conflict": who}`."""
-
-    @requires(Role.EDITOR)
-    @require_POST
-    @wraps(view)
-    def answer(request: Request, line_id: str) -> JsonResponse:
-        try:
-            return JsonResponse(view(request, get_object_or_404(Line, pk=line_id)))
-        except Conflict as conflict:
-            return JsonResponse({"conflict": str(conflict), "version": conflict.version})
-        except WouldStop as stop:
-            return JsonResponse({"stops": list(map(str, stop.stopped)), "confirmation": stop.confirmation})
-        except (Refused, LineError, sandbox.Stopped) as refusal:
-            return JsonResponse({"refused": str(refusal), "busy": isinstance(refusal, sandbox.Busy)})
-        except ValidationError:
-            return JsonResponse({"refused": "The editor does not send such a request. Reload the page."}, status=400)
-
-    return answer
-
-
-def _version(request: Request) -> int:
-    return _Versioned.model_validate(request.POST.dict()).version
-
-
-def _current(request: Request, line: Line) -> Data:
-    """The draft, if it is the one that the page shows."""
     with transaction.atomic():
-        require_version(line, _version(request))
-        return line.draft()
+        line.lock()
+        document = line.draft()
+    try:
+        shown = {"form": Properties(line, request.user, document, request.GET.get("subject", "")).form()}
+    except Refused as refusal:
+        return render(request, "editor/properties.html", {"line": line, "reason": refusal})
+    return render(request, "editor/properties.html", {"line": line, **shown})
 
 
-@_action
+@action
 def change(request: Request, line: Line) -> Data:
     operation = OPERATIONS.validate_json(request.POST.get("operation", ""))
     with transaction.atomic():
-        change_draft(line, _version(request), request.user, lambda document: operation.apply(line, document))
-        return {"state": state_of(line)}
+        merged = change_draft(line, seen(request), request.user, lambda document: operation.apply(line, document))
+        return {"state": state_of(line), "merged": merged and asdict(merged)}
 
 
-@_action
+@action
 def save(request: Request, line: Line) -> Data:
+    answer: Data = {}
+
+    def typed(document: Data) -> Data:
+        properties = Properties(line, request.user, document, request.POST.get("subject", ""))
+        document = properties.save(request.POST)
+        answer.update(subject=properties.subject, idRefusal=properties.refusal)
+        return document
+
     with transaction.atomic():
-        properties = Properties(line, request.user, _current(request, line), request.POST.get("subject", ""))
-        change_draft(line, line.version, request.user, lambda _: properties.save(request.POST))
-        return {"state": state_of(line), "subject": properties.subject, "idRefusal": properties.refusal}
+        merged = change_draft(line, seen(request), request.user, typed)
+        return answer | {"state": state_of(line), "merged": merged and asdict(merged)}
 
 
-@_action
+@action
 def inspect(request: Request, line: Line) -> Data:
     with transaction.atomic():
         line.lock()
@@ -154,40 +127,40 @@ def inspect(request: Request, line: Line) -> Data:
     return found | {"version": line.version}
 
 
-@_action
+@action
 def preview(request: Request, line: Line) -> Data:
     asked = _Preview.model_validate(request.POST.dict())
     return sandbox.attempt("preview", line, request.user, line.draft(), **asked.model_dump())
 
 
-@_action
+@action
 def debug(request: Request, line: Line) -> Data:
     limit = _Debug.model_validate(request.POST.dict()).limit
-    return sandbox.attempt("debug", line, request.user, _current(request, line), limit=limit)
+    return sandbox.attempt("debug", line, request.user, current(request, line), limit=limit)
 
 
-@_action
+@action
 def publish(request: Request, line: Line) -> Data:
     # Checking runs the line's macros, so it is first seen to end in the sandbox.
-    faults = sandbox.attempt("faults", line, request.user, _current(request, line))
+    faults = sandbox.attempt("faults", line, request.user, current(request, line))
     if faults != {"problems": []}:
         return faults
     with asking_first(request.POST.get("confirm", "")):
-        require_version(line, _version(request))
+        require_version(line, seen(request).version)
         if line.archived:
             raise Refused("This line is archived. Restore it on its page before you publish it.")
         publish_draft(line, request.user)
         return {"state": state_of(line)}
 
 
-@_action
+@action
 def upload(request: Request, line: Line) -> Data:
     if not (file := request.FILES.get("file")):
         raise Refused("Choose a file to upload.")
     return {"name": store_upload(line, file.name or "", file.chunks()).name}
 
 
-@_action
+@action
 def clear_base(request: Request, line: Line) -> Data:
     path = component_in(line.draft(), request.POST.get("id", ""))["id"]
     return {"cleared": clear_bases(line, request.user, path, request.POST.get("scope"))}

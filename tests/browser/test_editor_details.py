@@ -230,18 +230,3 @@ def test_a_debug_run_on_part_of_the_input(editor, page):
     expect(page.get_by_role("complementary", name="Path of the record")).to_contain_text("dataset.id != '4' is true")
     editor.press("Remove")
     expect(editor.canvas.locator(".shape-count-text")).to_have_count(0)
-
-
-@pytest.mark.parametrize(("choice", "name"), [("Load their version", "Theirs"), ("Overwrite it with mine", "Mine")])
-def test_the_second_of_two_people_is_asked(editor, page, choice, name):
-    other = Editor(page.context.new_page())
-    other.page.goto(page.url)
-    other.showing("line").type("Name", "Theirs")
-    other.saved()
-    editor.type("Name", "Mine")
-    expect(page.get_by_role("dialog")).to_contain_text("admin changed this line while you had it open.")
-    editor.press(choice)
-    expect(page.get_by_role("heading", level=1)).to_have_text(name)
-    editor.saved()
-    other.page.reload()
-    expect(other.page.get_by_role("heading", level=1)).to_have_text(name)

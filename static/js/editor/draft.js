@@ -1,8 +1,10 @@
 // The draft as the page knows it: the selection, the queue of changes to save, and what can be undone.
 //
 // Events: "state" when saved changes are to be drawn, "edited" when more than places changed, "select" when the
-// selection or the stored values behind its form changed, and "saving" when the queue fills or empties.
-import { ask, byId, notify, pause } from "./dom.js";
+// selection or the stored values behind its form changed, "saving" when the queue fills or empties, and "merged" when
+// someone else's changes have come in.
+import { askAbout } from "./clashes.js";
+import { byId, notify, pause } from "./dom.js";
 import { post } from "./server.js";
 
 const MOST_UNDONE = 200;
@@ -13,8 +15,11 @@ export const emit = (type, detail) => events.dispatchEvent(new CustomEvent(type,
 export const draft = {
   state: JSON.parse(byId("state").textContent),
   subject: "line",
+  // Each step is { before, after }: two documents, which differ only by what was done on this page.
   past: [],
   future: [],
+  // The document that the form shows, while that lacks someone else's changes.
+  behindForm: null,
   waiting: 0,
   // What was typed has been refused, so the form holds more than the draft.
   refused: false,
@@ -63,91 +68,119 @@ function saving(work) {
   });
 }
 
-async function send(action, fields) {
+// Keeps trying until the server answers.
+export async function send(action, fields) {
   for (let notice; ; ) {
     const body = new FormData();
-    for (const [name, value] of [...fields, ["version", draft.state.version]]) body.append(name, value);
+    for (const [name, value] of [["version", draft.state.version], ...fields]) body.append(name, value);
     const answer = await post(action, body);
     notice?.remove();
-    if (answer.again) {
-      notice = notify("danger", `${answer.refused} Your changes are not saved yet: keep this page open.`);
-      await pause(2000);
-    } else if (answer.conflict) {
-      await settle(answer);
-    } else {
+    if (!answer.again) {
       if (answer.refused) notify("warning", answer.refused);
       return answer;
     }
+    notice = notify("danger", `${answer.refused} Your changes are not saved yet: keep this page open.`);
+    await pause(2000);
   }
 }
 
-async function settle({ conflict, version }) {
-  byId("conflict-reason").textContent = conflict;
-  if ((await ask(byId("conflict-dialog"))) !== "mine") {
-    removeEventListener("beforeunload", warnOfLoss);
-    location.reload();
-    await new Promise(() => {});
+const alike = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+
+// Sends a change that was made to `base`. If that is not the stored draft, the server merges the two.
+async function store(action, fields, base = draft.state.document) {
+  const answers = {};
+  for (let merging = !alike(base, draft.state.document); ; merging = true) {
+    const context = Object.entries(merging ? { base: JSON.stringify(base), answers: JSON.stringify(answers) } : {});
+    const answer = await send(action, [...fields, ...context]);
+    if (answer.clashes) Object.assign(answers, await askAbout(answer));
+    else if (!answer.conflict) return answer;
   }
-  draft.state.version = version;
-  const { state } = await send("change", [["operation", JSON.stringify({ do: "restore", document: draft.state.document })]]);
-  draft.state = state ?? draft.state;
+}
+
+const operate = (operation, base) => store("change", [["operation", JSON.stringify(operation)]], base);
+
+// Takes the stored draft, and gives the step that this page added to it.
+function take({ state, merged }) {
+  const before = merged?.theirs ?? draft.state.document;
+  if (!alike(before, draft.state.document)) {
+    draft.behindForm ??= draft.state.document;
+    notify("info", `${merged.editor} changed this line too. You now see both their changes and yours.`);
+  }
+  draft.state = state;
+  return alike(before, state.document) ? null : { before, after: state.document };
 }
 
 // Consecutive changes of one gesture, such as typing in one field, are undone together.
-function take(state, gesture) {
-  const changed = state.version !== draft.state.version;
-  if (changed) {
-    if (!gesture || gesture !== lastGesture) draft.past = [...draft.past.slice(-MOST_UNDONE), draft.state.document];
-    draft.future = [];
-    lastGesture = gesture;
-  }
-  draft.state = state;
-  return changed;
+function remember(step, gesture) {
+  const last = draft.past.at(-1);
+  if (gesture && gesture === lastGesture && alike(last?.after, step.before)) last.after = step.after;
+  else draft.past = [...draft.past.slice(-MOST_UNDONE), step];
+  draft.future = [];
+  lastGesture = gesture;
 }
 
-function reshaped(subject = draft.subject) {
+// Someone else may have renamed, renumbered or removed what is selected.
+const followed = (subject, merged) => (merged ? (merged.subjects[subject] ?? "line") : subject);
+
+function reshaped(subject) {
   draft.subject = part(subject) ? subject : "line";
   emit("edited");
   emit("select");
+}
+
+function caughtUp(subject) {
+  draft.subject = subject;
+  emit("edited");
+  emit("merged");
 }
 
 // `operation` may be a function of the draft as it is when its turn comes. `next` gives the subject to select after it.
 export function change(operation, { next, gesture } = {}) {
   return saving(async () => {
     const wanted = operation instanceof Function ? operation() : operation;
-    const { state } = wanted ? await send("change", [["operation", JSON.stringify(wanted)]]) : {};
-    if (state && take(state, gesture) && wanted.do !== "move") reshaped(next?.(state));
-    return Boolean(state);
+    const answer = wanted ? await operate(wanted) : {};
+    if (!answer.state) return false;
+    const [step, subject] = [take(answer), followed(draft.subject, answer.merged)];
+    if (step) remember(step, gesture);
+    if (step && wanted.do !== "move") reshaped(next?.(answer.state) ?? subject);
+    else if (answer.merged) caughtUp(subject);
+    return true;
   });
 }
 
 // `form` is `{ subject }`, and follows a component whose id changes.
 export function save(form, fields, control) {
   return saving(async () => {
-    const answer = await send("save", [...fields, ["subject", form.subject]]);
+    const answer = await store("save", [...fields, ["subject", form.subject]], draft.behindForm ?? undefined);
     draft.refused = !answer.state;
     if (draft.refused) return answer;
-    if (draft.subject === form.subject) draft.subject = answer.subject;
+    const stillSelected = draft.subject === (form.selected ?? form.subject);
+    const step = take(answer);
+    draft.behindForm = answer.merged?.mine ?? null;
     form.subject = answer.subject;
-    if (take(answer.state, control && `${form.subject} ${control}`)) emit("edited");
+    form.selected = followed(form.subject, answer.merged);
+    if (step) remember(step, control && `${form.subject} ${control}`);
+    if (stillSelected) draft.subject = form.selected;
+    if (answer.merged) caughtUp(part(draft.subject) ? draft.subject : "line");
+    else if (step) emit("edited");
     return answer;
   });
 }
 
-function travel(from, to) {
+// Takes one step back or forth, and leaves alone what others have done since.
+function travel(from, to, start, end) {
   return saving(async () => {
-    const document = draft[from].at(-1);
-    const { state } = document ? await send("change", [["operation", JSON.stringify({ do: "restore", document })]]) : {};
-    if (!state) return;
-    draft[from].pop();
-    draft[to].push(draft.state.document);
-    draft.state = state;
+    const step = draft[from].at(-1);
+    const answer = step ? await operate({ do: "restore", document: step[end] }, step[start]) : {};
+    if (!answer.state) return;
+    draft[to].push(draft[from].pop());
+    take(answer);
     lastGesture = null;
-    reshaped();
+    reshaped(draft.subject);
   });
 }
-export const undo = () => travel("past", "future");
-export const redo = () => travel("future", "past");
+export const undo = () => travel("past", "future", "after", "before");
+export const redo = () => travel("future", "past", "before", "after");
 
 export function publish() {
   return saving(async () => {
@@ -155,6 +188,8 @@ export function publish() {
     while (answer.stops && confirm(["If you publish this:", ...answer.stops, "Publish it anyway?"].join("\n\n"))) {
       answer = await send("publish", [["confirm", answer.confirmation]]);
     }
+    if (answer.conflict) notify("warning", `${answer.conflict} Look at the line, and publish it again.`);
+    if (answer.conflict) confirmVersion();
     if (answer.state) {
       draft.state = answer.state;
       // Undoing a rename would now change a published id.
@@ -166,7 +201,7 @@ export function publish() {
   });
 }
 
-// A change of nothing, which brings another person's change to light before more work is built on the old draft.
+// A change of nothing, which brings in what others have changed.
 export const confirmVersion = () => change({ do: "move" });
 
 function warnOfLoss(event) {

@@ -1,17 +1,20 @@
 // The selection's form: loads it, saves it as it is typed in, and shows its problems.
+import { caretIn } from "./caret.js";
 import { byId, counted, notify } from "./dom.js";
 import { showPane } from "./dock.js";
-import { draft, emit, inTurn, on, save, select, selected } from "./draft.js";
+import { confirmVersion, draft, emit, inTurn, on, save, select, selected } from "./draft.js";
 import { inspect, problemsOf } from "./inspection.js";
 import { post } from "./server.js";
 
 const TYPING_PAUSE = 300;
+const CATCH_UP_PAUSE = 700;
 const ID = "settings-id";
 const element = byId("properties");
 const tabs = new Map();
 let form = { subject: null };
 let loads = 0;
 let timer;
+let catchingUp;
 
 const tell = (type, detail) => element.querySelector(".settings-form")?.dispatchEvent(new CustomEvent(type, { detail }));
 
@@ -27,23 +30,60 @@ function openTab() {
   (handles.find((handle) => handle.id === tabs.get(form.subject)) ?? own)?.click();
 }
 
+const formAddress = () => `form/?subject=${encodeURIComponent(draft.subject)}`;
+
+function empty() {
+  tabs.set(form.subject, element.querySelector(".settings-tabs [aria-selected=true]")?.id);
+  element.querySelectorAll(".ace_editor").forEach((code) => ace.edit(code).destroy());
+  element.replaceChildren();
+  form = { subject: draft.subject };
+  draft.refused = false;
+  draft.behindForm = null;
+}
+
+function filled() {
+  showProblems();
+  openTab();
+  element.dataset.subject = form.subject;
+}
+
 function load() {
   const turn = ++loads;
   element.inert = true;
   inTurn(async () => {
     if (turn !== loads) return;
-    const { subject } = draft;
-    tabs.set(form.subject, element.querySelector(".settings-tabs [aria-selected=true]")?.id);
-    element.querySelectorAll(".ace_editor").forEach((code) => ace.edit(code).destroy());
-    element.replaceChildren();
-    form = { subject };
-    draft.refused = false;
-    await htmx.ajax("GET", `form/?subject=${encodeURIComponent(subject)}`, { source: element, target: element });
-    showProblems();
-    openTab();
+    empty();
+    await htmx.ajax("GET", formAddress(), { source: element, target: element });
+    filled();
     element.inert = turn !== loads;
-    element.dataset.subject = subject;
+    noteOthersChanges();
   });
+}
+
+// Someone may have changed the draft between the page's version and the form's, whose settings would then seem typed here.
+function noteOthersChanges() {
+  if (Number(element.querySelector("[data-version]")?.dataset.version) > draft.state.version) confirmVersion().then(load);
+}
+
+// Shows what someone else changed, at a moment when that disturbs no typing.
+function catchUp() {
+  clearTimeout(catchingUp);
+  catchingUp = setTimeout(async () => {
+    const turn = loads;
+    if (!draft.behindForm || draft.refused) return;
+    const { version } = draft.state;
+    const response = await fetch(formAddress()).catch(() => null);
+    const html = response?.ok && !response.redirected && (await response.text());
+    if (turn !== loads) return;
+    const busy = draft.typed || draft.waiting || version !== draft.state.version || document.activeElement.name === ID;
+    if (busy || !html) return catchUp();
+    const putBack = caretIn(element);
+    empty();
+    htmx.swap(element, html, { swapStyle: "innerHTML", settleDelay: 0 });
+    filled();
+    putBack();
+    noteOthersChanges();
+  }, CATCH_UP_PAUSE);
 }
 
 async function saveNow(control, committed) {
@@ -102,5 +142,6 @@ byId("upload").addEventListener("change", async ({ target }) => {
 });
 
 on("select", load);
+on("merged", catchUp);
 on("problems", showProblems);
 on("open", open);

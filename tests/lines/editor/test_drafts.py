@@ -74,7 +74,7 @@ def test_publishing_needs_a_sound_draft(sandbox, desk):
     ],
     ids=["save", "change", "publish", "debug"],
 )
-def test_nothing_is_done_to_a_draft_that_someone_else_has_changed(desk, signed_in, act):
+def test_a_page_that_is_out_of_date_is_told_so(desk, signed_in, act):
     bob = Desk(signed_in("editor", name="bob"), desk.line)
     theirs = bob.save("component:tidy", name="Theirs")["state"]
     assert act(desk) == {"conflict": "bob changed this line while you had it open.", "version": theirs["version"]}

@@ -1,0 +1,1 @@
+"""Joins two people's changes to one draft: `mine` and `theirs`, which both started from `base`."""
