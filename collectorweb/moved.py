@@ -16,9 +16,13 @@ MOVED = {
     "lines.models.tokens": "collectorweb.models",
     "lines.notifications": "notifications",
     "lines.notifications.notices": "notifications.notices",
+    "lines.notifications.sending": "notifications.sending",
     "lines.runs.cluster": "operations.cluster",
+    "lines.runs.cron": "operations.cron",
     "lines.runs.retention": "operations.retention",
     "lines.runs.scheduling": "operations.scheduling",
+    "lines.runs.sweeping": "operations.sweeping",
+    "lines.runs.upkeep": "operations.upkeep",
 }
 
 

@@ -69,4 +69,6 @@ def _counts(run: Run) -> list[str]:
         for path, counts in run.summary()["changes"].items()
     ]
     warnings = [f"Warning: {name}" for name in WARNING_EVENTS if name in run.events]
+    if disputed := sum(found.disputed_keys for found in run.change_sets.all()):
+        warnings.append(f"Warning: {counted(disputed, 'key')} not compared, because records of one key disagree")
     return [*warnings, f"{counted(run.records, 'record')}, {counted(sum(run.events.values()), 'event')}", *changes]

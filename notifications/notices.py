@@ -20,7 +20,8 @@ KEPT = timedelta(days=30)
 def post(listeners: list[Destination], topics: list[Topic], subject: str, body: str) -> None:
     """Each destination gets one message, however many of the topics it follows.
 
-    The first attempt is made here, because the news may be that no worker is left to make it.
+    The first attempt is made here, because the news may be that no worker is left to make it. A destination that
+    has just failed is left to the workers, so that a burst of news waits for it only once.
     """
     notices = [
         Notice.objects.create(destination=destination, topic=wanted[0], subject=subject, body=body)
@@ -28,7 +29,9 @@ def post(listeners: list[Destination], topics: list[Topic], subject: str, body: 
         if (wanted := [topic for topic in topics if topic in destination.topics])
     ]
     if notices:
-        _attempt(notices)
+        recent = Notice.objects.filter(created_at__gt=timezone.now() - 2 * WAITS[0]).exclude(error="")
+        down = set(recent.values_list("destination", flat=True))
+        _attempt([notice for notice in notices if notice.destination_id not in down])
         Notice.objects.filter(created_at__lt=timezone.now() - KEPT).delete()
 
 
@@ -59,7 +62,7 @@ def _attempt(notices: list[Notice]) -> list[Destination]:
     from notifications.sending import Message, send  # Its libraries take long to import.
 
     down = []
-    with ThreadPoolExecutor(len(notices)) as pool:
+    with ThreadPoolExecutor(len(notices) or 1) as pool:
         sendings = [
             (each, pool.submit(send, each.destination, Message(each.subject, each.body, each.topic != Topic.REPORT)))
             for each in notices

@@ -2,6 +2,7 @@
 
 from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.response import Response
@@ -25,8 +26,13 @@ class ExportRequest(Input):
     )
 
 
+@extend_schema_field(OpenApiTypes.BINARY)
+class _Upload(serializers.FileField):
+    """The description would call a plain `FileField` a URL."""
+
+
 class ImportRequest(Input):
-    file = serializers.FileField(help_text="An exported line, or a YAML file.")
+    file = _Upload(help_text="An exported line, or a YAML file.")
     passphrase = serializers.CharField(default="", allow_blank=True, trim_whitespace=False)
     replace = serializers.BooleanField(default=False, help_text="Whether a line that has this id is replaced.")
     with_bases = serializers.BooleanField(default=False, help_text="The file's bases replace all of the line's.")

@@ -52,4 +52,4 @@ def _loses_something(following: requests.PreparedRequest, response: requests.Res
     return response.status_code not in (HTTPStatus.TEMPORARY_REDIRECT, HTTPStatus.PERMANENT_REDIRECT)
 
 
-requests.Session.rebuild_method = _checked  # type: ignore[method-assign]
+requests.Session.rebuild_method = _checked  # type: ignore[assignment,method-assign]

@@ -70,6 +70,12 @@ def test_the_sites_urls_are_loaded_only_for_a_message_that_has_a_reader(line, ru
     assert linked == [failed.pk]
 
 
+def test_keys_that_were_not_compared_are_counted(line, run, destination, webhook):
+    destination(webhook.url)
+    run(line, people(20) + "3,Quentin\n")
+    assert "Warning: 1 key not compared" in webhook.messages[0]["message"]
+
+
 def test_a_destination_hears_only_of_its_topics_and_lines(line, publish, run, destination, webhook):
     publish(id="other")
     destination(webhook.url, "failures", topics=["failed"])

@@ -5,7 +5,6 @@ import time
 
 import pytest
 import requests
-from django.utils import timezone
 
 from lines.runs.errors import Undeliverable
 from notifications import sending
@@ -71,6 +70,7 @@ def test_a_silent_server_is_given_up_at_the_limit(destination, kind, monkeypatch
 
 def test_a_destination_that_is_down_is_not_tried_for_each_of_its_messages(destination, webhook):
     team, webhook.status = destination(webhook.url), 503
-    Notice.objects.bulk_create(Notice(destination=team, topic="held", due_at=timezone.now()) for _ in range(3))
+    for _ in range(4):
+        post([team], [Topic.MISSED], "Hello", "It did not run.")
     send_due()
-    assert (sorted(Notice.objects.values_list("attempts", flat=True)), due_notices()) == ([0, 0, 1], [])
+    assert (sorted(Notice.objects.values_list("attempts", flat=True)), due_notices()) == ([0, 0, 1, 1], [])

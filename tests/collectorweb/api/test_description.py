@@ -23,6 +23,7 @@ from tests.security.world import FILE, MARK, key, night
 
 EXAMPLES = int(os.environ.get("API_EXAMPLES", "25"))
 """Requests for each operation, of which about half do not fit the description."""
+HR_FILE = b"{format: 1, id: hr, start: in, components: [{id: in, type: csv_source, path: hr.csv}]}"
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
 
 
@@ -61,6 +62,8 @@ def working_requests(world):
         "replace_draft": copy | document,
         "publish_draft": copy,
         "take_over_line": sent({"revision": world.line.published.number}),
+        "export_line": sent({}),
+        "import_line": copy | {"body": {"file": HR_FILE, "replace": True}, "media_type": "multipart/form-data"},
         "validate_document": document,
         "download_file": {"path_parameters": line | {"name": FILE}},
         "upload_file": spare | {"body": b"id\n", "media_type": "application/octet-stream"},
@@ -97,7 +100,7 @@ def test_every_answer_fits_the_description_and_none_is_a_server_error(world, mon
         path = {part: value for part, value in usual.items() if f"{{{part}}}" in operations[name].path}
         requests[name] = {"path_parameters": path} | requests.get(name, {})
         answer = operations[name].Case(**requests[name]).call_and_validate(headers=headers, checks=CHECKS)
-        assert answer.status_code < 300, name
+        assert answer.status_code < 300, (name, answer.text)
     for name, operation in operations.items():
         fuzz(operation, requests[name], headers)
 
