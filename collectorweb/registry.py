@@ -47,6 +47,9 @@ run_preparations: list[str] = []
 """Functions that take the plan of a run before it is executed."""
 carriers: dict[str, str] = {}
 """For each kind of output, a function that takes its `Delivery`, raises `Undeliverable`, and is safe to repeat."""
+packers: dict[str, str] = {}
+"""In place of a carrier, for a kind of which several go together: a function that takes those of one run that are
+still to go, and gives the `Parcel` that has the first."""
 
 # Changes
 dependants: list[str] = []

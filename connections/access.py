@@ -1,7 +1,7 @@
 """A connection ready for use. It needs no Django, so components and pages share it."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
@@ -9,8 +9,8 @@ from collectorweb.declarations.wording import counted, did_you_mean, listed
 from connections.errors import AccessError
 from connections.files import FileError, Folder
 from connections.formats.records import FormatError
-from connections.packages.base import Package
-from connections.tables import Change, Operation, Reading, Table, table_key
+from connections.packages.base import Package, Write
+from connections.tables import WRITING_ORDER, Change, Naming, Operation, Reading, Table, table_key
 from connections.transformations.declarations import Transformation, TransformDate, WhereValue
 from connections.transformations.shifting import days_taken_off
 
@@ -101,10 +101,22 @@ class Access:
         """The change with the added days taken off. Its rows raise `FormatError` for a value that is no date."""
         return days_taken_off(change, [step for _, step in self.steps(table) if isinstance(step, TransformDate)])
 
-    def write(self, table: str, change: Change) -> None:
-        self.check_writable(table, change.operation)
+    def destination(self, table: str) -> str:
+        """Is the same for the tables that are written together, whichever connection leads to them."""
         with worded(table):
-            self.package.resolved().write(self._dataset(table), self.as_written(table, change))
+            return f"{self.package.key} {self.package.destination(self._dataset(table)) or self.identifier}"
+
+    def write(self, table: str, change: Change) -> None:
+        write_together([self.prepare_write(table, change)])
+
+    def prepare_write(self, table: str, change: Change, naming: Naming = nullcontext) -> Write[Package]:
+        @contextmanager
+        def naming_failures() -> Iterator[None]:
+            with naming(), worded(table):
+                yield
+
+        self.check_writable(table, change.operation)
+        return Write(self.package.resolved(), self._dataset(table), self.as_written(table, change), naming_failures)
 
     def test(self) -> list[Finding]:
         """Reaches the place and reads the start of each table. It writes nothing."""
@@ -152,6 +164,13 @@ class Access:
         if not (tables := self.tables()):
             return AccessError(f'There is no table "{table}", nor any other, at {self.package.place()}.')
         return AccessError(f'There is no table "{table}".{did_you_mean(table, tables)} There are {listed(tables)}.')
+
+
+def write_together(writes: Sequence[Write[Package]]) -> None:
+    """Applies changes that have one destination, with the deletes first."""
+    ordered = sorted(writes, key=lambda write: WRITING_ORDER.index(write.change.operation))
+    with ordered[0].naming_failures():
+        ordered[0].package.write_together(ordered)
 
 
 def placed(error: FormatError, subject: str, unit: str = "line") -> str:

@@ -13,3 +13,7 @@ class AccessError(Exception):
 
 class LockedError(AccessError):
     """Another program holds a lock on the table or file, so the same may well succeed later."""
+
+
+class StatementError(AccessError):
+    """A database that is working refused a statement, for a cause that only its own words give."""

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -14,6 +15,8 @@ from connections.formats.text import Cell
 Operation = Literal["upsert", "update", "delete", "replace"]
 WRITING_ORDER: Sequence[Operation] = ("delete", "replace", "upsert", "update")
 """Deletes go first, since the system may hold a deleted key and a new one equal, as a number does 007 and 7."""
+Naming = Callable[[], AbstractContextManager[None]]
+"""Surrounds the work on one of several changes, so that an error says which it is about."""
 
 
 def table_key(identifier: str, table: str) -> str:

@@ -13,7 +13,8 @@ register_converter(_LineId, "line_id")
 
 registry.menu_items += [MenuItem("Inbox", "inbox"), MenuItem("Lines", "lines"), MenuItem("Runs", "runs")]
 registry.demo_parts += ["lines.demo.hr.load", "lines.demo.orders.load"]
-registry.carriers |= {"file": "lines.runs.deliver.file.deliver_file", "table": "lines.runs.deliver.table.deliver_table"}
+registry.carriers["file"] = "lines.runs.deliver.file.deliver_file"
+registry.packers["table"] = "lines.runs.deliver.table.pack_tables"
 registry.folders_left_out_of_backups |= {"spill", "locks"}
 registry.dependants.append("lines.runs.readiness.dependants")
 registry.uses.append("lines.runs.uses.uses")

@@ -9,7 +9,7 @@ from collectorweb.models import Token
 from collectorweb.roles import Role, set_roles
 from lines.editor.sandbox import stop_idle
 from tests.security.world import build
-from tests.servers import PostgreSQL
+from tests.servers import MariaDB, PostgreSQL
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -40,6 +40,12 @@ def no_progress_inside_a_transaction(request, monkeypatch):
 @pytest.fixture(scope="module")
 def postgresql():
     with PostgreSQL() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def mariadb():
+    with MariaDB() as server:
         yield server
 
 

@@ -1,4 +1,4 @@
-"""Debian's PostgreSQL and OpenLDAP servers, started on loopback for a test, by root or by a plain user."""
+"""Debian's PostgreSQL, MariaDB and OpenLDAP servers, started on loopback for a test, by root or by a plain user."""
 
 import ipaddress
 import os
@@ -134,6 +134,57 @@ class PostgreSQL(_Server):
 
 def _postgresql(name):
     return program(name, package="postgresql", folders=sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))
+
+
+class MariaDB(_Server):
+    """A server with the database `main`, and `tester`, who may do anything. Its clock is not on UTC, and it is lax."""
+
+    def url(self, database="main"):
+        return f"mysql://tester:{PASSWORD}@127.0.0.1:{self.port}/{database}"
+
+    def connect(self, **options):
+        import pymysql
+
+        login = {"user": "tester", "password": PASSWORD, "database": "main", "ssl_disabled": True}
+        return pymysql.connect(host="127.0.0.1", port=self.port, **login, **options)
+
+    def execute(self, statement):
+        """Commits a statement, and gives its rows if it has any."""
+        with self.connect(autocommit=True) as connection, connection.cursor() as cursor:
+            cursor.execute(statement)
+            return list(cursor.fetchall()) if cursor.description else None
+
+    def prepare(self):
+        (self.folder / "start.sql").write_text(
+            "CREATE DATABASE IF NOT EXISTS main CHARACTER SET utf8mb4;\n"
+            f"GRANT ALL ON *.* TO tester@'127.0.0.1' IDENTIFIED BY '{PASSWORD}' WITH GRANT OPTION;\n"
+        )
+        install = [program("mariadb-install-db", package="mariadb-server"), *self._options(), "--skip-test-db"]
+        subprocess.run(install, check=True, capture_output=True)
+
+    def command(self):
+        return [
+            program("mariadbd", package="mariadb-server", folders=["/usr/sbin"]),
+            *self._options(),
+            *f"--bind-address=127.0.0.1 --port={self.port} --socket={self.folder}/socket".split(),
+            *f"--init-file={self.folder}/start.sql --default-time-zone=+05:30 --sql-mode=".split(),
+        ]
+
+    def answers(self):
+        import pymysql
+
+        with suppress(pymysql.OperationalError):
+            return self.execute("SELECT 1")
+        return False
+
+    def _options(self):
+        quick = "--innodb-log-file-size=8M --innodb-flush-log-at-trx-commit=0 --skip-name-resolve".split()
+        return [
+            "--no-defaults",
+            f"--datadir={self.folder}/data",
+            f"--user={pwd.getpwuid(os.geteuid()).pw_name}",
+            *quick,
+        ]
 
 
 class Slapd(_Server):

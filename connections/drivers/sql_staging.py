@@ -1,5 +1,6 @@
 """Writing a table that has no index on its keys, where finding each row by itself would scan the table each time."""
 
+import uuid
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,13 +9,12 @@ import sqlalchemy as sa
 from connections.drivers.database import Session, table_clause
 from connections.tables import Operation
 
-_NAME = "collectorweb_staged"
 _ORDER = "collectorweb_order"
 
 
 def needs_staging(session: Session, table: sa.TableClause, keys: Sequence[str]) -> bool:
     """Temporary tables differ by database, so only those that are tested get one."""
-    if not keys or session.dialect not in ("sqlite", "postgresql"):
+    if not (keys and session.dialect.stages):
         return False
     inspector = sa.inspect(session.connection)
     primary = inspector.get_pk_constraint(table.name, table.schema)["constrained_columns"]
@@ -29,36 +29,44 @@ def needs_staging(session: Session, table: sa.TableClause, keys: Sequence[str]) 
 
 def create_staged(session: Session, table: sa.TableClause) -> sa.TableClause:
     """A temporary table with the columns' own types, and a last one for each row's number. It goes with the session."""
-    shape = sa.select(*table.columns, sa.cast(sa.null(), sa.BigInteger).label(_ORDER)).where(sa.false())
-    session.connection.execute(sa.schema.CreateTableAs(shape, _NAME, temporary=True))
-    return table_clause(_NAME, *table.columns.keys(), _ORDER)
+    name = f"collectorweb_{uuid.uuid4().hex}"
+    session.connection.execute(sa.schema.CreateTableAs(_shape(table, table.columns.keys()), name, temporary=True))
+    return table_clause(name, *table.columns.keys(), _ORDER)
 
 
 def merging(
-    table: sa.TableClause, staged: sa.TableClause, operation: Operation, keys: Sequence[str]
+    table: sa.TableClause, staged: sa.TableClause, operation: Operation, keys: Sequence[str], updated: Sequence[str]
 ) -> list[sa.Executable]:
     """The statements that apply all the staged rows at once. Of several with one key, the last counts."""
-
-    def columns(owner: sa.FromClause, names: Sequence[str]) -> list[sa.ColumnElement[Any]]:
-        return [owner.c[name] for name in names]
 
     def matching(rows: sa.FromClause) -> sa.ColumnElement[bool]:
         return sa.and_(*(table.c[key] == rows.c[key] for key in keys))
 
-    analyse = sa.text(f"ANALYZE {_NAME}")
+    statements: list[sa.Executable] = [sa.text(f"ANALYZE {staged.name}")]
     if operation == "delete":
-        return [
-            analyse,
-            sa.delete(table).where(sa.tuple_(*columns(table, keys)).in_(sa.select(*columns(staged, keys)))),
+        found = sa.tuple_(*_columns(table, keys)).in_(sa.select(*_columns(staged, keys)))
+        return [*statements, sa.delete(table).where(found)]
+    names, other = table.columns.keys(), staged.alias("collectorweb_other")
+    # SQLite's copy of a column has no collation. In a union, it gets that of the table's.
+    both = sa.union_all(_shape(table, keys), sa.select(*_columns(other, [*keys, _ORDER])))
+    collated = both.subquery("collectorweb_collated")
+    last_of_each = sa.select(sa.func.max(collated.c[_ORDER])).group_by(*_columns(collated, keys))
+    latest = sa.select(staged).where(staged.c[_ORDER].in_(last_of_each)).subquery("collectorweb_latest")
+    if updated:
+        statements.append(sa.update(table).where(matching(latest)).values({name: latest.c[name] for name in updated}))
+    if operation == "upsert":
+        present = sa.select(other.c[_ORDER]).join(table, matching(other))
+        statements += [
+            sa.delete(staged).where(staged.c[_ORDER].in_(present)),
+            sa.insert(table).from_select(names, sa.select(*_columns(latest, names)).order_by(latest.c[_ORDER])),
         ]
-    names, other = table.columns.keys(), staged.alias("other")
-    last_of_each = sa.select(sa.func.max(other.c[_ORDER])).group_by(*columns(other, keys))
-    latest = sa.select(staged).where(staged.c[_ORDER].in_(last_of_each)).subquery("latest")
-    values = {name: latest.c[name] for name in names if name not in keys}
-    found = sa.select(other.c[_ORDER]).join(table, matching(other))
-    return [
-        analyse,
-        *([sa.update(table).where(matching(latest)).values(values)] if values else []),
-        sa.delete(staged).where(staged.c[_ORDER].in_(found)),
-        sa.insert(table).from_select(names, sa.select(*columns(latest, names)).order_by(latest.c[_ORDER])),
-    ]
+    return statements
+
+
+def _shape(table: sa.TableClause, names: Sequence[str]) -> sa.Select[Any]:
+    order = sa.cast(sa.null(), sa.BigInteger).label(_ORDER)
+    return sa.select(*_columns(table, names), order).where(sa.false()).correlate(None)
+
+
+def _columns(owner: sa.FromClause, names: Sequence[str]) -> list[sa.ColumnElement[Any]]:
+    return [owner.c[name] for name in names]

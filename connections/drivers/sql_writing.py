@@ -1,109 +1,145 @@
-"""Writing a database table in one transaction."""
+"""Writing a run's changes to one database in one transaction, in an order that its foreign keys allow.
 
-from collections.abc import Iterator, Sequence
-from datetime import datetime
-from itertools import islice
-from typing import Any
+Deletes come first, from the tables that refer to others up to those that they refer to. The rows to write follow, in
+the opposite order. Two kinds of row that others refer to are not deleted first, as that would fail or take the others
+with it: one that is written again under an equal key stays, and one that written rows still refer to goes last.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
 
 import sqlalchemy as sa
 
-from collectorweb.declarations.wording import listed
-from connections.drivers.database import Session, table_clause
-from connections.drivers.sql_staging import create_staged, merging, needs_staging
-from connections.errors import AccessError
-from connections.formats.text import Cell, cell_text
+from connections.drivers.database import Session
+from connections.drivers.dialects.base import ForeignKey
+from connections.drivers.sql_table import Row, TableChange
 from connections.settings.sql import SqlSettings
-from connections.tables import Change, DateText, Operation
-
-_CHUNK_ROWS = 1_000
-# PostgreSQL gives a parameter one type, so a key that is both stored and compared is sent twice.
-_VALUE, _KEY = "collectorweb_value_{}", "collectorweb_key_{}"
-
-ColumnType = sa.types.TypeEngine[Any]
+from connections.tables import Change, Naming
 
 
-def write_table(settings: SqlSettings, name: str, change: Change) -> None:
-    wanted = change.keys if change.operation == "delete" else change.headings
-    positions = [change.headings.index(heading) for heading in wanted]
-    keys = [wanted.index(key) for key in change.keys]
-    with Session(settings, writing=True) as session:
-        with session.waiting():
-            types = _column_types(session, name, wanted)
-            table = table_clause(name, *types)
-            key_columns = [list(types)[at] for at in keys]
-            if change.operation == "replace":
-                session.connection.execute(sa.delete(table))
-            staged = create_staged(session, table) if needs_staging(session, table, key_columns) else None
-        rows = (
-            [_value(row[at], kind, session.dialect) for at, kind in zip(positions, types.values(), strict=True)]
-            for row in change.rows
-        )
-        if staged is None:
-            _send(session, _statements(table, change.operation, keys), rows, keys)
-        else:
-            _send(session, _statements(staged, "replace", ()), ([*row, at] for at, row in enumerate(rows)), ())
-            for statement in merging(table, staged, change.operation, key_columns):
-                with session.waiting():
-                    session.connection.execute(statement)
-        with session.waiting():
+@dataclass(eq=False)
+class _Table:
+    """A table, with what is to be done to it."""
+
+    clause: sa.TableClause
+    changes: list[tuple[TableChange, Naming]] = field(default_factory=list)
+    parents: list[tuple["_Table", ForeignKey]] = field(default_factory=list)
+    children: list[tuple["_Table", ForeignKey]] = field(default_factory=list)
+    """Like `parents`, it has only tables that are changed too, and may have the table itself."""
+
+    def of(self, *operations: str) -> list[tuple[TableChange, Naming]]:
+        return [(change, naming) for change, naming in self.changes if change.operation in operations]
+
+
+def write_tables(settings: SqlSettings, changes: Sequence[tuple[str, Change, Naming]]) -> None:
+    """Each change comes with its table's name, and with what surrounds the work on it."""
+    first = changes[0][2]
+    with first():
+        session = Session(settings, writing=True, lock_seconds=settings.lock_timeout)
+    with session:
+        tables = _parents_first(_tables(session, changes))
+        left = []
+        for table in reversed(tables):
+            for change, naming in table.of("delete", "replace"):
+                with naming():
+                    if keys := _delete_first(session, table, change):
+                        left.append((table, change, naming, keys))
+        for table in tables:
+            for change, naming in table.of("replace", "upsert", "update"):
+                with naming():
+                    for rows in _generations(table, change):
+                        change.apply(rows)
+        for table, change, naming, keys in left:
+            with naming():
+                change.apply(_delete_unreferenced(table, change, keys))
+        with first(), session.waiting():
             session.connection.commit()
 
 
-def _send(
-    session: Session, statements: Sequence[sa.Executable], rows: Iterator[list[object]], keys: Sequence[int]
-) -> None:
-    while chunk := list(islice(rows, _CHUNK_ROWS)):
-        if keys:
-            chunk = list({tuple(row[at] for at in keys): row for row in chunk}.values())
-        names = [_VALUE.format(at) for at in range(len(chunk[0]))]
-        parameters = [dict(zip(names, row, strict=True)) | {_KEY.format(at): row[at] for at in keys} for row in chunk]
-        with session.waiting():
-            for statement in statements:
-                session.connection.execute(statement, parameters)
+def _tables(session: Session, changes: Sequence[tuple[str, Change, Naming]]) -> list[_Table]:
+    identity = session.dialect.table_identity
+    tables: dict[object, _Table] = {}
+    for name, change, naming in changes:
+        with naming(), session.waiting():
+            made = TableChange(session, name, change)
+        table = tables.setdefault(identity(made.table.schema, made.table.name), _Table(made.table))
+        table.changes.append((made, naming))
+    for table in tables.values():
+        with table.changes[0][1](), session.waiting():
+            for key in session.dialect.foreign_keys(table.clause):
+                if parent := tables.get(identity(key.parent_schema, key.parent)):
+                    table.parents.append((parent, key))
+                    parent.children.append((table, key))
+    return list(tables.values())
 
 
-def _column_types(session: Session, name: str, headings: Sequence[str]) -> dict[str, ColumnType]:
-    """The table's own name and type for each heading, which may be in another letter case."""
-    table = table_clause(name)
-    try:
-        found = sa.inspect(session.connection).get_columns(table.name, table.schema)
-    except sa.exc.NoSuchTableError:
-        raise AccessError(f'The database has no table "{name}". Create it, or correct the connection.') from None
-    types = {column["name"]: column["type"] for column in found}
-    spellings = {column.casefold(): column for column in types}
-    if missing := [heading for heading in headings if heading.casefold() not in spellings]:
-        raise AccessError(
-            f'The table "{name}" has no column {listed(missing)}; it has {listed(types)}. '
-            "Add the column, or set the target's `columns`."
-        )
-    names = [heading if heading in types else spellings[heading.casefold()] for heading in headings]
-    return {column: types[column] for column in names}
+def _parents_first(tables: list[_Table]) -> list[_Table]:
+    """Of tables that refer to each other in a circle, the first to be written stays first."""
+    parents = {table: {parent for parent, _ in table.parents if parent is not table} for table in tables}
+    while True:
+        try:
+            return list(TopologicalSorter(parents).static_order())
+        except CycleError as error:
+            circle = error.args[1]
+            parents[min(circle, key=tables.index)] -= set(circle)
 
 
-def _statements(table: sa.TableClause, operation: Operation, keys: Sequence[int]) -> list[sa.Executable]:
-    """Plain statements that every database has, and that need no unique index."""
-    columns = list(table.columns)
-    values: list[sa.BindParameter[Any]] = [sa.bindparam(_VALUE.format(at)) for at in range(len(columns))]
-    if operation == "replace":
-        return [sa.insert(table).values(dict(zip(columns, values, strict=True)))]
-    match = [columns[at] == sa.bindparam(_KEY.format(at)) for at in keys]
-    if operation == "delete":
-        return [sa.delete(table).where(*match)]
-    absent = ~sa.exists().where(*match)
-    insert = sa.insert(table).from_select(columns, sa.select(*values).where(absent))
-    others = {column: values[at] for at, column in enumerate(columns) if at not in keys}
-    return [sa.update(table).where(*match).values(others), insert] if others else [insert]
+def _delete_first(session: Session, table: _Table, change: TableChange) -> set[Row]:
+    """Gives the keys of the rows that must wait until the others are written."""
+    if change.operation == "replace":
+        change.clear()
+        return set()
+    upserts = [upsert for upsert, _ in table.of("upsert")]
+    with session.waiting():
+        referenced = table.children or (upserts and session.dialect.is_referenced(table.clause))
+    # With other keys, a row that is written could be taken for one that is still to be deleted.
+    if not referenced or table.of("replace") or any(set(upsert.keys) != set(change.keys) for upsert in upserts):
+        change.apply(change.rows())
+        return set()
+    keys = change.stored_keys(change.keys, change.rows())
+    for upsert in upserts if keys else ():
+        again = keys & upsert.stored_keys(change.keys, upsert.keys_of_rows(change.keys))
+        upsert.respells_keys |= bool(again)
+        keys -= again
+    return _delete_unreferenced(table, change, keys)
 
 
-def _value(cell: Cell, kind: ColumnType, dialect: str) -> object:
-    """Mostly text, which the database converts or refuses, where a float would be rounded silently."""
-    moment = cell.moment if isinstance(cell, DateText) else cell
-    if isinstance(moment, datetime) and isinstance(kind, sa.Date | sa.DateTime):
-        if dialect == "sqlite":
-            return cell_text(moment)
-        if isinstance(kind, sa.Date):
-            return moment.date()
-        return moment if kind.timezone else moment.replace(tzinfo=None)
-    if isinstance(cell, bool) and isinstance(kind, sa.Boolean | sa.Integer):
-        return cell if isinstance(kind, sa.Boolean) else int(cell)
-    return str(cell_text(cell)) or None
+def _delete_unreferenced(table: _Table, change: TableChange, keys: set[Row]) -> set[Row]:
+    """Gives the keys of the rows that others still refer to."""
+    references = [(child.clause, key) for child, key in table.children]
+    while keys:
+        held = change.stored_keys(change.keys, keys, references) if references else set()
+        if held >= keys:
+            break
+        change.apply(keys - held)
+        keys = held  # In a table that refers to itself, more rows may be free now.
+    return keys
+
+
+def _generations(table: _Table, change: TableChange) -> Iterable[Iterable[Row]]:
+    """The rows in groups, so that in a table that refers to itself a manager is written before their staff."""
+    own = [key for parent, key in table.parents if parent is table]
+    links = [key for key in own if {*key.columns, *key.parent_columns} <= set(change.columns)]
+    if not links or change.operation == "update":
+        return [change.rows()]
+
+    def values(row: Row, columns: Sequence[str]) -> Row:
+        return tuple(str(row[change.columns.index(column)]) for column in columns)
+
+    rows = list({values(row, change.keys) or at: row for at, row in enumerate(change.rows())}.values())
+    needs: dict[int, set[int]] = defaultdict(set)
+    for link in links:
+        places = {values(row, link.parent_columns): at for at, row in enumerate(rows)}
+        for at, row in enumerate(rows):
+            needs[at] |= {places.get(values(row, link.columns), at)} - {at}
+    sorter, groups = TopologicalSorter(needs), []
+    with suppress(CycleError):  # The rows of a circle, and those that need them, go last.
+        sorter.prepare()
+    while ready := sorted(sorter.get_ready()):
+        groups.append(ready)
+        sorter.done(*ready)
+    groups.append(sorted(set(needs).difference(*groups)))
+    return [[rows[at] for at in group] for group in groups if group]

@@ -2,8 +2,7 @@
 
 import os
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Generic, Self, TypeVar
 
@@ -11,7 +10,7 @@ from collectorweb.declarations.base import Declaration, kind_of
 from collectorweb.declarations.fields import Kind, environment_variable
 from connections.errors import AccessError
 from connections.files import Folder
-from connections.tables import Change, Reading, Table
+from connections.tables import Change, Naming, Reading, Table
 
 _OWN_VARIABLES = ("COLLECTOR_MASTER_KEY", "SECRET_KEY", "DATABASE_URL")
 _Package = TypeVar("_Package", covariant=True)
@@ -24,8 +23,7 @@ class Write(Generic[_Package]):
     package: _Package
     dataset: str
     change: Change
-    naming_failures: Callable[[], AbstractContextManager[None]]
-    """Surrounds the work on this change, so that an error says which of several it is about."""
+    naming_failures: Naming
 
 
 class Package(Declaration):

@@ -7,15 +7,15 @@ from connections.errors import AccessError
 from connections.files import Folder, InputFile
 from connections.formats.csv import CsvReader
 from connections.formats.packed import only_content
-from connections.packages.base import Package
 from connections.packages.folder import existing_folder
+from connections.packages.rewritten import RewritingPackage
 from connections.settings.csv import CsvSettings
 from connections.tables import Change, Reading, Table
 
 _PACKED = (".gz", ".zip")
 
 
-class CsvPackage(CsvSettings, Package, title="CSV"):
+class CsvPackage(CsvSettings, RewritingPackage, title="CSV"):
     """CSV files on the server. Each is a table, named after the file."""
 
     key: ClassVar = "csv"
@@ -51,11 +51,15 @@ class CsvPackage(CsvSettings, Package, title="CSV"):
         if not _matches(self._file_name(dataset), pattern):
             raise AccessError(f"Its files are {pattern}, which {self._file_name(dataset)} is not. Name another table.")
 
-    def write(self, dataset: str, change: Change) -> None:
+    def file_of(self, dataset: str) -> Path:
+        file = self._files().get(dataset)
+        return self._confined(file).path if file else self._folder().resolve(self._file_name(dataset))
+
+    def write_file(self, path: Path, dataset: str, change: Change) -> None:
         from connections.drivers.csv_writing import write_csv
 
-        file = self._files().get(dataset)
-        write_csv(self, self._confined(file).path if file else self._folder().resolve(self._file_name(dataset)), change)
+        if change.operation != "update" or path.exists():
+            write_csv(self, path, change)
 
     def _confined(self, file: InputFile) -> InputFile:
         """A symbolic link may lead out of the folder only if `path` names that very file."""

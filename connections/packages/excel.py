@@ -8,15 +8,15 @@ from connections.errors import AccessError
 from connections.files import InputFile
 from connections.formats.packed import only_content
 from connections.formats.records import Opener
-from connections.packages.base import Package
 from connections.packages.folder import existing_folder
+from connections.packages.rewritten import RewritingPackage
 from connections.settings.fields import ServerPath
 from connections.tables import Change, Reading, Table
 
 _MAX_SHEET_NAME = 31
 
 
-class ExcelPackage(Package, title="Excel"):
+class ExcelPackage(RewritingPackage, title="Excel"):
     """A workbook on the server. Each visible sheet is a table."""
 
     path: ServerPath
@@ -66,11 +66,14 @@ class ExcelPackage(Package, title="Excel"):
         if dataset.startswith("'") or dataset.endswith("'"):
             raise AccessError("A sheet's name cannot start or end with an apostrophe.")
 
-    def write(self, dataset: str, change: Change) -> None:
+    def file_of(self, dataset: str) -> Path:
+        existing_folder(Path(self.path).parent)
+        return Path(self.path).resolve()
+
+    def write_file(self, path: Path, dataset: str, change: Change) -> None:
         from connections.drivers.excel_writing import write_sheet
 
-        existing_folder(Path(self.path).parent)
-        write_sheet(Path(self.path).resolve(), dataset, self.header_row, change)
+        write_sheet(path, dataset, self.header_row, change)
 
     def _unpacked(self, file: InputFile) -> Opener:
         return only_content(file.name, file.open, self.member).open

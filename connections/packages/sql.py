@@ -1,7 +1,10 @@
-from typing import ClassVar
+from collections.abc import Sequence
+from contextlib import nullcontext
+from itertools import groupby
+from typing import ClassVar, Self
 
 from connections.errors import AccessError
-from connections.packages.base import Package
+from connections.packages.base import Package, Write
 from connections.settings.sql import SqlSettings, SqlTable
 from connections.tables import Change, Reading, Table
 
@@ -33,7 +36,7 @@ class SqlPackage(SqlSettings, Package, title="SQL"):
     def read(self, dataset: str, reading: Reading) -> Table:
         from connections.drivers.sql_reading import QueryReader
 
-        reader = QueryReader(self, self._table(dataset), reading.sample)
+        reader = QueryReader(self, self._table(dataset), reading)
         return Table(reader, close=reader.close)
 
     def check_readable(self, dataset: str) -> None:
@@ -48,9 +51,23 @@ class SqlPackage(SqlSettings, Package, title="SQL"):
             )
 
     def write(self, dataset: str, change: Change) -> None:
-        from connections.drivers.sql_writing import write_table
+        self.write_together([Write(self, dataset, change, nullcontext)])
 
-        write_table(self, self._table(dataset).table, change)
+    def destination(self, dataset: str) -> str:
+        from connections.drivers.database import database_name
+
+        return database_name(self)
+
+    @classmethod
+    def write_together(cls, writes: Sequence[Write[Self]]) -> None:
+        """One login never writes for another, so where they differ, each has its own transaction in its turn."""
+        from connections.drivers.database import login_of
+        from connections.drivers.sql_writing import write_tables
+
+        for _, turn in groupby(writes, lambda write: login_of(write.package)):
+            own = list(turn)
+            changes = [(each.package._table(each.dataset).table, each.change, each.naming_failures) for each in own]
+            write_tables(own[0].package, changes)
 
     def _table(self, dataset: str) -> SqlTable:
         return next(table for table in self.tables if table.name == dataset)

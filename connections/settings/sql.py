@@ -50,8 +50,14 @@ class SqlSettings(Declaration):
     """Seconds to wait for the server to accept a connection."""
     timeout: Seconds = 300
     """Seconds to wait for each answer, such as the first rows of a query."""
+    lock_timeout: Seconds = 15
+    """Seconds that a delivery waits for a table or row that another program has locked. It is tried again later."""
 
-    tabs: ClassVar = {"Database": ["url", "password"], "Tables": ["tables"], "Limits": ["connect_timeout", "timeout"]}
+    tabs: ClassVar = {
+        "Database": ["url", "password"],
+        "Tables": ["tables"],
+        "Limits": ["connect_timeout", "timeout", "lock_timeout"],
+    }
 
     @model_validator(mode="before")
     @classmethod

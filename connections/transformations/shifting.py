@@ -1,8 +1,8 @@
 """Adding days to a date as it is read, and taking them off as it is written."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
 from functools import lru_cache
 
@@ -90,6 +90,17 @@ def _like(model: str, moment: datetime) -> str:
     return text + form["zone"]
 
 
+@dataclass(frozen=True)
+class _Mapped:
+    """Unlike `map`, it can be gone through again."""
+
+    change: Callable[[Sequence[Cell]], Sequence[Cell]]
+    rows: Iterable[Sequence[Cell]]
+
+    def __iter__(self) -> Iterator[Sequence[Cell]]:
+        return map(self.change, self.rows)
+
+
 def days_taken_off(change: Change, shifts: Sequence[TransformDate]) -> Change:
     """The change as the system behind the connection must get it."""
     positions = {heading.casefold(): at for at, heading in enumerate(change.headings)}
@@ -106,4 +117,4 @@ def days_taken_off(change: Change, shifts: Sequence[TransformDate]) -> Change:
         return cells
 
     forms = {change.headings[at]: shift.key_form for at, shift in reversed(steps)}
-    return replace(change, rows=map(undone, change.rows), key_forms=forms) if steps else change
+    return replace(change, rows=_Mapped(undone, change.rows), key_forms=forms) if steps else change

@@ -34,6 +34,9 @@ class DeliverySerializer(serializers.Serializer[Delivery]):
     records = serializers.IntegerField()
     status = serializers.ChoiceField(Delivery.Status.choices)
     attempts = serializers.IntegerField()
+    waits_for = serializers.CharField(
+        allow_blank=True, help_text="`answer` while it is being delivered, `turn`, `lock`, or empty."
+    )
     error = serializers.CharField(allow_blank=True)
 
 

@@ -21,6 +21,11 @@ class Delivery(models.Model):
         FAILED = "failed"
         DISCARDED = "discarded"
 
+    class Wait(models.TextChoices):
+        ANSWER = "answer", "It is being delivered"
+        TURN = "turn", "Other deliveries to the same system go first"
+        LOCK = "lock", "Another program holds a lock"
+
     run = models.ForeignKey(Run, models.CASCADE, related_name="deliveries")
     commit = models.ForeignKey(Commit, models.PROTECT, null=True, related_name="+")
     component = models.TextField()
@@ -34,6 +39,7 @@ class Delivery(models.Model):
     due_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)
     error = models.TextField(blank=True)
+    waits_for = models.CharField(max_length=10, choices=Wait, blank=True, default="", db_default="")
     discarded_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
 
     class Meta:
@@ -42,6 +48,12 @@ class Delivery(models.Model):
 
     def __str__(self) -> str:
         return self.label
+
+    @property
+    def system(self) -> str:
+        """Where it goes, as words in a sentence. Empty for a line's own files."""
+        named = (f'the {kind} "{name}"' for kind in ("connection", "destination") if (name := self.details.get(kind)))
+        return next(named, "")
 
     @property
     def staged(self) -> Path:

@@ -8,10 +8,15 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.request import Request as ApiRequest
 
-from collectorweb.roles import Request, Role, requires
+from collectorweb.api.access import TokenAuthentication
+from collectorweb.roles import Request, Role, requires, roles_of
 from lines.models import Delivery, Run
+from lines.runs.parcels import workers_per_system
 from operations.models import Schedule, WorkerCluster
+from operations.waiting import health_entries, waiting
 
 MIN_FREE_BYTES = 256 << 20
 _SHOWN = 20
@@ -23,7 +28,10 @@ _SHOWN = 20
 def health(request: HttpRequest) -> HttpResponse:
     checks = _checks()
     well = all(checks.values())
-    return JsonResponse({"status": "ok" if well else "failing", "checks": checks}, status=200 if well else 503)
+    # Another system's trouble is no fault of this server, so a wait does not change the status.
+    waits = health_entries(waiting(), named=_is_admin(request)) if checks["database"] else []
+    answer = {"status": "ok" if well else "failing", "checks": checks, "waiting": waits}
+    return JsonResponse(answer, status=200 if well else 503)
 
 
 @requires(Role.ADMIN)
@@ -32,6 +40,7 @@ def status(request: Request) -> HttpResponse:
     runs = Run.objects.select_related("line").order_by("pk")
     active = runs.filter(status__in=[Run.Status.RUNNING, Run.Status.QUEUED])
     schedules = Schedule.objects.filter(enabled=True, next_at__isnull=False, line__archived=False)
+    waits = waiting()
     context = {
         "checks": _checks(),
         "clusters": WorkerCluster.objects.all(),
@@ -39,6 +48,9 @@ def status(request: Request) -> HttpResponse:
         "running": active.filter(status=Run.Status.RUNNING).count(),
         "queued": active.filter(status=Run.Status.QUEUED).count(),
         "undelivered": Delivery.objects.filter(status__in=[Delivery.Status.PENDING, Delivery.Status.FAILED]).count(),
+        "waiting": waits[:_SHOWN],
+        "more_waiting": len(waits[_SHOWN:]),
+        "share": workers_per_system(),
         "schedules": schedules.select_related("line").order_by("next_at")[:_SHOWN],
         "kept_runs": runs.count(),
         "disk": shutil.disk_usage(settings.COLLECTOR_HOME),
@@ -53,6 +65,15 @@ def status(request: Request) -> HttpResponse:
         },
     }
     return render(request, "operations/status.html", context)
+
+
+def _is_admin(request: HttpRequest) -> bool:
+    """By a sign-in or by an API token."""
+    try:
+        by_token = TokenAuthentication().authenticate(ApiRequest(request))
+    except AuthenticationFailed:
+        return False
+    return Role.ADMIN in roles_of(by_token[0] if by_token else request.user)
 
 
 def _checks() -> dict[str, bool]:

@@ -21,6 +21,7 @@ from lines.engine.tables import TableWriter
 class ConnectionTarget(Target, title="Connection target"):
     """Writes the records to a table of a CSV, Excel or SQL connection after the run commits: all of them, or none.
 
+    A run's writes to one database or file go together, with the deletes first.
     The days that the connection adds to a date when it reads are taken off again.
     """
 
@@ -30,9 +31,10 @@ class ConnectionTarget(Target, title="Connection target"):
     table: Annotated[str, Filled]
     """The table's whole name: the connection's identifier, an underscore, and the file, sheet or listed table."""
     operation: Operation = "upsert"
-    """Upsert updates the rows with these keys and adds the others; delete removes them; replace leaves only these."""
+    """Upsert updates the rows with these keys and adds the others; update adds none; delete removes them; replace
+    leaves only these."""
     keys: list[Annotated[AttributeName, Filled]] = []
-    """For upsert and delete: the attributes that find a row. Of several records with one key, the last counts."""
+    """Unless it replaces: the attributes that find a row. Of several records with one key, the last counts."""
     columns: list[TargetColumn] = []
     """The columns to write. The default is every attribute. A list's values are joined with `|`."""
 
@@ -81,6 +83,10 @@ class ConnectionTarget(Target, title="Connection target"):
                 yield Problem(f'"{key}" is a list, and a key is one value. Declare it as single.', ("keys", index))
             else:
                 yield from schema.lacks(column.attribute, "keys", index)
+
+
+def _deletes(output: Output) -> bool:
+    return bool(output.details["operation"] == "delete")
 
 
 class _Stager(Processor):
@@ -137,7 +143,11 @@ class _Stager(Processor):
             "zone": step.line.zone.name,
         }
         label = f"{target.table} ({target.operation})"
-        step.run.outputs.append(Output(step.path, "table", label, writer.rows, details, writer.table.path))
+        outputs = step.run.outputs
+        # Two connections may lead to one database under different host names. The deletes are first even then.
+        later = (at for at, other in enumerate(outputs) if other.kind == "table" and not _deletes(other))
+        output = Output(step.path, "table", label, writer.rows, details, writer.table.path)
+        outputs.insert(next(later, len(outputs)) if _deletes(output) else len(outputs), output)
         return []
 
     def dispose(self) -> None:

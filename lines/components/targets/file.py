@@ -1,7 +1,8 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import PurePosixPath
+from datetime import UTC, datetime
+from pathlib import Path, PurePosixPath
 from typing import Annotated, ClassVar, Literal
 
 from collectorweb.declarations.fields import ConnectionId, Filled, LineMacro
@@ -27,8 +28,8 @@ class FileTarget(Target, title="File target"):
     """The file's name in its folder. It ends with `.csv`, `.xlsx` or `.jsonl`."""
     connection: ConnectionId = ""
     """The Folder connection to write to. Without one, the file goes among the line's own files."""
-    when_empty: Literal["nothing", "header"] = "nothing"
-    """What to write when a data filter does not run this path."""
+    when_empty: Literal["nothing", "header", "remove"] = "nothing"
+    """When a data filter does not run this path: leave any old file as it is, write only the header, or remove it."""
     columns: list[TargetColumn] = []
     """The columns to write. The default is every attribute. In CSV and Excel, a list's values are joined with `|`."""
     separator: str = ","
@@ -70,7 +71,7 @@ class _FileWriter(Processor):
         run, target = self._step.run, self._target
         with self._explained():
             self._folder = run.host.folder(target.connection, writing=True)
-            destination = self._folder.resolve(self._name)
+            destination = self._destination = self._folder.resolve(self._name)
             if any(file.path == destination for file in run.inputs):
                 raise FileError(f"This run also reads {self._name}. Write to another file.")
             if destination in run.written:
@@ -103,20 +104,43 @@ class _FileWriter(Processor):
             self._writer.close()
         self._file.flush()
         os.fsync(self._file.fileno())
-        connection = self._target.connection
-        details = {"folder": str(self._folder.root), "connection": connection, "name": self._name}
-        label = f"{connection}: {self._name}" if connection else self._name
-        self._step.run.outputs.append(Output(self._step.path, "file", label, self._count, details, self._staged))
+        self._queue(self._staged)
         return []
 
     def skip(self) -> None:
         if self._target.when_empty == "header":
             self.flush()
+            return
+        self._staged.unlink()
+        if self._target.when_empty == "remove":
+            self._queue(None)
         else:
-            self._staged.unlink()
+            self._note_old_file()
 
     def dispose(self) -> None:
         self._cleanup.close()
+
+    @property
+    def _label(self) -> str:
+        return f"{self._target.connection}: {self._name}" if self._target.connection else self._name
+
+    def _queue(self, staged: Path | None) -> None:
+        """With no file to put there, the delivery removes the old one."""
+        details = {"folder": str(self._folder.root), "connection": self._target.connection, "name": self._name}
+        label = self._label if staged else f"{self._label} (remove)"
+        output = Output(self._step.path, "file", label, self._count, {**details, "remove": not staged}, staged)
+        self._step.run.outputs.append(output)
+
+    def _note_old_file(self) -> None:
+        try:
+            written = datetime.fromtimestamp(self._destination.stat().st_mtime, UTC)
+        except OSError:
+            return
+        zone = self._step.line.zone
+        self._step.run.note(
+            f"{self._label} is still the file of {zone.local(zone.instant(written)):%Y-%m-%d %H:%M}, as no record came "
+            f'to "{self._step.path}". If it could be taken for a new one, set when_empty to remove or header.'
+        )
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -1,8 +1,12 @@
-"""Writes staged records to a connection's table, all or none."""
+"""Writes a run's staged records to the tables of one database or file, all or none."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
 
-from connections.errors import AccessError
+from connections.access import Access, write_together
+from connections.errors import AccessError, LockedError
 from connections.formats.text import Cell
 from connections.tables import Change
 from lines.components.targets.columns import cells_of
@@ -12,26 +16,59 @@ from lines.models import Delivery
 from lines.models.stored import stored_table
 from lines.runs.errors import Undeliverable
 from lines.runs.grants import granted_connection
+from lines.runs.parcels import Parcel
 
 _PIECE_ROWS = 10_000
 
 
-def deliver_table(delivery: Delivery) -> None:
-    """Uses the connection as it is now, so that an admin can mend it and retry."""
-    details = delivery.details
+def pack_tables(waiting: Sequence[Delivery]) -> Parcel:
+    """Uses the connections as they are now, so that an admin can mend one and retry."""
+    first, *later = waiting
+    with _naming_failures(first):
+        members = [(first, _access(first))]
+        place = members[0][1].destination(first.details["table"])
+    for delivery in later:
+        with suppress(AccessError):  # It says why in its own turn.
+            if (access := _access(delivery)).destination(delivery.details["table"]) == place:
+                members.append((delivery, access))
+    return Parcel([delivery for delivery, _ in members], partial(_write, members), place)
+
+
+def _access(delivery: Delivery) -> Access:
+    return granted_connection(delivery.details["connection"], None).access()
+
+
+def _write(members: Sequence[tuple[Delivery, Access]]) -> None:
+    writes = []
+    for delivery, access in members:
+        details, naming = delivery.details, partial(_naming_failures, delivery)
+        with naming():
+            staged = stored_table(delivery.file, delivery.run.key)
+            rows = _StagedRows(staged, details["formats"], Zone(details["zone"]))
+            change = Change(details["operation"], staged.schema().names, details["keys"], rows)
+            writes.append(access.prepare_write(details["table"], change, naming))
+    write_together(writes)
+
+
+@contextmanager
+def _naming_failures(delivery: Delivery) -> Iterator[None]:
     try:
-        staged = stored_table(delivery.file, delivery.run.key)
-        rows = _rows(staged, details["formats"], Zone(details["zone"]))
-        change = Change(details["operation"], staged.schema().names, details["keys"], rows)
-        granted_connection(details["connection"], None).access().write(details["table"], change)
+        yield
     except AccessError as error:
-        raise Undeliverable(f'The connection "{details["connection"]}": {error}') from None
+        message = f'The connection "{delivery.details["connection"]}": {error}'
+        raise Undeliverable(message, delivery_id=delivery.pk, locked=isinstance(error, LockedError)) from None
     except UnreadableTable as error:
-        raise Undeliverable(str(error)) from None
+        raise Undeliverable(str(error), delivery_id=delivery.pk) from None
 
 
-def _rows(staged: TableFile, formats: list[str], zone: Zone) -> Iterator[tuple[Cell, ...]]:
-    for stored in staged.read():
-        for start in range(0, len(stored), _PIECE_ROWS):
-            columns = zip(stored.slice(start, _PIECE_ROWS).columns, formats, strict=True)
-            yield from zip(*(cells_of(column, date_format, zone) for column, date_format in columns), strict=True)
+@dataclass(frozen=True)
+class _StagedRows:
+    staged: TableFile
+    formats: Sequence[str]
+    zone: Zone
+
+    def __iter__(self) -> Iterator[tuple[Cell, ...]]:
+        for stored in self.staged.read():
+            for start in range(0, len(stored), _PIECE_ROWS):
+                columns = zip(stored.slice(start, _PIECE_ROWS).columns, self.formats, strict=True)
+                yield from zip(*(cells_of(column, pattern, self.zone) for column, pattern in columns), strict=True)

@@ -56,7 +56,9 @@ def test_the_records_pass_on_and_the_folder_is_left_to_the_delivery(bench):
     assert [path.name for path in bench.files.iterdir()] == ["in.csv"]
 
 
-@pytest.mark.parametrize(("when_empty", "files"), [("nothing", {}), ("header", {"out.csv": b"id\n"})])
+@pytest.mark.parametrize(
+    ("when_empty", "files"), [("nothing", {}), ("header", {"out.csv": b"id\n"}), ("remove", {"out.csv (remove)": None})]
+)
 def test_a_path_that_does_not_run_writes_no_file_unless_asked(bench, when_empty, files):
     components = [
         bench.source("id\n1\n"),

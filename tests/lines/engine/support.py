@@ -71,7 +71,7 @@ class Result:
     @property
     def files(self):
         """The bytes that each file target staged."""
-        return {output.label: output.staged.read_bytes() for output in self.context.outputs}
+        return {output.label: output.staged and output.staged.read_bytes() for output in self.context.outputs}
 
     def column(self, name):
         return [record.get(name) for record in self.records]
