@@ -7,6 +7,7 @@ from lines.engine.errors import LineError
 from lines.models import Line, Run
 from lines.views.from_file import survey as surveying
 from lines.views.from_file.first_look import first_guess, line_name
+from tests.connections.formats.workbooks import staff_xlsb
 from tests.lines.components.test_packed_files import SAMPLES, zipped
 from tests.lines.components.test_text_exports import LISTINGS
 from tests.lines.views.support import MONDAY, file, run_on, text_of
@@ -183,6 +184,12 @@ def test_an_upload_is_its_senders_alone(editor, signed_in):
 @pytest.mark.parametrize("name", LISTINGS)
 def test_a_programs_listing_is_read_as_csv(survey, name):
     assert survey(LISTINGS[name][0], "a.txt")["rows"] == [("1", "Ops"), ("2", "Légal")]
+
+
+def test_a_binary_workbook_is_read_in_an_archive(survey):
+    found = survey(zipped({"STAFF.XLSB": staff_xlsb()}), "a.zip")
+    assert found["source"]["type"] == "excel_source"
+    assert found["rows"] == survey((SAMPLES / "staff.xls").read_bytes(), "a.xls")["rows"]
 
 
 PEOPLE = [("7", "Ada Byron", "Ops"), ("12", "Bob", "Law and tax")]
