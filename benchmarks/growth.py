@@ -116,6 +116,11 @@ def wide(*filters: Settings, columns: int = 300, cell: int = 4, **source: object
     return write
 
 
+def very_wide(*filters: Settings, **source: object) -> Callable[[Path, int], Settings]:
+    """Four rows. The size is the number of columns."""
+    return lambda folder, size: wide(*filters, columns=size, **source)(folder, 4)
+
+
 _TWO_CALLS = update("first", "{look()}"), update("second", "{look()}")
 CASES = {
     "LDIF": Case(200_000, partial(from_file, "in.ldif", exports.write_ldif, type="ldif_source")),
@@ -163,6 +168,8 @@ CASES = {
         100_000, wide(update("night", "{config.runId}"), sort=[{"attribute": "column7"}])
     ),
     "300 columns through a query": Case(100_000, wide(query="FROM dataset WHERE column1 <> '0001'")),
+    "4 rows, by their columns": Case(2_000, very_wide()),
+    "4 rows, by their columns, all changed": Case(2_000, very_wide(update("night", "{config.runId}"))),
     "cells of 10,000 characters": Case(50_000, wide(columns=2, cell=10_000)),
     "plain base": Case(1_000_000, through(COMPARE)),
     "encrypted base": Case(1_000_000, through({**COMPARE, "encrypt": True})),
