@@ -1,7 +1,7 @@
 """The attributes that records have at one point of a line."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, Self
@@ -120,7 +120,7 @@ class Schema:
             yield Problem(f'There is already an attribute "{name}". Choose another name, or delete that one.', path)
 
     def to_data(self) -> dict[str, Any]:
-        attributes = [asdict(attribute) for attribute in self]
+        attributes = [dict(vars(attribute)) for attribute in self]
         return {"attributes": attributes, "sparse": self.sparse, "headings": sorted(self.headings)}
 
     @classmethod

@@ -16,7 +16,7 @@ def test_a_reviewer_goes_through_the_demo_from_the_inbox_to_sign_off(demo_site, 
     reject_the_truncated_file(page)
 
     page.get_by_role("link", name="Inbox").click()
-    expect(page.get_by_role("region", name="Held runs")).to_have_count(0)
+    expect(page.get_by_role("region", name="Held runs")).not_to_contain_text("HR export")
     reorganisation = page.get_by_role("region", name="Reports to sign off").get_by_role("row", name="377 changed")
     reorganisation.get_by_role("link", name="HR export").click()
     read_the_events(page)

@@ -19,6 +19,8 @@ _MISREADINGS = [
     *(pair for page in _CODE_PAGES[1:] for pair in (("cp1252", page), (page, "cp1252"))),
 ]
 """Each is the encoding that a text was written in, and the one that it was read in."""
+_FEW_ROWS = 10
+"""So many are tried sooner than Arrow has compiled the pattern that would rule most of them out."""
 _UNKNOWN_CHARACTERS = re.compile("[?\ufffd]+")
 _NOT_ASCII = re.compile(r"[^\x00-\x3e\x40-\x7f]+")
 
@@ -32,10 +34,12 @@ def garbled_rows(now: pa.Array, before: pa.Array) -> Rows:
     """Where one of two values is the other read in the wrong encoding, whichever of them is the right one."""
     if type_of(now) is not Type.STRING or type_of(before) is not Type.STRING:
         return np.arange(0)
-    now, before = as_one_text(now), as_one_text(before)
-    rows = np.flatnonzero(~columns.mask_of(pc.and_(pc.string_is_ascii(now), pc.string_is_ascii(before))))
-    if len(rows):
+    now, before = (as_one_text(side) if columns.is_list(side) else side for side in (now, before))
+    rows = np.flatnonzero(columns.mask_of(pc.invert(pc.and_(pc.string_is_ascii(now), pc.string_is_ascii(before)))))
+    if len(rows) > _FEW_ROWS:
         rows = rows[columns.mask_of(pc.equal(ascii_part(now.take(rows)), ascii_part(before.take(rows))))]
+    if not len(rows):
+        return rows
     pairs = list(zip(now.take(rows).to_pylist(), before.take(rows).to_pylist(), strict=True))
     garbled = {(new, old) for new, old in set(pairs) if _is_misread(new, old) or _is_misread(old, new)}
     return rows[np.array([pair in garbled for pair in pairs], np.bool_)]

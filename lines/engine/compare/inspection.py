@@ -51,7 +51,8 @@ class Inspection:
         """Takes new and changed records, and for each attribute that changed, the records in which it did."""
         emptied = {}
         for name, mask in changed.items():
-            if (blank := mask & columns.empty(now[name]) & ~columns.empty(before[name])).any():
+            blank = mask & columns.empty(now[name])
+            if blank.any() and (blank := blank & ~columns.empty(before[name])).any():
                 emptied[name] = blank
                 self._emptied[name] += int(blank.sum())
             self._garbled[name] += len(garbled_rows(now[name].filter(mask), before[name].filter(mask)))

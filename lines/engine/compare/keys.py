@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from connections.formats.dn import normal_dn
 from lines.engine import columns
 from lines.engine.columns import Rows
-from lines.engine.compare.equality import with_plain_line_breaks
+from lines.engine.compare.equality import any_text_may_contain, with_plain_line_breaks
 from lines.engine.schema import Type, type_of
 from lines.engine.values import as_text
 from lines.engine.zones import Zone
@@ -57,9 +57,8 @@ def normal_form(part: pa.Array) -> pa.Array:
     if columns.is_list(part):
         items, owners = columns.flatten(part)
         return columns.gather(normal_form(items), owners, len(part))
-    if _any_text_may_contain(part, b"\r"):
-        part = with_plain_line_breaks(part)
-    if not _any_text_may_contain(part, b"="):
+    part = with_plain_line_breaks(part)
+    if not any_text_may_contain(part, b"="):
         return part
     rows = np.flatnonzero(columns.mask_of(pc.match_substring_regex(part, _NAMING_TYPE)))
     return columns.scatter(part, rows, normal_keys(part.take(rows)))
@@ -89,9 +88,3 @@ def one_to_one(left: pa.Array, right: pa.Array) -> tuple[Rows, Rows]:
     right_rows[right_codes] = np.arange(len(right))
     left_rows = np.flatnonzero(once[left_codes])
     return left_rows, right_rows[left_codes[left_rows]]
-
-
-def _any_text_may_contain(texts: pa.Array, character: bytes) -> bool:
-    """Searching all the bytes at once is ten times quicker than searching each text."""
-    data = texts.buffers()[2]
-    return data is not None and bool((np.frombuffer(data, np.uint8) == character[0]).any())

@@ -19,6 +19,7 @@ from collectorweb.keys import seal
 from lines.models import Run
 from notifications.models import Destination
 from operations.models import Schedule
+from tests.lines.reports import support as reports
 from tests.security.world import FILE, MARK, key, night
 
 EXAMPLES = int(os.environ.get("API_EXAMPLES", "25"))
@@ -40,6 +41,7 @@ def working_requests(world):
     copy, spare = {"path_parameters": {"line_id": "copy"}}, {"path_parameters": line | {"name": "spare.csv"}}
     (world.line.uploads / "old.csv").touch()
     Run.objects.filter(pk=world.queued.pk).delete()
+    zeros = reports.nights(reports.publish(line={"id": "zeros"}), "id\n01\n", "id\n1\n")
     rejected = night(world.line, [1], "new")
     spare_schedule = Schedule.objects.create(line=world.line, cron="0 4 * * *")
     spare_destination = Destination.objects.create(name="spare", address=seal(b""))
@@ -71,6 +73,8 @@ def working_requests(world):
         "cancel_run": {"path_parameters": {"id": rejected.pk + 1}},
         "reject_run": {"path_parameters": {"id": rejected.pk}} | reason,
         "approve_run": {"path_parameters": {"id": world.held.pk}} | reason,
+        "confirm_same_records": {"path_parameters": {"id": zeros.pk}} | sent({"reason": "Seen."}),
+        "list_lookalikes": {"path_parameters": {"id": zeros.pk, "change_set": zeros.change_sets.get().pk}},
         "list_changes": {"path_parameters": run | {"change_set": world.change_set.pk}},
         "list_records": {"query": {"concept": "account"}},
         "get_record": account,
