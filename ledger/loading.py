@@ -146,4 +146,7 @@ def _stored(base: TableFile, name: str) -> Iterator[pa.Array]:
 def _strictest(brakes: list[Brake]) -> Brake:
     holding = [brake for brake in brakes if brake.hold]
     limits = {name: [value for brake in holding if (value := getattr(brake, name)) is not None] for name in _LIMITS}
-    return Brake(hold=bool(holding), **{name: min(values) for name, values in limits.items() if values})
+    hold_by = list(dict.fromkeys(name for brake in holding for name in brake.hold_by))
+    return Brake(
+        hold=bool(holding), hold_by=hold_by, **{name: min(values) for name, values in limits.items() if values}
+    )
