@@ -12,7 +12,7 @@ class _LineId(StringConverter):
 register_converter(_LineId, "line_id")
 
 registry.menu_items += [MenuItem("Inbox", "inbox"), MenuItem("Lines", "lines"), MenuItem("Runs", "runs")]
-registry.demo_parts += ["lines.demo.hr.load", "lines.demo.orders.load"]
+registry.demo_parts += ["lines.demo.hr.load", "lines.demo.roles.load", "lines.demo.orders.load"]
 registry.carriers["file"] = "lines.runs.deliver.file.deliver_file"
 registry.packers["table"] = "lines.runs.deliver.table.pack_tables"
 registry.folders_left_out_of_backups |= {"spill", "locks"}
