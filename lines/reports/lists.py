@@ -13,6 +13,11 @@ from lines.engine.compare.equality import whole_items
 _BETWEEN_PARTS = " / "
 
 
+def unit_label(names: Sequence[str]) -> str:
+    """Names aligned lists in the way that their items are written."""
+    return _BETWEEN_PARTS.join(names)
+
+
 def gained_and_lost(now: Sequence[pa.Array], before: Sequence[pa.Array]) -> tuple[pa.Array, pa.Array]:
     """Two columns of sorted lists. Each side is one column of text, or several that are aligned."""
     (new_items, new_owners), (old_items, old_owners) = _items(now), _items(before)

@@ -51,7 +51,9 @@ def known_causes(change_set: ChangeSet, changes: ChangeTable) -> Iterator[Cause]
         if cause is HoldCause.ENCODING:
             examples = list(islice(_garbled_values(changes), _EXAMPLES))
         elif cause is HoldCause.KEY_FORM and (pairs := lookalikes_of(change_set)):
-            evidence = [f"Without leading zeros and letter case, {counted(len(pairs), 'key')} are new and deleted too."]
+            evidence = [
+                f"{len(pairs):,} of the {counted(change_set.deleted, 'deleted record')} can be paired with a new one."
+            ]
             examples = [[brief(key_text(pair.former_key)), brief(key_text(pair.key))] for pair in pairs[:_EXAMPLES]]
         yield Cause(cause.value, title, evidence, advice, examples)
 

@@ -1,5 +1,6 @@
 """The changes of one attribute, as its rules see them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from lines.engine import columns
 from lines.engine.columns import Mask, Rows
 from lines.reports.changes import ChangeTable
-from lines.reports.lists import gained_and_lost
+from lines.reports.lists import gained_and_lost, unit_label
 from lines.reports.patterns.chance import FEWEST, Population
 from lines.reports.patterns.pattern import Found
 
@@ -31,17 +32,16 @@ class Edits:
     base: Population | None
 
     @classmethod
-    def of(cls, changes: ChangeTable, name: str, rows: Rows, base: Population | None) -> "Edits":
-        unit = changes.units[name]
+    def of(cls, changes: ChangeTable, unit: Sequence[str], rows: Rows, base: Population | None) -> "Edits":
         now, old = ([changes.texts(part, rows, before) for part in unit] for before in (False, True))
-        had, has = (~columns.empty(side[unit.index(name)]) for side in (old, now))
+        had, has = (~np.all(list(map(columns.empty, side)), axis=0) for side in (old, now))
         sides = [now[0], old[0]]
         is_list = any(map(changes.is_list, unit))
         if is_list:
             sides = [pc.binary_join(items, ", ") for items in gained_and_lost(now, old)]
         after, before = (_series(side) for side in sides)
         frame = pd.DataFrame({"before": before, "after": after, "emptied": had & ~has, "filled": has & ~had})
-        return cls(name, is_list, frame.set_axis(rows), base)
+        return cls(unit_label(unit), is_list, frame.set_axis(rows), base)
 
     def found(self, rule: str, text: str, members: "pd.Series[bool]") -> Found:
         """`members` may cover only some of the rows."""

@@ -1,7 +1,7 @@
 """Puts every change in exactly one place: a new or deleted record once, a changed one once for each attribute."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 
@@ -12,6 +12,7 @@ from lines.engine.tables import UnreadableTable
 from lines.models import ChangeSet
 from lines.reports.changes import ChangeTable
 from lines.reports.kept import Findings, kept
+from lines.reports.lists import unit_label
 from lines.reports.patterns import forms, shifts, values
 from lines.reports.patterns.chance import FEWEST, Population
 from lines.reports.patterns.edits import Edits
@@ -84,10 +85,11 @@ def _fold(change_set: ChangeSet, changes: ChangeTable) -> Findings:
 
 def _fold_edits(change_set: ChangeSet, changes: ChangeTable, base: Population | None) -> Iterator[Folded]:
     for index, name in enumerate(changes.names()):
-        if change_set.changed_attributes.get(name):
+        unit = changes.units.get(name, (name,))
+        if change_set.changed_attributes.get(name) and name == unit[0]:
             rows = np.flatnonzero(changes.changed_in(name))
-            found = _find_edits(Edits.of(changes, name, rows, base)) if len(rows) >= FEWEST else []
-            yield from _with_rest(f"changed{index}", "changed", name, rows, list(found))
+            found = _find_edits(Edits.of(changes, unit, rows, base)) if len(rows) >= FEWEST else []
+            yield from _with_rest(f"changed{index}", "changed", unit, rows, list(found))
 
 
 def _fold_records(change_set: ChangeSet, changes: ChangeTable, kind: str, base: Population | None) -> list[Folded]:
@@ -95,7 +97,7 @@ def _fold_records(change_set: ChangeSet, changes: ChangeTable, kind: str, base: 
     found: Iterable[Found] = find_groups(changes, kind, rows, base) if base and base.size else []
     if change_set.base is None and len(rows):
         found = [Found("first", "There was no base, so every record is new", rows)]
-    return list(_with_rest(kind, kind, "", rows, list(found)))
+    return list(_with_rest(kind, kind, (), rows, list(found)))
 
 
 def _findings(folded: list[Folded]) -> Findings:
@@ -111,11 +113,13 @@ def _find_edits(edits: Edits) -> Iterator[Found]:
             edits.frame = edits.frame.drop(np.concatenate([item.rows for item in found]))
 
 
-def _with_rest(place: str, kind: str, name: str, rows: Rows, found: list[Found]) -> Iterator[Folded]:
+def _with_rest(place: str, kind: str, unit: Sequence[str], rows: Rows, found: list[Found]) -> Iterator[Folded]:
+    """`unit` has the attribute that changed, or the aligned lists that changed together."""
+    name, label = next(iter(unit), ""), unit_label(unit)
     found = sorted(found, key=lambda item: -len(item.rows))[:_MOST_PER_ATTRIBUTE]
     for rule, text, members, in_base in found:
         yield Pattern(f"{place}-{rule}-{members[0]}", kind, name, rule, text, len(members), in_base), members
     rest = rows[~np.isin(rows, np.concatenate([rows[:0], *(item.rows for item in found)]))]
     if len(rest):
-        text = f"{'other ' if found else ''}{f'changes of {name}' if name else f'{kind} records'}"
+        text = f"{'other ' if found else ''}{f'changes of {label}' if name else f'{kind} records'}"
         yield Pattern(f"{place}-{REST}", kind, name, REST, text[0].upper() + text[1:], len(rest)), rest

@@ -1,10 +1,13 @@
 """Records keep their history when their keys change, and keys that disagree reach the inbox."""
 
+import json
+
 import pytest
 from django.urls import reverse
 
 from lines.models import Run, Snapshot
 from lines.reports.inbox import Reason, reasons_for
+from lines.reports.review import review_of
 from lines.runs.bases import roll_back
 from tests.lines.reports.support import act, exported, night, nights, people, publish, report, text_of
 
@@ -145,3 +148,35 @@ def test_a_held_run_shows_text_in_the_wrong_encoding(reviewer):
     assert "Text was read in the wrong encoding For example: Zoé → ZoÃ©" in text_of(
         reviewer.get(held.get_absolute_url())
     )
+
+
+def test_a_held_run_shows_a_few_lookalikes_among_real_deletions(reviewer):
+    held = nights(publish(), STAFF, [STRIPPED[0], *STAFF[4:]])
+    page = text_of(reviewer.get(held.get_absolute_url()))
+    assert "1 of the 4 deleted records can be paired with a new one. For example: id 001 → id 1" in page
+
+
+def test_a_held_run_names_the_group_that_is_missing(reviewer):
+    held = nights(publish(hold_by=["site"]), [*STAFF, {"id": "x", "name": "Al", "site": "Lyon"}], STAFF)
+    page = text_of(reviewer.get(held.get_absolute_url()))
+    assert 'Where site is "Lyon": It would delete the whole group of 1 record.' in page
+    assert "None of the usual causes fits" not in page
+
+
+def test_aligned_lists_are_reviewed_once_as_whole_items(reviewer):
+    def export(*levels):
+        roles = [{"app": app, "level": level} for app, level in zip(("pay", "wiki"), levels, strict=True)]
+        return json.dumps([{"id": number, "roles": roles} for number in range(6)])
+
+    run = nights(publish(source={"type": "json_source"}), export("read", "admin"), export("admin", "admin"))
+    (pattern,) = review_of(run.change_sets.get()).folding.patterns
+    assert (pattern.count, pattern.text.startswith("roles_app / roles_level")) == (6, True)
+    page = text_of(reviewer.get(report(run, "changed")))
+    assert page.count("roles_app / roles_level − pay / read + pay / admin") == page.count("+ pay") == 6
+    row = exported(reviewer, report(run))[0]
+    assert (row["roles_level (removed)"], row["roles_level (added)"]) == ("pay / read", "pay / admin")
+
+
+def test_the_report_of_a_heading_in_another_case(reviewer):
+    tonight = [{"id": row["id"], "NAME": row["name"], "Site": "Lyon"} for row in STAFF]
+    assert "site Paris → Lyon" in text_of(reviewer.get(report(nights(publish(), STAFF, tonight))))
