@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 from collectorweb.declarations.wording import counted, did_you_mean, listed
 from connections.errors import AccessError
-from connections.files import FileError, Folder
+from connections.files import FileError, Folder, advice_on_file, details_of
 from connections.formats.records import FormatError
 from connections.packages.base import Package, Write
 from connections.tables import WRITING_ORDER, Change, Naming, Operation, Reading, Table, table_key
@@ -86,7 +86,8 @@ class Access:
 
     def check_readable(self, table: str) -> None:
         self._check_part("export")
-        self.package.check_readable(self._dataset(table))
+        with worded(table):
+            self.package.check_readable(self._dataset(table))
 
     def check_writable(self, table: str, operation: Operation) -> None:
         self._check_part("fulfill")
@@ -141,7 +142,8 @@ class Access:
         try:
             with closing(self.read(table, Reading(sample=100))) as opened, worded(table, opened.reader.unit):
                 next(iter(opened.reader), None)
-                return Finding(table, True, f"It can be read, and has {counted(len(opened.reader.columns), 'column')}.")
+                read = f"It can be read, and has {counted(len(opened.reader.columns), 'column')}."
+                return Finding(table, True, " ".join([read, *opened.notes]))
         except AccessError as error:
             return Finding.of_failure(table, error)
 
@@ -186,4 +188,4 @@ def worded(subject: str, unit: str = "line") -> Iterator[None]:
     except FileError as error:
         raise AccessError(str(error)) from None
     except OSError as error:
-        raise AccessError(f"{subject}: {error.strerror or error}. Check the file and its folder.") from None
+        raise AccessError(f"{subject}: {advice_on_file(error)}", details_of(error)) from None

@@ -36,7 +36,8 @@ def audited(subject: Connection | Connector, user: User | None, action: str = ""
 def described_settings(connection: Connection) -> dict[str, str]:
     """The settings that are not at their defaults, as labels and text."""
     settings = connection.readable_settings()
-    names = [name for name in connection.package_type.model_fields if name in settings]
+    known = connection.package_type.model_fields if connection.package_is_installed else settings
+    names = [name for name in known if name in settings]
     return {label_of(name): _text(settings[name]) if name in connection.settings else HIDDEN for name in names}
 
 

@@ -1,5 +1,6 @@
 """Files that a line may reach: those inside one folder, and no others."""
 
+import errno
 import hashlib
 import os
 import stat
@@ -15,6 +16,31 @@ from collectorweb.declarations.wording import did_you_mean, listed
 
 class FileError(Exception):
     """A file cannot be used. The message names it, and says why."""
+
+
+_ADVICE = {
+    (errno.ENOENT,): "It is not there. Check the path, and that its disk or share is mounted.",
+    (errno.EACCES, errno.EPERM): "The account that runs Collectorweb may not use it. Give that account the right.",
+    (errno.ENOTDIR,): "A part of the path is a file, not a folder. Correct the path.",
+    (errno.EISDIR,): "It is a folder, not a file. Correct the path.",
+    (errno.EROFS,): "Its disk or share is read-only. Mount it for writing.",
+    (errno.ENOSPC, errno.EDQUOT): "Its disk is full. Make room.",
+    (
+        errno.ESTALE,
+        errno.EHOSTDOWN,
+        errno.ETIMEDOUT,
+    ): "Its share does not answer. Check it, and mount it again.",
+}
+
+
+def advice_on_file(error: OSError) -> str:
+    fitting = (advice for numbers, advice in _ADVICE.items() if error.errno in numbers)
+    return next(fitting, f"{error.strerror or error}. Check the file and its folder.")
+
+
+def details_of(error: OSError) -> str:
+    name = errno.errorcode.get(error.errno or 0)
+    return f"{name}, {error.strerror}" if name else ""
 
 
 @dataclass(frozen=True)
@@ -37,7 +63,7 @@ class InputFile:
         try:
             file = self.path.open("rb")
         except OSError as error:
-            raise FileError(f"{self.name} cannot be opened: {error.strerror}.") from error
+            raise FileError(f"{self.name} cannot be opened. {advice_on_file(error)}") from error
         with file:
             self._check(os.fstat(file.fileno()))
             yield file
@@ -99,7 +125,7 @@ class Folder:
         try:
             status = path.stat()
         except PermissionError as error:
-            raise FileError(f"{name} cannot be opened: {error.strerror}.") from error
+            raise FileError(f"{name} cannot be opened. {advice_on_file(error)}") from error
         except OSError:
             return None
         return InputFile(name, path, status.st_size, status.st_mtime_ns) if stat.S_ISREG(status.st_mode) else None

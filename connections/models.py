@@ -105,11 +105,17 @@ class Connection(Named):
 
         return PACKAGES.get(self.package, MissingPackage)
 
+    @property
+    def package_is_installed(self) -> bool:
+        from connections.packages import PACKAGES
+
+        return self.package in PACKAGES
+
     def require_package(self) -> None:
         """Raises `AccessError` if its plug-in is gone."""
         from connections.packages import PACKAGES
 
-        if self.package not in PACKAGES:
+        if not self.package_is_installed:
             missing = f'Its package "{self.package}" is not installed. It keeps its settings, but cannot be used.'
             raise AccessError(f"{missing} {PACKAGES.why_missing(self.package)}")
 
@@ -123,13 +129,13 @@ class Connection(Named):
 
     @property
     def package_title(self) -> str:
-        return self.package_type.title()
+        return self.package_type.title() if self.package_is_installed else f"{self.package} (not installed)"
 
     @property
     def allowed(self) -> str:
         """What lines may do with it."""
         parts = {
-            "Read": self.deactivated != "export",
+            "Read": self.package_is_installed and self.deactivated != "export",
             "Write": self.package_type.fulfills and self.deactivated != "fulfill",
         }
         return " and ".join(verb for verb, active in parts.items() if active).capitalize() or "Do nothing"

@@ -51,6 +51,8 @@ class Table:
     """Its columns are those that happen to occur, in lower case, as in a directory."""
     file: InputFile | None = None
     close: Callable[[], None] = lambda: None
+    notes: Sequence[str] = ()
+    """What a run or a test that reads it should say, such as that a part was left out."""
 
 
 class DateText(str):

@@ -14,6 +14,8 @@ class Form:
         [pressed, *_] = [each for each in buttons if each.text_content().strip() == button]
         [form] = pressed.iterancestors("form")
         self.address = urljoin(self.page, pressed.get("formaction") or form.get("action", ""))
+        for empty in form.xpath(".//input[not(@value)][not(@type='checkbox')]"):
+            empty.set("value", "")  # lxml would leave it out.
         self.fields = {}
         for name, value in [*form.form_values(), (pressed.get("name"), pressed.get("value", ""))]:
             if name:

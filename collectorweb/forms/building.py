@@ -13,7 +13,7 @@ from collectorweb.forms.values import as_json, blank, pairs_in, parsed, same, sh
 from collectorweb.forms.widgets import DATE_PRESETS, REFERENCES, Control, Suggest
 
 _SECRET_HELP = "To read it from an environment variable of the server instead, type `env:NAME`."
-_TYPE_AGAIN = "What you typed is not sent back to the page. Type it again before you save."
+_TYPE_AGAIN = "What you typed here more than a day ago is no longer kept. Type it again."
 
 
 class Builder:
@@ -25,8 +25,7 @@ class Builder:
         self._secretive = secretive
         self.datalists: dict[tuple[tuple[str, str], ...], str] = {}
         """The id of each set of suggestions, which every control that offers it shares."""
-        self.withheld: list[FormProblem] = []
-        """A warning for each secret that was typed, and is lost when the form is drawn again."""
+        self.lost_secrets: list[FormProblem] = []
 
     def settings(
         self, variant: Variant, name: str, path: Path, data: dict[str, Any], locked: Collection[str] = ()
@@ -80,8 +79,11 @@ class Builder:
         node = Control("control", name, path, member.label, f"{member.help} {_SECRET_HELP}", member=member, text=text)
         node.secret_stored = self._reader.had_secret.get(name, value not in (MISSING, None, ""))
         node.clearing = node.secret_stored and value in (MISSING, None, "")
-        if name in self._reader.typed_secrets and not text:
-            self.withheld.append(FormProblem(path, _TYPE_AGAIN, warning=True))
+        if not text and (kept := self._reader.kept_secrets.get(name)):
+            node.hidden.append((f"{name}:kept", kept))
+            node.secret_kept = True
+        if name in self._reader.lost_secrets:
+            self.lost_secrets.append(FormProblem(path, _TYPE_AGAIN))
         return node
 
     def _preview(self, value: object) -> str:

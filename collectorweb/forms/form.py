@@ -27,6 +27,7 @@ class DeclarationForm(Generic[D]):
 
     `stored` is the plain data being edited, which may be incomplete or invalid. Pass it with `posted` too: secrets left
     blank and the fields of `untabbed()` come from it. A stored secret is never drawn, so any text may stand for it.
+    One that was typed is not drawn either: a form that is drawn again carries it sealed.
 
     `suggest` gives the options of text settings. Components, lines, connections and destinations become a choice among
     them; other kinds offer them and accept any text. `check` shows the faults of data that was not posted. `open_at`
@@ -102,11 +103,11 @@ class DeclarationForm(Generic[D]):
 
     def is_valid(self) -> bool:
         """Whether data was posted, and has no error."""
-        return self.is_bound and all(problem.warning for problem in self.problems)
+        return self.is_bound and not self._reader.lost_secrets and all(problem.warning for problem in self.problems)
 
     def render(self) -> SafeString:
         builder = self._builder(self._suggest)
-        root = self._tree(builder, redrawn=True)
+        root = self._tree(builder)
         context = {"node": root, "datalists": builder.datalists.items(), "tabbed": bool(root.children[0].label)}
         return mark_safe(render_to_string("forms/form.html", context))
 
@@ -116,7 +117,7 @@ class DeclarationForm(Generic[D]):
         """An invisible element that, once htmx swaps it in, gives the form on the page these problems."""
         marks = {
             node.name: {"mark": node.mark, "problems": [[each.message, each.warning] for each in node.problems]}
-            for *_, node in self._tree(self._builder(None), redrawn=False).trails()
+            for *_, node in self._tree(self._builder(None)).trails()
             if node.mark
         }
         return mark_safe(render_to_string("forms/marks.html", {"prefix": self.prefix, "marks": as_json(marks)}))
@@ -132,7 +133,7 @@ class DeclarationForm(Generic[D]):
             children = [node for node in fields if node.key in layout.get(tab, ()) or not (index or node.key)]
             yield Node("", f"{self.prefix}:tab-{index}", label=tab, children=children, html=self._html.get(tab, []))
 
-    def _tree(self, builder: Builder, *, redrawn: bool) -> Node:
+    def _tree(self, builder: Builder) -> Node:
         fields = builder.settings(self._variant, self.prefix, (), self.data, self._locked)
         root = Node("form", self.prefix, (), children=list(self._tabs(fields)))
         trails = {trail[-1].path: trail for trail in root.trails() if trail[-1].path is not None}
@@ -140,7 +141,7 @@ class DeclarationForm(Generic[D]):
         def nearest(path: Path) -> tuple[Node, ...]:
             return next(trails[path[:length]] for length in range(len(path), -1, -1) if path[:length] in trails)
 
-        for problem in self.problems + (builder.withheld if redrawn else []):
+        for problem in self.problems + builder.lost_secrets:
             trail = nearest(problem.path)
             place = describe(problem.path[len(trail[-1].path or ()) :])
             message = self._without_secrets(problem.message)

@@ -14,6 +14,7 @@ from django.utils.datastructures import MultiValueDict
 from collectorweb.declarations.fields import environment_variable
 from collectorweb.forms.shapes import MISSING, Items, Member, Pairs, SubItem, Variant
 from collectorweb.forms.values import blank, pairs_in, parsed, same, shown, with_line_feeds
+from collectorweb.sealing import seal_for, unseal_for
 
 _KEY = re.compile(r"[0-9a-z]{1,16}")
 
@@ -23,8 +24,10 @@ class Reader:
         self._posted = posted
         self.keys: dict[str, list[str]] = {}
         """Of each list's items. A key that is a number is the item's index in the stored data."""
-        self.typed_secrets: set[str] = set()
-        """The names of the secret controls that were filled in."""
+        self.kept_secrets: dict[str, str] = {}
+        """What was typed and is not saved yet, sealed, by the control's name. It travels in `<name>:kept`."""
+        self.lost_secrets: set[str] = set()
+        """The controls whose kept secret has expired."""
         self.had_secret: dict[str, bool] = {}
         self.secrets: set[str] = set()
         """Those typed and stored, but for any so short that it would be found in ordinary words."""
@@ -78,14 +81,21 @@ class Reader:
             return stored
 
     def _secret(self, member: Member, name: str, stored: Any) -> Any:
-        typed = self._text(name)
+        typed = self._text(name) or self._kept(name)
         self.had_secret[name] = stored not in (MISSING, None, "")
         texts = [text for text in (typed, stored) if isinstance(text, str)]
         self.secrets.update(text for text in texts if len(text) > 3 and not environment_variable(text))
         if typed:
-            self.typed_secrets.add(name)
+            self.kept_secrets[name] = seal_for(name, typed.encode())
             return typed
         return blank(member) if self._text(f"{name}:clear") or stored is MISSING else stored
+
+    def _kept(self, name: str) -> str:
+        if self._text(f"{name}:clear") or not (sealed := self._text(f"{name}:kept")):
+            return ""
+        if (opened := unseal_for(name, sealed)) is None:
+            self.lost_secrets.add(name)
+        return (opened or b"").decode()
 
     def _sub_item(self, member: Member, shape: SubItem, name: str, stored: Any) -> Any:
         tag = self._text(name)

@@ -43,6 +43,7 @@ class Control(Node):
     previews: bool = False
     locked: bool = False
     secret_stored: bool = False
+    secret_kept: bool = False
     clearing: bool = False
 
     @property

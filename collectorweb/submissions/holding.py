@@ -1,9 +1,9 @@
 """A posted form that waits, sealed, inside another page, and is sent again from there. The server keeps nothing."""
 
 from base64 import b64decode, b64encode
-from typing import Self
+from typing import IO, Self
 
-from django.core.files.uploadedfile import SimpleUploadedFile, UploadedFile
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.http import HttpRequest, QueryDict
 from django.utils.http import url_has_allowed_host_and_scheme
 from pydantic import BaseModel
@@ -79,5 +79,6 @@ def page_of(request: HttpRequest) -> str:
     return str(referrer) if url_has_allowed_host_and_scheme(referrer, request.get_host()) else "/"
 
 
-def _encoded(file: UploadedFile) -> str:
-    return b64encode(b"".join(file.chunks())).decode()
+def _encoded(file: IO[bytes]) -> str:
+    file.seek(0)
+    return b64encode(file.read()).decode()

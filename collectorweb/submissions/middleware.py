@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotAllowed
+from django.template.loader import render_to_string
 
 from collectorweb.dependants import WouldStop
 from collectorweb.submissions import form_ids
@@ -20,6 +21,9 @@ class SubmissionMiddleware:
         response = self._get_response(request)
         if attempt := vars(request).get("attempt"):
             attempt.end(response)
+        if request.method == "GET" and isinstance(response, HttpResponseNotAllowed):
+            # A bookmark, or the way on from the sign-in page, may lead to the address of a form.
+            response.content = render_to_string("submissions/only_a_form.html", request=request)
         return response
 
     def process_view(self, request: HttpRequest, view: Any, *arguments: Any) -> HttpResponse | None:

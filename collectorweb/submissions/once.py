@@ -74,8 +74,8 @@ class Attempt:
                 self._row.filter(ended_at=earlier.ended_at).delete()
 
     def end(self, response: HttpResponseBase) -> None:
-        is_page = isinstance(response, HttpResponse) and response.get("Content-Type", "").startswith("text/html")
-        if not is_page or "Content-Disposition" in response:
+        is_html = response.get("Content-Type", "").startswith("text/html")
+        if not (isinstance(response, HttpResponse) and is_html) or "Content-Disposition" in response:
             self._row.delete()  # A download may be asked for again.
             return
         said = _waiting_messages(self._request)
@@ -83,7 +83,7 @@ class Attempt:
             next_page = "" if any(level == messages.ERROR for level, _ in said) else response["Location"]
         else:
             next_page = self._request.get_full_path() if vars(response).get("acted") else ""
-        page = response.getvalue().decode()  # type: ignore[attr-defined]
+        page = response.getvalue().decode()
         answer = _Answer(status=response.status_code, headers=dict(response.items()), page=page, messages=said)
         sealed = seal_for(self._fingerprint, answer.model_dump_json().encode())
         self._row.update(ended_at=timezone.now(), next_page=next_page, answer=sealed)

@@ -5,11 +5,13 @@ import ssl
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
+from urllib.parse import unquote
 
 import ldap3
 from ldap3.core.exceptions import LDAPException, LDAPInvalidFilterError
 
 from connections.drivers.causes import LOST, failure_to_connect, quoted
+from connections.drivers.ldap_causes import LIMITS, NO_BASE, LimitError, advice_on
 from connections.errors import AccessError
 from connections.settings.ldap import LdapSearch, LdapServer, LdapSettings
 
@@ -18,21 +20,6 @@ Attributes = dict[str, list[bytes]]
 _EVERYTHING = "(objectClass=*)"
 _PAGING = "1.2.840.113556.1.4.319"
 _OPEN_RANGE = re.compile(r"(.+);range=([0-9]{1,10})-([0-9]{1,10})")
-_NO_BASE = 'The base DN "{base}" does not exist, or this login cannot see it. Correct `base_dn`.'
-_LIMIT = "The server stopped at its {} limit, so entries are missing. Raise the limit for this login."
-_NEEDS_TLS = "The server takes a password only over TLS. Set `security` to ldaps or starttls."
-_RESULTS = {
-    3: _LIMIT.format("time"),
-    4: _LIMIT.format("size"),
-    8: _NEEDS_TLS,
-    10: 'The base DN "{base}" is on another server, and referrals are not followed. Correct `base_dn` or the host.',
-    11: "The server stopped at one of its limits, so entries are missing. Lower `page_size`, or raise the limit.",
-    13: _NEEDS_TLS,
-    32: _NO_BASE,
-    34: "The login or the base DN is not a DN that the server accepts. Correct it.",
-    49: "The server refused the login or password. Correct them.",
-    50: "This login may not read the directory. Grant it the right.",
-}
 
 
 class _VerifiedTls(ldap3.Tls):  # type: ignore[misc]
@@ -44,6 +31,8 @@ class _VerifiedTls(ldap3.Tls):  # type: ignore[misc]
             self._context = ssl.create_default_context(cadata=authority.strip() or None)
         except (ssl.SSLError, TypeError, ValueError):
             raise AccessError("`ca_certificate` is no certificate. Paste it with its BEGIN and END lines.") from None
+        # Admins have the certificate of the authority that issued the server's, which is seldom a root.
+        self._context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
 
     def wrap_socket(self, connection: Any, do_handshake: bool = True) -> None:
         connection.socket = self._context.wrap_socket(connection.socket, server_hostname=connection.server.host)
@@ -55,6 +44,8 @@ class Directory:
     def __init__(self, settings: LdapSettings, server: LdapServer) -> None:
         self._settings = settings
         self._base = server.base_dn
+        self.references: dict[str, str] = {}
+        """The parts of the tree that the searches were told are elsewhere: each one's URL by its DN."""
         address = ldap3.Server(
             server.host,
             server.port,
@@ -88,17 +79,24 @@ class Directory:
             connection.bind(read_server_info=False)
         except (LDAPException, OSError) as error:
             raise failure_to_connect(connection.last_error or error, settings.password) from None
-        self._check_result()
+        self._check_result(self._base)
         connection.socket.settimeout(settings.timeout)
-        if not self._search(self._base, _EVERYTHING, ldap3.BASE, [ldap3.NO_ATTRIBUTES]):
-            raise AccessError(_NO_BASE.format(base=self._base))
 
-    def entries(self, search: LdapSearch, page_size: int) -> Iterator[tuple[str, Attributes]]:
+    def check_base(self) -> None:
+        if not self._search(self._base, _EVERYTHING, ldap3.BASE, [ldap3.NO_ATTRIBUTES]):
+            raise AccessError(NO_BASE.format(base=self._base))
+
+    def naming_contexts(self) -> list[str]:
+        """The tops of its trees. Of Active Directory's, only the domain."""
+        found = dict(self._search("", _EVERYTHING, ldap3.BASE, ["defaultNamingContext", "namingContexts"])).get("", {})
+        return [dn.decode() for dn in found.get("defaultnamingcontext") or found.get("namingcontexts", []) if dn]
+
+    def entries(self, search: LdapSearch, page_size: int, base: str = "") -> Iterator[tuple[str, Attributes]]:
         """Every entry that the search finds, with its attributes named in lower case."""
         wanted, cookie = search.attributes or [ldap3.ALL_ATTRIBUTES], None
         while True:
             page = self._search(
-                self._base, search.filter, ldap3.SUBTREE, wanted, paged_size=page_size, paged_cookie=cookie
+                base or self._base, search.filter, ldap3.SUBTREE, wanted, paged_size=page_size, paged_cookie=cookie
             )
             control = (self._connection.result.get("controls") or {}).get(_PAGING)
             if cookie and not control:
@@ -135,29 +133,40 @@ class Directory:
         except (LDAPException, OSError) as error:
             late = f"The server did not answer within {self._settings.timeout} s. Check it, or raise `timeout`."
             cause = late if "timed out" in str(error) else LOST
-            raise AccessError(f"{cause} ({quoted(error, self._settings.password)})") from None
-        self._check_result()
+            raise AccessError(cause, quoted(error, self._settings.password)) from None
+        self._check_result(base)
+        for found in self._connection.response:
+            if found["type"] == "searchResRef":
+                # Its URLs are copies of one part. Without a DN, it stands for the base itself.
+                url = found["uri"][0]
+                self.references[unquote(url.partition("//")[2].partition("/")[2].partition("?")[0]) or base] = url
         return [
             (entry["dn"], {name.lower(): values or [] for name, values in entry["raw_attributes"].items()})
             for entry in self._connection.response
             if entry["type"] == "searchResEntry"
         ]
 
-    def _check_result(self) -> None:
+    def _check_result(self, base: str) -> None:
         result = self._connection.result
         if code := result["result"]:
-            cause = _RESULTS.get(code, "The server refused the request.").format(base=self._base)
-            said = f"{result['description']} {result['message']}".replace("\0", "")
-            raise AccessError(f"{cause} ({quoted(said, self._settings.password)})")
+            message = result["message"].replace("\0", "")
+            said = quoted(f"{code} {result['description']} {message}", self._settings.password)
+            if code not in LIMITS:
+                raise AccessError(advice_on(code, message, base), said)
+            limit = LimitError(LIMITS[code], said)
+            limit.names = [entry["dn"] for entry in self._connection.response or () if "dn" in entry]
+            raise limit
 
 
 @contextmanager
-def signed_in(settings: LdapSettings, server: LdapServer) -> Iterator[Directory]:
+def signed_in(settings: LdapSettings, server: LdapServer, *, to_base: bool = True) -> Iterator[Directory]:
     directory = Directory(settings, server)
     try:
         directory.sign_in()
+        if to_base:
+            directory.check_base()
         yield directory
     except AccessError as error:
-        raise AccessError(f"{server.host}: {error}") from None
+        raise AccessError(f"{server.host}: {error.advice}", error.details) from None
     finally:
         directory.close()

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from itertools import islice
 from tempfile import TemporaryFile
 
+from collectorweb.declarations.wording import listed
 from connections.drivers.directory import Attributes, signed_in
 from connections.errors import AccessError
 from connections.formats import directory, sparse
+from connections.formats.dn import normal_dn
 from connections.formats.records import MAX_COLUMNS, BadRecord, Rows
-from connections.settings.ldap import LdapSearch, LdapSettings
+from connections.settings.ldap import LdapSearch, LdapServer, LdapSettings
 from connections.tables import Reading
 
 
@@ -20,11 +22,12 @@ class SearchReader:
 
     def __init__(self, settings: LdapSettings, search: LdapSearch, reading: Reading) -> None:
         self.columns = {"dn": False}
+        self.notes: list[str] = []
         self.corrections: set[str] = set()
         self._spool = TemporaryFile("w+", encoding="ascii", dir=reading.spill)  # noqa: SIM115
         declared = {name.lower() for name in reading.declared}
         try:
-            for dn, attributes in islice(_entries(settings, search, reading), reading.sample):
+            for dn, attributes in islice(_entries(settings, search, reading, self.notes), reading.sample):
                 wanted = {name: data for name, data in attributes.items() if not directory.is_left_out(name, declared)}
                 self.corrections |= directory.corrections_for(attributes.keys() - wanted.keys())
                 values = {**_as_text(dn, wanted), "dn": dn}
@@ -45,7 +48,9 @@ class SearchReader:
         self._spool.close()
 
 
-def _entries(settings: LdapSettings, search: LdapSearch, reading: Reading) -> Iterator[tuple[str, Attributes]]:
+def _entries(
+    settings: LdapSettings, search: LdapSearch, reading: Reading, notes: list[str]
+) -> Iterator[tuple[str, Attributes]]:
     # Servers that overlap give some entries twice.
     seen: set[str] = set()
     for server in settings.servers:
@@ -55,6 +60,24 @@ def _entries(settings: LdapSettings, search: LdapSearch, reading: Reading) -> It
                     yield dn, attributes
                 if len(settings.servers) > 1:
                     seen.add(dn.lower())
+            if left_out := _left_out(source.references, server, settings):
+                if settings.references == "fail":
+                    raise AccessError(f"{left_out} Add each under `servers`, or set `references` to ignore.")
+                notes.append(f"{server.host}: {left_out}")
+
+
+def _left_out(references: dict[str, str], server: LdapServer, settings: LdapSettings) -> str:
+    """Names the parts that a server leaves to others, but for those that the connection reads there."""
+    read = {normal_dn(other.base_dn) for other in settings.servers if other is not server}
+    missing = [url for dn, url in references.items() if _normal(dn) not in read]
+    return f"It refers to other servers, whose entries were not read: {listed(missing, 10)}." if missing else ""
+
+
+def _normal(dn: str) -> str:
+    try:
+        return normal_dn(dn)
+    except ValueError:
+        return dn
 
 
 def _as_text(dn: str, attributes: Attributes) -> dict[str, list[str]]:

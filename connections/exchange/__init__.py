@@ -8,6 +8,8 @@ PACKAGE_NAMES = {
     "Usercube.AD": "ldap",
     "Collectorweb.Folder": "folder",
 }
+PLUG_IN_PREFIX = "Collectorweb.PlugIn."
+"""Before the key of any other package."""
 OWN_SECTION = "Collectorweb"
 """Inside a connection's section of the settings file: its settings by our own names."""
 

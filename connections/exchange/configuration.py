@@ -14,10 +14,12 @@ from connections.exchange import (
     COMMON_ATTRIBUTES,
     INPUT_COLUMNS,
     PACKAGE_NAMES,
+    PLUG_IN_PREFIX,
     TRANSFORMATION_ATTRIBUTES,
     ImportRefused,
 )
 from connections.models import LANGUAGES, MAX_NAME, Deactivation, connection_identifier, connector_identifier
+from connections.packages import PACKAGES
 from connections.transformations.declarations import Transformations
 
 Element = etree._Element
@@ -84,8 +86,10 @@ def _connection(element: Element, found: Configuration) -> Described | None:
     attributes = _attributes(element)
     name = _required(element, "Package")
     known = (key for start, key in PACKAGE_NAMES.items() if re.match(rf"{re.escape(start)}\b", name, re.IGNORECASE))
-    if not (package := next(known, None)):
-        found.notes.append(f"{element.get('Identifier')} was left out: there is no package like {name}.")
+    plug_in = name.removeprefix(PLUG_IN_PREFIX).partition("@")[0] if name.startswith(PLUG_IN_PREFIX) else ""
+    if (package := next(known, plug_in)) not in PACKAGES:
+        hint = f" {PACKAGES.why_missing(plug_in)}" if plug_in else ""
+        found.notes.append(f"{element.get('Identifier')} was left out: there is no package like {name}.{hint}")
         return None
     identifier = _identifier(element, "Identifier", connection_identifier)
     if any(identifier.lower() == other.identifier.lower() for other in found.connections):

@@ -11,6 +11,7 @@ from connections.exchange import (
     INPUT_COLUMNS,
     OWN_SECTION,
     PACKAGE_NAMES,
+    PLUG_IN_PREFIX,
     TRANSFORMATION_ATTRIBUTES,
 )
 from connections.models import Connection, Named
@@ -22,7 +23,8 @@ def export_xml(connections: Sequence[Connection]) -> bytes:
     for connector in dict.fromkeys(connection.connector for connection in connections):
         etree.SubElement(root, "Connector", _names(connector))
     for connection in connections:
-        package = next(name for name, key in PACKAGE_NAMES.items() if key == connection.package)
+        names = (name for name, key in PACKAGE_NAMES.items() if key == connection.package)
+        package = next(names, PLUG_IN_PREFIX + connection.package)
         attributes = {"Connector": connection.connector.identifier, "Package": f"{package}@0000001"}
         if connection.deactivated:
             attributes["DeactivationExportFulfill"] = connection.deactivated.title()

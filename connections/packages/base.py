@@ -4,10 +4,11 @@ import os
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
-from collectorweb.declarations.base import Declaration, kind_of
+from collectorweb.declarations.base import Declaration, Path, kind_of
 from collectorweb.declarations.fields import Kind, environment_variable
+from connections.choices import Choices
 from connections.errors import AccessError
 from connections.files import Folder
 from connections.tables import Change, Naming, Reading, Table
@@ -34,6 +35,8 @@ class Package(Declaration):
     """The name of a Bootstrap icon."""
     fulfills: ClassVar[bool] = True
     has_tables: ClassVar[bool] = True
+    picked: ClassVar[dict[str, str]] = {}
+    """The settings, at any depth, that can be picked from the server's own list, each with its button's words."""
 
     @classmethod
     def secret_names(cls) -> list[str]:
@@ -61,6 +64,15 @@ class Package(Declaration):
     @abstractmethod
     def reach(self) -> str:
         """Makes sure that the place is there, and says what was found."""
+
+    @classmethod
+    def settings_to_reach(cls, data: dict[str, Any], path: Path) -> dict[str, Any]:
+        """Of a form that is being filled in, valid settings with which to ask for the choices of the one at `path`."""
+        return data
+
+    def choices(self, setting: str) -> Choices:
+        """What the server offers for one of `picked`."""
+        raise NotImplementedError
 
     def datasets(self) -> list[str]:
         """The tables that exist."""

@@ -42,6 +42,13 @@ class CsvPackage(CsvSettings, RewritingPackage, title="CSV"):
         )
         return Table(reader, file=file)
 
+    def check_readable(self, dataset: str) -> None:
+        pattern = self._location()[1]
+        names = [self._file_name(dataset), *(f"{dataset}{inner}{end}" for inner in ("", ".csv") for end in _PACKED)]
+        # A wildcard in the ending may stand for any kind of file.
+        if not set(Path(pattern).suffix) & set("*?") and not any(_matches(name, pattern) for name in names):
+            raise AccessError(f"Its files are {pattern}, which {names[0]} is not. Name another table.")
+
     def check_writable(self, dataset: str) -> None:
         pattern = self._location()[1]
         if not dataset or dataset.startswith((".", "~$")) or set(dataset) & set("/\\*?\0"):

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from collectorweb.declarations.wording import counted
 from connections.errors import AccessError
-from connections.files import Folder
+from connections.files import Folder, advice_on_file, details_of
 from connections.packages.base import Package
 from connections.settings.fields import ServerPath
 
@@ -13,9 +13,7 @@ def existing_folder(path: Path) -> Folder:
     try:
         os.scandir(path).close()
     except OSError as error:
-        raise AccessError(
-            f"The folder {path} cannot be opened: {error.strerror}. Check that it is mounted, and the path."
-        ) from None
+        raise AccessError(f"The folder {path} cannot be opened. {advice_on_file(error)}", details_of(error)) from None
     return Folder(path)
 
 

@@ -1,8 +1,10 @@
 from collections.abc import Sequence
 from contextlib import nullcontext
 from itertools import groupby
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
+from collectorweb.declarations.base import Path
+from connections.choices import Choices
 from connections.errors import AccessError
 from connections.packages.base import Package, Write
 from connections.settings.sql import SqlSettings, SqlTable
@@ -14,6 +16,7 @@ class SqlPackage(SqlSettings, Package, title="SQL"):
 
     key: ClassVar = "sql"
     icon: ClassVar = "database"
+    picked: ClassVar = {"query": "Pick a table to read", "table": "Pick a table to write"}
 
     def place(self) -> str:
         return self.url.partition("?")[0]
@@ -24,11 +27,14 @@ class SqlPackage(SqlSettings, Package, title="SQL"):
         with Session(self, writing=False) as session:
             return f"Connected to {session.product}."
 
-    def database_tables(self) -> list[str]:
-        """The tables and views that the login sees, as `table` takes their names. Those of its own schema are first."""
-        from connections.drivers.sql_catalogue import table_names
+    @classmethod
+    def settings_to_reach(cls, data: dict[str, Any], path: Path) -> dict[str, Any]:
+        return data | {"tables": []}
 
-        return table_names(self.resolved())
+    def choices(self, setting: str) -> Choices:
+        from connections.drivers.sql_catalogue import table_choices
+
+        return table_choices(self, as_queries=setting == "query")
 
     def datasets(self) -> list[str]:
         return [table.name for table in self.tables]

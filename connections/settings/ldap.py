@@ -58,9 +58,11 @@ class LdapSettings(Declaration):
     security: Literal["ldaps", "starttls", "none"] = "ldaps"
     """How the connection is encrypted. With none, the password crosses the network in the clear."""
     ca_certificate: LongText = Field("", title="CA certificate")
-    """The authority that signed the servers' certificates, as PEM text. If empty, the system's are trusted."""
+    """The authority that issued the servers' certificates, or its root, as PEM text. If empty, the system's count."""
     tables: list[LdapSearch] = [LdapSearch(name="entries")]
     """Each is a search on every server."""
+    references: Literal["ignore", "fail"] = "ignore"
+    """What to do when a server says that a part of its tree is on another: note it on the run and go on, or fail."""
     page_size: Annotated[int, Field(ge=1, le=10_000)] = 500
     """How many entries to ask for at a time."""
     connect_timeout: Seconds = 10
@@ -69,7 +71,7 @@ class LdapSettings(Declaration):
     """Seconds to wait for each answer of a search."""
 
     tabs: ClassVar = {
-        "Servers": ["servers"],
+        "Servers": ["servers", "references"],
         "Sign-in": ["login", "password", "security", "ca_certificate"],
         "Tables": ["tables"],
         "Limits": ["page_size", "connect_timeout", "timeout"],

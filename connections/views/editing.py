@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.db.models import ProtectedError
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
@@ -17,6 +17,8 @@ from connections.forms import ConnectionForm, NamedForm
 from connections.models import Connection, Connector
 from connections.packages import PACKAGES
 from connections.packages.base import Package
+from connections.settings.sql import password_apart
+from connections.views.choosing import choices_page
 
 
 @requires(Role.ADMIN)
@@ -42,7 +44,7 @@ def test(request: Request, pk: int) -> HttpResponse:
     try:
         findings = get_object_or_404(Connection, pk=pk).access().test()
     except AccessError as error:
-        findings = [Finding("Settings", False, str(error))]
+        findings = [Finding.of_failure("Settings", error)]
     return _findings(request, findings)
 
 
@@ -74,14 +76,16 @@ def delete_connector(request: Request, pk: int) -> HttpResponse:
 
 
 def _edit(request: Request, connection: Connection) -> HttpResponse:
-    posted = request.POST if request.method == "POST" else None
+    posted = _posted(request, connection) if request.method == "POST" else None
     form = ConnectionForm(connection, posted)
     settings = DeclarationForm(
         connection.package_type, connection.readable_settings(), posted, check=connection.pk is not None
     )
+    if "choose" in request.POST:
+        return choices_page(request, settings)
     if "test" in request.POST:
         return _test_unsaved(request, connection, form, settings)
-    if form.is_valid() and settings.instance:
+    if form.is_valid() and settings.is_valid() and settings.instance:
         with asking_first(request.POST.get("confirm", "")), audited(connection, request.user):
             form.fill()
             connection.connector = connector_named(form.cleaned_data["connector"], request.user)
@@ -91,13 +95,22 @@ def _edit(request: Request, connection: Connection) -> HttpResponse:
         messages.success(request, f"{connection} was saved.")
         return redirect(connection)
     context = {"connection": connection, "form": form, "settings": settings, "connectors": Connector.objects.all()}
-    return render(request, "connections/edit.html", context)
+    return render(request, "connections/edit.html", context | {"picked": connection.package_type.picked})
+
+
+def _posted(request: Request, connection: Connection) -> QueryDict:
+    """A password that was pasted inside a database's URL must not be drawn with it."""
+    posted = request.POST.copy()
+    if connection.package == "sql" and "settings-url" in posted:
+        for name, value in password_apart({"url": posted["settings-url"]}).items():
+            posted[f"settings-{name}"] = value
+    return posted
 
 
 def _test_unsaved(
     request: Request, connection: Connection, form: ConnectionForm, settings: DeclarationForm[Package]
 ) -> HttpResponse:
-    if not settings.instance:
+    if not (settings.is_valid() and settings.instance):
         return _findings(request, [Finding("Settings", False, "Correct the marked settings first.")], settings.marks())
     form.is_valid()
     connection.deactivation = form.cleaned_data.get("deactivation", connection.deactivation)

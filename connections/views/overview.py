@@ -1,5 +1,7 @@
 """The list of connections, one connection, and the history."""
 
+from collections import defaultdict
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
@@ -9,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from collectorweb.declarations.fields import Kind
 from collectorweb.declarations.wording import listed
-from collectorweb.dependants import asking_first, uses_of
+from collectorweb.dependants import Use, asking_first, uses_of
 from collectorweb.roles import Request, Role, requires
 from connections.audit import audited, described_settings
 from connections.errors import AccessError
@@ -22,9 +24,12 @@ _ENTRIES_PER_PAGE = 30
 
 @requires(Role.ADMIN)
 def connections(request: Request) -> HttpResponse:
-    used = uses_of(Kind.CONNECTION)
+    users = defaultdict(list, {name: _users(uses) for name, uses in uses_of(Kind.CONNECTION).items()})
     groups = [
-        (connector, [(each, *_state(each), used[each.identifier.lower()]) for each in connector.connections.all()])
+        (
+            connector,
+            [(each, *_state(each), users[each.identifier.lower()]) for each in connector.connections.all()],
+        )
         for connector in Connector.objects.prefetch_related("connections__editors")
     ]
     packages = [(key, each.icon, each.title(), each.summary()) for key, each in PACKAGES.items()]
@@ -88,9 +93,14 @@ def _page(request: Request, entries: QuerySet[AuditEntry]) -> dict[str, object]:
     return {"page": Paginator(entries, _ENTRIES_PER_PAGE).get_page(request.GET.get("page"))}
 
 
-def _state(found: Connection) -> tuple[str, str]:
+def _users(uses: list[Use]) -> list[Use]:
+    """One for each line, however often it uses the connection."""
+    return list({use.url: use for use in uses}.values())
+
+
+def _state(found: Connection) -> tuple[str, AccessError | None]:
     """Where its data is, or else why its settings cannot be used. No server is contacted."""
     try:
-        return found.access().package.place(), ""
+        return found.access().package.place(), None
     except AccessError as error:
-        return "", str(error)
+        return "", error

@@ -57,7 +57,7 @@ def before_and_after(request: Request, pk: int) -> HttpResponse:
     """Previews the transformations as they are in the form, saved or not."""
     connection = get_object_or_404(Connection, pk=pk)
     form = _form(request, connection, _tables(connection)[0])
-    context: dict[str, Any] = {"fault": "Correct the marked settings to see the preview."}
+    context: dict[str, Any] = {"fault": AccessError("Correct the marked settings to see the preview.")}
     if form.instance:
         context = _preview(connection, request.POST.get("table", ""), form.instance)
     return render(request, "connections/before_and_after.html", context | {"marks": form.marks()})
@@ -77,11 +77,11 @@ def _form(request: Request, connection: Connection, names: list[str]) -> Declara
     return form
 
 
-def _tables(connection: Connection) -> tuple[list[str], str]:
+def _tables(connection: Connection) -> tuple[list[str], AccessError | None]:
     try:
-        return connection.access().tables(), ""
+        return connection.access().tables(), None
     except AccessError as error:
-        return [], str(error)
+        return [], error
 
 
 def _preview(connection: Connection, table: str, unsaved: Transformations | None = None) -> dict[str, Any]:
@@ -91,4 +91,4 @@ def _preview(connection: Connection, table: str, unsaved: Transformations | None
         shown = preview(access, table, transformed_first=unsaved is not None)
         return {"preview": shown, "transformed": bool(access.steps(table))}
     except AccessError as error:
-        return {"fault": str(error)}
+        return {"fault": error}

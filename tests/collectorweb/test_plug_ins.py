@@ -10,9 +10,13 @@ import pytest
 import yaml
 
 from collectorweb.declarations.catalogue import Catalogue
+from connections.exchange.exporting import export_settings, export_xml
+from connections.exchange.importing import import_connections
 from connections.models import Connection, Connector
+from connections.packages import PACKAGES
 from lines.components import REGISTRY, _check_plug_in
 from lines.models import Line, Revision
+from tests.connections.support import stored
 from tests.lines.editor.support import Desk
 from tests.operations.processes import Installation
 
@@ -102,10 +106,27 @@ def test_a_connection_whose_plug_in_is_gone_keeps_its_settings(signed_in):
     connector = Connector.objects.create(identifier="Servers")
     web = Connection.objects.create(identifier="Web", connector=connector, package="passwd", settings={"path": "/p"})
     admin = signed_in("admin")
-    assert "Missing plug-in" in admin.get("/connections/").text
+    listing = admin.get("/connections/").text
+    assert ("Plug-in missing" in listing, "Settings to finish" in listing) == (True, False)
+    for tab in ("", "tables/", "transformations/"):
+        assert "is not installed" in admin.get(f"/connections/{web.pk}/{tab}").text
+    assert ">/p</td>" in admin.get(f"/connections/{web.pk}/").text
+    assert "is not installed" in admin.get("/api/connections/Web/").json()["fault"]
+    assert b'Package="Collectorweb.PlugIn.passwd@' in admin.get("/connections/export/xml/").content
     assert "is not installed" in admin.post(f"/connections/{web.pk}/edit/", {"identifier": "Web"}, follow=True).text
     web.refresh_from_db()
     assert web.settings == {"path": "/p"}
+
+
+def test_a_plug_ins_connection_is_exported_and_imported(db, home, monkeypatch):
+    with monkeypatch.context() as installed:
+        installed.setitem(PACKAGES._paths, "share", "connections.packages.folder:FolderPackage")
+        connections = [stored("Web", "share", path="/p"), stored("Own", "folder", path="/q")]
+        files = export_xml(connections), export_settings(connections)
+        Connection.objects.all().delete()
+        assert import_connections(*files, None, None).notes == []
+    assert "Web was left out" in import_connections(*files, None, None).notes[0]
+    assert Connection.objects.values_list("package", "settings").get(identifier="Web") == ("share", {"path": "/p"})
 
 
 @pytest.mark.parametrize(

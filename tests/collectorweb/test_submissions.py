@@ -171,6 +171,11 @@ def test_signing_in_never_leads_to_an_address_that_takes_only_a_post(client, db)
     assert client.post("/sign-out/")["Location"] == "/sign-in/?next=/"
 
 
+def test_the_address_of_a_form_has_a_page_that_says_so(eve, line):
+    answer = eve.get("/lines/line/run/")
+    assert (answer.status_code, "There is no page here" in words(answer)) == (405, True)
+
+
 def test_an_expired_sign_in_page_keeps_the_name_and_the_way(db):
     client = Client(enforce_csrf_checks=True)
     answer = client.post("/sign-in/", {"username": "eve", "password": PASSWORD, "next": "/runs/"})

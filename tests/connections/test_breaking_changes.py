@@ -2,6 +2,7 @@
 
 import json
 from io import StringIO
+from pathlib import Path
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -11,7 +12,9 @@ from collectorweb import registry
 from collectorweb.dependants import Dependant, Obstacle, WouldStop, all_dependants, asking_first
 from connections.exchange.exporting import export_xml
 from connections.models import AuditEntry, Connection
-from lines.models import Line
+from lines.models import Line, Revision, Run
+from lines.runs.claim import claim
+from lines.runs.execution import Execution
 from operations.models import Schedule
 from tests.connections.support import chain, publish, run, source, sqlite, stored, target
 from tests.pages import Form, words
@@ -163,6 +166,35 @@ def test_the_editor_and_the_import_page_ask_and_the_command_warns(called, eve, s
     assert warnings.getvalue().startswith('Warning: The line "caller" cannot run.')
 
 
+CALLS = {
+    "sound": ({"variables": {"site": "x"}}, {"variables": {"site": ""}}),
+    "no variable": ({"variables": {"site": "x"}}, {}),
+    "no end": ({}, {"end": ""}),
+    "takes input": ({}, {"components": [{"id": "c1", "type": "input_source"}]}),
+    "circle": ({}, {"components": [{"id": "c1", "type": "line_source", "line": "caller"}]}),
+}
+
+
+@pytest.mark.parametrize("case", CALLS)
+def test_a_caller_has_an_obstacle_exactly_if_its_run_fails(hr, case):
+    call, next_revision = CALLS[case]
+    publish(chain(source("HR_people"), id="called", variables={"site": ""}))
+    caller = publish(chain({"type": "line_source", "line": "called", **call}, id="caller"))
+    # Publishing refuses some of these, but two that are published at once can still lead to them.
+    document = chain(source("HR_people"), id="called") | next_revision
+    Revision.objects.filter(line="called").update(text=json.dumps({k: v for k, v in document.items() if v != ""}))
+    claim(started := Run.objects.create(line=caller.line, revision=caller))
+    Execution(started).carry_out()
+    started.refresh_from_db()
+    assert "fault of its own" not in started.error
+    assert ("line caller" in stopped()) == (started.status == "failed") == (case != "sound"), started.error
+
+
+def test_no_example_has_an_obstacle(db, home):
+    call_command("import_line", *Path(__file__).parents[2].glob("examples/*.yaml"), stdout=StringIO())
+    assert (len(all_dependants()) > 5, stopped()) == (True, [])
+
+
 def campaigns():
     obstacles = [] if Connection.objects.exists() else [Obstacle("It has no connection.")]
     return [Dependant("campaign", "1", "Spring", "/", obstacles)]
@@ -174,3 +206,16 @@ def test_another_app_adds_its_own_dependants(db, home, monkeypatch):
     with pytest.raises(WouldStop, match='campaign "Spring"'), asking_first(""):
         connection.delete()
     assert Connection.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("path", "asks"), [("staff.csv", True), ("p*.csv", False), ("", False), ("people.csv.gz", False)]
+)
+def test_a_csv_connection_asks_if_its_path_no_longer_fits_a_table(db, home, admin, path, asks):
+    connection = stored("Files", "csv", path=f"{home}/people.csv")
+    publish(chain(source("Files_people")))
+    answer = Form(admin.get(f"/connections/{connection.pk}/edit/"), "Save").send(
+        admin, {"settings-path": f"{home}/{path}"}
+    )
+    assert answer.status_code == (200 if asks else 302)
+    assert ("would stop 1 line" in answer.text) == asks

@@ -45,6 +45,8 @@ class ConnectionSource(TextSource, title="Connection source"):
         )
         with connection_errors(step, self.connection):
             table = run.host.connection(self.connection).read(self.table, reading)
+            for note in table.notes:
+                run.note(f"{self.table}: {note}")
             try:
                 if table.file and not run.checking and table.file not in run.inputs:
                     run.inputs[table.file] = table.file.checksum()

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from collectorweb.models import Token
 from collectorweb.roles import Role, set_roles
+from tests.pages import Form
 
 
 def make(client, **settings):
@@ -80,3 +81,9 @@ def test_a_session_needs_its_csrf_token_to_change_anything(signed_in):
     browser.force_login(signed_in("admin").user)
     assert browser.get("/api/lines/").status_code == 200
     assert "CSRF" in browser.post("/api/runs/1/cancel/").json()["detail"]
+
+
+def test_a_viewers_token_can_only_read(signed_in):
+    viewer = signed_in("viewer")
+    Form(viewer.get("/tokens/"), "Make a token").send(viewer, {"name": "audit", "read_only": []})
+    assert Token.objects.get().read_only

@@ -33,18 +33,24 @@ def test_a_typed_secret_replaces_the_stored_one():
     assert posted(password=" new ").data["password"] == " new "
 
 
-def test_a_failed_form_asks_for_the_secret_again():
-    form = posted(password="hush-new", port="x")
-    form.add_problem((), "The server refused hush-new and hush-a.")
-    assert "hush" not in str(form)
+def test_a_failed_form_keeps_typed_secrets_and_does_not_show_them():
+    first = posted(password="hush-new", servers__1__password="hush-b2", port="x")
+    second = posted(first, port="y", servers=["", "1", "0"])
+    for form in (first, second):
+        form.add_problem((), "The server refused hush-new and hush-a.")
+        assert "hush-" not in str(form)
+        assert "What you typed is kept" in str(form)
+    saved = posted(second, port="1").data
+    assert (saved["password"], saved["servers"][0]) == ("hush-new", {"host": "b", "password": "hush-b2"})
+    assert posted(second, port="1", password="other").data["password"] == "other"
+    assert "password" not in posted(second, port="1", **{"password:clear": "on"}).data
+
+
+def test_a_kept_secret_that_has_expired_is_asked_for_and_marks_its_item():
+    form = posted(posted(servers__1__password="hush-new", port="x"), port="1", **{"servers__1__password:kept": "old"})
+    assert not form.is_valid()
     assert "Type it again" in str(form)
-    assert "Type it again" not in form.marks()
-
-
-def test_a_secret_to_type_again_marks_its_item():
-    [item] = page_of(posted(servers__1__password="hush-new", port="x")).xpath(
-        "//*[@role='group'][@data-mark='warning']"
-    )
+    [item] = page_of(form).xpath("//*[@role='group'][@data-mark='error']")
     assert item.get("data-step") == "1"
 
 

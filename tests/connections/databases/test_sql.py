@@ -247,7 +247,7 @@ def test_a_file_that_is_no_database_is_named_as_such(tmp_path):
 
 def test_tables_and_views_are_listed(database):
     database("CREATE VIEW names AS SELECT name FROM people")
-    assert database.tables().package.database_tables()[:2] == ["names", "people"]
+    assert [choice.value for choice in database.tables().package.choices("table").found[:2]] == ["names", "people"]
 
 
 @pytest.mark.parametrize("key", ["PRIMARY KEY", ""])
