@@ -97,11 +97,12 @@ def require_version(line: Line, version: int) -> None:
 
 
 @transaction.atomic
-def change_draft(line: Line, seen: Seen, editor: User, change: Callable[[Data], Data]) -> Merge | None:
-    """Makes a change to the draft that the editor saw, and merges it with what others have stored since.
+def change_draft(line: Line, seen: int | Seen, editor: User, change: Callable[[Data], Data]) -> Merge | None:
+    """Makes a change to the version that the editor saw. Given that draft too, it merges in what others stored since.
 
     Raises `Conflict`, `Undecided` or `Refused`. A change that changes nothing makes no new version.
     """
+    seen = Seen(version=seen) if isinstance(seen, int) else seen
     if seen.base is None:
         require_version(line, seen.version)
     else:
