@@ -24,12 +24,12 @@ class Cause(StrEnum):
 
 
 _WORDS = {
-    Cause.WORKER: "A free worker",
-    Cause.ANSWER: "An answer from {}",
-    Cause.TURN: "Its turn at {}, which already holds its share of the workers",
-    Cause.LOCK: "Another program to release its lock at {}",
-    Cause.RETRY: "The next attempt at {}",
-    Cause.PERSON: "Someone to retry or discard it, as every attempt at {} failed",
+    Cause.WORKER: "a free worker",
+    Cause.ANSWER: "an answer from {}",
+    Cause.TURN: "its turn at {}, which already holds its share of the workers",
+    Cause.LOCK: "another program to release its lock at {}",
+    Cause.RETRY: "the next attempt at {}",
+    Cause.PERSON: "someone to retry or discard it, as every attempt at {} failed",
 }
 
 
@@ -39,6 +39,7 @@ class Waiting:
     run: Run
     cause: Cause
     words: str
+    """What follows "waits for"."""
     since: datetime
     delivery: Delivery | None = None
     behind: int = 0
@@ -74,7 +75,7 @@ def _seconds(each: Waiting) -> int:
 def _runs() -> list[Waiting]:
     running = dict(Run.objects.filter(status=Run.Status.RUNNING).values_list("line", "pk"))
     return [
-        Waiting("run", run, Cause.RUN, f"Run {running[run.line_id]} of the same line to end", run.queued_at)
+        Waiting("run", run, Cause.RUN, f"run {running[run.line_id]} of the same line to end", run.queued_at)
         if run.line_id in running
         else Waiting("run", run, Cause.WORKER, _WORDS[Cause.WORKER], run.queued_at)
         for run in Run.objects.filter(status=Run.Status.QUEUED).select_related("line")

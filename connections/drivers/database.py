@@ -138,10 +138,11 @@ class Session:
             return LockedError(advice, said)
         if getattr(error, "connection_invalidated", False):
             return AccessError(LOST, said)
-        if advice := advice_for(said, _OF_A_STATEMENT):
-            return AccessError(advice, said)
+        if known := advice_for(said, _OF_A_STATEMENT):
+            return AccessError(known, said)
         if len(original.args) == 2 and isinstance(original.args[0], int):
             code, words = original.args
+            words = words.decode(errors="replace") if isinstance(words, bytes) else words
             return StatementError(f"The database said: {quoted(words, self._settings.password)}.", f"error {code}")
         return StatementError(f"The database said: {said}.")
 

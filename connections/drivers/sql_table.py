@@ -21,6 +21,7 @@ _Item = TypeVar("_Item")
 
 _CHUNK_ROWS = 1_000
 _KEYS_AT_ONCE = 200
+_EMPTY: Sequence[object] = (None, "", [], [""], [None])
 # PostgreSQL gives a parameter one type, so a key that is both stored and compared is sent twice.
 _VALUE, _KEY = "collectorweb_value_{}", "collectorweb_key_{}"
 
@@ -49,7 +50,7 @@ class TableChange:
             row = []
             for column, at, convert in plan:
                 try:
-                    row.append(None if cells[at] in (None, "", []) else convert(cells[at]))
+                    row.append(None if cells[at] in _EMPTY else convert(cells[at]))
                 except ValueError as error:
                     raise AccessError(f'The column "{column}" {error}. Correct the line, or the column.') from None
             yield row
@@ -64,8 +65,8 @@ class TableChange:
             for chunk in _chunks(rows, _CHUNK_ROWS):
                 self._apply_each(chunk)
             return
-        for chunk in _chunks(([*row, at] for at, row in enumerate(rows)), _CHUNK_ROWS):
-            self._execute(_insert(staged), [_parameters(row, ()) for row in chunk])
+        for numbered in _chunks(([*row, at] for at, row in enumerate(rows)), _CHUNK_ROWS):
+            self._execute(_insert(staged), [_parameters(row, ()) for row in numbered])
         for statement in merging(self.table, staged, self.operation, self.keys, self._updated()):
             self._execute(statement)
 

@@ -1,6 +1,7 @@
 """A file target that gets no records, and the file of an earlier run."""
 
 import pytest
+from django.core.management import call_command
 
 from tests.connections.support import chain, run, source, stored
 
@@ -24,6 +25,11 @@ def test_a_file_that_is_left_is_named_on_the_run(night, tmp_path, signed_in):
     assert (tmp_path / "new.csv").read_text() == "id\n1\n"
     assert "Share: new.csv is still the file of 20" in signed_in("reviewer").get(done.get_absolute_url()).text
     assert night("nothing", "never.csv").notes == []
+
+
+def test_the_command_says_so_too(night, capsys):
+    call_command("run_line", "line", "--no-limits")
+    assert "Note: Share: new.csv is still the file of" in capsys.readouterr().out
 
 
 def test_it_is_removed_after_the_commit_if_that_is_chosen(night, tmp_path):

@@ -65,7 +65,7 @@ class MySql(Dialect):
             import pymysql
 
             engine = self.connection.engine
-            arguments = engine.dialect.create_connect_args(engine.url)[1] | {"connect_timeout": 1, "read_timeout": 1}
+            arguments = {**engine.dialect.create_connect_args(engine.url)[1], "connect_timeout": 1, "read_timeout": 1}
             with suppress(pymysql.Error), pymysql.connect(**arguments) as other, other.cursor() as cursor:
                 cursor.execute(f"KILL QUERY {self.driver.thread_id():d}")
             if channel := self.driver._sock:
@@ -108,7 +108,9 @@ class MySql(Dialect):
         # Given text, MySQL would round 1.5 to fit, and find the row 7 by "7x".
         if isinstance(kind, sa.Integer | mysql.BIT | mysql.YEAR):
             return sql_values.as_whole_number
-        if isinstance(kind, sa.Numeric | sa.Float):
+        if isinstance(kind, sa.Float):
+            return lambda cell: float(sql_values.as_number(cell))
+        if isinstance(kind, sa.Numeric):
             return sql_values.as_number
         if isinstance(kind, sa.Date | sa.DateTime):
             return lambda cell: _as_date(cell, kind)

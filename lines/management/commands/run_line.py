@@ -90,6 +90,8 @@ class Command(HomeCommand):
             self.stdout.write(f"  {path}: " + ", ".join(f"{count:,} {kind}" for kind, count in counts.items()))
         for name, count in run.events.items():
             self.stdout.write(f"  {counted(count, 'event')}: {name}")
+        for note in run.notes:
+            self.stdout.write(f"  Note: {note}")
         for hold in run.holds:
             self.stdout.write(f"  Brake of {hold['path']}: {hold['reason']}")
         if run.status == Run.Status.HELD:

@@ -76,9 +76,9 @@ def test_one_database_holds_only_its_share_of_the_workers(postgres, lite, client
         assert other.status == "delivered"
 
         page = admin.get("/status/").text
-        assert "An answer from the connection &quot;D&quot;" in page
+        assert "Waits for an answer from the connection &quot;D&quot;" in page
         assert "with 1 more output of the line" in page
-        assert "Its turn at the connection &quot;E&quot;" in page
+        assert "Waits for its turn at the connection &quot;E&quot;" in page
         assert "Other deliveries to the same system go first" in admin.get(second.run.get_absolute_url()).text
         assert set(causes(client)) == {("delivery", "answer"), ("delivery", "turn")}
         for stranger, headers in ((client, {}), (signed_in("editor"), {}), (client, {"Authorization": "Bearer x"})):
