@@ -27,6 +27,8 @@ class Kind(Enum):
     HOOK = "script function without dataset"
     SCRIPT = "script"
     QUERY = "SQL"
+    VIEW_QUERY = "SQL on views"
+    """It reads other tables than `dataset`, so its component checks it."""
     COMPONENT = "component"
     LINE = "line"
     CONNECTION = "connection"
@@ -52,6 +54,7 @@ FunctionName = Annotated[str, Kind.FUNCTION]
 HookName = Annotated[str, Kind.HOOK]
 Script = Annotated[str, StringConstraints(max_length=MAX_SCRIPT_CHARACTERS), Kind.SCRIPT]
 Query = Annotated[str, StringConstraints(max_length=MAX_SCRIPT_CHARACTERS), Kind.QUERY]
+ViewQuery = Annotated[str, Kind.VIEW_QUERY]
 ComponentId = Annotated[str, Kind.COMPONENT]
 LineId = Annotated[str, Kind.LINE]
 ConnectionId = Annotated[str, Kind.CONNECTION]

@@ -27,10 +27,10 @@ DATE_PRESETS = [
     ("yyyy-MM-dd'T'HH:mm:ss", "2024-03-31T22:00:00"),
 ]
 REFERENCES = {Kind.COMPONENT, Kind.LINE, Kind.CONNECTION, Kind.DESTINATION}
-_ROWS = {Kind.LONG_TEXT: 4, Kind.EXPRESSION: 1, Kind.SCRIPT: 12, Kind.QUERY: 6}
+_ROWS = {Kind.LONG_TEXT: 4, Kind.EXPRESSION: 1, Kind.SCRIPT: 12, Kind.QUERY: 6, Kind.VIEW_QUERY: 6}
 _CODE = {
     *(Kind.MACRO, Kind.LINE_MACRO, Kind.EXPRESSION, Kind.REGEX, Kind.DATE_FORMAT),
-    *(Kind.FUNCTION, Kind.HOOK, Kind.SCRIPT, Kind.QUERY),
+    *(Kind.FUNCTION, Kind.HOOK, Kind.SCRIPT, Kind.QUERY, Kind.VIEW_QUERY),
 }
 
 

@@ -38,12 +38,11 @@ class _Sheet(xlsxwriter.worksheet.Worksheet):  # type: ignore[misc]
 
 
 class ExcelWriter:
-    """Writes one sheet in constant memory. The same content gives the same bytes."""
+    """Writes in constant memory. The same content gives the same bytes."""
 
     def __init__(self, file: BinaryIO, headings: Sequence[str]) -> None:
         if len(headings) > MAX_SHEET_COLUMNS:
             raise FormatError(f"An Excel sheet holds at most {MAX_SHEET_COLUMNS:,} columns. {_ADVICE}")
-        self._headings = headings
         self._folder = TemporaryDirectory(prefix="collectorweb-")
         self._book = xlsxwriter.Workbook(
             file, {"constant_memory": True, "tmpdir": self._folder.name, "use_zip64": True}
@@ -51,7 +50,12 @@ class ExcelWriter:
         self._book.set_properties({"created": datetime(2000, 1, 1, tzinfo=UTC)})
         self._date = self._book.add_format({"num_format": "yyyy-mm-dd"})
         self._date_and_time = self._book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
-        self._sheet = self._book.add_worksheet(worksheet_class=_Sheet)
+        self.start_sheet(headings)
+
+    def start_sheet(self, headings: Sequence[str], name: str | None = None) -> None:
+        """What is written from now on goes to a new sheet."""
+        self._headings = headings
+        self._sheet = self._book.add_worksheet(name, worksheet_class=_Sheet)
         self._sheet.freeze_panes(1, 0)
         self._sheet.set_column(0, max(len(headings) - 1, 0), _WIDTH_OF_A_DATE)
         self._row = 0
@@ -78,7 +82,8 @@ class ExcelWriter:
             self.abort()
 
     def abort(self) -> None:
-        self._sheet.row_data_fh.close()
+        for sheet in self._book.worksheets():
+            sheet.row_data_fh.close()
         self._folder.cleanup()
 
     def _write_cell(self, column: int, cell: Cell) -> None:

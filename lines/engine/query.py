@@ -11,8 +11,8 @@ import pyarrow as pa
 
 from lines.engine import columns
 from lines.engine.batch import TRAVELLING, Batch, concat
-from lines.engine.conversion import Notation, convert
-from lines.engine.query_syntax import PLUS, Select
+from lines.engine.conversion import Converted, Notation, convert
+from lines.engine.query_syntax import PLUS, PLUS_MACRO, Select
 from lines.engine.schema import Attribute, Schema, Type
 from lines.engine.spool import Spool
 from lines.engine.sql import MEMORY_LIMIT, SQL_TYPES, Database, identifier
@@ -87,7 +87,7 @@ class Query:
 
     def _create_table(self) -> None:
         definitions = ", ".join(f"{identifier(item.name)} {_sql_type(item)}" for item in self._source)
-        self._database.execute(f"CREATE OR REPLACE MACRO {PLUS}(a VARCHAR, b VARCHAR) AS a || b, (a, b) AS a + b")
+        self._database.execute(PLUS_MACRO)
         self._database.execute(f"CREATE TABLE dataset ({definitions})")
 
     def _prepare(self) -> None:
@@ -103,11 +103,7 @@ class Query:
             raise self._step.error("Two of its columns have one name. Give each its own with AS.", "query")
         traced = None if "rowid" in map(str.lower, self._source.names) else self._select.traced_sql()
         self._traced = traced is not None and self._binds(traced)
-        # Numbers come as text, so that one which a double cannot hold is noticed.
-        casts = [
-            f"#{index + 1}::{_sql_type(replace(item, type=Type.STRING) if item.type is Type.NUMBER else item)}"
-            for index, item in enumerate(self.schema)
-        ]
+        casts = casts_to(self.schema)
         casts += [f"#{len(casts) + 1}"] if self._traced else []
         self._statement = f"SELECT {', '.join(casts)} FROM ({traced if self._traced else sql})"
 
@@ -133,15 +129,8 @@ class Query:
         return {f"p{at}": record[item.name][0].as_py() if record else None for at, item in enumerate(self._parameters)}
 
     def _attribute(self, name: str, sql_type: str) -> Attribute:
-        listed = sql_type.endswith("[]") and not sql_type.endswith("[][]")
-        base = (sql_type.removesuffix("[]") if listed else sql_type).lower()
-        kind = Type.BOOLEAN if base == "boolean" else Type.STRING
-        if not base.startswith(("struct", "map", "union", "enum", "interval")) and not base.endswith("]"):
-            kind = Type.DATE if base.startswith(_DATES) else Type.NUMBER if any(n in base for n in _NUMBERS) else kind
-        known = self._source[name]
-        if name in self._source and (known.type, known.multivalued) == (kind, listed):
-            return known
-        return Attribute(name, kind, listed)
+        found, known = attribute_of_column(name, sql_type), self._source[name]
+        return known if name in self._source and known.arrow_type == found.arrow_type else found
 
     def _records(self, rows: pa.RecordBatch, reached: columns.Mask) -> Batch:
         if self._traced:
@@ -152,36 +141,61 @@ class Query:
             batch = Batch.blank(len(rows)).damage(np.full(len(rows), self._hidden.damaged.any()))
         errors = {}
         for attribute, column in zip(self.schema, rows.columns, strict=False):
-            arriving = replace(attribute, type=Type.STRING) if attribute.type is Type.NUMBER else attribute
-            converted = convert(_without_null_text(column.cast(arriving.arrow_type)), attribute, self._notation)
+            try:
+                converted = converted_column(column, attribute, Notation(self._step.line.zone))
+            except ValueError as error:
+                raise self._step.error(str(error), "query") from None
             batch, errors[attribute.name] = batch.put(attribute.name, converted.column), converted.errors
-            if attribute.type is Type.DATE:
-                self._check_years(attribute, converted.column)
         for name, found in errors.items():
             batch = self._step.raise_conversion_errors(batch, name, found)
         return batch
-
-    @property
-    def _notation(self) -> Notation:
-        return Notation(self._step.line.zone)
-
-    def _check_years(self, attribute: Attribute, column: pa.Array) -> None:
-        instants = columns.numbers((column.flatten() if attribute.multivalued else column).cast(pa.int64()))
-        first, last = _YEARS_1_TO_9999
-        if ((instants < first - DAY) | (instants > last + DAY)).any():
-            raise self._step.error(f'It gives "{attribute.name}" a date outside the years 1 to 9999.', "query")
 
     @contextmanager
     def _errors_reworded(self) -> Iterator[None]:
         try:
             yield
         except (duckdb.Error, OSError) as error:
-            text = " ".join(str(error).partition("\nLINE ")[0].split()).replace(f"{PLUS}(", "+(")
-            if "Out of Memory" in text:
-                text = f"It needs more than the memory limit of {MEMORY_LIMIT}."
-            elif isinstance(error, duckdb.InterruptException) or "execution time" in text.lower():
-                text = f"It ran past the time limit of {TIME_LIMIT_SECONDS} s."
-            raise self._step.error(text, "query") from error
+            raise self._step.error(reworded(error, MEMORY_LIMIT, TIME_LIMIT_SECONDS), "query") from error
+
+
+def attribute_of_column(name: str, sql_type: str) -> Attribute:
+    """What has no type of ours, such as a struct, becomes text."""
+    listed = sql_type.endswith("[]") and not sql_type.endswith("[][]")
+    base = (sql_type.removesuffix("[]") if listed else sql_type).lower()
+    kind = Type.BOOLEAN if base == "boolean" else Type.STRING
+    if not base.startswith(("struct", "map", "union", "enum", "interval")) and not base.endswith("]"):
+        kind = Type.DATE if base.startswith(_DATES) else Type.NUMBER if any(n in base for n in _NUMBERS) else kind
+    return Attribute(name, kind, listed)
+
+
+def reworded(error: Exception, memory_limit: str, seconds: int) -> str:
+    """DuckDB's message, without the rewritten statement that its reader never wrote."""
+    text = " ".join(str(error).partition("\nLINE ")[0].split()).replace(f"{PLUS}(", "+(")
+    if "Out of Memory" in text:
+        return f"It needs more than the memory limit of {memory_limit}."
+    if isinstance(error, duckdb.InterruptException) or "execution time" in text.lower():
+        return f"It ran past the time limit of {seconds} s."
+    return text
+
+
+def casts_to(schema: Schema) -> list[str]:
+    """For each column of a result. Numbers come as text, so that one which a double cannot hold is noticed."""
+    return [f"#{index + 1}::{_sql_type(_as_it_arrives(item))}" for index, item in enumerate(schema)]
+
+
+def converted_column(column: pa.Array, attribute: Attribute, notation: Notation) -> Converted:
+    """One of `casts_to`. Raises `ValueError` for a date that no record can hold."""
+    converted = convert(_without_null_text(column.cast(_as_it_arrives(attribute).arrow_type)), attribute, notation)
+    if attribute.type is Type.DATE:
+        dates = converted.column.flatten() if attribute.multivalued else converted.column
+        instants, (first, last) = columns.numbers(dates.cast(pa.int64())), _YEARS_1_TO_9999
+        if ((instants < first - DAY) | (instants > last + DAY)).any():
+            raise ValueError(f'It gives "{attribute.name}" a date outside the years 1 to 9999.')
+    return converted
+
+
+def _as_it_arrives(attribute: Attribute) -> Attribute:
+    return replace(attribute, type=Type.STRING) if attribute.type is Type.NUMBER else attribute
 
 
 def _sql_type(attribute: Attribute) -> str:

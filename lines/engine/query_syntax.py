@@ -1,13 +1,14 @@
-"""Checks that a source's query is one SELECT on `dataset`, and rewrites what DuckDB would read otherwise."""
+"""Checks that a person's query is one SELECT on the allowed tables, and rewrites what DuckDB would read otherwise."""
 
 import logging
+from collections.abc import Collection
 from datetime import datetime
 
 import sqlglot
 from sqlglot import exp
 
 PLUS = "plus"
-_ONLY_DATASET = "A query can read only the table dataset."
+PLUS_MACRO = f"CREATE OR REPLACE MACRO {PLUS}(a VARCHAR, b VARCHAR) AS a || b, (a, b) AS a + b"
 _CHANGES = (exp.Insert, exp.Update, exp.Delete, exp.Merge, exp.Create, exp.Drop, exp.Copy, exp.Command, exp.Into)
 _OTHER_TABLES = (exp.Describe, exp.Show, exp.Summarize)
 _NOW = ("now", "get_current_timestamp", "transaction_timestamp")
@@ -19,8 +20,10 @@ logging.getLogger("sqlglot").setLevel(logging.ERROR)
 
 
 class Select:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, tables: Collection[str] = ("dataset",)) -> None:
         """Raises `ValueError` with what is wrong."""
+        self._tables = tables
+        self._only_these = f"A query can read only the table{'s' * (len(tables) > 1)} {', '.join(tables)}."
         try:
             statements = [statement for statement in sqlglot.parse(text, "duckdb") if statement]
         except sqlglot.errors.ParseError as error:
@@ -31,7 +34,7 @@ class Select:
         except (sqlglot.errors.SqlglotError, RecursionError):
             raise ValueError("It is not valid SQL: look for a quote or a bracket that is never closed.") from None
         if len(statements) != 1 or not isinstance(statements[0], exp.Query) or statements[0].find(*_CHANGES):
-            raise ValueError(f"It must be one SELECT. {_ONLY_DATASET}")
+            raise ValueError(f"It must be one SELECT. {self._only_these}")
         self._tree: exp.Query = statements[0]
         self._check_tables()
 
@@ -41,6 +44,11 @@ class Select:
         own |= {name.lower() for node in self._tree.find_all(exp.TableAlias) for name in [node.name, *_names(node)]}
         found = (node for node in self._tree.find_all(exp.Column) if node.table.lower() != "param")
         return list({n.name.lower(): n.name for n in found if n.name.lower() not in own and not n.is_star}.values())
+
+    def table_names(self) -> list[str]:
+        """Those of the allowed tables that it names."""
+        named = {node.name.lower() for node in self._tree.find_all(exp.Table)}
+        return [name for name in self._tables if name in named]
 
     def parameter_names(self) -> list[str]:
         return list(dict.fromkeys(node.name for node in self._parameters()))
@@ -84,7 +92,7 @@ class Select:
         return [node for node in self._tree.find_all(exp.Column) if node.table.lower() == "param"]
 
     def _check_tables(self) -> None:
-        allowed = {"dataset", *(node.alias.lower() for node in self._tree.find_all(exp.CTE))}
+        allowed = {*self._tables, *(node.alias.lower() for node in self._tree.find_all(exp.CTE))}
         for node in self._tree.walk():
             if isinstance(node, exp.Table):
                 refused = not isinstance(node.this, exp.Identifier) or bool(node.db) or node.name.lower() not in allowed
@@ -96,7 +104,7 @@ class Select:
                 settings = isinstance(node, exp.Anonymous) and node.name.lower() == "current_setting"
                 refused = settings or isinstance(node, _OTHER_TABLES)
             if refused:
-                raise ValueError(f"It reads {node.sql('duckdb')[:100]}. {_ONLY_DATASET}")
+                raise ValueError(f"It reads {node.sql('duckdb')[:100]}. {self._only_these}")
 
 
 def _fixed_time(function: exp.Func, now: datetime) -> exp.Expr | None:

@@ -44,14 +44,14 @@ function replace(control) {
     // Before the mode, which would start a worker that the page's policy forbids.
     useWorker: false,
     value: control.value,
-    mode: kind === "query" ? "ace/mode/sql" : "ace/mode/javascript",
+    mode: kind.endsWith("query") ? "ace/mode/sql" : "ace/mode/javascript",
     enableKeyboardAccessibility: true,
     textInputAriaLabel: control.labels[0].textContent.trim(),
     showPrintMargin: false,
     newLineMode: "unix",
     tabSize: 2,
     fontSize: 13,
-    minLines: kind === "query" ? 5 : 11,
+    minLines: kind.endsWith("query") ? 5 : 11,
     maxLines: 200,
   });
   editor.on("change", () => {
@@ -61,12 +61,13 @@ function replace(control) {
   // Ace's own hidden field is no setting.
   for (const type of ["input", "change"]) holder.addEventListener(type, (event) => event.stopPropagation());
   new ResizeObserver(() => editor.resize()).observe(holder);
+  if (kind === "view_query") return; // The draft knows nothing of its tables.
   editor.setOptions({ enableBasicAutocompletion: [completer(kind)] });
   suggestWhileTyping(editor);
 }
 
 byId("properties").addEventListener("settings:added", ({ target }) => {
-  target.querySelectorAll("textarea:is([data-kind=script], [data-kind=query])").forEach(replace);
+  target.querySelectorAll("textarea:is([data-kind=script], [data-kind$=query])").forEach(replace);
 });
 // The names may come after the typing.
 on("problems", () => suggestAgain?.());
