@@ -6,7 +6,6 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management.base import CommandError
-from django.core.wsgi import get_wsgi_application
 from waitress.server import create_server
 
 from collectorweb.management.base import HomeCommand
@@ -25,9 +24,11 @@ class Command(HomeCommand):
         parser.add_argument("--no-workers", action="store_true", help="leave the runs to qcluster processes")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        from collectorweb.wsgi import application
+
         host, port = options["host"], options["port"]
         try:
-            server: Any = create_server(get_wsgi_application(), host=host, port=port, threads=8, **_proxy())
+            server: Any = create_server(application, host=host, port=port, threads=8, **_proxy())
         except (OSError, ValueError) as error:
             raise CommandError(f"Cannot listen on {host}, port {port}: {error}. Choose another --port.") from None
         self._create_first_admin()
