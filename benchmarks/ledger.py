@@ -1,8 +1,9 @@
 """Times the ledger's loads at two sizes, and each page's first view in a new process. Every result is checked."""
 
+import re
 import statistics
 from argparse import ArgumentParser
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlencode
@@ -12,7 +13,15 @@ from benchmarks.nightly import show
 from benchmarks.processes import measure, product
 
 MOST_SECONDS = 2
+MOST_SECONDS_TO_ASK = 5
+"""For a comparison of two whole days, and for a query, which starts a process."""
 LINES = ("people", "directory", "rights")
+_A_DAY_PASSES = """
+from datetime import timedelta
+from django.db.models import F
+from lines.models import Commit
+Commit.objects.update(at=F("at") - timedelta(days=1))
+"""
 
 
 def load(folder: Path, firm: Firm, nights: int) -> None:
@@ -29,6 +38,8 @@ def load(folder: Path, firm: Firm, nights: int) -> None:
                 raise SystemExit(f"{line} is wrong: {result.printed}")
             if night < 2:
                 show(f"{line}, {firm.accounts:,} accounts, night {night + 1}", [result])
+        if night < nights - 1:
+            product(folder, "shell", "-c", _A_DAY_PASSES)
 
 
 def pages(firm: Firm) -> dict[str, tuple[str, dict[str, object], str]]:
@@ -48,6 +59,7 @@ def pages(firm: Firm) -> dict[str, tuple[str, dict[str, object], str]]:
         "permissions and groups": ("who-has/", {}, f"of {2 * firm.groups:,}<"),
         "who has a permission": (holders, root, everybody),
         "who has it, on a date": (holders, root | {"date": date.today()}, everybody),
+        "who has it, yesterday": (holders, root | {"date": date.today() - timedelta(days=1)}, everybody),
         "who has it, searched": (holders, root | {"q": last}, '"ledger-count">1<'),
         "who has a group": ("records/group/holders/", group, everybody),
         "a group's members": ("records/group/members/", group, "Team 0<"),
@@ -58,20 +70,28 @@ def pages(firm: Firm) -> dict[str, tuple[str, dict[str, object], str]]:
         "accounts with no identity": ("checks/no-identity/", {}, "None found."),
         "references": ("checks/references/", {}, "None found."),
         "log": ("log/", {}, f">{firm.memberships:,}<"),
+        "search": ("search/", {"q": f"{last}@"}, f">E{firm.accounts - 1}<"),
+        "what changed": ("changes/", {}, "Lost<"),
+        "what changed, for a person": ("changes/", {"concept": "identity"} | person, "Lost<"),
+        "query page": ("query/", {}, "account_silo"),
+        "query on accounts": ("query/", {"sql": "SELECT count(*) || '!' FROM accounts"}, f">{firm.accounts}!<"),
+        "query on access": ("query/", {"sql": "FROM access WHERE id = 'p0'"}, f">{firm.accounts:,} rows<"),
     }
 
 
-def visit(folder: Path, firm: Firm, rounds: int) -> list[str]:
+def visit(folder: Path, firm: Firm, rounds: int, only: str) -> list[str]:
     """Gives the pages that were too slow."""
-    print(f"\n{'page':32} {'first view':>10} {'processor':>10} {'again':>10}")
+    print(f"\n{'page':32} {'first view':>10} {'processor':>10} {'again':>10} {'processor':>10}")
     slow = []
     for name, (path, query, expected) in pages(firm).items():
+        if not re.search(only, name):
+            continue
         arguments = "-m", "benchmarks.ledger_visit", f"/ledger/{path}?{urlencode(query)}", expected
         taken = [measure(folder, *arguments) for _ in range(rounds)]
-        times = [statistics.median(one.summary[part] for one in taken) for part in ("first", "processor", "again")]
+        times = [statistics.median(one.summary[part] for one in taken) for part in range(4)]
         megabytes = max(one.megabytes for one in taken)
         print(f"{name:32}", *(f"{seconds:8.2f} s" for seconds in times), f"{megabytes:8.0f} MB", flush=True)
-        slow += [name] * (times[0] >= MOST_SECONDS)
+        slow += [name] * (times[0] >= (MOST_SECONDS_TO_ASK if path in ("changes/", "query/") else MOST_SECONDS))
     return slow
 
 
@@ -80,13 +100,18 @@ def main() -> None:
     parser.add_argument("--accounts", type=int, default=200_000, help="each has ten memberships; 4,000 or more")
     parser.add_argument("--nights", type=int, default=3, help="2 or more")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--folder", type=Path, help="keep the firm here, and use it again if it is there")
+    parser.add_argument("--pages", default="", help="only those whose names match this regular expression")
     options = parser.parse_args()
-    with TemporaryDirectory() as folder:
-        load(Path(folder), Firm(options.accounts // 10), 2)
-    with TemporaryDirectory() as folder:
-        load(Path(folder), firm := Firm(options.accounts), options.nights)
-        if slow := visit(Path(folder), firm, options.rounds):
-            raise SystemExit(f"Slower than {MOST_SECONDS} seconds: {'; '.join(slow)}")
+    firm = Firm(options.accounts)
+    with TemporaryDirectory() as small, TemporaryDirectory() as large:
+        folder = (options.folder or Path(large)).resolve()
+        if not (folder / "home").exists():
+            folder.mkdir(exist_ok=True)
+            load(Path(small), Firm(options.accounts // 10), 2)
+            load(folder, firm, options.nights)
+        if slow := visit(folder, firm, options.rounds, options.pages):
+            raise SystemExit(f"Too slow: {'; '.join(slow)}")
 
 
 if __name__ == "__main__":

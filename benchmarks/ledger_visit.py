@@ -1,16 +1,15 @@
-"""Asks a new process for one page twice. Prints the seconds that each view took, and the processor's for the first."""
+"""Asks a new process for one page twice. Prints the seconds that each view took, and the processor's."""
 
 import json
 import os
 import sys
 import time
-
-import django
+from importlib import import_module
 
 
 def main(address: str, expected: str) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "collectorweb.settings"
-    django.setup()
+    import_module("collectorweb.wsgi")  # As the web server starts.
     from django.contrib.auth.models import User
     from django.test import Client
 
@@ -28,7 +27,7 @@ def main(address: str, expected: str) -> None:
         taken.append((time.perf_counter() - start, time.process_time() - used))
         if response.status_code != 200 or expected not in text:
             raise SystemExit(f'{address} answered {response.status_code}, without "{expected}".')
-    print(json.dumps({"first": taken[0][0], "processor": taken[0][1], "again": taken[1][0]}))
+    print(json.dumps(taken[0] + taken[1]))
 
 
 if __name__ == "__main__":

@@ -1,1 +1,1 @@
-"""The ledger. `concepts`, `keys` and `loading` serve the components, and so need no Django."""
+"""The ledger: who had which access on any day. docs/architecture.md says how it is put together."""

@@ -1,123 +1,153 @@
-"""Standing checks: what an auditor looks for every time."""
+"""Standing checks: what an auditor looks for every time. Each is one SELECT on the documented views."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
-import numpy as np
+import pyarrow as pa
 
+from collectorweb.declarations.wording import listed as in_words
 from ledger.concepts import SILO, Concept
-from ledger.listing import Listing
-from ledger.queries import listed
+from ledger.days import snapshot_of
+from ledger.derived.loads import schema_of
+from ledger.derived.recipes import tables_read_by
+from ledger.listing import Listing, Row, in_order
+from ledger.queries.describing import accounts_with_owners, plain_rows, records_of, references_to
+from ledger.queries.records import containing, listed
 from ledger.reading import Ledger
-from ledger.references import AMBIGUOUS, EMPTY, Row, as_rows
-from lines.engine.columns import Rows
-from lines.reports.rows import in_order
+from ledger.trust import never_loaded
+from lines.engine.errors import LineError
 
-_ROW_BITS = 40
+
+class NotChecked(LineError):
+    """A check lacks its inputs, so finding nothing would prove nothing."""
+
+    code = "not_checked"
 
 
 @dataclass(frozen=True)
 class Check:
     title: str
     summary: str
-    find: Callable[[Ledger, str], Listing]
-    """Takes the text to search for."""
-    count: Callable[[Ledger], int]
+    sql: str
+    listing: Callable[[Ledger, str, str], Listing]
+    """Takes the SQL, and the text to search for."""
+    needs: tuple[tuple[Concept, str], ...] = ()
+    """Fields that some load must have, besides the loads that the SQL reads."""
+
+    def why_not_checked(self, ledger: Ledger) -> str:
+        """Empty if it can be checked."""
+        if missing := never_loaded(ledger, tables_read_by(self.sql)):
+            return " ".join(missing)
+        lacking = [
+            f"{concept.plural} with their {name}"
+            for concept, name in self.needs
+            if not any(name in schema_of(concept, snapshot_of(move)) for move in ledger.loads_of(concept))
+        ]
+        return f"The ledger has no load of {in_words(lacking)}." if lacking else ""
+
+    def count(self, ledger: Ledger) -> int | None:
+        """None if it is not checked."""
+        if self.why_not_checked(ledger):
+            return None
+        return int(ledger.select(f"SELECT count(*) FROM ({self.sql})")[0][0].as_py())
+
+    def find(self, ledger: Ledger, search: str = "") -> Listing:
+        if reason := self.why_not_checked(ledger):
+            raise NotChecked(f"Not checked. {reason}")
+        return self.listing(ledger, self.sql, search)
 
 
-def _without_identity(ledger: Ledger) -> Rows:
-    return ledger.accounts[ledger.owners[ledger.accounts] < 0]
+def _accounts(ledger: Ledger, sql: str, search: str) -> Listing:
+    return listed(ledger, Concept.ACCOUNT, f"(silo, id) IN (SELECT silo, id FROM ({sql}))", search)
 
 
-def _orphans(ledger: Ledger, search: str = "") -> Listing:
-    return listed(ledger, Concept.ACCOUNT, _without_identity(ledger), search)
+def _accounts_of_leavers(ledger: Ledger, sql: str, search: str) -> Listing:
+    wanted = containing(ledger, Concept.ACCOUNT, search)
+    found = ledger.select(
+        f"""
+        SELECT node, label_order, identity_ref FROM account_rows SEMI JOIN ({sql}) USING (silo, id)
+        WHERE {wanted} OR identity_ref IN (SELECT ref FROM former_owners WHERE contains(lower(label), lower($text)))
+        """,
+        text=search.strip(),
+    )
 
+    def describe(chosen: pa.Table) -> list[Row]:
+        nodes = chosen["node"].to_pylist()
+        owned, accounts = accounts_with_owners(ledger, nodes), records_of(ledger, Concept.ACCOUNT, nodes)
+        owners = ledger.select(
+            """
+            SELECT page.node, owner.node AS present, former."end", former.end_zone, former.gone_at
+            FROM page
+            JOIN account_references AS owner ON owner.ref = page.identity_ref
+            LEFT JOIN former_owners ON former_owners.ref = page.identity_ref
+            LEFT JOIN former_identities AS former ON former.node = former_owners.node
+            """,
+            page=chosen,
+        )
+        people = records_of(ledger, Concept.IDENTITY, owners["present"].drop_null().to_pylist())
+        of_owner = {row["node"]: row | people.get(row["present"], {}) for row in plain_rows(owners)}
+        rows = (of_owner[node] | {"last_login": accounts[node]["last_login"]} | owned[node] for node in nodes)
+        return [{name: row.get(name) for name in names} for row in rows]
 
-def _of_leavers(ledger: Ledger) -> Rows:
-    disabled = ledger.records(Concept.ACCOUNT).flags("disabled", True)[ledger.telling(Concept.ACCOUNT, "disabled")]
-    found = np.isin(ledger.owners, np.flatnonzero(ledger.have_left)) & ~disabled
-    return ledger.accounts[found[ledger.accounts]]
-
-
-def _leavers(ledger: Ledger, search: str = "") -> Listing:
-    rows = _of_leavers(ledger)
-    if search.strip():
-        rows = ledger.accounts_containing(search, rows)
-
-    def fetch(chosen: Rows) -> list[Row]:
-        people = ledger.owners[chosen]
-        cells: dict[str, list[Any]] = {
-            "account": ledger.references(Concept.ACCOUNT, chosen),
-            **{name: ledger.told(Concept.ACCOUNT, name, chosen) for name in (SILO, "last_login", "identity")},
-            **{name: ledger.values(Concept.IDENTITY, name, people) for name in ("end", "active", "manager")},
-        }
-        return as_rows(cells)
-
-    names = ["account", SILO, "last_login", "identity", "end", "active", "manager"]
+    names = ["account", SILO, "last_login", "identity", "end", "active", "manager", "gone_at"]
     return Listing(
-        names,
-        in_order(rows, ledger.records(Concept.ACCOUNT).labels.take(rows)),
-        fetch,
-        ["account", "identity", "manager"],
+        names, len(found), in_order(ledger, found, "label_order", describe), ["account", "identity", "manager"]
     )
 
 
-_REFERRING = [(concept, name) for concept in Concept for name, field in concept.fields.items() if field.refers_to]
+def _references(ledger: Ledger, sql: str, search: str) -> Listing:
+    """It reads the view behind `unmatched_references`, which has the records' nodes too."""
+    referring = [concept for concept in Concept if concept.references]
+    matching = " UNION ALL ".join(
+        f"SELECT node FROM {concept}_rows WHERE {containing(ledger, concept, search)}" for concept in referring
+    )
+    found = ledger.select(
+        f"FROM unmatched WHERE node IN ({matching})" if search.strip() else "FROM unmatched", text=search
+    )
 
+    def describe(chosen: pa.Table) -> list[Row]:
+        rows = chosen.to_pylist()
+        named = references_to(ledger, (row["node"] for row in rows if not Concept(row["concept"]).is_link))
+        for concept in referring:
+            own = [row for row in rows if row["concept"] == concept]
+            links = records_of(ledger, concept, [row["node"] for row in own]) if own and concept.is_link else {}
+            for row in own:
+                other_end = next(name for name in concept.key if name != row["field"])
+                row["record"] = links[row["node"]][other_end] if links else named[row["node"]]
+        return [{name: row[name] for name in names} for row in rows]
 
-def _dangling(ledger: Ledger, search: str = "") -> Listing:
-    """A finding is numbered by its field's place in `_REFERRING`, and by its record's row."""
-    findings = []
-    for index, (concept, name) in enumerate(_REFERRING):
-        rows = np.flatnonzero(ledger.resolved(concept, name) < EMPTY)
-        if len(rows) and search.strip():
-            rows = rows[ledger.containing(concept, search)[rows]]
-        findings.append(rows + (index << _ROW_BITS))
-
-    def fetch(chosen: Rows) -> list[Row]:
-        indexes, rows = np.divmod(chosen, 1 << _ROW_BITS)
-        return [
-            row for index in np.unique(indexes) for row in _findings(ledger, *_REFERRING[index], rows[indexes == index])
-        ]
-
-    return Listing(["concept", SILO, "record", "field", "key", "problem"], np.concatenate(findings), fetch, ["record"])
-
-
-def _findings(ledger: Ledger, concept: Concept, name: str, rows: Rows) -> list[Row]:
-    records, wanted = ledger.records(concept), " or ".join(concept.fields[name].refers_to)
-    others = [part for part in concept.key if part != name]
-    cells: dict[str, list[Any]] = {
-        "concept": [concept.value] * len(rows),
-        SILO: records.values(SILO, rows),
-        "record": ledger.values(concept, others[0], rows) if concept.is_link else ledger.references(concept, rows),
-        "field": [name] * len(rows),
-        "key": records.values(name, rows),
-        "problem": [
-            f"More than one {wanted} has this key" if node == AMBIGUOUS else f"No {wanted} has this key"
-            for node in ledger.resolved(concept, name)[rows]
-        ],
-    }
-    return as_rows(cells)
+    names = ["concept", SILO, "record", "field", "key", "problem"]
+    return Listing(names, len(found), in_order(ledger, found, "node, field_order", describe), ["record"])
 
 
 CHECKS = {
     "leavers": Check(
         "Enabled accounts of people who have left",
-        "The identity's end has passed, or it is inactive and no future starter. The account is not marked disabled.",
-        _leavers,
-        lambda ledger: len(_of_leavers(ledger)),
+        "The identity's end has passed, it is inactive and no future starter, or the ledger no longer has it. "
+        "The account is not marked disabled.",
+        """
+        SELECT accounts.silo, accounts.id
+        FROM accounts
+        JOIN leavers ON leavers.silo = accounts.identity_silo AND leavers.id = accounts.identity
+        WHERE accounts.disabled IS NOT TRUE
+        """,
+        _accounts_of_leavers,
+        needs=((Concept.ACCOUNT, "identity"),),
     ),
     "no-identity": Check(
         "Accounts with no identity",
         "The account names no identity, or one that the ledger lacks.",
-        _orphans,
-        lambda ledger: len(_without_identity(ledger)),
+        """
+        SELECT silo, id
+        FROM accounts
+        ANTI JOIN identities ON identities.silo = accounts.identity_silo AND identities.id = accounts.identity
+        """,
+        _accounts,
     ),
     "references": Check(
         "References to things that the ledger lacks",
         "A key leads to no record, or to several. Access is not followed through it.",
-        _dangling,
-        lambda ledger: len(_dangling(ledger)),
+        "SELECT * FROM unmatched_references",
+        _references,
     ),
 }

@@ -6,6 +6,9 @@ from enum import StrEnum
 SILO = "silo"
 """The attribute that stands before a concept's fields in a load."""
 
+NODES_OF_A_CONCEPT = 200_000_000
+"""In SQL every record of a day has a number, its node. Each concept has a range of its own."""
+
 
 class Concept(StrEnum):
     IDENTITY = "identity"
@@ -39,6 +42,18 @@ class Concept(StrEnum):
         """Its records tie two others together, and nothing refers to them."""
         return len(self.key) > 1
 
+    @property
+    def references(self) -> list["Field"]:
+        return [field for field in _FIELDS[self] if field.refers_to]
+
+    @property
+    def first_node(self) -> int:
+        return list(Concept).index(self) * NODES_OF_A_CONCEPT
+
+    @classmethod
+    def of_node(cls, node: int) -> "Concept":
+        return list(cls)[node // NODES_OF_A_CONCEPT]
+
 
 @dataclass(frozen=True)
 class Field:
@@ -50,10 +65,17 @@ class Field:
     names: bool = False
     """It is part of the name by which pages call the record."""
 
+    @property
+    def silo_attribute(self) -> str:
+        """For a reference: the attribute under which a load keeps the silo that its target named."""
+        return f"silo of {self.name}"
+
 
 _ID = Field("id", key=True)
 _NAME = Field("name", names=True)
 HOLDERS = (Concept.ACCOUNT, Concept.GROUP)
+HELD = (Concept.GROUP, Concept.PERMISSION)
+LINKS = (Concept.MEMBERSHIP, Concept.RIGHT)
 
 _FIELDS = {
     Concept.IDENTITY: (

@@ -21,22 +21,31 @@ _KEPT_APART = 500_000
 
 
 @lru_cache(4096)
-def normal_key(key: str) -> str:
+def _as_dn(key: str) -> str | None:
     try:
-        return normal_dn(key) if "=" in key else key
+        return normal_dn(key) if "=" in key else None
     except ValueError:
-        return key
+        return None
+
+
+def normal_key(key: str) -> str:
+    return _as_dn(key) or key
 
 
 def normal_keys(keys: pa.Array) -> pa.Array:
+    return pc.coalesce(normal_dns(keys), keys)
+
+
+def normal_dns(keys: pa.Array) -> pa.Array:
+    """Null for each key that is no distinguished name."""
     rows = np.flatnonzero(columns.mask_of(pc.match_substring(keys, "=")))
     written = keys if len(rows) == len(keys) else keys.take(rows)
     unusual = np.flatnonzero(~columns.mask_of(pc.match_substring_regex(written, _PLAIN_DN)))
-    parsed = pa.array([normal_key(key) for key in written.take(unusual).to_pylist()], pa.string())
+    parsed = pa.array([_as_dn(key) for key in written.take(unusual).to_pylist()], pa.string())
     lowered = pc.utf8_lower(written)
     for old, new in _REWRITTEN.items():
         lowered = pc.replace_substring(lowered, old, new)
-    return columns.scatter(keys, rows, columns.scatter(lowered, unusual, parsed))
+    return columns.scatter(pa.nulls(len(keys), pa.string()), rows, columns.scatter(lowered, unusual, parsed))
 
 
 class Spellings:

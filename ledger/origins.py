@@ -1,18 +1,17 @@
 """Which run brought a membership or right into the ledger, and who answered for it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import cache
 from typing import TypedDict
 
-import numpy as np
+import pyarrow.compute as pc
 from django.db.models import QuerySet
 
 from ledger.additions import NOT_ADDED, Compared, fingerprints, last_added
-from ledger.concepts import SILO
-from ledger.graph import LEADS_TO, Link
+from ledger.concepts import LINKS, SILO, Concept
+from ledger.listing import Row
 from ledger.reading import Ledger
-from ledger.references import Row
 from lines.models import ChangeSet, Commit, Move, Run
 from lines.models.review import Decision
 
@@ -73,21 +72,34 @@ class Origins:
         self._lineage = cache(_lineage)
         self._origins: dict[int, Origin] = {}
 
-    def of(self, links: Iterable[Link]) -> dict[Link, Origin | None]:
+    def of(self, links: Iterable[int]) -> dict[int, Origin | None]:
         """None for a link that came with an imported base, or with a run that is no longer kept."""
-        makers, wanted = dict[Link, int](), set(links)
-        for concept in LEADS_TO:
-            records, loads = self._ledger.records(concept), self._ledger.loads_of(concept)
-            rows = np.array([link.row for link in wanted if link.concept is concept], np.int64)
-            for part in np.unique(records.parts[rows]).tolist():
-                own = rows[records.parts[rows] == part]
-                lineage, first = self._lineage(loads[part])
-                keys = [records.coded[name].values_at(own) for name in (SILO, *concept.key)]
-                for row, maker in zip(own.tolist(), last_added(lineage, fingerprints(keys)).tolist(), strict=True):
-                    makers[Link(concept, row)] = first if maker == NOT_ADDED else maker
+        makers, wanted = dict[int, int](), set(links)
+        for concept in LINKS:
+            if own := [link for link in wanted if Concept.of_node(link) is concept]:
+                makers |= self._makers(concept, own)
         new = with_reviews(ChangeSet.objects.all()).in_bulk(set(makers.values()) - self._origins.keys() - {NOT_ADDED})
         self._origins |= {pk: origin_of(change_set) for pk, change_set in new.items()}
         return {link: self._origins.get(maker) for link, maker in makers.items()}
+
+    def completing(self, paths: list[list[int]]) -> list[Origin | None]:
+        """For each path, the origin of the link that came last."""
+        found = self.of(link for path in paths for link in path)
+        known = ([origin for link in path if (origin := found[link])] for path in paths)
+        return [max(candidates, key=lambda origin: origin["at"], default=None) for candidates in known]
+
+    def _makers(self, concept: Concept, links: list[int]) -> Iterator[tuple[int, int]]:
+        """Each link with the change set that added it."""
+        stated = self._ledger.rows(concept, links)
+        for name in concept.key:
+            written = self._ledger.pick(f"{concept}_references", stated[f"{name}_ref"].to_pylist())["written"]
+            stated = stated.append_column(name, written)
+        for load in stated["load"].unique().to_pylist():
+            own = stated.filter(pc.equal(stated["load"], load))
+            lineage, first = self._lineage(self._ledger.loads_of(concept)[load])
+            keys = fingerprints([own[name].combine_chunks() for name in (SILO, *concept.key)])
+            for link, maker in zip(own["node"].to_pylist(), last_added(lineage, keys).tolist(), strict=True):
+                yield link, first if maker == NOT_ADDED else maker
 
 
 def _lineage(load: Move) -> tuple[list[Compared], int]:

@@ -1,123 +1,85 @@
-"""The ledger as the log of commits says it was at some moment."""
+"""A day of the ledger that answers SQL."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
-from datetime import date, datetime, time, timedelta
+from collections.abc import Iterable
+from datetime import datetime
 from functools import cached_property
-from typing import Self
+from typing import Any
 
-import numpy as np
-import pyarrow.compute as pc
-from django.db.models import Max, Q, QuerySet
-from django.utils import timezone
+import pyarrow as pa
+from django.db.models import Q
 
-from ledger.concepts import LOAD_PATHS, Concept
-from ledger.records import Records
-from ledger.references import Contents
-from ledger.stored import load_records, zone_named
-from lines.engine import columns
-from lines.engine.columns import Mask
-from lines.engine.tables import UnreadableTable
-from lines.engine.zones import Zone
-from lines.models import Commit, Move, Snapshot
+from ledger.concepts import Concept
+from ledger.days import Day, NoLongerKept
+from ledger.derived.recipes import Recipes, concepts_behind, tables_read_by
+from ledger.derived.store import table_of
+from ledger.derived.tables import TABLES
+from ledger.engine import Engine, Relations
+from ledger.sql_views import INNER_VIEWS, VIEWS, select_of
 
-Place = tuple[str, str, str]
-"""Names a load: its line, path and scopes."""
+__all__ = ["Ledger", "NoLongerKept"]
 
-_READERS = 2
-"""With more, the largest load would not get a core to itself, and everything waits for that one."""
-_ZONES_APART = timedelta(days=3)
-"""More than lies between the start of a day in one zone and its end in another."""
+_FEW = 500
+"""Arrow's `take` first copies a whole column into one piece, which pays only for more rows than this."""
 
 
-class NoLongerKept(UnreadableTable):
-    """A load is older than the period for which evidence is kept."""
-
-
-class Ledger(Contents):
-    """Its methods raise `UnreadableTable` if a load that they need is missing or damaged."""
+class Ledger(Day):
+    """For one thread. Its methods raise `UnreadableTable` if a load that they need is missing or damaged."""
 
     def __init__(self, moment: datetime, committed: Q) -> None:
-        super().__init__(self._gather)
-        self.moment = moment
-        self.log: QuerySet[Move] = Move.objects.filter(committed, path__in=LOAD_PATHS)
-        """Every move of a load up to the moment."""
-        self._zones: dict[str, Zone] = {}
-        self._reading: dict[int, Future[Records]] = {}
+        super().__init__(moment, committed)
+        self.recipes = Recipes(self)
+        self.used: set[Concept] = set()
+        """The concepts on whose loads the answers so far rest."""
+        self._installed: set[str] = set()
 
-    @classmethod
-    def at(cls, day: date | None = None) -> Self:
-        """At the end of a day in the server's zone, or now."""
-        if day is None:
-            return cls(timezone.now(), Q())
-        moment = _end_of(day)
-        return cls(moment, Q(commit__at__lte=moment))
+    def select(self, sql: str, **given: Any) -> pa.Table:
+        """Runs the product's own SQL on the views and the derived tables. `Engine.select` says what is `given`."""
+        needed = self.relations(tables_read_by(sql), without=self._installed)
+        needed.install(self._engine)
+        self._installed |= {*needed.tables, *needed.views}
+        return self._engine.select(sql, **given)
 
-    @classmethod
-    def after(cls, commit: Commit) -> Self:
-        return cls(commit.at, Q(commit__at__lt=commit.at) | Q(commit__at=commit.at, commit__lte=commit.pk))
+    def table(self, name: str) -> pa.Table:
+        """A derived table. It takes no DuckDB, once it has been made."""
+        self.used |= concepts_behind(name)
+        return table_of(self.recipes[name])
+
+    def pick(self, name: str, numbers: Iterable[int], first: int = 0) -> pa.Table:
+        """Some rows of a derived table whose numbers count up from after `first`, without a search for them."""
+        table, places = self.table(name), [number - first - 1 for number in numbers]
+        if len(places) > _FEW:
+            return table.take(places)
+        return pa.concat_tables([table.slice(0, 0), *(table.slice(place, 1) for place in places)]).combine_chunks()
+
+    def rows(self, concept: Concept, nodes: Iterable[int]) -> pa.Table:
+        return self.pick(f"{concept}_rows", nodes, concept.first_node)
+
+    def is_encrypted(self, names: Iterable[str]) -> bool:
+        """Whether any of these derived tables rests on an encrypted load."""
+        return any(source.sealed_key for name in names if name in TABLES for source in self.recipes[name].sources)
+
+    def relations(self, names: Iterable[str], without: Iterable[str] = ()) -> Relations:
+        """The views and derived tables among `names`, with all that they read."""
+        found, seen = Relations(), set(without)
+
+        def add(name: str) -> None:
+            if name in seen:
+                return
+            seen.add(name)
+            if name in TABLES:
+                found.tables[name] = self.table(name)
+            elif name in VIEWS or name in INNER_VIEWS:
+                source = INNER_VIEWS.get(name) or VIEWS[name].source(self)
+                if isinstance(source, pa.Table):
+                    found.tables[f"rows_of_{name}"], source = source, f"FROM rows_of_{name}"
+                for other in tables_read_by(source):
+                    add(other)
+                found.views[name] = select_of(VIEWS[name], self, source) if name in VIEWS else source
+
+        for name in names:
+            add(name)
+        return found
 
     @cached_property
-    def loads(self) -> list[Move]:
-        """The last move of each load that is there."""
-        last = self.log.values("commit__line", "path", "scopes_text").annotate(last=Max("pk")).values("last")
-        moves = Move.objects.filter(pk__in=last, snapshot__isnull=False).select_related("snapshot", "commit__line")
-        return sorted(moves, key=place_of)
-
-    def loads_of(self, concept: Concept) -> list[Move]:
-        """In the order of the concept's `Records.parts`."""
-        return [move for move in self.loads if move.path == concept.path]
-
-    def zone_of(self, move: Move) -> Zone:
-        """The zone in which the load's dates are shown."""
-        if (line := move.commit.line_id) not in self._zones:
-            published = move.commit.line.published
-            self._zones[line] = zone_named(published.document.get("time_zone", "UTC") if published else "UTC")
-        return self._zones[line]
-
-    def read_ahead(self) -> None:
-        """Starts to read all loads at once, for a question that needs most. A fault is raised where one is used."""
-        threads = ThreadPoolExecutor(_READERS)
-        for move in sorted(self.loads, key=lambda move: -move.snapshot.records if move.snapshot else 0):
-            self._reading[move.pk] = threads.submit(_read, move, self.zone_of(move))
-        threads.shutdown(wait=False)
-
-    def load(self, move: Move) -> Records:
-        return self._reading[move.pk].result() if move.pk in self._reading else _read(move, self.zone_of(move))
-
-    @cached_property
-    def have_left(self) -> Mask:
-        """For each identity. An end without a time of day is the last day at work."""
-        people = self.records(Concept.IDENTITY)
-        ends = people.column("end")
-        ended = columns.mask_of(pc.less_equal(ends, self.moment))
-        near = [pc.greater(ends, self.moment - _ZONES_APART), pc.less(ends, self.moment + _ZONES_APART)]
-        rows = np.flatnonzero(columns.mask_of(pc.and_(*near)))
-        for row, end in zip(rows.tolist(), people.values("end", rows), strict=True):
-            if end.time() == time.min:
-                ended[row] = _end_of(end.date()) <= self.moment
-        expected = columns.mask_of(pc.greater(people.column("start"), self.moment))
-        return ended | (people.flags("active", False) & ~expected)
-
-    def _gather(self, concept: Concept) -> Records:
-        moves = self.loads_of(concept)
-        return Records.concat(concept, [self.load(move) for move in moves], [self.zone_of(move) for move in moves])
-
-
-def _read(move: Move, zone: Zone) -> Records:
-    return load_records(LOAD_PATHS[move.path], snapshot_of(move), zone)
-
-
-def _end_of(day: date) -> datetime:
-    return timezone.make_aware(datetime.combine(day, time.max))
-
-
-def snapshot_of(move: Move) -> Snapshot:
-    assert move.snapshot
-    if move.snapshot.removed_at:
-        loaded = f'the {LOAD_PATHS[move.path].plural} that "{move.commit.line_id}" had loaded'
-        raise NoLongerKept(f"This is too long ago: {loaded} by then are no longer kept. Choose a later date.")
-    return move.snapshot
-
-
-def place_of(move: Move) -> Place:
-    return move.commit.line_id, *move.place
+    def _engine(self) -> Engine:
+        return Engine()

@@ -1,9 +1,16 @@
+from typing import Any
+
+from django.dispatch import receiver
+
 from collectorweb import registry
 from collectorweb.registry import MenuItem
 from ledger.concepts import LOAD_PATHS
 from lines.components import REGISTRY
+from lines.models import Commit
+from lines.runs.signals import bases_moved
 
 REGISTRY.register("ledger_source", "ledger.components.source.LedgerSource")
+REGISTRY.register("ledger_query", "ledger.components.query.LedgerQuery")
 REGISTRY.register("ledger_target", "ledger.components.target.LedgerTarget")
 
 registry.menu_items.append(MenuItem("Ledger", "ledger"))
@@ -11,3 +18,13 @@ registry.demo_parts.append("ledger.demo.load")
 registry.load_paths |= set(LOAD_PATHS)
 registry.run_services["ledger"] = "ledger.service.LedgerOfRun"
 registry.run_preparations.append("ledger.loading.withdraw_dropped_loads")
+registry.retention_duties.append("ledger.upkeep.remove_old")
+registry.folders_left_out_of_backups.add("derived")
+
+
+@receiver(bases_moved)
+def _prepare_for_reading(commit: Commit, **signal: Any) -> None:
+    if commit.moves.filter(path__in=LOAD_PATHS).exists():
+        from ledger.upkeep import prepare_today  # DuckDB takes long to import.
+
+        prepare_today()

@@ -1,20 +1,40 @@
 """The ledger as a run's components read it."""
 
-from ledger.concepts import LOAD_PATHS
+from datetime import date, datetime
+
+from django.db.models import Max, Q
+from django.utils import timezone
+
+from ledger.concepts import Concept
+from ledger.reading import Ledger
+from ledger.trust import doubts
 from lines.engine.tables import TableFile
-from lines.models import BaseSnapshot
+from lines.models import Move
 
 
 class LedgerOfRun:
     """The ledger of one moment, however long the run takes."""
 
     def __init__(self) -> None:
-        current = BaseSnapshot.objects.filter(path__in=LOAD_PATHS).select_related("snapshot")
-        self._bases = sorted(current, key=lambda base: (base.line_id, base.scope))
-        self._loads: dict[str, list[TableFile]] = {}
+        self._committed = Q(pk__lte=Move.objects.aggregate(last=Max("pk"))["last"] or 0)
+        self._now = Ledger(timezone.now(), self._committed)
+        self._moves = self._now.loads
+        self._loads: dict[Concept, list[TableFile]] = {}
 
-    def loads(self, path: str) -> list[TableFile]:
-        """Every line's committed load with this path, checked to be whole."""
-        if path not in self._loads:
-            self._loads[path] = [base.snapshot.verified_table() for base in self._bases if base.path == path]
-        return self._loads[path]
+    def loads(self, concept: Concept) -> list[TableFile]:
+        """Every line's committed load of a concept, checked to be whole."""
+        if concept not in self._loads:
+            snapshots = (move.snapshot for move in self._moves if move.path == concept.path)
+            self._loads[concept] = [snapshot.verified_table() for snapshot in snapshots if snapshot]
+        return self._loads[concept]
+
+    def warnings(self, concept: Concept) -> list[str]:
+        return [doubt.message for doubt in doubts(self._now, [concept])]
+
+    def ledger(self, day: date | None, now: datetime) -> Ledger:
+        """At the end of a day, or else with the newest loads and the run's own idea of now."""
+        if day:
+            return Ledger.at(day, self._committed)
+        ledger = Ledger(now, self._committed)
+        ledger.loads = self._moves
+        return ledger

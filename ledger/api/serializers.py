@@ -1,11 +1,15 @@
 """The ledger's rows as the API gives them."""
 
+from functools import cache
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from ledger.concepts import Concept
+from ledger.queries.changes import CHANGES
+
+WARNINGS = "Why the answer may be out of date or short, such as a stale, held or failed load."
 
 
 class ReferenceSerializer(serializers.Serializer[Any]):
@@ -85,6 +89,14 @@ class _Page(serializers.Serializer[Any]):
     count = serializers.IntegerField()
     next = serializers.URLField(allow_null=True)
     previous = serializers.URLField(allow_null=True)
+    warnings = serializers.ListField(child=serializers.CharField(), help_text=WARNINGS)
+
+
+@cache
+def page_of(row: type[serializers.Serializer[Any]]) -> type[_Page]:
+    return type(
+        f"Paginated{row.__name__.removesuffix('Serializer')}ListSerializer", (_Page,), {"results": row(many=True)}
+    )
 
 
 class HoldersSerializer(_Page):
@@ -103,4 +115,23 @@ class CheckSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     title = serializers.CharField()
     summary = serializers.CharField()
-    count = serializers.IntegerField()
+    count = serializers.IntegerField(allow_null=True, help_text="Null if it is not checked.")
+    not_checked = serializers.CharField(allow_null=True, help_text="Which of its inputs has never been loaded.")
+
+
+class MatchSerializer(serializers.Serializer[Any]):
+    record = ReferenceSerializer(source="name", help_text="An identity that the ledger no longer has is not `found`.")
+    belongs_to = ReferenceSerializer(allow_null=True, help_text="Its identity, organisation or application.")
+
+
+class AccessChangeSerializer(serializers.Serializer[Any]):
+    change = serializers.ChoiceField(CHANGES)
+    account = ReferenceSerializer()
+    identity = ReferenceSerializer(allow_null=True)
+    held = ReferenceSerializer(allow_null=True, help_text="The group or permission that was gained or lost.")
+    through = ReferenceSerializer(allow_null=True, help_text="A group of the account's own, unless it was direct.")
+
+
+class AccessChangesSerializer(_Page):
+    results = AccessChangeSerializer(many=True)
+    counts = serializers.DictField(child=serializers.IntegerField(), help_text="For each kind of change.")

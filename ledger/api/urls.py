@@ -1,6 +1,6 @@
 from django.urls import path
 
-from ledger.api import views
+from ledger.api import asking, views
 
 urlpatterns = [
     path("ledger/silos/", views.Silos.as_view(), name="ledger_silos"),
@@ -11,4 +11,11 @@ urlpatterns = [
     path("ledger/history/", views.History.as_view(), name="ledger_history"),
     path("ledger/checks/", views.Checks.as_view(), name="ledger_checks"),
     path("ledger/findings/", views.Findings.as_view(), name="ledger_findings"),
+    path("ledger/search/", views.Search.as_view(), name="ledger_search"),
+    path("ledger/changes/", views.Changes.as_view(), name="ledger_changes"),
+    path("ledger/views/", asking.Views.as_view(), name="ledger_views"),
+    path("ledger/query/", asking.Query.as_view(), name="ledger_query"),
+    path("ledger/query/export/", asking.Export.as_view(), name="ledger_query_export"),
+    path("ledger/queries/", asking.SavedQueries.as_view(), name="ledger_queries"),
+    path("ledger/queries/<int:pk>/", asking.OneSavedQuery.as_view(), name="ledger_saved_query"),
 ]

@@ -45,9 +45,9 @@ class _LedgerInput(Input):
         self._step = step
         self._concept = source.concept
         self._silo = expand(step.line, source.silo, step.path, "silo")
-        self._loads = [
-            (table, Layout.of(table).schema) for table in step.run.host.service("ledger").loads(source.concept.path)
-        ]
+        service = step.run.host.service("ledger")
+        self._loads = [(table, Layout.of(table).schema) for table in service.loads(source.concept)]
+        self._warnings = service.warnings(source.concept)
         step.reads_encrypted = any(table.key for table, _ in self._loads)
         self.label = f"The ledger's list of {source.concept.plural}"
         self.schema = concept_schema(source.concept)
@@ -56,6 +56,8 @@ class _LedgerInput(Input):
 
     def pieces(self, most: int | None) -> Generator[Piece]:
         run, count = self._step.run, 0
+        for warning in self._warnings:
+            run.note(warning)
         order = [(name, False) for name in (SILO, *self._concept.key)]
         for batch in sort_records(self._stored(), self.schema, order, run.spill):
             positions = run.places.positions(f"ledger, {self._concept}", range(count + 1, count + len(batch) + 1))

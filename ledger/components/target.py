@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 import pyarrow as pa
 
-from collectorweb.declarations.fields import AttributeName
+from collectorweb.declarations.fields import AttributeName, LineMacro
 from collectorweb.declarations.wording import did_you_mean, listed
 from ledger.concepts import SILO, Concept
 from ledger.loading import Load, concept_schema
@@ -19,7 +19,8 @@ from lines.engine.conversion import Notation, convert
 from lines.engine.declaration import Preset
 from lines.engine.errors import Problem
 from lines.engine.events import CONVERSION_ERROR
-from lines.engine.schema import Schema
+from lines.engine.macros import expand
+from lines.engine.schema import Attribute, Schema
 from lines.engine.step import Step
 from lines.engine.values import as_text
 
@@ -40,10 +41,15 @@ class LedgerTarget(Brake, Target, title="Ledger target"):
     """For each of the concept's fields, the attribute that holds it. The key's fields are required."""
     extra: list[AttributeName] = []
     """Other attributes to keep and compare, under their own names."""
+    reference_silos: dict[str, LineMacro] = {}
+    """For a field that refers to another record, such as `holder`, the only silo in which that record is looked for."""
     encrypt: bool = False
     """Encrypt the load and every table of the run. Uploads, logs and deliveries are not covered."""
 
-    tabs: ClassVar = {"Concept": ["concept", "fields", "extra", "encrypt"], "Brake": list(Brake.model_fields)}
+    tabs: ClassVar = {
+        "Concept": ["concept", "fields", "extra", "reference_silos", "encrypt"],
+        "Brake": list(Brake.model_fields),
+    }
     icon: ClassVar = "journal-plus"
     palette_group: ClassVar = "Ledger"
 
@@ -81,10 +87,19 @@ class LedgerTarget(Brake, Target, title="Ledger target"):
         for name in self.concept.key:
             if not self.fields.get(name):
                 yield Problem(f'The key of {plural} needs "{name}". Name the attribute that holds it.', ("fields",))
+        yield from self._silo_problems()
         for index, name in enumerate(self.extra):
-            if name == SILO or name in known:
+            if name in (SILO, *known, *(field.silo_attribute for field in self.concept.references)):
                 yield Problem(f'The ledger has its own "{name}" for {plural}. Rename the attribute.', ("extra", index))
             yield from step.incoming.lacks(name, "extra", index)
+
+    def _silo_problems(self) -> Iterator[Problem]:
+        references = [field.name for field in self.concept.references]
+        for name in self.reference_silos:
+            if name not in references:
+                others = f"Those that do are {listed(references)}." if references else "None does."
+                message = f'{self.concept.plural.capitalize()} have no field "{name}" that refers to a record. {others}'
+                yield Problem(message, ("reference_silos", name))
 
     def start(self, step: Step) -> Processor:
         return _Loader(self, step)
@@ -103,7 +118,12 @@ class _Loader(Processor):
         ]
         fields = (item for item in concept_schema(target.concept) if item.name == SILO or target.fields.get(item.name))
         extra = (replace(step.incoming[name], heading="", inferred=False) for name in target.extra)
-        self._schema = Schema(tuple(fields)).put(*extra)
+        self._named_silos = {
+            field.silo_attribute: expand(step.line, macro, step.path, "reference_silos", field.name)
+            for field in target.concept.references
+            if (macro := target.reference_silos.get(field.name))
+        }
+        self._schema = Schema(tuple(fields)).put(*extra, *map(Attribute, self._named_silos))
 
     def write(self, batch: Batch) -> Iterable[Batch]:
         load = Load.of(self._step, self._target.concept)
@@ -129,6 +149,8 @@ class _Loader(Processor):
         step, fields = self._step, self._target.fields
         silos = batch.get_hidden(hidden.SILO).fill_null(step.line.config["siloName"])
         record = Batch({SILO: silos, **{name: batch[name] for name in self._target.extra}}, batch.hidden)
+        for name, silo in self._named_silos.items():
+            record = record.put(name, pa.repeat(silo, len(batch)))
         for item in self._schema:
             if item.name in fields and item.name not in self._key:
                 result = convert(batch[fields[item.name]], item, Notation(step.line.zone))

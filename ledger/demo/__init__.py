@@ -1,4 +1,4 @@
-"""Five nights of a made-up firm's ledger. A leaver's account stays enabled, and can still approve payments."""
+"""Five nights of a made-up firm's ledger. Two leavers' accounts stay enabled, and one can approve payments."""
 
 from datetime import timedelta
 
@@ -6,6 +6,7 @@ from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 
 from ledger.demo.firm import Firm
+from ledger.models import SavedQuery
 from lines.components.document import LineFile
 from lines.demo.nights import last_night, run_on
 from lines.models.review import SignOff
@@ -120,6 +121,13 @@ transitions:
   - {from: permissions, to: per-application}
   - {from: per-application, to: applications}
 """
+_QUERY = """\
+SELECT access.login, identities.name AS owner, identities.has_left, access.direct
+FROM access
+JOIN accounts ON accounts.silo = access.account_silo AND accounts.id = access.account
+LEFT JOIN identities ON identities.silo = accounts.identity_silo AND identities.id = accounts.identity
+WHERE access.name = 'Approve payments' AND accounts.disabled IS NOT TRUE
+ORDER BY access.login"""
 
 
 def load() -> None:
@@ -140,3 +148,7 @@ def load() -> None:
             if night < last:
                 comment = "A made-up sign-off, for the demo."
                 SignOff.objects.create(run=run, author=reviewer, comment=comment, at=night + timedelta(hours=7))
+    about = "Each enabled account that may approve a payment, with its owner."
+    SavedQuery.objects.get_or_create(
+        name="Who approves payments (demo)", defaults={"description": about, "sql": _QUERY}
+    )

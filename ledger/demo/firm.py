@@ -35,6 +35,7 @@ class Person:
     start: date
     end: date | None = None
     control: int = _ENABLED
+    in_hr: bool = True
 
     @property
     def login(self) -> str:
@@ -77,11 +78,13 @@ class Firm:
         self.people[17].control = _DISABLED
 
     def change_the_rota(self, day: date) -> None:
+        """A contractor's row also drops out of the HR export, with no end date."""
         self.teams["On call"][0] = self.people[14]
+        self.people[33].in_hr = False
 
     def hr_export(self) -> str:
         rows = ["id,given_name,surname,mail,start,end,manager,department_code,department"]
-        for person in self.people:
+        for person in (person for person in self.people if person.in_hr):
             manager = self._manager(person)
             cells = [person.id, person.given_name, person.surname, f"{person.login}@example.com", person.start]
             cells += [person.end or "", manager.id if manager else "", person.department]

@@ -49,6 +49,9 @@ def ledger_value(context: template.Context, value: Any) -> str:
             about = f"{value['concept'].capitalize()} {value['id']}, in {value['silo']}"
             link = '<a class="ledger-record" href="{}" title="{}"><i class="bi bi-{}" aria-hidden="true"></i>{}</a>'
             return format_html(link, record_url(context, value), about, _ICONS[value["concept"]], _short(value["name"]))
+        case {"found": False, "concept": "identity"}:
+            mark = '<a href="{}">{}</a> <span class="badge status border text-body-secondary">no longer loaded</span>'
+            return format_html(mark, record_url(context, value, "history"), _short(value["name"]))
         case {"found": False}:
             mark = '{} <span class="badge status bg-warning-subtle text-warning-emphasis">not found</span>'
             return format_html(mark, _short(value["id"]))
@@ -77,6 +80,11 @@ def ledger_cell(context: template.Context, row: Mapping[str, Any], name: str) ->
 @register.filter
 def heading(name: str) -> str:
     return name[:1].upper() + name[1:].replace("_", " ")
+
+
+@register.filter
+def change_in_words(change: str) -> str:
+    return f"Access {change}" if change in ("gained", "lost") else f"Accounts {change}"
 
 
 @register.filter

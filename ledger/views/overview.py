@@ -1,65 +1,62 @@
 """The pages about the ledger as a whole."""
 
-from django.db.models import Max
 from django.http import Http404, HttpResponseBase
 
-from ledger.concepts import SILO, Concept
+from ledger import queries
+from ledger.checks import CHECKS, NotChecked
+from ledger.concepts import Concept
+from ledger.listing import Listing
+from ledger.queries.overview import silo_names
+from ledger.queries.search import search as search_names
 from ledger.views.page import Page, concept_named, ledger_page
-from lines.models import Run
-from lines.reports.inbox import Reason, runs_for
 
 
 @ledger_page
 def silos(page: Page) -> HttpResponseBase:
-    from ledger import queries
-
     listing = queries.silos(page.ledger, page.search)
-    lines = {load.commit.line_id for load in page.ledger.loads}
-    waiting = (runs_for(Reason.HELD) | runs_for(Reason.FAILED)).filter(line__in=lines)
-    last = waiting.order_by().values("line", "scope").annotate(last=Max("pk")).values("last")
-    stuck = [] if page.day else Run.objects.filter(pk__in=last).select_related("line")
-    context = {"concepts": list(Concept), "stuck": stuck, "loaded": bool(lines), "moment": page.ledger.moment}
-    page.ledger.read_ahead()  # For the page that the reader opens next.
-    return page.show("silos", "silos", listing, section="silos", **context)
+    context = {"concepts": list(Concept), "loaded": bool(page.ledger.loads), "moment": page.ledger.moment}
+    return page.show("silos", "silos", "The silos and the lines that load them", listing, section="silos", **context)
 
 
 @ledger_page
 def browse(page: Page, name: str) -> HttpResponseBase:
-    from ledger import queries
-
     concept, asked = concept_named(name), page.request.GET
     silo, sort, descending = asked.get("silo", ""), asked.get("sort", ""), asked.get("order") == "desc"
-    if concept.is_link:
-        page.ledger.read_ahead()
     listing = queries.browse(page.ledger, concept, silo, page.search, sort, descending)
-    silos = sorted({*page.ledger.records(concept).coded[SILO].values.to_pylist(), silo} - {""})
+    silos = sorted({*silo_names(page.ledger, concept), silo} - {""})
+    question = f'The {concept.plural} of the silo "{silo}"' if silo else f"The {concept.plural} of all silos"
     context = {"concept": concept, "concepts": list(Concept), "silo": silo, "silos": silos, "sortable": True}
-    return page.show("browse", concept.plural, listing, section="records", **context)
+    return page.show("browse", concept.plural, question, listing, (), section="records", **context)
 
 
 @ledger_page
 def who_has(page: Page) -> HttpResponseBase:
-    from ledger import queries
-
     listing = queries.holdable(page.ledger, page.search)
-    return page.show("who_has", "permissions-and-groups", listing, section="who-has")
+    return page.show("who_has", "permissions-and-groups", "The permissions and groups", listing, section="who-has")
+
+
+@ledger_page
+def search(page: Page) -> HttpResponseBase:
+    return page.show("search", "search", "Records by any of their names", search_names(page.ledger, page.search))
 
 
 @ledger_page
 def checks(page: Page, name: str = "leavers") -> HttpResponseBase:
-    from ledger.checks import CHECKS
-
     if name not in CHECKS:
         raise Http404
-    page.ledger.read_ahead()
-    counted = [(slug, check, check.count(page.ledger)) for slug, check in CHECKS.items()]
-    listing = CHECKS[name].find(page.ledger, page.search)
+    check, checked = CHECKS[name], True
+    try:
+        listing = check.find(page.ledger, page.search)
+    except NotChecked as error:
+        listing, checked = Listing.of([], []), False
+        listing.warnings = [str(error)]
+    counted = [] if page.export else [(slug, item, item.count(page.ledger)) for slug, item in CHECKS.items()]
     concept = Concept.ACCOUNT if name == "no-identity" else None
-    return page.show("checks", name, listing, section="checks", checks=counted, check=CHECKS[name], concept=concept)
+    context = {"section": "checks", "checks": counted, "check": check, "checked": checked, "concept": concept}
+    return page.show("checks", name, f"{check.title}: {check.summary.rstrip('.')}", listing, (), **context)
 
 
 @ledger_page
 def log(page: Page) -> HttpResponseBase:
-    from ledger import queries
-
-    return page.show("log", "ledger-log", queries.log(page.ledger, page.search), section="log")
+    listing = queries.log(page.ledger, page.search)
+    return page.show("log", "ledger-log", "Every commit and rollback of a load", listing, section="log")

@@ -30,6 +30,7 @@ _KINDS = {
     Kind.FUNCTION: "The name of a function in [the line's script](scripts.md#the-lines-script).",
     Kind.REGEX: "In JavaScript's syntax. It matches anywhere in a value unless it is anchored.",
     Kind.DATE_FORMAT: "In Java's letters, such as `dd/MM/yyyy HH:mm`. A value must fit it exactly.",
+    Kind.VIEW_QUERY: "One SELECT on [the ledger's views](ledger-sql.md).",
     Kind.SECRET: "[Encrypted, never shown again](connections.md#secrets), or `env:NAME` for an environment variable.",
 }
 _FAMILIES = {"source": "Sources", "filter": "Filters", "target": "Targets"}

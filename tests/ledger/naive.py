@@ -18,7 +18,9 @@ class World:
 
     def resolve(self, silo, key, *concepts):
         anywhere = [record for record in self.records(*concepts) if folded(record[2]) == folded(key)]
-        found = [record for record in anywhere if record[1] == silo] or anywhere
+        held_there = {concept for concept, own, _ in self.records(*concepts) if own == silo}
+        abroad = [record for record in anywhere if "=" in key or record[0] not in held_there]
+        found = [record for record in anywhere if record[1] == silo] or abroad
         return found[0] if len(found) == 1 else None
 
     def edges(self):
@@ -41,6 +43,15 @@ class World:
                 steps |= dict.fromkeys(last, depth)
             found[start] = {record: count for record, count in steps.items() if count}
         return found
+
+    def held(self):
+        """Each account with each thing that it holds, and whether it does so directly."""
+        return {
+            (start, thing): steps == 1
+            for start, things in self.access().items()
+            for thing, steps in things.items()
+            if start[0] == "account"
+        }
 
 
 def folded(key):

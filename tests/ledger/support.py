@@ -113,4 +113,25 @@ def text_of(response, status=200):
 
 def exported(client, address, **query):
     response = client.get(address, {**query, "export": "csv"})
-    return list(csv.DictReader(io.StringIO(response.getvalue().decode("utf-8-sig"), newline="")))
+    return [{name: cell for name, cell in row.items() if not name.startswith("# ")} for row in _read(response)]
+
+
+def evidence(response):
+    """What an exported CSV file says of itself."""
+    return dict(name[2:].split(": ", 1) for name in _read(response).fieldnames if name.startswith("# "))
+
+
+def _read(response):
+    return csv.DictReader(io.StringIO(response.getvalue().decode("utf-8-sig"), newline=""))
+
+
+def rows_of(sql, day=None):
+    return [tuple(row.values()) for row in ledger(day).select(sql).to_pylist()]
+
+
+def held(day=None):
+    """The view `access`, as `World.held` gives it."""
+    rows = rows_of("SELECT account_silo, account, kind, silo, id, direct FROM access", day)
+    found = {(("account", *row[:2]), row[2:5]): row[5] for row in rows}
+    assert len(found) == len(rows)
+    return found

@@ -11,7 +11,7 @@ def test_the_ledger_is_listed_searched_and_followed(api, world):
     assert (silo["silo"], silo["line"], silo["counts"]["account"]) == (MARK, "hr", 13)
     assert [row["id"] for row in ask("records", concept="account", search=key(13))["results"]] == [key(13)]
     assert len(ask("records", concept="membership", offset=10)["results"]) == 3
-    assert ask("records", concept="account", as_of="2020-01-01")["count"] == 0
+    assert ask("records", concept="account", as_of="2020-01-01")["code"] == "nothing_known"
     assert "The fields are" in ask("records", concept="account", sort="colour")["detail"]
 
     newcomer = {"silo": MARK, "id": key(13)}

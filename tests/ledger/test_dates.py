@@ -5,9 +5,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from ledger import queries, versions
+from ledger import queries
 from ledger.concepts import Concept
-from ledger.history import history
+from ledger.days import NothingKnown
+from ledger.history import history, versions
 from ledger.reading import Ledger, NoLongerKept
 from lines.models import Line
 from lines.reports.review import review_of, sign_off
@@ -23,13 +24,19 @@ def test_a_day_has_what_was_committed_by_its_end():
     load("account", "id 1", at=march(2, 23, 59))
     load("account", "id 1 2", at=march(3, 0))
     load("account", "id 1 2 3", at=march(3, 12))
-    assert [len(stored("account", "id", day=day)) for day in (1, 2, 3, 31, None)] == [0, 1, 3, 3, 3]
+    assert [len(stored("account", "id", day=day)) for day in (2, 3, 31, None)] == [1, 3, 3, 3]
+    with pytest.raises(
+        NothingKnown, match="Nothing is known of 2024-03-01: the first load was committed on 2024-03-02"
+    ):
+        ledger(1)
 
 
 def test_a_day_ends_in_the_servers_zone(settings):
     settings.TIME_ZONE = "Asia/Tokyo"
     load("account", "id 1", at=march(2, 16))
-    assert (stored("account", "id", day=2), stored("account", "id", day=3)) == ([], ["1"])
+    assert stored("account", "id", day=3) == ["1"]
+    with pytest.raises(NothingKnown):
+        ledger(2)
 
 
 def test_a_held_run_counts_from_its_approval(reviewer):

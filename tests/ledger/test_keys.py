@@ -1,11 +1,8 @@
-from unittest.mock import patch
-
 import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ledger.keys import normal_key, normal_keys
-from ledger.records import Coded
 
 PIECES = [
     "cn=",
@@ -41,12 +38,3 @@ def test_a_column_of_keys_is_folded_like_each_key(texts):
 def test_every_letter_is_folded_alike():
     letters = map(chr, [*range(1, 0x600), *range(0x4DF0, 0xA010)])
     agree([f"CN={letter}a{letter}{letter}" for letter in letters])
-
-
-@given(st.lists(st.lists(st.sampled_from(["a", "a", "b", "c", "d", "", None]), max_size=6), max_size=8))
-def test_a_column_is_coded_alike_however_it_is_cut(pieces):
-    with patch("ledger.records._AT_ONCE", 2):
-        coded = Coded.of(pa.array(piece, pa.string()) for piece in pieces)
-    texts = [text or "" for piece in pieces for text in piece]
-    assert coded.values.take(coded.codes).to_pylist() == texts
-    assert len(coded.values) == len(set(texts))

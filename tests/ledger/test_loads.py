@@ -195,6 +195,7 @@ def test_an_encrypted_load_is_read_like_any_other(home, tmp_path):
     [
         ({"fields": {"login": "id"}}, 'The key of accounts needs "id"'),
         ({"fields": {"id": "id", "logn": "id"}}, 'Accounts have no field "logn". Did you mean "login"?'),
+        ({"reference_silos": {"login": "ad"}}, 'no field "login" that refers to a record. Those that do are identity'),
         ({"extra": ["login"]}, 'The ledger has its own "login"'),
     ],
 )

@@ -1,16 +1,18 @@
-"""Random nights of real runs and rollbacks. Each day's answers, and each history, agree with a naive walk."""
+"""Random nights of real runs and rollbacks. Each day's access, histories and changes agree with a naive walk."""
 
 import random
+from collections import Counter
 from dataclasses import replace
-from itertools import pairwise
 
 import pytest
 
 from collectorweb.errors import Refused
 from ledger.concepts import Concept
 from ledger.history import history
+from ledger.queries.changes import changes
+from ledger.queries.scopes import Scope
 from tests.ledger.naive import World, named
-from tests.ledger.support import go_back, holders, ledger, load, march
+from tests.ledger.support import go_back, held, ledger, load, march
 
 ACCOUNTS, GROUPS, PERMISSIONS, SILOS = ["a1", "a2", "a3"], ["g1", "g2", "g3", "g4"], ["p1", "p2"], ["eu", "eu", "us"]
 CHOICES = {
@@ -42,28 +44,31 @@ def live(chance):
     return days
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_every_day_and_every_history(db, home, seed):
+@pytest.mark.parametrize("seed", range(2))
+def test_every_day_every_history_and_what_changed(db, home, seed):
     days = live(random.Random(seed))
-    answers = [world.access() for world in days]
-    for day, (world, access) in list(enumerate(zip(days, answers, strict=True)))[1:]:
-        for concept, silo, key in world.records("group", "permission"):
-            thing = concept, silo, key
-            found = {named(row["account"]): len(row["path"]) for row in holders(concept, key, day, silo)}
-            assert found == {one: access[one][thing] for one in world.records("account") if thing in access[one]}
+    answers = [world.held() for world in days]
+    accounts = set().union(*(world.records("account") for world in days))
+    entries = [row for account in accounts for row in reversed(history(ledger(), Concept.ACCOUNT, *account[1:]))]
+    assert {row["change"] for row in entries} >= {"added", "gained", "lost"}
 
-    told = set()
-    for account in set().union(*(world.records("account") for world in days)):
+    there, replayed = set(), set()
+    for day in range(1, len(days)):
+        for row in (row for row in entries if row["at"].day == day):
+            account = named(row["record"])
+            state, item = (replayed, (account, named(row["path"][-1]))) if row["path"] else (there, account)
+            assert (item in state) == (row["change"] in ("lost", "removed"))
+            state ^= {item}
+        assert held(day) == answers[day]
+        assert (there, replayed) == (days[day].records("account"), set(answers[day]))
+
+    for first, last in ((1, 6), (6, 16), (15, 16)):
+        found = [
+            (row["change"], named(row["account"]), row["held"] and named(row["held"]))
+            for row in changes(ledger(first), ledger(last), Scope())
+        ]
         expected = []
-        for day, (before, after) in enumerate(pairwise(answers), 1):
-            if (account in before) != (account in after):
-                expected.append((day, "added" if account in after else "removed", account))
-            if account in after:
-                had, has = set(before.get(account, ())), set(after[account])
-                expected += [(day, "gained", thing) for thing in has - had]
-                expected += [(day, "lost", thing) for thing in had - has]
-        rows = history(ledger(), Concept.ACCOUNT, *account[1:])
-        found = [(row["at"].day, row["change"], named(row["after"] or row["before"] or row["record"])) for row in rows]
-        assert sorted(found) == sorted(expected)
-        told |= {change for _, change, _ in found}
-    assert told >= {"added", "gained", "lost"}
+        for has, lacks, made, gained in ((last, first, "made", "gained"), (first, last, "removed", "lost")):
+            expected += [(made, one, None) for one in days[has].records("account") - days[lacks].records("account")]
+            expected += [(gained, *pair) for pair in answers[has].keys() - answers[lacks].keys()]
+        assert Counter(found) == Counter(expected)

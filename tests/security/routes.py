@@ -37,6 +37,7 @@ def address(route, world):
         "connections": world.connection,
         "connectors": world.connection.connector,
         "schedules": world.schedule,
+        "queries": world.query,
     }
     parts = {
         "line_id": "hr",
@@ -54,6 +55,7 @@ def address(route, world):
     path = re.sub(r"<(\w+)>", lambda found: str(parts[found[1]]), path)
     queries = {
         "ledger/records/<name>/<tab>/": {"silo": MARK, "id": key(13)},
+        "ledger/search/": {"q": MARK},
         f"{LINE}edit/form/": {"subject": "line"},
         f"{CHANGES}history/": {"key": key(2)},
         "connections/<pk>/tables/rows/": {"table": "people"},

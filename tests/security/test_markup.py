@@ -15,6 +15,7 @@ ALIKE = 2
 SHOWING = """
 inbox lines line line_edit line_revision line_variables line_schedules schedule runs run run_deliveries run_events
 run_changes run_records run_record key_history run_decisions ledger ledger_records ledger_record ledger_who_has
+ledger_search ledger_query ledger_changes
 line_from_upload ledger_check connections connection connection_edit connection_rows destinations tokens user
 """.split()
 """The pages on which the markup must have been met, lest the walk pass by finding nothing."""

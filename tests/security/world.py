@@ -14,6 +14,7 @@ from collectorweb.models import Token
 from collectorweb.roles import Role, set_roles
 from connections.audit import audited
 from connections.models import Connection, Connector
+from ledger.models import SavedQuery
 from lines.components.document import LineFile
 from lines.models import Run
 from lines.models.stored import in_home
@@ -67,6 +68,8 @@ def build():
     )
     world.destination = Destination.objects.create(name="team", address=seal(SECRET.encode()), service="JSON")
     Notice.objects.create(destination=world.destination, subject=MARK, error=MARK, status="failed")
+    sql = "SELECT login AS {}, [login] FROM accounts".format('"' + MARK.replace('"', '""') + '"')
+    world.query = SavedQuery.objects.create(name=MARK, description=MARK, sql=sql, author=world.owner)
     world.token_text = Token.issue(world.owner, MARK)
     world.token = Token.find(world.token_text)
     world.staged = stage(world.owner, FILE, [(line.uploads / FILE).read_bytes()])

@@ -5,6 +5,7 @@ import os
 import schemathesis
 from django.core.management import call_command
 from django.core.wsgi import get_wsgi_application
+from django.utils import timezone
 from hypothesis import Phase, given, seed, settings
 from hypothesis import strategies as st
 from schemathesis import GenerationMode
@@ -16,6 +17,7 @@ from schemathesis.specs.openapi.checks import (
 )
 
 from collectorweb.keys import seal
+from ledger.models import SavedQuery
 from lines.models import Run
 from notifications.models import Destination
 from operations.models import Schedule
@@ -82,6 +84,14 @@ def working_requests(world):
         "list_access": account,
         "list_history": account,
         "list_findings": {"query": {"check": "references"}},
+        "search_ledger": {"query": {"search": key(13)}},
+        "list_access_changes": {"query": {"since": str(timezone.localdate())}},
+        "query_ledger": sent({"sql": "FROM accounts"}),
+        "export_ledger_query": sent({"sql": "FROM accounts"}),
+        "save_query": sent({"name": "All", "sql": "FROM accounts"}),
+        "get_saved_query": {"path_parameters": {"id": world.query.pk}},
+        "replace_saved_query": {"path_parameters": {"id": world.query.pk}} | sent({"name": "Mine", "sql": "SELECT 1"}),
+        "delete_saved_query": {"path_parameters": {"id": SavedQuery.objects.create(name="Spare").pk}},
         "get_connection": {"path_parameters": {"identifier": "Staff"}},
     }, line | run
 

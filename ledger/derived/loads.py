@@ -1,0 +1,174 @@
+"""A load, or the changes of one, in the one form that SQL takes, whichever fields its line filled.
+
+| Column | Holds |
+| `silo`, and each field | Null for an empty value |
+| `FIELD_key` | For the id and each reference: the key as it is matched |
+| `FIELD_is_dn`, `FIELD_silo` | For a reference: whether it is a DN, and the silo that its target named |
+| `FIELD_zone` | For a Date: the time zone of its line |
+| `text_HEX`, `typed_HEX` | An extra attribute as text, and as it was loaded if that is otherwise |
+
+Millions of memberships name far fewer accounts, so keys are held as dictionaries.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from threading import Condition
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from cachetools import LRUCache, cached
+
+from ledger.concepts import LOAD_PATHS, SILO, Concept, Field
+from ledger.days import Day, snapshot_of, zone_named
+from ledger.derived.store import Recipe, Source, digest_of, table_of
+from ledger.keys import normal_dns
+from lines.engine import columns
+from lines.engine.compare.layout import Layout
+from lines.engine.schema import ARROW_TYPES, Attribute, Schema, Type
+from lines.engine.tables import TableFile, UnreadableTable
+from lines.engine.values import as_text
+from lines.engine.zones import Zone
+from lines.models import Move, Snapshot
+
+FORM = 1
+"""Raise it when these columns change, so that files in the earlier form are no longer asked for."""
+_CHANGES_BYTES = 128 << 20
+_ROWS_OF_A_BATCH = 500_000
+"""DuckDB gives each batch to one thread, and reads the dictionaries anew for each."""
+
+
+def text_column(extra: str) -> str:
+    """SQL could not tell `Mail` from `mail`."""
+    return f"text_{extra.encode().hex()}"
+
+
+def typed_column(extra: str) -> str:
+    return f"typed_{extra.encode().hex()}"
+
+
+def extra_in(column: str) -> str | None:
+    """The extra attribute whose text a column holds."""
+    return bytes.fromhex(column.removeprefix("text_")).decode() if column.startswith("text_") else None
+
+
+def source_of(snapshot: Snapshot) -> Source:
+    return Source(snapshot.checksum, snapshot.file, snapshot.key)
+
+
+def load_recipe(day: Day, move: Move) -> Recipe:
+    concept, snapshot, zone = LOAD_PATHS[move.path], snapshot_of(move), day.zone_of(move)
+
+    def make() -> pa.Table:
+        table = snapshot.verified_table()
+        schema = _checked(concept, Layout.of(table))
+        return _in_form(concept, schema, lambda name: table.column(schema.slots[name]), snapshot.records, zone)
+
+    return Recipe(digest_of(FORM, concept, snapshot.checksum, zone.name), frozenset([source_of(snapshot)]), make)
+
+
+def united(concept: Concept, parts: Sequence[pa.Table]) -> pa.Table:
+    """With the place of each row's part as `load`. An extra attribute stays typed only if all parts agree on it."""
+    parts = parts or [_in_form(concept, Schema(), pa.nulls, 0, zone_named("UTC"))]
+    types: dict[str, set[pa.DataType | None]] = {}
+    for part in parts:
+        for extra in filter(None, map(extra_in, part.column_names)):
+            typed = typed_column(extra)
+            types.setdefault(typed, set()).add(part[typed].type if typed in part.column_names else None)
+    numbered = [
+        part.select([name for name in part.column_names if len(types.get(name, ())) < 2]).append_column(
+            "load", pa.repeat(pa.scalar(place, pa.int32()), len(part))
+        )
+        for place, part in enumerate(parts)
+    ]
+    whole = pa.concat_tables(numbered, promote_options="default")
+    return pa.Table.from_batches(whole.to_batches(_ROWS_OF_A_BATCH), whole.schema)
+
+
+def load_table(day: Day, move: Move) -> pa.Table:
+    return table_of(load_recipe(day, move))
+
+
+@cached(LRUCache(_CHANGES_BYTES, lambda table: (16 << 10) + table.get_total_buffer_size()), condition=Condition())
+def changed_records(concept: Concept, table: TableFile, kind: str) -> pa.Table:
+    """From a comparison's changes: the `new` records, or the `changed` or `deleted` ones as they were before."""
+    about = table.about()
+    schema = _checked(concept, Layout.from_data(about["now" if kind == "new" else "before"]))
+    slots = {name: slot if kind == "new" else slot.replace("c", "p") for name, slot in schema.slots.items()}
+    stored = pa.Table.from_batches(table.read(["kind", *slots.values()]))
+    stored = stored.filter(pc.equal(stored["kind"], kind))
+    zone = zone_named(about["zone"])
+    return _in_form(concept, schema, lambda name: stored[slots[name]].combine_chunks(), len(stored), zone)
+
+
+@cached(LRUCache(10_000), key=lambda concept, snapshot: (concept, snapshot.checksum), condition=Condition())
+def schema_of(concept: Concept, snapshot: Snapshot) -> Schema:
+    return _checked(concept, Layout.of(snapshot.table()))
+
+
+def extras_of(day: Day, concept: Concept) -> list[Attribute]:
+    """One on whose type the loads differ is text."""
+    found: dict[str, Attribute] = {}
+    for move in day.loads_of(concept):
+        for item in _extras(concept, schema_of(concept, snapshot_of(move))):
+            agreed = found.get(item.name, item).arrow_type == item.arrow_type
+            found[item.name] = item if agreed else Attribute(item.name)
+    return list(found.values())
+
+
+@cached(LRUCache(10_000), key=lambda concept, snapshot: snapshot.checksum, condition=Condition())
+def silo_counts(concept: Concept, snapshot: Snapshot) -> Mapping[str, int]:
+    counts = Counter[str]()
+    for rows in snapshot.table().read([schema_of(concept, snapshot).slots[SILO]]):
+        counts.update(count_values(rows[0]))
+    return counts
+
+
+def count_values(column: pa.Array | pa.ChunkedArray) -> Counter[str]:
+    return Counter({found["values"]: found["counts"] for found in column.value_counts().to_pylist()})
+
+
+def _checked(concept: Concept, layout: Layout) -> Schema:
+    """An imported line may bring any table under the name of a load."""
+    types = {SILO: "String", **{name: field.type for name, field in concept.fields.items()}}
+    types |= {field.silo_attribute: "String" for field in concept.references}
+    fitting = all(
+        item.type == types[item.name] and not item.multivalued for item in layout.schema if item.name in types
+    )
+    if layout.key != (SILO, *concept.key) or not fitting:
+        raise UnreadableTable(f"A line's base {concept.path} is no load of {concept.plural}. Clear that base.")
+    return layout.schema
+
+
+def _extras(concept: Concept, schema: Schema) -> list[Attribute]:
+    own = {SILO, *concept.fields, *(field.silo_attribute for field in concept.references)}
+    return [item for item in schema if item.name not in own]
+
+
+def _in_form(concept: Concept, schema: Schema, read: Callable[[str], pa.Array], count: int, zone: Zone) -> pa.Table:
+    def column(name: str, kind: str = "String") -> pa.Array:
+        return columns.blank_to_null(read(name)) if name in schema else pa.nulls(count, ARROW_TYPES[Type(kind)])
+
+    found = {SILO: column(SILO).fill_null("").dictionary_encode()}
+    for name, field in concept.fields.items():
+        found[name] = column(name, field.type)
+        if field.key or field.refers_to:
+            found |= _key_columns(field, found[name])
+        if field.refers_to:
+            found[f"{name}_silo"] = column(field.silo_attribute).dictionary_encode()
+        if field.type == Type.DATE:
+            found[f"{name}_zone"] = pc.if_else(found[name].is_valid(), zone.name, None).dictionary_encode()
+    for item in _extras(concept, schema):
+        values = read(item.name)
+        text = as_text(values, zone)
+        found[text_column(item.name)] = columns.blank_to_null(pc.binary_join(text, " | ") if item.multivalued else text)
+        if item.arrow_type != pa.string():
+            found[typed_column(item.name)] = values
+    return pa.table(found)
+
+
+def _key_columns(field: Field, written: pa.Array) -> dict[str, pa.Array]:
+    coded = written.dictionary_encode()
+    dns = normal_dns(coded.dictionary)
+    keys = pa.DictionaryArray.from_arrays(coded.indices, pc.coalesce(dns, coded.dictionary))
+    is_dn = {f"{field.name}_is_dn": dns.is_valid().take(coded.indices)} if field.refers_to else {}
+    return {field.name: coded, f"{field.name}_key": keys, **is_dn}

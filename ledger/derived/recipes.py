@@ -1,0 +1,77 @@
+"""Finds what each derived table of a day is made from, by the tables that its SELECT reads."""
+
+import re
+from functools import cache, cached_property, lru_cache, partial
+
+import duckdb
+import pyarrow as pa
+
+from ledger.concepts import Concept
+from ledger.days import Day
+from ledger.derived.departures import departures_recipe
+from ledger.derived.loads import load_recipe, united
+from ledger.derived.store import Recipe, digest_of, table_of
+from ledger.derived.tables import PARTS, TABLES
+from ledger.engine import Engine
+
+_LOADED = {f"{concept}_loaded": concept for concept in Concept}
+_DEPARTURES = "departures"
+
+
+@lru_cache(1000)
+def tables_read_by(sql: str) -> list[str]:
+    """Good for the product's own SQL, which names every table after FROM or JOIN."""
+    return sorted(set(re.findall(r"\b(?:FROM|JOIN)\s+(\w+)", sql)))
+
+
+@cache
+def _inputs(name: str) -> list[str]:
+    return [table for table in tables_read_by(TABLES[name]) if table in (*TABLES, *_LOADED, _DEPARTURES)]
+
+
+@cache
+def concepts_behind(name: str) -> frozenset[Concept]:
+    if name in TABLES:
+        return frozenset().union(*map(concepts_behind, _inputs(name)))
+    return frozenset([_LOADED.get(name, Concept.IDENTITY)])
+
+
+class Recipes:
+    def __init__(self, day: Day) -> None:
+        self._day = day
+        self._known: dict[str, Recipe] = {}
+
+    def __getitem__(self, name: str) -> Recipe:
+        if name not in self._known:
+            self._known[name] = self._recipe(name)
+        return self._known[name]
+
+    def _recipe(self, name: str) -> Recipe:
+        if name == _DEPARTURES:
+            return departures_recipe(self._day)
+        if name in _LOADED:
+            parts = [load_recipe(self._day, move) for move in self._day.loads_of(_LOADED[name])]
+            make = partial(_united, _LOADED[name], parts)
+        else:
+            parts = [self[table] for table in _inputs(name)]
+            make = partial(self._select, name)
+        digest = digest_of(duckdb.__version__, name, TABLES.get(name), [part.digest for part in parts])
+        return Recipe(digest, frozenset().union(*(part.sources for part in parts)), make)
+
+    def _select(self, name: str) -> pa.Table:
+        # The loads have files of their own, so their union needs none.
+        inputs = {table: self[table].make() if table in _LOADED else table_of(self[table]) for table in _inputs(name)}
+        parts = range(PARTS if "$part" in TABLES[name] else 1)
+        try:
+            return pa.concat_tables(self._engine.select(TABLES[name], part=part, **inputs) for part in parts)
+        finally:
+            for table in inputs:
+                self._engine.connection.unregister(table)
+
+    @cached_property
+    def _engine(self) -> Engine:
+        return Engine()
+
+
+def _united(concept: Concept, loads: list[Recipe]) -> pa.Table:
+    return united(concept, [table_of(load) for load in loads])

@@ -1,0 +1,130 @@
+"""Keeps derived tables in files and in memory.
+
+A table is named by a digest of all that it is made from, so none is ever out of date: after a commit, a rollback or a
+restore, other names are asked for. Two processes that make one table write the same rows, and the later file replaces
+the earlier at one stroke.
+
+A file is a line of JSON that names its sources, a nonce, and the Arrow stream under AES-GCM. The key follows from
+those of the sources. If none is encrypted it is no secret, and only makes damage show.
+"""
+
+import hashlib
+import json
+import logging
+import os
+import uuid
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from threading import Condition
+from typing import NamedTuple
+
+import pyarrow as pa
+from cachetools import LRUCache, cached
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+from lines.models.stored import in_home, stored_table
+
+logger = logging.getLogger(__name__)
+
+FOLDER = "derived"
+MEMORY_BYTES = 768 << 20
+_LEAST_BYTES = 16 << 10
+_NONCE_BYTES = 12
+_DRAFT = ".draft"
+
+
+class Source(NamedTuple):
+    """A stored table: a load, or the changes of one."""
+
+    name: str
+    """A load's checksum, or the file of the changes."""
+    file: str
+    sealed_key: str
+
+
+@dataclass(frozen=True)
+class Recipe:
+    digest: str
+    sources: frozenset[Source]
+    make: Callable[[], pa.Table]
+    """Must give the same rows, with the same numbers, every time."""
+
+    @property
+    def path(self) -> Path:
+        return in_home(FOLDER) / self.digest
+
+
+def digest_of(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()
+
+
+in_memory: LRUCache[str, pa.Table] = LRUCache(MEMORY_BYTES, lambda table: _LEAST_BYTES + table.get_total_buffer_size())
+
+
+@cached(in_memory, key=lambda recipe: recipe.digest, condition=Condition())
+def table_of(recipe: Recipe) -> pa.Table:
+    with suppress(OSError, ValueError, InvalidTag):
+        return _read(recipe)
+    table = recipe.make()
+    _write(recipe, table)
+    return table
+
+
+def prepare(recipe: Recipe) -> None:
+    """Sees to it that the file is there."""
+    if not recipe.path.exists():
+        table = table_of(recipe)
+        if not recipe.path.exists():  # It came from memory.
+            _write(recipe, table)
+
+
+def remove(unused_since: datetime, current: Collection[str], kept_sources: set[str]) -> None:
+    """Removes the files that rest on a source which is gone, and those not `current` that nobody has read lately."""
+    for path in in_home(FOLDER).glob("*"):
+        with suppress(FileNotFoundError):
+            unused = path.stat().st_mtime < unused_since.timestamp() and path.name not in current
+            if unused or not _rests_on(path, kept_sources):
+                path.unlink()
+
+
+def _rests_on(path: Path, kept_sources: set[str]) -> bool:
+    with path.open("rb") as file:
+        try:
+            return kept_sources.issuperset(json.loads(file.readline()))
+        except (ValueError, TypeError):
+            return path.suffix == _DRAFT  # It is being written.
+
+
+def _cipher(recipe: Recipe) -> AESGCM:
+    keys = {stored_table(source.file, source.sealed_key).key or b"" for source in recipe.sources}
+    return AESGCM(hashlib.sha256(b"".join([recipe.digest.encode(), *sorted(keys)])).digest())
+
+
+def _read(recipe: Recipe) -> pa.Table:
+    with recipe.path.open("rb") as file:
+        file.readline()
+        stream = _cipher(recipe).decrypt(file.read(_NONCE_BYTES), file.read(), None)
+    with suppress(OSError):
+        recipe.path.touch()
+    return pa.ipc.open_stream(stream).read_all()
+
+
+def _write(recipe: Recipe, table: pa.Table) -> None:
+    stream, nonce = pa.BufferOutputStream(), os.urandom(_NONCE_BYTES)
+    with pa.ipc.new_stream(stream, table.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as writer:
+        writer.write_table(table)
+    sealed = _cipher(recipe).encrypt(nonce, memoryview(stream.getvalue()).cast("B"), None)
+    draft = recipe.path.with_name(uuid.uuid4().hex + _DRAFT)
+    try:
+        draft.parent.mkdir(mode=0o700, exist_ok=True)
+        with draft.open("wb") as file:
+            file.writelines([json.dumps(sorted({item.name for item in recipe.sources})).encode(), b"\n", nonce, sealed])
+        draft.replace(recipe.path)
+    except OSError as error:
+        logger.warning("The ledger will be slower, as %s could not be written: %s", recipe.path, error)
+        with suppress(OSError):
+            draft.unlink()

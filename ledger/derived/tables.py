@@ -1,0 +1,268 @@
+"""The SELECT behind each derived table. They start from `CONCEPT_loaded`, which is all loads of a concept.
+
+| Table | A row for each |
+| `CONCEPT_keys` | Distinct reference that the concept's records make, numbered alphabetically as `ref` |
+| `CONCEPT_rows` | Record, numbered by silo and key as `node`. A reference is held as `FIELD_ref` |
+| `CONCEPT_references` | `ref`, with the record that it means |
+| `membership_links`, `right_links` | Membership or right, as the nodes `child` and `parent` that it ties |
+
+Every ORDER BY leaves no tie, since tables that were made at different times must agree on their numbers.
+"""
+
+from collections.abc import Iterable
+
+from ledger.concepts import LINKS, NODES_OF_A_CONCEPT, Concept, Field
+from ledger.derived.matching import matching
+
+PARTS = 8
+"""To save memory, a SELECT that has the parameter `$part` is run once for each number below this."""
+
+
+def alphabetical(text: str) -> str:
+    """What to sort a text by: É comes among the Es, and 9 before 10."""
+    number = f"regexp_full_match({text}, '[0-9]{{1,40}}')"
+    return f"CASE WHEN {number} THEN lpad({text}, 40, '0') ELSE {folded(text)} END"
+
+
+def is_a(concept: Concept, node: str) -> str:
+    return f"{node} BETWEEN {concept.first_node} AND {concept.first_node + NODES_OF_A_CONCEPT - 1}"
+
+
+def union(selects: Iterable[str]) -> str:
+    return "\nUNION ALL\n".join(selects)
+
+
+def named(*concepts: Concept) -> str:
+    """A SELECT of the records of some concepts, with what names them."""
+    return union(
+        f"SELECT node, '{concept}' AS concept, silo, id, id_key AS key, label FROM {concept}_rows"
+        for concept in concepts
+    )
+
+
+def _label(concept: Concept) -> str:
+    """What pages call a record."""
+    parts = ", ".join(name for name, field in concept.fields.items() if field.names)
+    return f"coalesce(nullif(trim(concat_ws(' ', {parts})), ''), id)"
+
+
+def _keys(concept: Concept) -> str:
+    each_field = union(
+        f"""SELECT DISTINCT '{field.name}' AS field, silo, "{field.name}" AS written, {field.name}_key AS key,
+                   {field.name}_is_dn AS is_dn, {field.name}_silo AS named_silo
+            FROM {concept}_loaded
+            WHERE "{field.name}" IS NOT NULL"""
+        for field in concept.references
+    )
+    order = f"{alphabetical('written')}, written, field, silo, named_silo"
+    return f"""
+        SELECT row_number() OVER (ORDER BY {order})::INTEGER AS ref, *
+        FROM ({each_field})
+        ORDER BY ref
+    """
+
+
+def _with_refs(concept: Concept) -> str:
+    """The loaded rows, in which the columns of each reference have become one `FIELD_ref`."""
+    names = [field.name for field in concept.references]
+    if not names:
+        return f"FROM {concept}_loaded"
+    replaced = ", ".join(f'"{name}", {name}_key, {name}_is_dn, {name}_silo' for name in names)
+    refs = ", ".join(f"of_{name}.ref AS {name}_ref" for name in names)
+    joins = "".join(
+        f"""
+        LEFT JOIN (FROM {concept}_keys WHERE field = '{name}') AS of_{name}
+          ON of_{name}.written = loaded."{name}" AND of_{name}.silo = loaded.silo
+          AND of_{name}.named_silo IS NOT DISTINCT FROM loaded.{name}_silo"""
+        for name in names
+    )
+    return f"SELECT loaded.* EXCLUDE ({replaced}), {refs} FROM {concept}_loaded AS loaded {joins}"
+
+
+def _rows(concept: Concept) -> str:
+    """Where several loads have one key in one silo, each field comes from the first that has a value."""
+    last_day = f", {_LAST_DAY}" if concept is Concept.IDENTITY else ""
+    return f"""
+        WITH merged AS (
+            SELECT silo, id_key, min(load) AS load, arg_min(COLUMNS(* EXCLUDE (silo, id_key, load)), load)
+            FROM ({_with_refs(concept)})
+            GROUP BY silo, id_key
+        ),
+        numbered AS (
+            SELECT *, {_label(concept)} AS label {last_day},
+                   row_number() OVER (ORDER BY {alphabetical("silo")}, silo, {alphabetical("id")}, id) AS place
+            FROM merged
+        )
+        SELECT ({concept.first_node} + place)::INTEGER AS node, * EXCLUDE (place),
+               row_number() OVER (ORDER BY {alphabetical("label")}, place)::INTEGER AS label_order
+        FROM numbered
+        ORDER BY node
+    """
+
+
+_LAST_DAY = (
+    """CASE WHEN timezone(end_zone, "end")::TIME = '00:00' THEN timezone(end_zone, "end")::DATE END AS last_day"""
+)
+"""An end without a time of day is the last day at work."""
+
+
+def _link_rows(concept: Concept) -> str:
+    order = ", ".join(["place", *(f"{name}_ref" for name in concept.key), "load"])
+    return f"""
+        WITH silos AS (
+            SELECT silo, row_number() OVER (ORDER BY {alphabetical("silo")}, silo)::INTEGER AS place
+            FROM (SELECT DISTINCT silo FROM {concept}_keys)
+        )
+        SELECT ({concept.first_node} + row_number() OVER (ORDER BY {order}))::INTEGER AS node, stated.*
+        FROM ({_with_refs(concept)}) AS stated JOIN silos USING (silo)
+        ORDER BY node
+    """
+
+
+def _references(concept: Concept) -> str:
+    """`node` and the columns after it are null unless there is exactly one candidate."""
+    meant = list(dict.fromkeys(other for field in concept.references for other in field.refers_to))
+    concepts = " ".join(f"WHEN '{field.name}' THEN {list(map(str, field.refers_to))}" for field in concept.references)
+    matches = matching(wanted="FROM keys", records="FROM known", holdings="SELECT DISTINCT silo, concept FROM known")
+    return f"""
+        WITH known AS ({named(*meant)}),
+        keys AS (SELECT *, CASE field {concepts} END AS concepts FROM {concept}_keys),
+        matches AS ({matches}),
+        namesakes AS (
+            SELECT ref FROM keys ANTI JOIN matches USING (ref) JOIN known USING (key)
+            WHERE list_contains(keys.concepts, known.concept)
+        )
+        SELECT keys.ref, keys.field, keys.written, coalesce(matches.candidates, 0) AS candidates,
+               keys.ref IN (FROM namesakes) AS has_namesake,
+               known.node, known.concept, known.silo, known.id, known.label
+        FROM keys
+        LEFT JOIN matches USING (ref)
+        LEFT JOIN known ON known.node = CASE WHEN matches.candidates = 1 THEN matches.node END
+        ORDER BY ref
+    """
+
+
+def _links(concept: Concept) -> str:
+    outer, inner = concept.key
+    return f"""
+        SELECT stated.node AS link, child.node AS child, parent.node AS parent
+        FROM {concept}_rows AS stated
+        JOIN {concept}_references AS child ON child.ref = stated.{inner}_ref
+        JOIN {concept}_references AS parent ON parent.ref = stated.{outer}_ref
+        ORDER BY link
+    """
+
+
+def _unmatched(concept: Concept, field: Field) -> str:
+    other = next((name for name in concept.key if name != field.name), "")
+    subject = (
+        f"(SELECT written FROM {concept}_references WHERE ref = record.{other}_ref)" if concept.is_link else "record.id"
+    )
+    meant = " or ".join(field.refers_to)
+    return f"""
+        SELECT record.node, '{concept}' AS concept, record.silo, {subject} AS id, '{field.name}' AS field,
+               {concept.references.index(field)} AS field_order, reference.written AS key,
+               CASE WHEN reference.candidates > 1 THEN 'More than one {meant} has this key'
+                    WHEN reference.has_namesake THEN 'Only in another silo does any {meant} have this key'
+                    ELSE 'No {meant} has this key' END AS problem
+        FROM {concept}_rows AS record
+        JOIN {concept}_references AS reference ON reference.ref = record.{field.name}_ref
+        WHERE reference.node IS NULL
+    """
+
+
+def folded(text: str) -> str:
+    return f"strip_accents(lower({text}))"
+
+
+def names_in(table: str) -> str:
+    """Every name of each record, between line breaks. A display name or a former one is among the extra attributes."""
+    names = "*COLUMNS('^(id|id_key|surname|mail|text_.*)$')"
+    return f"""SELECT node, {folded(f"concat_ws(chr(10), '', label, {names}, '')")} AS names FROM {table}"""
+
+
+ALL_LINKS = union(f"FROM {concept}_links" for concept in LINKS)
+
+_NESTING = f"""
+    FROM ({ALL_LINKS})
+    WHERE {is_a(Concept.GROUP, "child")} AND parent IS NOT NULL
+    ORDER BY link
+"""
+"""The links that start at a group."""
+
+_REACH = """
+    WITH RECURSIVE reached(start, node) AS (
+        SELECT node, node FROM (SELECT node FROM group_rows UNION ALL SELECT node FROM permission_rows)
+        UNION
+        SELECT reached.start, nesting.parent FROM reached JOIN nesting ON nesting.child = reached.node
+    )
+    FROM reached
+    ORDER BY ALL
+"""
+"""For each group and permission, all that comes with it, itself included. UNION drops repeats, which ends a cycle."""
+
+_ACCOUNT_ACCESS = f"""
+    SELECT links.child AS account, list(links.parent) AS direct, list_distinct(flatten(list(reached.nodes))) AS held
+    FROM ({ALL_LINKS}) AS links
+    JOIN (SELECT start, list(node) AS nodes FROM reach GROUP BY start) AS reached ON reached.start = links.parent
+    WHERE {is_a(Concept.ACCOUNT, "links.child")} AND links.child % {PARTS} = $part
+    GROUP BY links.child
+    ORDER BY links.child
+"""
+"""All that each account holds, as lists. Only the view `access` reads it, and makes rows of those that it needs."""
+
+_HOLDABLE = """
+    SELECT *
+    FROM (
+        SELECT permission.node, 'permission' AS concept, permission.silo, permission.id, permission.label,
+               permission.label_order, struct_pack(*COLUMNS(application.*)) AS application
+        FROM permission_rows AS permission
+        LEFT JOIN permission_references AS application ON application.ref = permission.application_ref
+        UNION ALL
+        SELECT node, 'group', silo, id, label, label_order, NULL FROM group_rows
+    )
+    ORDER BY concept DESC, label_order
+"""
+"""The list from which to choose a permission or a group, ready to be cut into pages."""
+
+_FORMER_IDENTITIES = f"""
+    SELECT -row_number() OVER (ORDER BY gone_at DESC, silo, id)::INTEGER AS node, *
+    FROM (
+        SELECT silo, id, id_key, {_label(Concept.IDENTITY)} AS label, mail, "end", end_zone, gone_at
+        FROM departures
+        ANTI JOIN identity_rows USING (silo, id_key)
+        QUALIFY row_number() OVER (PARTITION BY silo, id_key ORDER BY load DESC) = 1
+    )
+    ORDER BY node
+"""
+"""Those that the ledger once had and no longer has. The last to go has the greatest node, which is below zero."""
+
+_FORMER_MATCHES = matching(
+    wanted="""SELECT *, ['identity'] AS concepts FROM account_keys
+              WHERE ref IN (SELECT ref FROM account_references WHERE candidates = 0)""",
+    records="SELECT node, 'identity' AS concept, silo, id_key AS key FROM former_identities",
+    holdings="SELECT DISTINCT silo, 'identity' AS concept FROM identity_rows",
+)
+_FORMER_OWNERS = f"""
+    SELECT matches.ref, former.node, former.silo, former.id, former.label
+    FROM ({_FORMER_MATCHES}) AS matches JOIN former_identities AS former USING (node)
+    ORDER BY ref
+"""
+"""The former identity of each account's reference that leads to no present one."""
+
+TABLES = {
+    **{f"{concept}_keys": _keys(concept) for concept in Concept if concept.references},
+    **{f"{concept}_rows": (_link_rows if concept.is_link else _rows)(concept) for concept in Concept},
+    **{f"{concept}_references": _references(concept) for concept in Concept if concept.references},
+    **{f"{concept}_links": _links(concept) for concept in LINKS},
+    "nesting": _NESTING,
+    "unmatched": union(_unmatched(concept, field) for concept in Concept for field in concept.references),
+    "holdable": _HOLDABLE,
+    **{f"{concept}_names": names_in(f"{concept}_rows") for concept in Concept if not concept.is_link},
+    "former_identities": _FORMER_IDENTITIES,
+    "former_owners": _FORMER_OWNERS,
+    "reach": _REACH,
+    "account_access": _ACCOUNT_ACCESS,
+}
+ON_DEMAND = ("reach", "account_access")
+"""They can be far larger than the loads, so a commit leaves them to the first question that needs them."""

@@ -1,0 +1,41 @@
+"""Makes the derived tables when the ledger changes, and removes those that are no longer wanted."""
+
+import logging
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from ledger.concepts import Concept
+from ledger.derived import store
+from ledger.derived.loads import load_recipe
+from ledger.derived.tables import ON_DEMAND, TABLES
+from ledger.reading import Ledger
+from lines.engine.errors import LineError
+from lines.models import ChangeSet, Snapshot
+
+logger = logging.getLogger(__name__)
+
+KEPT_UNUSED_FOR = timedelta(days=35)
+"""Long enough to compare one month's end with the next."""
+
+
+def prepare_today() -> None:
+    """Only saves the first reader's time, so a failure harms no commit."""
+    try:
+        for recipe in _recipes(Ledger.at(), [name for name in TABLES if name not in ON_DEMAND]):
+            store.prepare(recipe)
+    except LineError as error:
+        logger.warning("The ledger could not be made ready for reading: %s", error)
+
+
+def remove_old(now: datetime) -> None:
+    """Nothing that is derived outlives the load that it came from."""
+    current = set()
+    with suppress(LineError):
+        current = {recipe.digest for recipe in _recipes(Ledger.at(), list(TABLES))}
+    loads = Snapshot.objects.filter(removed_at=None).values_list("checksum", flat=True)
+    changes = ChangeSet.objects.filter(path=Concept.IDENTITY.path).values_list("file", flat=True)
+    store.remove(now - KEPT_UNUSED_FOR, current, {*loads, *changes})
+
+
+def _recipes(ledger: Ledger, names: list[str]) -> list[store.Recipe]:
+    return [*(load_recipe(ledger, move) for move in ledger.loads), *(ledger.recipes[name] for name in names)]
