@@ -13,10 +13,11 @@ from lines.engine import columns
 from lines.engine.batch import TRAVELLING, Batch, concat
 from lines.engine.conversion import Converted, Notation, convert
 from lines.engine.query_syntax import PLUS, PLUS_MACRO, Select
-from lines.engine.schema import Attribute, Schema, Type
+from lines.engine.schema import Attribute, Schema, Type, type_of
 from lines.engine.spool import Spool
 from lines.engine.sql import MEMORY_LIMIT, SQL_TYPES, Database, identifier
 from lines.engine.step import Step
+from lines.engine.values import map_instants, utc_text
 from lines.engine.zones import DAY
 
 TIME_LIMIT_SECONDS = 300
@@ -126,7 +127,9 @@ class Query:
         return available[name]
 
     def _values(self, record: Batch | None) -> dict[str, Any]:
-        return {f"p{at}": record[item.name][0].as_py() if record else None for at, item in enumerate(self._parameters)}
+        return {
+            f"p{at}": _first_value(record[item.name]) if record else None for at, item in enumerate(self._parameters)
+        }
 
     def _attribute(self, name: str, sql_type: str) -> Attribute:
         found, known = attribute_of_column(name, sql_type), self._source[name]
@@ -196,6 +199,11 @@ def converted_column(column: pa.Array, attribute: Attribute, notation: Notation)
 
 def _as_it_arrives(attribute: Attribute) -> Attribute:
     return replace(attribute, type=Type.STRING) if attribute.type is Type.NUMBER else attribute
+
+
+def _first_value(column: pa.Array) -> Any:
+    """A Date goes as text, since in UTC it may lie outside the years that Python has."""
+    return (map_instants(column[:1], utc_text) if type_of(column) is Type.DATE else column)[0].as_py()
 
 
 def _sql_type(attribute: Attribute) -> str:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.lines.components.test_join import joining
 from tests.lines.engine.support import add, chain, update
 from tests.lines.reports.support import exported, nights, publish, report, text_of
 
@@ -85,3 +86,12 @@ def test_reports_show_them(signed_in, home, zone):
     for page in (text_of(client.get(report(run, "changed") + "?sort=at")), str(exported(client, report(run)))):
         assert "0001-01-01T00:00:00+14:00" in page
         assert "9999-12-31T23:59:59-12:00" in page
+
+
+def test_a_join_looks_them_up(bench):
+    text = "name,at\n" + "".join(f"{number},{date}\n" for number, date in enumerate(DATES))
+    source = {"attributes": AT, "query": "FROM dataset WHERE dataset.at = param.at"}
+    document = joining(bench, text.replace("name", "id"), text, source, zone="America/New_York", cache=False)
+    document["components"][0]["attributes"] = AT
+    result = bench.run(document)
+    assert result.column("name") == result.column("id")
