@@ -66,7 +66,7 @@ class TableChange:
                 self._apply_each(chunk)
             return
         for numbered in _chunks(([*row, at] for at, row in enumerate(rows)), _CHUNK_ROWS):
-            self._execute(_insert(staged), [_parameters(row, ()) for row in numbered])
+            self._execute(_insert(staged), _parameters(numbered, ()))
         for statement in merging(self.table, staged, self.operation, self.keys, self._updated()):
             self._execute(statement)
 
@@ -104,7 +104,7 @@ class TableChange:
 
     def _apply_each(self, rows: list[Row]) -> None:
         """Uses plain statements that every database has, and that need no unique index."""
-        table, parameters = self.table, [_parameters(row, self._key_positions) for row in rows]
+        table, parameters = self.table, _parameters(rows, self._key_positions)
         if self.operation == "replace":
             self._execute(_insert(table), parameters)
             return
@@ -149,8 +149,9 @@ def _insert(table: sa.TableClause) -> sa.Insert:
     return sa.insert(table).values({column: _value(at) for at, column in enumerate(table.columns)})
 
 
-def _parameters(row: Row, keys: Sequence[int]) -> dict[str, object]:
-    return {_VALUE.format(at): value for at, value in enumerate(row)} | {_KEY.format(at): row[at] for at in keys}
+def _parameters(rows: Sequence[Row], keys: Sequence[int]) -> list[dict[str, object]]:
+    names = [*map(_VALUE.format, range(len(rows[0]))), *map(_KEY.format, keys)]
+    return [dict(zip(names, [*row, *[row[at] for at in keys]], strict=True)) for row in rows]
 
 
 def _column_types(session: Session, name: str, headings: Sequence[str]) -> dict[str, ColumnType]:

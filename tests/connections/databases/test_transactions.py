@@ -96,6 +96,15 @@ def test_each_login_writes_with_its_own_rights_and_the_deletes_are_still_first(p
     assert postgres.rows("t") == [(7, "James")]
 
 
+def test_the_deletes_are_first_even_if_the_host_has_another_name(postgres, night):
+    postgres(PEOPLE)
+    postgres.stored("D", "t")
+    postgres.stored("E", "t", url=postgres.url.replace("127.0.0.1", "127.1"))
+    for key in ("007", "7"):
+        night(keeping("F_in", "D_t", "E_t"), f"{key},Bond")
+    assert postgres.rows("t") == [(7, "Bond")]
+
+
 def test_another_database_is_another_transaction(lite, night, tmp_path):
     other = type(lite)(tmp_path / "other.db")
     lite(PEOPLE)
