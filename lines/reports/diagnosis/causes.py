@@ -46,8 +46,7 @@ def _work_out(run: Run) -> Findings:
             if len(smaller) == 1:
                 smaller = [replace(smaller[0], evidence=[*smaller[0].evidence, *_cut_off(changes, base)])]
         if changes:
-            told = {_SAME_AS.get(cause.name) for cause in found}
-            found += [cause for cause in known_causes(change_set, changes) if cause.name not in told]
+            found += known_causes(change_set, changes, told={_SAME_AS.get(cause.name) for cause in found})
         causes += [replace(cause, change_set=change_set.pk) for cause in found]
     return {"causes": [asdict(cause) for cause in causes + smaller]}, np.arange(0)
 

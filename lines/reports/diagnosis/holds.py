@@ -1,6 +1,6 @@
 """The causes that the comparison itself has found, and holds the run for."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import islice
 
 import numpy as np
@@ -42,10 +42,11 @@ _TITLES_AND_ADVICE = {
 }
 
 
-def known_causes(change_set: ChangeSet, changes: ChangeTable) -> Iterator[Cause]:
+def known_causes(change_set: ChangeSet, changes: ChangeTable, told: Container[HoldCause | None]) -> Iterator[Cause]:
+    """Leaves out those that are `told` already."""
     named = {hold.get("cause") for hold in change_set.run.holds if hold["path"] == change_set.path}
     for cause, (title, advice) in _TITLES_AND_ADVICE.items():
-        if cause not in named:
+        if cause not in named or cause in told:
             continue
         evidence, examples = [], []
         if cause is HoldCause.ENCODING:
