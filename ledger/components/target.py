@@ -88,10 +88,20 @@ class LedgerTarget(Brake, Target, title="Ledger target"):
             if not self.fields.get(name):
                 yield Problem(f'The key of {plural} needs "{name}". Name the attribute that holds it.', ("fields",))
         yield from self._silo_problems()
+        for index, name in enumerate(self.hold_by):
+            if self._name_in_load(name) not in (SILO, *filter(self.fields.get, self.fields), *self.extra):
+                yield Problem(f'The load does not keep "{name}". List it under `extra`.', ("hold_by", index))
         for index, name in enumerate(self.extra):
             if name in (SILO, *known, *(field.silo_attribute for field in self.concept.references)):
                 yield Problem(f'The ledger has its own "{name}" for {plural}. Rename the attribute.', ("extra", index))
             yield from step.incoming.lacks(name, "extra", index)
+
+    def brake(self) -> Brake:
+        """Its brake, with the groups named as the load names its attributes."""
+        return self.model_copy(update={"hold_by": list(map(self._name_in_load, self.hold_by))})
+
+    def _name_in_load(self, attribute: str) -> str:
+        return next((field for field, name in self.fields.items() if name == attribute), attribute)
 
     def _silo_problems(self) -> Iterator[Problem]:
         references = [field.name for field in self.concept.references]
@@ -128,7 +138,7 @@ class _Loader(Processor):
     def write(self, batch: Batch) -> Iterable[Batch]:
         load = Load.of(self._step, self._target.concept)
         load.had_input = True
-        spool = load.spool(self._step, self._schema, self._target)
+        spool = load.spool(self._step, self._schema, self._target.brake())
         batch, record = self._fields(batch)
         keys = {name: as_text(batch[item.name], self._step.line.zone) for name, item in self._key.items()}
         batch = self._note_missing(batch, record, keys)
@@ -141,7 +151,7 @@ class _Loader(Processor):
         return [batch]
 
     def flush(self) -> Iterable[Batch]:
-        Load.of(self._step, self._target.concept).spool(self._step, self._schema, self._target)
+        Load.of(self._step, self._target.concept).spool(self._step, self._schema, self._target.brake())
         return []
 
     def _fields(self, batch: Batch) -> tuple[Batch, Batch]:

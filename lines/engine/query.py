@@ -133,7 +133,11 @@ class Query:
 
     def _attribute(self, name: str, sql_type: str) -> Attribute:
         found, known = attribute_of_column(name, sql_type), self._source[name]
-        return known if name in self._source and known.arrow_type == found.arrow_type else found
+        if name in self._source and known.arrow_type == found.arrow_type:
+            return known
+        origin = self._select.renamed_columns().get(name) if found.multivalued else None
+        tags = (item.aligned for item in self._source if item.name.lower() == origin)
+        return replace(found, aligned=next(tags, "")) if origin else found
 
     def _records(self, rows: pa.RecordBatch, reached: columns.Mask) -> Batch:
         if self._traced:

@@ -50,6 +50,11 @@ class Select:
         named = {node.name.lower() for node in self._tree.find_all(exp.Table)}
         return [name for name in self._tables if name in named]
 
+    def renamed_columns(self) -> dict[str, str]:
+        """For each `a AS b` of its result, `a` in lower case by `b`."""
+        aliases = (node for node in self._tree.selects if isinstance(node, exp.Alias))
+        return {node.alias: node.this.name.lower() for node in aliases if isinstance(node.this, exp.Column)}
+
     def parameter_names(self) -> list[str]:
         return list(dict.fromkeys(node.name for node in self._parameters()))
 

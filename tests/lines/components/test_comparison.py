@@ -52,6 +52,7 @@ def modify(attribute, value):
     [
         ([], {"kind": "xml"}),
         ([], {"query": "FROM dataset WHERE id <> ''", "sort": [{"attribute": "id"}]}),
+        ([], {"query": "SELECT id, roles_app AS app, ROLES_LEVEL AS level FROM dataset"}),
         ([], {"attributes": [{"name": "level", "column": "roles_level", "multivalued": True}]}),
         ([update({"action": "rename", "attribute": "roles_app", "new_name": "app"}, add("x", "y"))], {}),
         ([modify("roles_level", "{[...dataset.roles_level].map(level => level.toUpperCase())}")], {}),
