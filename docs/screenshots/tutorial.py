@@ -27,7 +27,7 @@ with signed_in(1440, 900) as (site, page):
     editor.debug()
     steps.follow_a_record(editor)
     for _ in range(3):
-        editor.press("Next step")
+        editor.press("Next component")
     picture("editor")
 
     editor.publish(revision=1)

@@ -1,19 +1,23 @@
 """The changes to a draft's shape that the canvas and the list ask for."""
 
 from copy import deepcopy
-from itertools import count
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, TypeAdapter
 
+from collectorweb.declarations.base import Declaration
 from collectorweb.errors import Refused
 from lines.components.document import Data
+from lines.editor.clipboard.pasting import paste
 from lines.editor.drafts import published_ids
 from lines.editor.palette import palette
 from lines.editor.structure import (
     component_in,
+    free_id,
     is_secondary,
     is_source,
+    new_note_id,
+    note_in,
     references,
     source_behind,
     takes_secondary,
@@ -21,10 +25,15 @@ from lines.editor.structure import (
     upstream,
 )
 from lines.engine.declaration import Position
-from lines.engine.definition import Carries
+from lines.engine.definition import Carries, Size
 from lines.models import Line
 
-_STEM_CHARACTERS = 60
+
+class Frame(Declaration):
+    position: Position
+    """The note's top left corner."""
+    size: Size | None = None
+    """If it changes."""
 
 
 class Operation(BaseModel):
@@ -32,10 +41,20 @@ class Operation(BaseModel):
 
     positions: dict[str, Position] = {}
     """Where components now stand."""
+    frames: dict[str, Frame] = {}
+    """Where notes now stand, and their sizes."""
+    _remarks: list[str] = PrivateAttr(default_factory=list)
+
+    @property
+    def remarks(self) -> list[str]:
+        """What its author should know of how it was applied."""
+        return self._remarks
 
     def apply(self, line: Line, document: Data) -> Data:
         for name, position in self.positions.items():
             component_in(document, name)["position"] = position.to_data()
+        for name, frame in self.frames.items():
+            note_in(document, name).update(frame.to_data())
         self.change(line, document)
         return document
 
@@ -105,6 +124,39 @@ class Remove(Operation):
                 del owner[key]
 
 
+class RemoveSeveral(Operation):
+    do: Literal["remove_several"]
+    components: list[str]
+    notes: list[str]
+
+    def change(self, line: Line, document: Data) -> None:
+        for name in self.components:
+            Remove(do="remove", id=name).change(line, document)
+        for name in self.notes:
+            note = note_in(document, name)
+            document["notes"].remove(note)
+        if not document.get("notes"):
+            document.pop("notes", None)
+
+
+class AddNote(Operation):
+    do: Literal["note"]
+    position: Position
+
+    def change(self, line: Line, document: Data) -> None:
+        document.setdefault("notes", []).append({"id": new_note_id(), "position": self.position.to_data()})
+
+
+class Paste(Operation):
+    do: Literal["paste"]
+    text: str
+    position: Position
+    """For the top left corner of what is pasted, which goes lower if something stands there."""
+
+    def change(self, line: Line, document: Data) -> None:
+        self._remarks += paste(line, document, self.text, self.position)
+
+
 class Mark(Operation):
     """Makes a component the starting or the ending point. With no id, the line has no ending point."""
 
@@ -167,7 +219,19 @@ class Restore(Operation):
 
 OPERATIONS: TypeAdapter[Operation] = TypeAdapter(
     Annotated[
-        Move | Add | Insert | Duplicate | Remove | Mark | Connect | Disconnect | Swap | Restore,
+        Move
+        | Add
+        | Insert
+        | Duplicate
+        | Remove
+        | RemoveSeveral
+        | AddNote
+        | Paste
+        | Mark
+        | Connect
+        | Disconnect
+        | Swap
+        | Restore,
         Field(discriminator="do"),
     ]
 )
@@ -183,11 +247,7 @@ def _entry(line: Line, key: str) -> Data:
 def _append(line: Line, document: Data, settings: Data, position: Position | None) -> Data:
     # A new component must not fall heir to the base of a published one.
     taken = {item["id"] for item in document["components"]} | published_ids(line)
-    stem = settings["id"][:_STEM_CHARACTERS]
-    numbered = (f"{stem.rstrip('0123456789')}{number}" for number in count(2))
-    component = deepcopy(settings) | {
-        "id": next(name for name in numbered if name not in taken) if stem in taken else stem
-    }
+    component = deepcopy(settings) | {"id": free_id(settings["id"], taken)}
     component.pop("position", None)
     if position:
         component["position"] = position.to_data()

@@ -33,6 +33,7 @@ def state_of(line: Line) -> Data:
     outline = {
         "components": [_component(document, item) for item in document["components"]],
         "transitions": list(_transitions(document)),
+        "notes": [_note(item) for item in document.get("notes", ())],
     }
     return {
         **outline,
@@ -60,6 +61,20 @@ def _component(document: Data, component: Data) -> Data:
         "compares": model.keeps_base,
         "canCarry": list(model.can_carry()),
         "readsFile": model.reads_files,
+    }
+
+
+def _note(note: Data) -> Data:
+    return {
+        "subject": f"note:{note['id']}",
+        "note": note["id"],
+        "title": "Note",
+        "kind": "",
+        "icon": "sticky",
+        "text": note.get("text", ""),
+        "colour": note.get("colour", "yellow"),
+        "position": note.get("position"),
+        "size": note.get("size"),
     }
 
 

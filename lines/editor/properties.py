@@ -1,4 +1,4 @@
-"""The form of a line, of one of its components or of one of its transitions."""
+"""The form of a line, of one of its components, transitions and notes."""
 
 import re
 from collections.abc import Iterable
@@ -19,8 +19,8 @@ from connections.models import Connection
 from lines.components import REGISTRY, component_type, not_installed
 from lines.components.document import Data
 from lines.editor.drafts import published_ids
-from lines.editor.structure import component_in, is_source, references, transition_in
-from lines.engine.definition import Carries, LineDefinition, Transition
+from lines.editor.structure import component_in, is_source, note_in, references, transition_in
+from lines.engine.definition import Carries, LineDefinition, Note, Transition
 from lines.engine.zones import zone_names
 from lines.models import Line
 
@@ -35,7 +35,15 @@ class LineSettings(LineDefinition, title="Line"):
 
     @classmethod
     def untabbed(cls) -> tuple[str, ...]:
-        return ("format", "id", "components", "transitions")
+        return ("format", "id", "components", "transitions", "notes")
+
+
+class _NoteSettings(Note):
+    tabs: ClassVar = {"Note": ["text", "colour"]}
+
+    @classmethod
+    def untabbed(cls) -> tuple[str, ...]:
+        return ("id", "position", "size")
 
 
 class _Carrying(Transition):
@@ -65,7 +73,7 @@ class _Plain(Transition):
 
 
 class Properties:
-    """`subject` is `line`, `component:<id>` or `transition:<index>`."""
+    """`subject` is `line`, `component:<id>`, `note:<id>` or `transition:<index>`."""
 
     def __init__(self, line: Line, user: User, document: Data, subject: str) -> None:
         self._line, self._user, self._document = line, user, document
@@ -84,6 +92,8 @@ class Properties:
         elif self._kind == "transition" and re.fullmatch(r"[0-9]{1,9}", key):
             self._settings = transition_in(document, int(key))
             self._model = _transition_model(document, self._settings)
+        elif self._kind == "note":
+            self._settings, self._model = note_in(document, key), _NoteSettings
         elif subject == "line":
             self._settings, self._model = document, LineSettings
         else:

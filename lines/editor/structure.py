@@ -1,12 +1,16 @@
 """What can be told of a draft's shape from its plain data, however incomplete its settings are."""
 
-from collections.abc import Iterator
+import secrets
+from collections.abc import Container, Iterator
+from itertools import count
 
 from collectorweb.declarations.fields import Kind
 from collectorweb.errors import Refused
 from collectorweb.forms.shapes import Text, variant_of
 from lines.components import REGISTRY, component_type
 from lines.components.document import Data
+
+_STEM_CHARACTERS = 60
 
 
 def component_in(document: Data, name: str) -> Data:
@@ -16,11 +20,28 @@ def component_in(document: Data, name: str) -> Data:
     return found
 
 
+def note_in(document: Data, name: str) -> Data:
+    found: Data | None = next((item for item in document.get("notes", ()) if item["id"] == name), None)
+    if found is None:
+        raise Refused("There is no such note. Reload the page.")
+    return found
+
+
 def transition_in(document: Data, index: int) -> Data:
     if not 0 <= index < len(document["transitions"]):
         raise Refused("There is no such transition. Reload the page.")
     found: Data = document["transitions"][index]
     return found
+
+
+def free_id(wanted: str, taken: Container[str]) -> str:
+    numbered = (f"{wanted[:_STEM_CHARACTERS].rstrip('0123456789')}{number}" for number in count(2))
+    return next(name for name in numbered if name not in taken) if wanted in taken else wanted
+
+
+def new_note_id() -> str:
+    """It is random, so that the notes which two people add at once stay two."""
+    return f"note-{secrets.token_hex(3)}"
 
 
 def is_source(document: Data, component: Data) -> bool:

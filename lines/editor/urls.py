@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from lines.editor import views
+from lines.editor import canvas_views, views
 
 _of_a_draft = [
     path("", views.edit, name="line_edit"),
@@ -9,7 +9,10 @@ _of_a_draft = [
     path("save/", views.save),
     path("inspect/", views.inspect),
     path("preview/", views.preview),
-    path("debug/", views.debug),
+    path("debug/", canvas_views.debug),
+    path("copy/", canvas_views.copy),
+    path("start-run/", canvas_views.start_run),
+    path("follow-run/", canvas_views.follow_run),
     path("publish/", views.publish),
     path("upload/", views.upload),
     path("clear-base/", views.clear_base),

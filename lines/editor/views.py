@@ -16,6 +16,7 @@ from collectorweb.roles import Request, Role, requires
 from lines.components.document import Data
 from lines.editor import sandbox
 from lines.editor.answers import action, current, seen
+from lines.editor.canvas_views import MOST_CONDITION_CHARACTERS, MOST_DEBUGGED
 from lines.editor.drafts import change_draft, require_version
 from lines.editor.findings import findings
 from lines.editor.forms import NewLineForm
@@ -30,12 +31,6 @@ from lines.models import Line
 from lines.runs.bases import clear_bases
 from lines.runs.publishing import publish_draft
 from lines.runs.uploads import MAX_UPLOAD_BYTES, store_upload
-
-MOST_DEBUGGED = 1_000
-
-
-class _Debug(BaseModel):
-    limit: int = Field(ge=1, le=MOST_DEBUGGED)
 
 
 class _Preview(BaseModel):
@@ -69,6 +64,7 @@ def edit(request: Request, line_id: str) -> HttpResponse:
         "palette": palette(line),
         "carries": CARRIES.items(),
         "most_debugged": MOST_DEBUGGED,
+        "most_condition_characters": MOST_CONDITION_CHARACTERS,
         "upload_limit": MAX_UPLOAD_BYTES,
     }
     return render(request, "editor/edit.html", context)
@@ -94,7 +90,7 @@ def change(request: Request, line: Line) -> Data:
     operation = OPERATIONS.validate_json(request.POST.get("operation", ""))
     with transaction.atomic():
         merged = change_draft(line, seen(request), request.user, lambda document: operation.apply(line, document))
-        return {"state": state_of(line), "merged": merged and asdict(merged)}
+        return {"state": state_of(line), "merged": merged and asdict(merged), "remarks": operation.remarks}
 
 
 @action
@@ -131,12 +127,6 @@ def inspect(request: Request, line: Line) -> Data:
 def preview(request: Request, line: Line) -> Data:
     asked = _Preview.model_validate(request.POST.dict())
     return sandbox.attempt("preview", line, request.user, line.draft(), **asked.model_dump())
-
-
-@action
-def debug(request: Request, line: Line) -> Data:
-    limit = _Debug.model_validate(request.POST.dict()).limit
-    return sandbox.attempt("debug", line, request.user, current(request, line), limit=limit)
 
 
 @action

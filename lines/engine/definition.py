@@ -9,12 +9,13 @@ from collectorweb.declarations.base import Declaration
 from collectorweb.declarations.fields import ComponentId, Expression, Identifier, LineMacro, LongText, Script
 from collectorweb.declarations.wording import did_you_mean
 from lines.engine.declaration import Carries as Carries
-from lines.engine.declaration import Component
+from lines.engine.declaration import Component, Position
 from lines.engine.zones import zone_names
 
 FORMAT = 1
 MAX_COMPONENTS = 200
 MAX_TRANSITIONS = 1_000
+MAX_NOTES = 200
 BUILT_IN_VARIABLES = ("runId", "asOf", "siloName")
 
 
@@ -32,6 +33,28 @@ class Transition(Declaration, title="Transition"):
     """Only records for which this is true take the transition."""
     label: str = ""
     """Words that stand for the condition on the canvas."""
+
+
+class Size(Declaration):
+    width: int = Field(ge=40, le=10_000)
+    """In the units of a position."""
+    height: int = Field(ge=40, le=10_000)
+    """The canvas adds to it if the text needs more."""
+
+
+class Note(Declaration, title="Note"):
+    """Words on the canvas. A run takes no notice of them."""
+
+    id: Identifier
+    """Tells it from the line's other notes."""
+    text: LongText = ""
+    """What the note says, as plain text."""
+    colour: Literal["yellow", "blue", "green", "red", "grey"] = "yellow"
+    """The colour of its paper."""
+    position: Position | None = None
+    """The place on the canvas."""
+    size: Size | None = None
+    """How much of the canvas it covers."""
 
 
 def _known_format(value: object) -> int:
@@ -69,6 +92,15 @@ class LineDefinition(Declaration, title="Line"):
     """The sources, filters and targets."""
     transitions: list[Transition] = Field([], max_length=MAX_TRANSITIONS)
     """The ways between them."""
+    notes: list[Note] = Field([], max_length=MAX_NOTES)
+    """What is written on the canvas."""
+
+    @field_validator("notes")
+    @classmethod
+    def _distinct_ids(cls, notes: list[Note]) -> list[Note]:
+        if len({note.id for note in notes}) < len(notes):
+            raise ValueError("Two notes have the same id. Give each its own.")
+        return notes
 
     @field_validator("time_zone")
     @classmethod

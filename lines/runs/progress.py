@@ -22,6 +22,7 @@ def progress_of(context: RunContext, start: str) -> dict[str, object]:
             "name": tally.name,
             "in": tally.records_in,
             "out": tally.records_out,
+            "crossed": list(tally.crossed.copy().items()),
             "seconds": round(tally.seconds, 3),
         }
         | ({} if tally.unmatched is None else {"unmatched": tally.unmatched})

@@ -58,7 +58,7 @@ def run_page(request: Request, pk: int) -> HttpResponse:
         "variables": list(run.variables.items()),
         "called": run.called.select_related("line").order_by("line_id"),
     }
-    return render(request, "runs/run.html", context | _progress(run) | _deliveries(run))
+    return render(request, "runs/run.html", context | progress_shown(run) | _deliveries(run))
 
 
 @requires()
@@ -67,7 +67,7 @@ def run_progress(request: Request, pk: int) -> HttpResponse:
     run = _find(pk)
     if not run.is_active:
         return HttpResponse(headers={"HX-Refresh": "true"})
-    return render(request, "runs/progress.html", _progress(run))
+    return render(request, "runs/progress.html", progress_shown(run))
 
 
 @requires()
@@ -119,7 +119,7 @@ def _find(pk: int) -> Run:
     return get_object_or_404(Run.objects.select_related("line", "revision", "started_by"), pk=pk)
 
 
-def _progress(run: Run) -> dict[str, Any]:
+def progress_shown(run: Run) -> dict[str, Any]:
     queued = run.status == Run.Status.QUEUED
     return {
         "run": run,

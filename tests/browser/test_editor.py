@@ -28,7 +28,7 @@ def test_a_line_is_built_debugged_published_and_run_for_two_nights(site, page):
             "Joiners",
         ]
     )
-    editor.press("Next step")
+    editor.press("Back")
     expect(editor.box("full_name")).to_have_attribute("data-path", "step")
     expect(editor.box("leavers")).to_have_attribute("data-path", "off")
 

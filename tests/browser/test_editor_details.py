@@ -229,4 +229,4 @@ def test_a_debug_run_on_part_of_the_input(editor, page):
     editor.press("hr.csv, line 3")
     expect(page.get_by_role("complementary", name="Path of the record")).to_contain_text("dataset.id != '4' is true")
     editor.press("Remove")
-    expect(editor.canvas.locator(".shape-count-text")).to_have_count(0)
+    expect(editor.canvas.locator(".shape-count-text")).to_have_text(["2", "2", "0"])

@@ -192,7 +192,10 @@ LISTED = {
     "Time of a check": "lines.editor.sandbox.TIME_LIMIT_SECONDS",
     "Memory of a check": "lines.editor.sandbox.MEMORY_LIMIT_MB",
     "Checks at once": "lines.editor.sandbox.MOST_AT_ONCE",
-    "Records in the debugger": "lines.editor.views.MOST_DEBUGGED",
+    "Records in the debugger": "lines.editor.canvas_views.MOST_DEBUGGED",
+    "Records found in a whole input": "lines.editor.trials.searching.MOST_FOUND",
+    "Condition of a breakpoint": "lines.editor.canvas_views.MOST_CONDITION_CHARACTERS",
+    "Notes on a canvas": "lines.engine.definition.MAX_NOTES",
     "Results on a page of the API": "collectorweb.api.endpoint.MAX_LIMIT",
     "Nesting in a request": "collectorweb.api.bodies.MAX_DEPTH",
 }

@@ -1,9 +1,13 @@
 // The canvas: draws the draft, and turns drags into events. "connect" and "drop" ask for a change.
+import { selectWithBand } from "./band.js";
+import { conditionAt } from "./breakpoints.js";
+import { counts } from "./counts.js";
 import { byId } from "./dom.js";
-import { change, component, draft, emit, on, select, titleOf } from "./draft.js";
+import { change, draft, emit, on, part, select, titleOf } from "./draft.js";
 import { markOf, problemsOf } from "./inspection.js";
-import { GRID, places, positions, SIZE } from "./layout.js";
-import { Arrow, Box, dressArrow, dressBox } from "./shapes.js";
+import { frameOf, GRID, keysOf, LEAST_NOTE, MOST_NOTE, places, positions, SIZE } from "./layout.js";
+import { chosen, group, isSelected, toggle } from "./selection.js";
+import { Arrow, Box, dressArrow, dressBox, dressSticker, Sticker } from "./shapes.js";
 import { Viewport } from "./viewport.js";
 
 const PARALLEL_GAP = 44;
@@ -22,7 +26,7 @@ const paper = new Paper({
   snapLinks: { radius: 40 },
   markAvailable: false,
   preventDefaultBlankAction: false,
-  interactive: { linkMove: false, labelMove: false },
+  interactive: { linkMove: false, labelMove: false, elementMove: false },
   defaultLink: () => new Arrow(),
   defaultAnchor: (view, magnet, reference, options, end, { model }) => {
     const box = view.model.getBBox();
@@ -30,32 +34,45 @@ const paper = new Paper({
   },
   defaultConnectionPoint: { name: "anchor" },
   highlighting: { default: { name: "addClass", options: { className: "shape-target" } } },
-  validateConnection: (from, port, to) => to !== from && to.model.isElement() && to.model.attr("root/data-family") !== "source",
+  validateConnection: (from, port, to) => to !== from && to.model instanceof Box && to.model.attr("root/data-family") !== "source",
 });
 export const viewport = new Viewport(paper);
+selectWithBand(paper, viewport);
 
-// What the debug run adds: the count of each transition, the subjects on a record's path, and its current step.
-let overlay = {};
-let dragged = null;
+// The cell of each subject. An arrow's id is not its subject, so that it need not be drawn again when that changes.
+let cells = new Map();
+// The subjects on the way of the record that the debugger follows, and its current step.
+let path = null;
+// Where a drag began, whether it resizes, and the cells that it moves, each with the area that it had.
+let drag = null;
+let pointer = null;
 
-const elementOf = (subject) => graph.getCell(subject)?.findView(paper)?.el;
-// A transition that is still being drawn has an id from JointJS.
-const isPart = (id) => id.includes(":");
+const elementOf = (subject) => cells.get(subject)?.findView(paper)?.el;
+const chosenCells = () => chosen().flatMap(({ subject }) => cells.get(subject) ?? []);
 const idOf = (cell) => cell.id.slice("component:".length);
 
 export function focus(subject) {
-  elementOf(subject)?.focus({ preventScroll: true });
+  (elementOf(subject) ?? byId("canvas")).focus({ preventScroll: true });
 }
 
-export function reveal(subject) {
-  const cell = graph.getCell(subject);
-  if (cell && byId("canvas").checkVisibility()) viewport.reveal(cell.getBBox());
+export function reveal(...subjects) {
+  const area = graph.getCellsBBox(subjects.flatMap((subject) => cells.get(subject) ?? []));
+  if (area && byId("canvas").checkVisibility()) viewport.reveal(area);
 }
 
 // Shows the whole line while that leaves it legible, and otherwise the part that is being worked on.
-export function keepInView(subject) {
+export function keepInView(...subjects) {
+  if (!byId("canvas").checkVisibility()) return;
   if (!viewport.showsAll() && viewport.scaleToFit() >= LEGIBLE_SCALE) viewport.fit();
-  reveal(subject);
+  reveal(...subjects);
+}
+
+// Where the pointer is, if it is on the empty canvas, and otherwise beneath the selection or the whole line.
+export function freeSpot() {
+  const onBlank = pointer && document.elementFromPoint(pointer.clientX, pointer.clientY) === paper.svg;
+  const around = graph.getCellsBBox(chosenCells()) ?? graph.getBBox();
+  const spot = onBlank ? paper.clientToLocalPoint(pointer.clientX, pointer.clientY) : (around?.bottomLeft().offset(0, 4 * GRID) ?? new g.Point());
+  return spot.snapToGrid(GRID).toJSON();
 }
 
 // Transitions between the same two components bow apart.
@@ -63,7 +80,7 @@ function spread() {
   const groups = Map.groupBy(graph.getLinks(), (arrow) => `${arrow.source().id} ${arrow.target().id}`);
   for (const arrows of groups.values()) {
     arrows.forEach((arrow, at) => {
-      if (arrows.length === 1) return arrow.vertices([]);
+      if (arrows.length === 1) return arrow.vertices().length && arrow.vertices([]);
       const middle = arrow.getSourceElement().getBBox().center().lerp(arrow.getTargetElement().getBBox().center(), 0.5);
       arrow.vertices([middle.offset(0, (at - (arrows.length - 1) / 2) * PARALLEL_GAP).toJSON()]);
     });
@@ -71,67 +88,109 @@ function spread() {
 }
 
 function mark() {
-  for (const { id } of graph.getCells()) {
-    const element = elementOf(id);
-    if (!element) continue;
-    element.ariaPressed = id === draft.subject;
-    element.dataset.subject = id;
-    element.dataset.mark = markOf(problemsOf(id));
-    element.dataset.path = overlay.path ? (id === overlay.step && "step") || (overlay.path.has(id) ? "on" : "off") : "";
+  for (const subject of cells.keys()) {
+    const element = elementOf(subject);
+    const marks = {
+      "aria-pressed": String(isSelected(subject)),
+      "data-subject": subject,
+      "data-mark": markOf(problemsOf(subject)),
+      "data-path": path ? (subject === path.step && "step") || (path.subjects.has(subject) ? "on" : "off") : "",
+    };
+    for (const [name, value] of Object.entries(marks)) if (element.getAttribute(name) !== value) element.setAttribute(name, value);
   }
 }
 
 export function draw() {
   if (!byId("canvas").checkVisibility()) return;
-  const { components, transitions } = draft.state;
-  const [subjects, at] = [new Set([...components, ...transitions].map(({ subject }) => subject)), places()];
-  graph.removeCells(graph.getCells().filter(({ id }) => isPart(id) && !subjects.has(id)));
+  const { components, transitions, notes } = draft.state;
+  const [at, keys, crossed, drawn] = [places(), keysOf(transitions), counts(), new Map()];
+  const isFree = (cell) => !drag?.areas.has(cell) && !draft.waiting;
+  const stops = (each) => conditionAt(each) !== undefined;
+  for (const each of notes) {
+    const { position, size } = frameOf(each);
+    const sticker = graph.getCell(each.subject) ?? new Sticker({ id: each.subject, note: each.note, position, size }).addTo(graph);
+    if (isFree(sticker)) sticker.set({ position, size });
+    dressSticker(sticker, sticker.findView(paper).el, each);
+    drawn.set(each.subject, sticker);
+  }
   for (const each of components) {
-    const box = graph.getCell(each.subject) ?? new Box({ id: each.subject, z: 1 }).addTo(graph);
-    if (box !== dragged && !draft.waiting) box.position(at.get(each.id).x, at.get(each.id).y);
-    dressBox(box, each, problemsOf(each.subject));
+    const position = at.get(each.id);
+    const box = graph.getCell(each.subject) ?? new Box({ id: each.subject, z: 1, position }).addTo(graph);
+    if (isFree(box)) box.position(position.x, position.y);
+    dressBox(box, each, problemsOf(each.subject).length, stops(each));
+    drawn.set(each.subject, box);
   }
   for (const each of transitions) {
+    const id = `transition ${keys[each.index]} ${each.secondary}`;
     const ends = { source: { id: `component:${each.from}` }, target: { id: `component:${each.to}` }, secondary: each.secondary };
-    const arrow = graph.getCell(each.subject)?.set(ends) ?? new Arrow({ id: each.subject, ...ends }).addTo(graph);
-    dressArrow(arrow, each, titleOf(each.subject), overlay.counts?.[each.index]);
-    arrow.findView(paper).requestConnectionUpdate();
+    const arrow = graph.getCell(id) ?? new Arrow({ id, ...ends }).addTo(graph);
+    dressArrow(arrow, each, titleOf(each.subject), crossed[each.index], stops(each));
+    drawn.set(each.subject, arrow);
   }
+  const kept = new Set(drawn.values());
+  graph.removeCells([...cells.values()].filter((cell) => !kept.has(cell)));
+  cells = drawn;
   spread();
   mark();
-  byId("canvas-hint").hidden = components.length > 0;
+  byId("canvas-hint").hidden = components.length + notes.length > 0;
 }
 
-function moved(box, gesture) {
-  const place = box.position().toJSON();
-  change(() => component(idOf(box)) && { do: "move", positions: positions([[idOf(box), place]]) }, { gesture });
+function store(moved, { resized, gesture } = {}) {
+  const now = moved.map((cell) => ({ subject: cell.id, position: cell.position().toJSON(), ...(resized && { size: cell.size() }) }));
+  const operation = () => {
+    const there = now.filter(({ subject }) => part(subject));
+    const boxes = there.filter(({ subject }) => part(subject).id).map(({ subject, position }) => [part(subject).id, position]);
+    const frames = there.filter(({ subject }) => part(subject).note).map(({ subject, ...frame }) => [part(subject).note, frame]);
+    return { do: "move", positions: positions(boxes), frames: Object.fromEntries(frames) };
+  };
+  change(operation, { gesture });
 }
 
-export function nudge(subject, columns, rows) {
-  const box = graph.getCell(subject).translate(columns * GRID, rows * GRID);
+const resize = (sticker, width, height) => sticker.resize(...[width, height].map((side) => Math.min(MOST_NOTE, Math.max(LEAST_NOTE, side))));
+
+export function nudge(columns, rows) {
+  const moved = chosenCells().map((cell) => cell.translate(columns * GRID, rows * GRID));
   spread();
-  reveal(subject);
-  moved(box, `move ${subject}`);
+  reveal(...moved.map(({ id }) => id));
+  store(moved, { gesture: `move ${moved.map(({ id }) => id)}` });
 }
 
-paper.on("element:pointermove", ({ model }) => {
-  dragged = model;
+export function stretch(subject, columns, rows) {
+  const { width, height } = cells.get(subject).size();
+  store([resize(cells.get(subject), width + columns * GRID, height + rows * GRID)], { resized: true, gesture: `resize ${subject}` });
+}
+
+paper.on("cell:pointerdown", (view, event, x, y) => {
+  const { subject } = view.el.dataset;
+  if (!subject) return;
+  const adding = view.model.isElement() && (event.shiftKey || event.ctrlKey || event.metaKey);
+  if (adding) toggle(subject);
+  else if (!group.has(subject)) emit("pick", subject);
+  if (isSelected(subject)) focus(subject);
+  if (adding || view.model.isLink()) return;
+  const resizes = event.target.matches(".shape-corner");
+  drag = { x, y, resizes, areas: new Map((resizes ? [view.model] : chosenCells()).map((cell) => [cell, cell.getBBox()])) };
+});
+paper.on("element:pointermove", (view, event, x, y) => {
+  if (!drag) return;
+  const [right, down] = [x - drag.x, y - drag.y];
+  drag.moved ||= Boolean(right || down);
+  for (const [cell, area] of drag.areas) {
+    if (drag.resizes) resize(cell, area.width + right, area.height + down);
+    else cell.position(area.x + right, area.y + down);
+  }
   spread();
 });
-paper.on("element:pointerup", () => {
-  if (dragged) moved(dragged);
-  dragged = null;
+paper.on("element:pointerup", ({ model }) => {
+  if (drag?.moved) store([...drag.areas.keys()], { resized: drag.resizes });
+  else if (drag && group.size) emit("pick", model.id);
+  drag = null;
 });
-paper.on("cell:pointerdown", ({ model }) => {
-  if (!isPart(model.id)) return;
-  focus(model.id);
-  emit("pick", model.id);
-});
-paper.on("cell:pointerdblclick", ({ model }) => emit("open", { subject: model.id }));
+paper.on("cell:pointerdblclick", ({ el }, { shiftKey, ctrlKey, metaKey }) => shiftKey || ctrlKey || metaKey || emit("open", { subject: el.dataset.subject }));
 paper.on("element:pointerclick", ({ model }, { target }) => {
   if (target.closest(".shape-mark, .shape-markText")) emit("open", problemsOf(model.id)[0]);
 });
-paper.on("blank:pointerclick", () => emit("pick", "line"));
+paper.on("blank:pointerclick", ({ shiftKey, button }) => shiftKey || button || emit("pick", "line"));
 paper.on("link:connect", ({ model }) => {
   const ends = { from: idOf(model.getSourceElement()), to: idOf(model.getTargetElement()) };
   // JointJS is not done with the drag yet.
@@ -147,6 +206,8 @@ byId("canvas").addEventListener("focusin", ({ target }) => {
   select(subject);
   if (target.matches(":focus-visible")) reveal(subject);
 });
+byId("canvas").addEventListener("pointermove", (event) => (pointer = event));
+byId("canvas").addEventListener("pointerleave", () => (pointer = null));
 byId("canvas").addEventListener("dragover", (event) => event.dataTransfer.types.includes("text/x-entry") && event.preventDefault());
 byId("canvas").addEventListener("drop", (event) => {
   event.preventDefault();
@@ -156,10 +217,10 @@ byId("canvas").addEventListener("drop", (event) => {
 });
 
 on("state", draw);
-on("problems", () => draft.waiting || draw());
-on("select", mark);
-on("overlay", (given) => {
-  overlay = given;
-  if (!draft.waiting) draw();
-  if (overlay.step) reveal(overlay.step);
+for (const type of ["problems", "counts", "breakpoints"]) on(type, () => draft.waiting || draw());
+for (const type of ["select", "group"]) on(type, mark);
+on("path", (given) => {
+  path = given;
+  mark();
+  if (path) reveal(path.step);
 });

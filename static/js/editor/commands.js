@@ -1,13 +1,19 @@
 // What the buttons and keys do.
+import { canBreakAt, toggleBreakpoint } from "./breakpoints.js";
 import * as canvas from "./canvas.js";
-import { runDebug } from "./debug.js";
+import { copy, showText, textOf } from "./clipboard.js";
+import { runDebug, startFinding } from "./debug.js";
 import { showPane } from "./dock.js";
 import { ask, byId, counted, make, notify } from "./dom.js";
-import { change, component, draft, inTurn, on, part, publish, redo, selected, undo } from "./draft.js";
+import { change, component, draft, inTurn, on, part, publish, redo, undo } from "./draft.js";
 import { showProblems } from "./inspection.js";
 import { arranged, freePlace, makingRoom, placeAfter, places, positions } from "./layout.js";
 import * as list from "./list.js";
 import { open } from "./properties.js";
+import { record } from "./recording.js";
+import { offerRun } from "./running.js";
+import { chooseAll, chosen, group, selectAfterChange, single } from "./selection.js";
+import { goOn, nextRecord, stepBack, stepOn, stop } from "./stepper.js";
 
 const newest = (state) => state.components.at(-1).subject;
 
@@ -15,12 +21,15 @@ export function focusSelection() {
   (byId("list-view").hidden ? canvas : list).focus(draft.subject);
 }
 
+// `next` gives the subject to select, or several.
 async function reshape(operation, next) {
-  if (!(await change(operation, { next }))) return;
+  const reselect = (...outcome) => selectAfterChange([next(...outcome)].flat());
+  if (!(await change(operation, { next: next && reselect }))) return false;
   await inTurn();
-  canvas.keepInView(draft.subject);
+  canvas.keepInView(draft.subject, ...group);
   // By now the focus may have gone on to a field.
   if (!document.activeElement.closest("#properties, #palette-search:not(:placeholder-shown), dialog")) focusSelection();
+  return true;
 }
 
 // The first transition from a join takes its main records, as nearly every line wants. Its properties can change that.
@@ -63,8 +72,8 @@ function insert(entry, { index, to }) {
 // A filter or target goes after the selected component, or into the selected transition.
 async function add({ entry, family }) {
   await inTurn();
-  if (family !== "source" && selected()?.from) return insert(entry, selected());
-  const origin = family !== "source" && selected()?.id ? selected() : null;
+  if (family !== "source" && single()?.from) return insert(entry, single());
+  const origin = family !== "source" && single()?.id ? single() : null;
   const way = origin ? await askTransition({ from: origin.id, fixed: true }) : {};
   if (!way) return;
   showPane("properties");
@@ -72,13 +81,48 @@ async function add({ entry, family }) {
   reshape(() => ({ do: "add", entry, position: placeAfter(origin, way.carries), positions: positions(), ...joined }), newest);
 }
 
+// What is pasted becomes the selection. Gives whether anything was.
+export async function paste(text, position = canvas.freeSpot()) {
+  function next({ components, notes }, { before }) {
+    const known = new Set([...before.components.map(({ id }) => `component:${id}`), ...(before.notes ?? []).map(({ id }) => `note:${id}`)]);
+    return [...components, ...notes].map(({ subject }) => subject).filter((subject) => !known.has(subject));
+  }
+  return Boolean(text) && reshape(() => ({ do: "paste", text, position, positions: positions() }), next);
+}
+
+// A text that is refused stays in the dialog, to be mended.
+async function askToPaste() {
+  if (!(await ask(byId("paste-dialog")))) return;
+  if (await paste(byId("paste-text").value)) byId("paste-text").value = "";
+}
+
+async function duplicate(one) {
+  if (one?.id) return reshape(() => ({ do: "duplicate", id: one.id, position: freePlace(places().get(one.id)), positions: positions() }), newest);
+  paste(await textOf(chosen()));
+}
+
+function remove(parts) {
+  const [components, notes] = [parts.flatMap(({ id }) => id ?? []), parts.flatMap(({ note }) => note ?? [])];
+  reshape(() => ({ do: "remove_several", components, notes, positions: positions() }), () => "line");
+}
+
+async function cut() {
+  const parts = chosen();
+  if (await copy(parts)) remove(parts);
+}
+
+async function addNote() {
+  const position = canvas.freeSpot();
+  if (await reshape(() => ({ do: "note", position, positions: positions() }), ({ notes }) => notes.at(-1).subject)) open({ subject: draft.subject });
+}
+
 function neighbour(transition, step) {
   return draft.state.transitions.find(({ from, number }) => from === transition.from && number === transition.number + step);
 }
 
 function reorder(step) {
-  const other = neighbour(selected(), step);
-  reshape({ do: "swap", index: selected().index, other: other.index }, () => other.subject);
+  const other = neighbour(single(), step);
+  reshape({ do: "swap", index: single().index, other: other.index }, () => other.subject);
 }
 
 async function publishDraft() {
@@ -97,12 +141,30 @@ async function arrange() {
   canvas.viewport.fit();
 }
 
-// Each has what it does, and may have when it applies, as a function of the selected component or transition.
+const anyChosen = () => chosen().length > 0;
+
+// Each has what it does, and may have when it applies, as a function of the selected component or transition. That
+// is missing while several are selected.
 export const commands = {
   undo: { run: undo },
   redo: { run: redo },
   publish: { run: publishDraft },
   debug: { run: runDebug },
+  refresh: { run: () => record() },
+  find: { run: startFinding },
+  stepBack: { run: stepBack },
+  stepOn: { run: stepOn },
+  nextRecord: { run: nextRecord },
+  goOn: { run: goOn },
+  stop: { run: stop },
+  breakpoint: { applies: canBreakAt, run: ({ subject }) => toggleBreakpoint(subject) },
+  run: { run: () => offerRun() },
+  note: { run: addNote },
+  selectAll: { run: () => (chooseAll(), focusSelection()) },
+  paste: { run: askToPaste },
+  copy: { applies: anyChosen, run: () => copy(chosen()) },
+  cut: { applies: anyChosen, run: cut },
+  yaml: { applies: anyChosen, run: () => textOf(chosen()).then((text) => text && showText(text)) },
   arrange: { run: arrange },
   keys: { run: () => byId("keys-dialog").showModal() },
   search: { run: () => byId("palette-search").focus() },
@@ -118,25 +180,21 @@ export const commands = {
     run: ({ id }) => change({ do: "mark", point: "start", id }),
   },
   end: { applies: (part) => part?.id, run: ({ id, end }) => change({ do: "mark", point: "end", id: end ? "" : id }) },
-  duplicate: {
-    applies: (part) => part?.id,
-    run: ({ id }) => reshape(() => ({ do: "duplicate", id, position: freePlace(places().get(id)), positions: positions() }), newest),
-  },
+  duplicate: { applies: anyChosen, run: duplicate },
   remove: {
-    applies: (part) => part,
-    run: ({ id, index }) =>
-      reshape(() => ({ ...(id ? { do: "remove", id } : { do: "disconnect", index }), positions: positions() }), () => "line"),
+    applies: (part) => part || anyChosen(),
+    run: (part) => (part?.from ? reshape(() => ({ do: "disconnect", index: part.index, positions: positions() }), () => "line") : remove(chosen())),
   },
   earlier: { applies: (part) => part?.from && neighbour(part, -1), run: () => reorder(-1) },
   later: { applies: (part) => part?.from && neighbour(part, 1), run: () => reorder(1) },
 };
 
-export const applies = (name) => Boolean(commands[name].applies?.(selected()) ?? !commands[name].applies);
+export const applies = (name) => Boolean(commands[name].applies?.(single()) ?? !commands[name].applies);
 
 // A command on the selection waits for the queue, which may rename, renumber or remove what is selected.
 export async function run(name) {
   if (commands[name].applies && name !== "upload") await inTurn();
-  if (applies(name)) commands[name].run(selected());
+  if (applies(name)) commands[name].run(single());
 }
 
 on("add", add);

@@ -1,4 +1,4 @@
-// The panel beneath the canvas: its tabs, its height and its list of problems.
+// The panel beneath the canvas: its tabs, its height and its list of problems. The event "pane" follows a change of tab.
 import { byId, icon, make } from "./dom.js";
 import { emit, on, part, titleOf } from "./draft.js";
 import { inspection, markOf } from "./inspection.js";
@@ -20,6 +20,8 @@ on("problems", () => {
   byId("problem-count").textContent = problems.length || "";
   byId("problem-count").dataset.mark = markOf(problems);
 });
+
+byId("dock").querySelector(".nav").addEventListener("shown.bs.tab", () => emit("pane"));
 
 const splitter = byId("splitter");
 

@@ -13,6 +13,8 @@ export function make(description, properties = {}, ...content) {
 
 export const icon = (name, ...classes) => make(["i", "bi", `bi-${name}`, ...classes].join("."), { ariaHidden: "true" });
 export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+// What the browser keeps is apart for each line, and for each person who signs in there.
+export const storageKey = (name) => `editor-${name} ${byId("main").dataset.user} ${location.pathname}`;
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 export function notify(level, ...content) {

@@ -29,7 +29,7 @@ export const draft = {
 let queue = Promise.resolve();
 let lastGesture = null;
 
-export const part = (subject) => [...draft.state.components, ...draft.state.transitions].find((each) => each.subject === subject);
+export const part = (subject) => [...draft.state.components, ...draft.state.transitions, ...draft.state.notes].find((each) => each.subject === subject);
 export const component = (id) => part(`component:${id}`);
 export const selected = () => part(draft.subject);
 
@@ -120,7 +120,7 @@ function remember(step, gesture) {
 }
 
 // Someone else may have renamed, renumbered or removed what is selected.
-const followed = (subject, merged) => (merged ? (merged.subjects[subject] ?? "line") : subject);
+const followed = (subject, merged) => (merged && !subject.startsWith("note:") ? (merged.subjects[subject] ?? "line") : subject);
 
 function reshaped(subject) {
   draft.subject = part(subject) ? subject : "line";
@@ -142,7 +142,8 @@ export function change(operation, { next, gesture } = {}) {
     if (!answer.state) return false;
     const [step, subject] = [take(answer), followed(draft.subject, answer.merged)];
     if (step) remember(step, gesture);
-    if (step && wanted.do !== "move") reshaped(next?.(answer.state) ?? subject);
+    if (answer.remarks.length) notify("info", answer.remarks.join("\n"));
+    if (step && wanted.do !== "move") reshaped(next?.(answer.state, step) ?? subject);
     else if (answer.merged) caughtUp(subject);
     return true;
   });

@@ -3,6 +3,8 @@ import { draft } from "./draft.js";
 
 export const SIZE = { width: 152, height: 48 };
 export const GRID = 8;
+export const [LEAST_NOTE, MOST_NOTE] = [40, 10_000];
+const NOTE_SIZE = { width: 208, height: 80 };
 const ROW = 80;
 const COLUMN = SIZE.width + 64;
 const MOST_LABEL_CHARACTERS = 24;
@@ -13,6 +15,22 @@ export function labelOf({ label, condition, carriesWords, secondary }) {
   const words = [secondary ? "secondary" : "", label || condition || carriesWords].filter(Boolean).join(": ");
   const letters = [...words.replace(/\s+/g, " ")];
   return letters.length > MOST_LABEL_CHARACTERS ? `${letters.slice(0, MOST_LABEL_CHARACTERS - 1).join("")}…` : letters.join("");
+}
+
+// What tells transitions apart from one edit to the next, which their indexes do not.
+export function keysOf(transitions) {
+  const seen = new Map();
+  return transitions.map(({ from, to, carries }) => {
+    const ends = `${from} ${to} ${carries}`;
+    return `${ends} ${seen.set(ends, (seen.get(ends) ?? 0) + 1).get(ends)}`;
+  });
+}
+
+// Notes that have no place stand in a row above the line.
+export function frameOf(note) {
+  const unplaced = draft.state.notes.filter(({ position }) => !position).indexOf(note);
+  const size = note.size ?? NOTE_SIZE;
+  return { size, position: note.position ?? { x: unplaced * (NOTE_SIZE.width + 2 * GRID), y: -size.height - 4 * GRID } };
 }
 
 // The transitions of a fork run together at first, so their labels stand further on.
@@ -44,8 +62,15 @@ export function freePlace({ x, y }, taken = places().values()) {
   return place;
 }
 
+const known = new WeakMap();
+
 // The stored places, and one for each component that has none.
 export function places() {
+  if (!known.has(draft.state)) known.set(draft.state, placed());
+  return known.get(draft.state);
+}
+
+function placed() {
   const { components } = draft.state;
   const found = new Map(components.filter(({ position }) => position).map(({ id, position }) => [id, position]));
   if (found.size === components.length) return found;

@@ -1,15 +1,19 @@
 // The line editor's page: its toolbar, and the start of its parts.
+import { conditionAt } from "./breakpoints.js";
 import { draw, viewport } from "./canvas.js";
 import "./code.js";
 import { applies, run } from "./commands.js";
 import "./completion.js";
 import { paneIs, showPane } from "./dock.js";
 import { byId, icon, make } from "./dom.js";
-import { draft, emit, on, select, selected, titleOf } from "./draft.js";
+import { draft, emit, on, select, titleOf } from "./draft.js";
+import "./history.js";
 import { inspect } from "./inspection.js";
 import "./keys.js";
+import * as list from "./list.js";
 import "./palette.js";
 import "./previews.js";
+import { chosen, group, single, wordsFor } from "./selection.js";
 
 const button = (command) => document.querySelector(`#main [data-command=${command}]:not(#list-view *)`);
 
@@ -25,12 +29,14 @@ function showStatus() {
 }
 
 function showSelection() {
-  const part = selected();
+  const part = single();
   const note = part?.kind ?? (part ? `Transition ${part.number}` : "");
-  const sign = icon(part ? (part.icon ?? "arrow-right") : "sliders", `family-${part?.family}`);
-  byId("subject-title").replaceChildren(sign, make("span", {}, titleOf(draft.subject)), make("small", {}, note));
-  for (const tool of byId("subject-tools").querySelectorAll("[data-command]")) tool.hidden = !part || !applies(tool.dataset.command);
+  const sign = icon(group.size ? "bounding-box" : part ? (part.icon ?? "arrow-right") : "sliders", `family-${part?.family}`);
+  byId("subject-title").replaceChildren(sign, make("span", {}, group.size ? `${wordsFor(chosen())} selected` : titleOf(draft.subject)), make("small", {}, note));
+  for (const tool of byId("subject-tools").querySelectorAll("[data-command]")) tool.hidden = !(part || group.size) || !applies(tool.dataset.command);
   button("connect").hidden ||= !part?.id;
+  byId("group-hint").hidden = !group.size;
+  button("breakpoint").ariaPressed = conditionAt(part) !== undefined;
   button("end").ariaPressed = Boolean(part?.end);
 }
 
@@ -41,6 +47,7 @@ function showView(name) {
   }
   localStorage.setItem("editor-view", name);
   draw();
+  list.draw();
   viewport.fit();
 }
 
@@ -51,11 +58,10 @@ byId("main").addEventListener("click", ({ target }) => {
 });
 
 on("saving", showStatus);
-on("state", showSelection);
-on("select", showSelection);
+for (const type of ["state", "select", "group", "breakpoints"]) on(type, showSelection);
 on("pick", (subject) => {
   select(subject);
-  if (paneIs("problems")) showPane("properties");
+  if (paneIs("problems") || (paneIs("run") && subject !== "line")) showPane("properties");
 });
 
 // Labels are measured when they are drawn.

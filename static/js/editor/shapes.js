@@ -1,6 +1,6 @@
 // How components and transitions look. Their colours are in the style sheet.
-import { icon } from "./dom.js";
-import { forks, labelOf, SIZE } from "./layout.js";
+import { counted, icon } from "./dom.js";
+import { forks, labelOf, MOST_NOTE, SIZE } from "./layout.js";
 
 const glyphs = new Map();
 
@@ -33,6 +33,7 @@ export const Box = joint.dia.Element.define(
       pointText: { y: -1, ...centred },
       mark: { cx: SIZE.width - 6, cy: 0, r: 9 },
       markText: { x: SIZE.width - 6, y: 0.5, ...centred },
+      stop: { cx: 2, cy: SIZE.height - 2, r: 7 },
       port: { cx: SIZE.width, cy: SIZE.height / 2, r: 6, magnet: true },
     },
   },
@@ -46,24 +47,65 @@ export const Box = joint.dia.Element.define(
       ["rect", "point"],
       ["text", "pointText"],
       ["circle", "port"],
+      ["circle", "stop"],
       ["circle", "mark"],
       ["text", "markText"],
     ),
   },
 );
 
-export function dressBox(box, { title, kind, family, icon: name, start, end }, problems) {
+// Drawing is slow and most edits leave most shapes as they were, so each remembers what it shows.
+const looks = new WeakMap();
+
+function looksOtherwise(cell, ...look) {
+  const before = looks.get(cell);
+  looks.set(cell, JSON.stringify(look));
+  return looks.get(cell) !== before;
+}
+
+export function dressBox(box, { title, kind, family, icon: name, start, end }, problems, stops) {
+  if (!looksOtherwise(box, title, kind, family, name, start, end, problems, stops)) return;
   const point = [start && "START", end && "END"].filter(Boolean).join(", ");
   const width = point && 10 + point.length * 6;
   box.attr({
-    root: { "aria-label": `${title}, ${kind}`, "data-family": family, "data-point": point, title: `${title} (${kind})` },
+    root: { "aria-label": `${title}, ${kind}${stops ? ", breakpoint" : ""}`, "data-family": family, "data-stops": String(stops), "data-point": point, title: `${title} (${kind})` },
     icon: { text: glyph(name) },
     title: { text: title },
     kind: { text: kind },
     point: { width: width || 0 },
     pointText: { text: point, x: 8 + width / 2 },
-    markText: { text: String(problems.length || "") },
+    markText: { text: String(problems || "") },
   });
+}
+
+export const Sticker = joint.dia.Element.define(
+  "line.Sticker",
+  {
+    z: -2,
+    attrs: {
+      root: { magnet: false, tabindex: 0, role: "button" },
+      sheet: { width: "calc(w)", height: "calc(h)", rx: 4 },
+      frame: { width: "calc(w)", height: "calc(h)" },
+      corner: { d: "M calc(w) calc(h - 16) v 16 h -16 z" },
+    },
+  },
+  {
+    markup: [
+      ...parts(["rect", "sheet"]),
+      { tagName: "foreignObject", selector: "frame", children: [{ tagName: "div", namespaceURI: "http://www.w3.org/1999/xhtml", className: "shape-words" }] },
+      ...parts(["path", "corner"]),
+    ],
+  },
+);
+
+export function dressSticker(sticker, element, { text, colour }) {
+  const words = element.querySelector(".shape-words");
+  if (looksOtherwise(sticker, text, colour)) {
+    words.textContent = text;
+    sticker.attr({ root: { "aria-label": `Note: ${text}`, "data-colour": colour } });
+  }
+  const { width, height } = sticker.size();
+  if (words.offsetHeight > height) sticker.resize(width, Math.min(MOST_NOTE, words.offsetHeight));
 }
 
 export const Arrow = joint.dia.Link.define(
@@ -92,18 +134,20 @@ function pill(name, text, distance, offset, annotations = []) {
   };
 }
 
-// `count` is how many records crossed it in the debug run, if there is one.
-export function dressArrow(arrow, transition, title, count) {
+// `count` is how many records crossed it in the run whose counts are shown.
+export function dressArrow(arrow, transition, title, count, stops) {
   const { number, carries, carriesIcon, carriesWords, label, condition, secondary } = transition;
+  const distance = forks(transition) ? 0.56 : 0.47;
+  if (!looksOtherwise(arrow, number, carries, label, condition, secondary, distance, title, count, stops)) return;
   const start = `${number} `;
   const sign = carries ? `${glyph(carriesIcon)} ` : "";
   const annotations = [{ start: 0, end: start.length - 1, attrs: { class: "shape-number" } }];
   if (sign) annotations.push({ start: start.length, end: start.length + 1, attrs: { class: `shape-sign carries-${carries}` } });
-  const distance = forks(transition) ? 0.56 : 0.47;
   const labels = [pill("label", `${start}${sign}${labelOf(transition)}`.trim(), distance, 0, annotations)];
   if (count !== undefined) labels.push(pill("count", count.toLocaleString("en"), distance, secondary || number > 1 ? 19 : -19));
+  if (stops) labels.push({ markup: parts(["circle", "stop"]), attrs: { stop: { r: 6 } }, position: { distance: 16 } });
   arrow.labels(labels);
-  const about = [`${title}, transition ${number}`, secondary && "secondary input", carriesWords, label, condition];
+  const about = [`${title}, transition ${number}`, secondary && "secondary input", carriesWords, label, condition, stops && "breakpoint"];
   const words = about.filter(Boolean).join(", ");
-  arrow.attr({ root: { "aria-label": words, title: words, "data-secondary": String(secondary) } });
+  arrow.attr({ root: { "aria-label": words, title: words, "aria-description": count === undefined ? null : counted(count, "record"), "data-secondary": String(secondary), "data-stops": String(stops) } });
 }

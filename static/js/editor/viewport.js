@@ -5,15 +5,24 @@ const MARGIN = 28;
 
 export class Viewport {
   #paper;
+  #spaceIsDown = false;
 
   constructor(paper) {
     this.#paper = paper;
     paper.on("blank:pointerdown", (event) => {
       const { tx, ty } = paper.translate();
-      event.data = { x: event.clientX - tx, y: event.clientY - ty };
+      event.data = { grip: this.pans(event) && { x: event.clientX - tx, y: event.clientY - ty } };
     });
-    paper.on("blank:pointermove", ({ clientX, clientY, data }) => paper.translate(clientX - data.x, clientY - data.y));
+    paper.on("blank:pointermove", ({ clientX, clientY, data: { grip } }) => grip && paper.translate(clientX - grip.x, clientY - grip.y));
+    for (const type of ["keydown", "keyup", "blur"]) {
+      addEventListener(type, ({ key }) => (key === " " || type === "blur") && (this.#spaceIsDown = type === "keydown"));
+    }
     paper.el.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
+  }
+
+  // Whether a drag that starts so moves the view, and selects nothing.
+  pans({ type, button, ctrlKey, metaKey }) {
+    return type === "touchstart" || button === 1 || ctrlKey || metaKey || this.#spaceIsDown;
   }
 
   zoom(factor, around = this.#paper.getArea().center()) {

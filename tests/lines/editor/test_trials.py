@@ -173,8 +173,9 @@ def test_a_failed_debug_run_says_where_and_keeps_what_it_saw(desk):
     assert counts(run)[0] == 3
 
 
-def test_an_incomplete_draft_is_not_debugged(desk):
+def test_an_incomplete_draft_is_debugged_as_far_as_its_error(desk):
     desk.do("add", entry="data_filter", after="tidy")
     run = desk.post("debug", limit=10)
     assert [(found["subject"], found["path"]) for found in run["problems"]] == [("component:data_filter", ["unique"])]
-    assert "components" not in run
+    assert counts(run) == [3, 3, 3, 0, 3]
+    assert [item["id"] for item in run["components"] if item["faulty"]] == ["data_filter"]
