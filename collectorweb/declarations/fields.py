@@ -36,6 +36,7 @@ class Kind(Enum):
     SECRET = "secret"
 
 
+SEVERAL_LINES = object()
 Filled = StringConstraints(min_length=1)
 _Code = StringConstraints(max_length=MAX_CODE_CHARACTERS)
 IDENTIFIER_PATTERN = r"^[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}$"
@@ -60,6 +61,8 @@ LineId = Annotated[str, Kind.LINE]
 ConnectionId = Annotated[str, Kind.CONNECTION]
 DestinationName = Annotated[str, Kind.DESTINATION]
 Secret = Annotated[str, Kind.SECRET]
+LongSecret = Annotated[str, SEVERAL_LINES, Kind.SECRET]
+"""Such as a private key, whose line ends a password box would drop."""
 
 
 def environment_variable(secret: str) -> str | None:

@@ -12,12 +12,12 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic.fields import FieldInfo
 
 from collectorweb.declarations.base import Declaration, Path, plain
-from collectorweb.declarations.fields import Kind
+from collectorweb.declarations.fields import SEVERAL_LINES, Kind
 
 MISSING: Any = object()
 """The value of a setting that the data leaves out."""
 
-_CAPITALS = frozenset("ad api ca csv dn html http id json ldap ldif ntlm sql ssl tls uri url utc xml".split())
+_CAPITALS = frozenset("ad api ca csv dn html http id json ldap ldif ntlm pgp sql ssl tls uri url utc xml".split())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +32,7 @@ class Shape:
 @dataclass(frozen=True)
 class Text(Shape):
     kind: Kind = Kind.TEXT
+    several_lines: bool = False
 
     @property
     def holds_secret(self) -> bool:
@@ -211,7 +212,8 @@ def _shape(annotation: object, notes: list[object]) -> Shape:
     if all(get_origin(part) is Literal or _is(part, Enum) for part in types):
         return Choice(tuple(plain(value) for part in types for value in get_args(part) or part), nullable=nullable)
     if str in types:
-        return Text(next((note for note in reversed(notes) if isinstance(note, Kind)), Kind.TEXT), nullable=nullable)
+        kind = next((note for note in reversed(notes) if isinstance(note, Kind)), Kind.TEXT)
+        return Text(kind, SEVERAL_LINES in notes, nullable=nullable)
     if types == [bool]:
         return Flag(nullable=nullable)
     if all(part in (int, float) for part in types):

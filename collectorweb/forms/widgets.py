@@ -95,6 +95,8 @@ class Control(Node):
 
     def _widget(self, attrs: dict[str, Any]) -> forms.Widget:
         shape = self.member.shape
+        if isinstance(shape, Text) and shape.several_lines:
+            return forms.Textarea(attrs | {"rows": 4, "class": "font-monospace"})
         if self.kind is Kind.SECRET:
             secret = attrs | {"autocomplete": "new-password"}
             return forms.TextInput(secret) if self.text else forms.PasswordInput(secret)

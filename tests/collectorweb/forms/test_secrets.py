@@ -1,5 +1,7 @@
 import pytest
 
+from collectorweb.declarations.base import Declaration
+from collectorweb.declarations.fields import LongSecret
 from collectorweb.forms import DeclarationForm
 from tests.collectorweb.forms.declared import Directory
 from tests.collectorweb.forms.submitting import page_of, submitted
@@ -71,3 +73,15 @@ def test_a_renamed_pair_keeps_its_secret():
 def test_an_environment_variable_is_shown():
     assert "<code>LDAP_PASSWORD</code>" in str(posted(password="env:LDAP_PASSWORD"))
     assert "not a name" not in str(posted(password="env:not a name"))
+
+
+def test_a_key_keeps_its_lines_and_is_not_drawn():
+    class Keyed(Declaration):
+        key: LongSecret = ""
+
+    first = DeclarationForm(Keyed, {"key": "hush\nold"})
+    typed = DeclarationForm(Keyed, {}, submitted(first, key="hush\nnew"))
+    assert typed.data["key"].splitlines() == ["hush", "new"]
+    for form in (first, typed):
+        assert "hush" not in str(form)
+        assert page_of(form).xpath("//textarea[@data-kind='secret']")
