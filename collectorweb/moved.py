@@ -23,6 +23,7 @@ MOVED = {
     "lines.runs.scheduling": "operations.scheduling",
     "lines.runs.sweeping": "operations.sweeping",
     "lines.runs.upkeep": "operations.upkeep",
+    "lines.views.differences": "lines.editor.differences",
 }
 
 

@@ -5,12 +5,13 @@ from typing import Any
 
 from django import forms
 
+from collectorweb.forms.values import pairs_in
 from lines.models import Line
 from lines.runs.queue import MAX_VARIABLE_CHARACTERS
 
 
 def document_variables(line: Line) -> dict[str, str]:
-    return dict((line.published.document if line.published else line.settings).get("variables", {}))
+    return dict(pairs_in((line.published.document if line.published else line.settings).get("variables")) or ())
 
 
 class VariablesForm(forms.Form):

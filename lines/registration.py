@@ -18,3 +18,4 @@ registry.packers["table"] = "lines.runs.deliver.table.pack_tables"
 registry.folders_left_out_of_backups |= {"spill", "locks"}
 registry.dependants.append("lines.runs.readiness.dependants")
 registry.uses.append("lines.runs.uses.uses")
+registry.retention_duties.append("lines.runs.samples.remove_old_samples")

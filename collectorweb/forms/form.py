@@ -1,6 +1,5 @@
 """A declaration's form."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import Any, Generic, TypeVar
@@ -16,7 +15,7 @@ from collectorweb.forms.building import Builder
 from collectorweb.forms.nodes import FormProblem, Node
 from collectorweb.forms.reading import Reader
 from collectorweb.forms.shapes import variant_of
-from collectorweb.forms.values import as_json, pairs_in
+from collectorweb.forms.values import as_json, repeated_name
 from collectorweb.forms.widgets import Suggest
 
 D = TypeVar("D", bound=Declaration)
@@ -69,19 +68,7 @@ class DeclarationForm(Generic[D]):
             return self.model.model_validate(self.data), []
         except ValidationError as error:
             faults = explain(error, self.model)
-            return None, [FormProblem(path, self._repeated_name(path) or message) for path, message in faults]
-
-    def _repeated_name(self, path: Path) -> str:
-        value: Any = self.data
-        try:
-            for part in path:
-                value = value[part]
-        except (LookupError, TypeError):
-            return ""
-        if not isinstance(value, list) or not (rows := pairs_in(value)):
-            return ""
-        name = Counter(name for name, _ in rows).most_common(1)[0][0]
-        return f'The name "{name}" is there more than once. Rename or delete one.'
+            return None, [FormProblem(path, repeated_name(self.data, path) or message) for path, message in faults]
 
     @property
     def instance(self) -> D | None:

@@ -3,8 +3,10 @@
 import json
 import math
 import re
+from collections import Counter
 from typing import Any
 
+from collectorweb.declarations.base import Path
 from collectorweb.forms.shapes import MISSING, Choice, Items, Member, Number, Pairs, Text
 
 _NUMBER = re.compile(r"[+-]?(\d{1,30}|\d{0,30}\.\d{1,30})([eE][+-]?\d{1,3})?", re.ASCII)
@@ -74,3 +76,16 @@ def pairs_in(value: object) -> list[tuple[Any, Any]] | None:
         if all(isinstance(name, str) for name, _ in rows) and len(dict(rows)) < len(rows):
             return rows
     return None
+
+
+def repeated_name(data: Any, path: Path) -> str:
+    """What to say if the setting at a path is a set of pairs that has one name twice."""
+    try:
+        for part in path:
+            data = data[part]
+    except (LookupError, TypeError):
+        return ""
+    if not isinstance(data, list) or not (rows := pairs_in(data)):
+        return ""
+    name = Counter(name for name, _ in rows).most_common(1)[0][0]
+    return f'The name "{name}" is there more than once. Rename or delete one.'

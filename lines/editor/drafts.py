@@ -18,7 +18,7 @@ from lines.components.document import MAX_DOCUMENT_BYTES, Data
 from lines.editor.merge.documents import merge
 from lines.editor.merge.settings import Answer, Clash
 from lines.engine.declaration import Position
-from lines.engine.definition import MAX_COMPONENTS, MAX_TRANSITIONS
+from lines.engine.definition import MAX_COMPONENTS, MAX_NOTES, MAX_TRANSITIONS, Size
 from lines.models import Line
 
 _JSON_NUL = re.compile(r"(?<!\\)(?:\\\\)*\\u0000")
@@ -77,6 +77,14 @@ class _Transition(_Part):
     label: str = ""
 
 
+class _Note(_Part):
+    id: Identifier
+    text: str = ""
+    colour: str = ""
+    position: Position | None = None
+    size: Size | None = None
+
+
 class _Draft(_Part):
     """The least that the editor needs of a document to show it."""
 
@@ -87,6 +95,7 @@ class _Draft(_Part):
     end: str = ""
     components: list[_Component]
     transitions: Annotated[list[_Transition], Field(default=[])]
+    notes: Annotated[list[_Note], Field(default=[], max_length=MAX_NOTES)]
 
 
 def require_version(line: Line, version: int) -> None:
@@ -154,6 +163,7 @@ def require_storable(document: Data, earlier_types: set[str]) -> None:
     ends = {name for transition in draft.transitions for name in (transition.origin, transition.to)}
     if (
         len(ids) < len(draft.components)
+        or len({note.id for note in draft.notes}) < len(draft.notes)
         or ends - ids
         or any(item.type not in REGISTRY and item.type not in earlier_types for item in draft.components)
     ):

@@ -1,12 +1,14 @@
 """What can be told of a draft's shape from its plain data, however incomplete its settings are."""
 
+import re
 import secrets
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
 from itertools import count
 
 from collectorweb.declarations.fields import Kind
 from collectorweb.errors import Refused
 from collectorweb.forms.shapes import Text, variant_of
+from collectorweb.forms.values import pairs_in
 from lines.components import REGISTRY, component_type
 from lines.components.document import Data
 
@@ -77,6 +79,18 @@ def source_behind(document: Data, name: str) -> str:
     behind = upstream(document, name, secondary=False)
     sources = [item["id"] for item in document["components"] if item["id"] in behind and is_source(document, item)]
     return str(document["start"] if document.get("start") in sources else next(iter(sources), ""))
+
+
+def variables_of(document: Data) -> dict[str, str]:
+    """While a name is there twice, they are held as pairs."""
+    return {name: value for name, value in pairs_in(document.get("variables")) or () if isinstance(value, str)}
+
+
+def path_of(source: Data, document: Data, server_variables: Mapping[str, str]) -> str:
+    """A file source's path, with its plain variables filled in."""
+    variables = variables_of(document) | dict(server_variables)
+    path = re.sub(r"\{config\.(\w+)\}", lambda found: variables.get(found[1], found[0]), str(source.get("path", "")))
+    return path.removeprefix("./")
 
 
 def references(document: Data) -> Iterator[tuple[Data, str]]:

@@ -5,21 +5,23 @@ from dataclasses import asdict
 from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 from pydantic import BaseModel, Field, Json
 
 from collectorweb.declarations.fields import MAX_SCRIPT_CHARACTERS, Kind
-from collectorweb.dependants import asking_first
 from collectorweb.errors import Refused
 from collectorweb.roles import Request, Role, requires
-from lines.components.document import Data
+from lines.components.document import MAX_DOCUMENT_BYTES, Data, LineFile
 from lines.editor import sandbox
 from lines.editor.answers import action, current, seen
 from lines.editor.canvas_views import MOST_CONDITION_CHARACTERS, MOST_DEBUGGED
-from lines.editor.drafts import change_draft, require_version
+from lines.editor.differences import differences
+from lines.editor.drafts import change_draft
 from lines.editor.findings import findings
 from lines.editor.forms import NewLineForm
+from lines.editor.imported_drafts import draft_from
 from lines.editor.operations import OPERATIONS
 from lines.editor.outline import CARRIES, state_of
 from lines.editor.palette import palette
@@ -29,8 +31,9 @@ from lines.editor.trials.sketch import Sketch
 from lines.engine.errors import Problem
 from lines.models import Line
 from lines.runs.bases import clear_bases
-from lines.runs.publishing import publish_draft
-from lines.runs.uploads import MAX_UPLOAD_BYTES, store_upload
+from lines.runs.publishing import draft_document
+from lines.runs.samples import Samples
+from lines.runs.uploads import MAX_UPLOAD_BYTES, list_uploads
 
 
 class _Preview(BaseModel):
@@ -65,6 +68,7 @@ def edit(request: Request, line_id: str) -> HttpResponse:
         "carries": CARRIES.items(),
         "most_debugged": MOST_DEBUGGED,
         "most_condition_characters": MOST_CONDITION_CHARACTERS,
+        "sample_count": len(list_uploads(Samples(line.id))),
         "upload_limit": MAX_UPLOAD_BYTES,
     }
     return render(request, "editor/edit.html", context)
@@ -130,24 +134,16 @@ def preview(request: Request, line: Line) -> Data:
 
 
 @action
-def publish(request: Request, line: Line) -> Data:
-    # Checking runs the line's macros, so it is first seen to end in the sandbox.
-    faults = sandbox.attempt("faults", line, request.user, current(request, line))
-    if faults != {"problems": []}:
-        return faults
-    with asking_first(request.POST.get("confirm", "")):
-        require_version(line, seen(request).version)
-        if line.archived:
-            raise Refused("This line is archived. Restore it on its page before you publish it.")
-        publish_draft(line, request.user)
-        return {"state": state_of(line)}
-
-
-@action
-def upload(request: Request, line: Line) -> Data:
+def import_file(request: Request, line: Line) -> Data:
+    """Only says what the file would change. The page then stores it like any other change."""
     if not (file := request.FILES.get("file")):
-        raise Refused("Choose a file to upload.")
-    return {"name": store_upload(line, file.name or "", file.chunks()).name}
+        raise Refused("Choose a line file.")
+    current(request, line)
+    given = LineFile.parse(file.read(MAX_DOCUMENT_BYTES + 1))
+    given.data["id"] = line.id
+    document, problems = draft_from(given)
+    context = {"differences": differences(draft_document(line), document), "problems": problems}
+    return {"document": document, "html": render_to_string("editor/imported.html", context)}
 
 
 @action

@@ -143,7 +143,7 @@ class Flow:
 
     def _pass_on_unmatched(self, step: Step, processor: Processor) -> Iterator[Outlet]:
         links = [link for link in self._graph.leaving[step.component.id] if link.carries_unmatched]
-        if step.run.partial and not (self._trace and self._trace.only_samples):
+        if step.run.partial:
             step.run.note(
                 f'"{step.path}" passed on no unmatched records: only the whole input can tell which they are.'
             )

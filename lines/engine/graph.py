@@ -50,13 +50,14 @@ class Graph:
         for name, links in self.entering.items():
             self.entering[name] = [link for link in links if link.transition.origin in self.source_of]
         if line.end and self.source_of.get(line.end) != line.start:
-            raise InvalidLine([Problem(f'No record of the starting source reaches "{line.end}".', ("end",))])
+            message = f'No record of the starting source reaches "{line.end}". Connect it, or end the line elsewhere.'
+            raise InvalidLine([Problem(message, ("end",))])
 
     def warnings(self) -> Iterator[Problem]:
         for component in self.line.components:
             if component.id not in self.source_of:
                 message = "It never runs: no transition leads here from the starting source, and no join reads it."
-                yield Problem(message, component=component.id, warning=True)
+                yield Problem(f"{message} Connect it, or remove it.", component=component.id, warning=True)
 
     def downstream(self, start: str) -> list[str]:
         """`start` and all that its records can reach: upstream first, and otherwise in transition order."""
@@ -77,7 +78,7 @@ class Graph:
         for member in members:
             if self.source_of.setdefault(member, source) != source:
                 message = f'Records of both "{self.source_of[member]}" and "{source}" enter it. Sources meet in a join.'
-                raise InvalidLine([Problem(message, component=member)])
+                raise InvalidLine([Problem(f"{message} Put one in, or remove a transition.", component=member)])
         for member in members:
             if member in self.secondaries and (other := self._source_behind(member)) not in self.flows:
                 if other in (*waiting, source):
@@ -91,7 +92,7 @@ class Graph:
         sources = (component.id for component in self.line.components if component.family == "source")
         source = next((source for source in sources if origin in self.downstream(source)), None)
         if source is None:
-            raise InvalidLine([Problem(f'No source leads to "{origin}".', ("secondary",), join)])
+            raise InvalidLine([Problem(f'No source leads to "{origin}". Connect one to it.', ("secondary",), join)])
         return source
 
 
@@ -105,19 +106,20 @@ def _reference_problems(line: LineDefinition) -> Iterator[Problem]:
             yield Problem(f"{count} components have this id. Give each its own.", component=name)
     yield from unknown(line.start, "start")
     if line.start in line.by_id and line.by_id[line.start].family != "source":
-        yield Problem(f'"{line.start}" is not a source, and a line starts at one.', ("start",))
+        yield Problem(f'"{line.start}" is not a source, and a line starts at one. Choose a source.', ("start",))
     if line.end:
         yield from unknown(line.end, "end")
     for index, transition in enumerate(line.transitions):
         yield from unknown(transition.origin, "transitions", index, "from")
         yield from unknown(transition.to, "transitions", index, "to")
         if transition.to in line.by_id and line.by_id[transition.to].family == "source":
-            yield Problem(f'"{transition.to}" is a source, so nothing can enter it.', ("transitions", index, "to"))
+            message = f'"{transition.to}" is a source, so nothing can enter it. Lead this elsewhere, or remove it.'
+            yield Problem(message, ("transitions", index, "to"))
         origin = line.by_id.get(transition.origin)
         if origin and transition.carries not in origin.can_carry():
             able = "join" if transition.carries is Carries.UNMATCHED else "data filter"
             message = f'"{origin.id}" is not a {able}, so it cannot tell which records are {transition.carries}.'
-            yield Problem(message, ("transitions", index, "carries"))
+            yield Problem(f"{message} Let it carry all.", ("transitions", index, "carries"))
 
 
 def _secondary_problems(line: LineDefinition) -> Iterator[Problem]:

@@ -40,10 +40,8 @@ class Kept:
 class Trace:
     """Lets in the first `limit` records of the starting source, and watches them. Secondary sources are read whole."""
 
-    def __init__(self, limit: int, only_samples: bool = False) -> None:
+    def __init__(self, limit: int) -> None:
         self.limit = limit
-        self.only_samples = only_samples
-        """Any records of the right shape will do, such as those that only a part of the input left unmatched."""
         self.cut_at = ""
         """The position of the first record that was not let in, if there is one."""
         self.entered: dict[str, Kept] = defaultdict(Kept)

@@ -10,7 +10,8 @@ import tempfile
 import uuid
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -85,24 +86,38 @@ def import_file(
     passphrase: str = "",
 ) -> Revision:
     """Publishes a line file or a bundle, as `admit` gives it back. Raises `InvalidLine` or `Refused`."""
+    with unpacked(file, with_base, passphrase) as (line_file, take_bases):
+        line_file = admit(line_file)
+        with transaction.atomic():
+            revision = import_line(line_file, author)
+            take_bases(revision.line, author)
+    return revision
+
+
+@contextmanager
+def unpacked(
+    file: IO[bytes], with_base: bool, passphrase: str
+) -> Iterator[tuple[LineFile, Callable[[Line, User | None], None]]]:
+    """The line of a line file or a bundle, and what gives a line its bases if they are wanted."""
+
+    def take_bases(line: Line, author: User | None) -> None:
+        if with_base:
+            _replace_bases(line, snapshots, author)
+
     start = file.read(MAX_DOCUMENT_BYTES + 1)
     if not start.startswith((b"PK\3\4", MARK)):
         if with_base:
             raise Refused("This file has no base snapshots. Export the line with its base, or import it without.")
-        return import_line(admit(LineFile.parse(start)), author)
+        yield LineFile.parse(start), take_bases
+        return
     folder = in_home(f"imported/{uuid.uuid4().hex}")
     try:
         with scratch_folder() as scratch, decrypted(file, passphrase, scratch) as plain:
             line_file, snapshots = _unpack(plain, folder, with_base)
-        line_file = admit(line_file)
-        with transaction.atomic():
-            revision = import_line(line_file, author)
-            if with_base:
-                _replace_bases(revision.line, snapshots, author)
+        yield line_file, take_bases
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
-    return revision
 
 
 def _unpack(file: IO[bytes], folder: Path, with_base: bool) -> tuple[LineFile, list[tuple[_Base, Snapshot]]]:

@@ -22,7 +22,7 @@ def import_line(file: LineFile, author: User | None, variables: Mapping[str, str
     """Publishes a line file, which also replaces the draft. Raises `InvalidLine` or `Refused`."""
     definition = _sound(file, author, variables)
     with transaction.atomic():
-        line = _line_for(definition)
+        line = line_for(definition.id, definition.name)
         line.replace_draft(data_of(definition), author)
         return _publish(line, data_of(definition), author)
 
@@ -39,7 +39,7 @@ def revision_to_run(file: LineFile, variables: Mapping[str, str], dry_run: bool)
     if not dry_run:
         return import_line(file, None, variables)
     _sound(file, None, variables)
-    line = _line_for(definition)
+    line = line_for(definition.id, definition.name)
     tried = line.revisions.filter(hash=content_hash(document)).first()
     return tried or _new_revision(line, None, document, None)
 
@@ -88,11 +88,12 @@ def require_in_use(line: Line) -> None:
         raise Refused(f'The line "{line.id}" is archived. Restore it on its page first.', "line_archived")
 
 
-def _line_for(definition: LineDefinition) -> Line:
+def line_for(line_id: str, name: str) -> Line:
+    """The line that an import goes into, which is made if there is none."""
     # Ids name folders, and some file systems do not tell letter cases apart.
-    if twin := Line.objects.filter(pk__iexact=definition.id).exclude(pk=definition.id).first():
+    if twin := Line.objects.filter(pk__iexact=line_id).exclude(pk=line_id).first():
         raise Refused(f'There is already a line "{twin.id}". Write the id in the same letter case, or choose another.')
-    line, _ = Line.objects.get_or_create(pk=definition.id, defaults={"name": definition.name})
+    line, _ = Line.objects.get_or_create(pk=line_id, defaults={"name": name})
     require_in_use(line)
     return line
 

@@ -7,15 +7,26 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
+from typing import Protocol
 
 from collectorweb.errors import Refused
 from connections.files import FileError, Folder
-from lines.models import Line
 
 # The web server takes requests of up to 1,024 MB.
 MAX_UPLOAD_BYTES = 1000 << 20
 MAX_NAME_BYTES = 200
+
+
+class FileOwner(Protocol):
+    """A line, or its draft's samples."""
+
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def uploads(self) -> Path: ...
 
 
 class NoSuchUpload(Refused):
@@ -29,13 +40,13 @@ class Upload:
     modified: datetime
 
 
-def list_uploads(line: Line) -> list[Upload]:
+def list_uploads(line: FileOwner) -> list[Upload]:
     """In name order, those in subfolders too."""
     names = sorted(path.relative_to(line.uploads).as_posix() for path in line.uploads.rglob("*"))
     return [upload for name in names if not _fault_in(name) and (upload := _upload(line.uploads / name, name))]
 
 
-def store_upload(line: Line, name: str, chunks: Iterable[bytes]) -> Upload:
+def store_upload(line: FileOwner, name: str, chunks: Iterable[bytes]) -> Upload:
     """Adds or replaces a file. A run sees the old one or the whole new one, and a failure leaves the old."""
     # macOS sends "é" as two characters, and a line's author types it as one.
     name = unicodedata.normalize("NFC", name)
@@ -52,6 +63,11 @@ def store_upload(line: Line, name: str, chunks: Iterable[bytes]) -> Upload:
     return _upload_from_stat(name, status)
 
 
+def copy_upload(origin: FileOwner, name: str, target: FileOwner) -> None:
+    with upload_path(origin, name).open("rb") as file:
+        store_upload(target, name, iter(partial(file.read, 1 << 20), b""))
+
+
 def write_limited(path: Path, name: str, chunks: Iterable[bytes]) -> None:
     with path.open("wb") as file:
         for chunk in chunks:
@@ -65,14 +81,14 @@ def write_limited(path: Path, name: str, chunks: Iterable[bytes]) -> None:
         os.fsync(file.fileno())
 
 
-def upload_path(line: Line, name: str) -> Path:
+def upload_path(line: FileOwner, name: str) -> Path:
     path = _resolve(line, name)
     if not path.is_file():
         raise NoSuchUpload(f'The line "{line.id}" has no file "{name}".')
     return path
 
 
-def delete_upload(line: Line, name: str) -> None:
+def delete_upload(line: FileOwner, name: str) -> None:
     upload_path(line, name).unlink(missing_ok=True)
 
 
@@ -81,7 +97,7 @@ def require_safe_name(name: str) -> None:
         raise Refused(f"{name[:MAX_NAME_BYTES]!r} cannot be a file's name: {fault}. Rename the file.")
 
 
-def _resolve(line: Line, name: str) -> Path:
+def _resolve(line: FileOwner, name: str) -> Path:
     require_safe_name(name)
     try:
         return Folder(line.uploads).resolve(name)

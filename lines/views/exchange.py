@@ -1,11 +1,9 @@
-"""Import and export of a line, with or without its base snapshots."""
+"""Export of a line, with or without its base snapshots."""
 
 from io import BytesIO
 
 from django import forms
-from django.contrib import messages
-from django.contrib.auth.models import User
-from django.http import FileResponse, HttpResponse, HttpResponseBase
+from django.http import FileResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods, require_safe
@@ -13,42 +11,10 @@ from django.views.decorators.http import require_http_methods, require_safe
 from collectorweb.passphrases import MIN_CHARACTERS
 from collectorweb.roles import Request, Role, requires
 from lines.components.document import to_yaml
-from lines.editor.importing import import_as
-from lines.models import Line, Revision
+from lines.models import Line
 from lines.runs.bundles import bundle_file, bundle_name, exposure
-from lines.runs.publishing import export_line
-from lines.runs.uploads import MAX_UPLOAD_BYTES
-from lines.views.common import REFUSALS, find_line, refusals_shown
-
-
-class ImportForm(forms.Form):
-    file = forms.FileField(
-        label="Line file",
-        help_text="A YAML file, or the ZIP file of a line that was exported with its base snapshots.",
-        widget=forms.FileInput({"data-max-bytes": MAX_UPLOAD_BYTES}),
-    )
-    passphrase = forms.CharField(
-        required=False,
-        strip=False,
-        widget=forms.PasswordInput({"autocomplete": "off"}),
-        help_text="Only for a file that was exported with one.",
-    )
-    id = forms.CharField(label="ID", required=False, help_text="Leave it blank to keep the id that the file gives.")
-    replaces = forms.BooleanField(
-        label="Replace the line that has this id",
-        required=False,
-        help_text="The file becomes its next revision and its draft. Its runs and files are kept.",
-    )
-    with_bases = forms.BooleanField(
-        label="Take the base snapshots of the ZIP file",
-        required=False,
-        help_text="They replace all the bases and ledger loads that the line has here.",
-    )
-
-    def publish(self, user: User, confirmed: str) -> Revision:
-        given = self.cleaned_data
-        choices = {"replace": given["replaces"], "with_bases": given["with_bases"], "passphrase": given["passphrase"]}
-        return import_as(user, given["file"], given["id"], confirmed, **choices)
+from lines.runs.publishing import draft_document, export_line
+from lines.views.common import find_line, refusals_shown
 
 
 class ExportForm(forms.Form):
@@ -69,23 +35,6 @@ class ExportForm(forms.Form):
         return again
 
 
-@requires(Role.EDITOR)
-@require_http_methods(["GET", "POST"])
-@sensitive_post_parameters("passphrase")
-def import_page(request: Request) -> HttpResponse:
-    form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
-    refusal = ""
-    if form.is_valid():
-        try:
-            revision = form.publish(request.user, request.POST.get("confirm", ""))
-        except REFUSALS as error:
-            refusal = str(error)
-        else:
-            messages.success(request, f"Imported {form.cleaned_data['file'].name}, and published it as {revision}.")
-            return redirect(revision.line)
-    return render(request, "lines/import.html", {"form": form, "refusal": refusal})
-
-
 @requires()
 @require_safe
 def export(request: Request, line_id: str, number: int | None = None) -> FileResponse:
@@ -94,6 +43,17 @@ def export(request: Request, line_id: str, number: int | None = None) -> FileRes
         name, text = line.id, export_line(line)
     else:
         name, text = f"{line.id}-{number}", to_yaml(get_object_or_404(line.revisions, number=number).document)
+    return _line_file(name, text)
+
+
+@requires()
+@require_safe
+def export_draft(request: Request, line_id: str) -> FileResponse:
+    line = find_line(line_id)
+    return _line_file(f"{line.id}-draft", to_yaml(draft_document(line)))
+
+
+def _line_file(name: str, text: str) -> FileResponse:
     content = BytesIO(text.encode())
     return FileResponse(content, as_attachment=True, filename=f"{name}.yaml", content_type="application/yaml")
 

@@ -1,6 +1,5 @@
 """Upload, download and deletion of a line's files."""
 
-import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
@@ -14,7 +13,9 @@ from collectorweb.declarations.wording import listed
 from collectorweb.errors import Refused
 from collectorweb.roles import Request, Role, requires
 from lines.components import component_type
+from lines.editor.structure import path_of
 from lines.models import Line
+from lines.runs.samples import Samples
 from lines.runs.uploads import MAX_UPLOAD_BYTES, delete_upload, list_uploads, store_upload, upload_path
 from lines.views.common import find_line, refusals_shown
 
@@ -30,9 +31,8 @@ class _Wanted:
 
     @classmethod
     def of(cls, line: Line, document: dict[str, Any]) -> "_Wanted":
-        variables = {**document.get("variables", {}), **line.server_variables}
         paths = {
-            item["id"]: re.sub(r"\{config\.(\w+)\}", lambda found: variables.get(found[1], found[0]), item["path"])
+            item["id"]: path_of(item, document, line.server_variables)
             for item in document["components"]
             if component_type(item["type"]).reads_files and item.get("path") and not item.get("connection")
         }
@@ -41,10 +41,10 @@ class _Wanted:
 
     @property
     def names(self) -> list[str]:
-        return sorted({path.removeprefix("./") for path in self.paths.values() if not set(path) & set("*?{")})
+        return sorted({path for path in self.paths.values() if not set(path) & set("*?{")})
 
     def readers(self, name: str) -> list[str]:
-        patterns = {source: path.removeprefix("./").replace("[", "[[]") for source, path in self.paths.items()}
+        patterns = {source: path.replace("[", "[[]") for source, path in self.paths.items()}
         return [source for source, pattern in patterns.items() if fnmatchcase(name, pattern)]
 
 
@@ -54,6 +54,7 @@ def files_context(line: Line, document: dict[str, Any]) -> dict[str, Any]:
     return {
         "files": [(upload, wanted.readers(upload.name)) for upload in uploads],
         "missing_files": [(name, wanted.readers(name)) for name in wanted.names if name not in present],
+        "samples": [sample.name for sample in list_uploads(Samples(line.id))],
         "wanted_names": wanted.names,
         "reads_one_file": wanted.complete and len(set(wanted.paths.values())) == len(wanted.names) == 1,
         "upload_limit": MAX_UPLOAD_BYTES,

@@ -1,7 +1,5 @@
 """Duplicating, archiving and packaging a line."""
 
-from functools import partial
-
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.models import User
@@ -18,12 +16,15 @@ from lines.editor.forms import NewLineForm
 from lines.models import Line, Run
 from lines.runs.bases import adopt_bases
 from lines.runs.publishing import require_in_use
-from lines.runs.uploads import list_uploads, store_upload, upload_path
+from lines.runs.samples import Samples
+from lines.runs.uploads import FileOwner, copy_upload, list_uploads
 from lines.views.common import find_line, refusals_shown
 
 
 class DuplicateForm(NewLineForm):
-    with_files = forms.BooleanField(label="Copy its files", required=False, initial=True)
+    with_files = forms.BooleanField(
+        label="Copy its files", required=False, initial=True, help_text="And its draft's samples."
+    )
     with_bases = forms.BooleanField(
         label="Copy its base snapshots",
         required=False,
@@ -51,9 +52,11 @@ def duplicate(request: Request, line_id: str) -> HttpResponse:
         if not form.is_valid():
             return render(request, "lines/duplicate.html", {"line": original, "form": form})
         line = form.copy(original, request.user)
-    for upload in list_uploads(original) if form.cleaned_data["with_files"] else ():
-        with refusals_shown(request), upload_path(original, upload.name).open("rb") as file:
-            store_upload(line, upload.name, iter(partial(file.read, 1 << 20), b""))
+    folders: list[tuple[FileOwner, FileOwner]] = [(original, line), (Samples(original.id), Samples(line.id))]
+    for origin, target in folders if form.cleaned_data["with_files"] else ():
+        for upload in list_uploads(origin):
+            with refusals_shown(request):
+                copy_upload(origin, upload.name, target)
     messages.success(request, f"This is a copy of {original}. Publish it in the editor to run it.")
     return redirect(line)
 

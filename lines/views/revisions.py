@@ -11,11 +11,11 @@ from collectorweb.dependants import asking_first
 from collectorweb.roles import Request, Role, requires
 from lines.components.document import LineFile, to_yaml
 from lines.editor.checking import require_publishable
+from lines.editor.differences import differences
 from lines.editor.drafts import require_version
 from lines.models import Line, Revision
 from lines.runs.publishing import draft_document, has_unpublished_changes, import_line, require_in_use
 from lines.views.common import find_line, refusals_shown
-from lines.views.differences import differences
 
 _PAGE_SIZE = 20
 

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from lines.views import exchange, files, keeping, lines, problems, revisions, runs, taking_over, variables
+from lines.views import exchange, files, importing, keeping, lines, problems, revisions, runs, taking_over, variables
 from lines.views.from_file import pages as from_file
 
 _of_a_line = [
@@ -12,6 +12,8 @@ _of_a_line = [
     path("files/<path:name>", files.download, name="line_file"),
     path("delete-file/", files.delete, name="line_delete_file"),
     path("export/", exchange.export, name="line_export"),
+    path("import/", importing.replace_draft, name="line_import_draft"),
+    path("export/draft/", exchange.export_draft, name="line_draft_export"),
     path("export/with-passphrase/", exchange.export_with_passphrase, name="line_export_with_passphrase"),
     path("export/with-bases/", exchange.export_with_bases, name="line_export_with_bases"),
     path("duplicate/", keeping.duplicate, name="line_duplicate"),
@@ -29,7 +31,7 @@ _of_a_line = [
 
 urlpatterns = [
     path("lines/", lines.line_list, name="lines"),
-    path("new-line/import/", exchange.import_page, name="line_import"),
+    path("new-line/import/", importing.import_page, name="line_import"),
     path("new-line/from-file/", from_file.upload, name="line_from_file"),
     path("new-line/from-file/<uuid:token>/", from_file.set_up, name="line_from_upload"),
     path("lines/<line_id:line_id>/", include(_of_a_line)),

@@ -95,7 +95,7 @@ class Editor:
 
     def upload(self, path):
         with self.page.expect_file_chooser() as chooser:
-            self.press("Upload a file")
+            self.press("Upload a sample")
         chooser.value.set_files(path)
         expect(self.field("Path")).to_have_value(path.name)
 
@@ -112,4 +112,5 @@ class Editor:
 
     def publish(self, revision):
         self.press("Publish")
+        self.page.get_by_role("dialog").get_by_role("button", name="Publish").click()
         expect(self.page.get_by_text(f"Published as revision {revision}.")).to_be_visible()

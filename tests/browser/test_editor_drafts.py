@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.editing import Editor
 from tests.browser.site import Site
-from tests.lines.editor.support import HR_LINE, MONDAY
+from tests.lines.editor.support import HR_LINE, MONDAY, TUESDAY
 
 COPIES = 5
 
@@ -82,3 +82,61 @@ def test_the_same_setting_is_asked_about_by_keyboard(editor, other, page):
     expect(editor.field("Name")).to_have_value("Theirs")
     expect(editor.field("Time zone")).to_have_value("Europe/Paris")
     expect(page.get_by_role("heading", level=1)).to_have_text("Theirs")
+
+
+def test_a_sample_is_previewed_at_once_and_goes_live_only_by_name(lines, editor, page, tmp_path):
+    live = lines[0].home / "uploads" / page.url.split("/")[-3] / "hr.csv"
+    (tmp_path / "april.csv").write_bytes(TUESDAY)
+    editor.select("people")
+    with page.expect_file_chooser() as chooser:
+        editor.press("Upload a sample")
+    chooser.value.set_files(tmp_path / "april.csv")
+    expect(page.get_by_text("april.csv is the draft's sample for hr.csv.")).to_be_visible()
+    editor.select_arrow(2)
+    editor.field("Condition").click()
+    expect(editor.result("Condition")).to_contain_text("2 of 3 records.\nRead from the draft's sample hr.csv")
+    assert live.read_bytes() == MONDAY
+
+    editor.press("Samples 1")
+    editor.press("Replace the live file")
+    expect(page.get_by_text("hr.csv is now the live file.")).to_be_visible()
+    assert live.read_bytes() == TUESDAY
+    expect(editor.result("Condition")).to_have_text("hr.csv, line 2 gives true. It is true for 2 of 3 records.")
+
+
+def test_publishing_shows_the_warnings_and_every_change(editor, other, page):
+    editor.select("diff")
+    editor.form.locator("#settings-unique-0").fill("number")
+    editor.press("Publish")
+    dialog = page.get_by_role("dialog", name="Publish the draft")
+    expect(dialog.locator("ins")).to_have_text(["unique: [number]"])
+    dialog.get_by_role("button", name="Warning: diff, Key 1").click()
+    expect(editor.form.locator("#settings-unique-0")).to_be_focused()
+
+    editor.press("Publish")
+    expect(dialog).to_be_visible()
+    other.field("Name").fill("Staff")
+    other.saved()
+    editor.press("Publish with 1 warning")
+    expect(dialog.locator("ins")).to_have_text(["name: Staff", "unique: [number]"])
+    editor.press("Publish with 1 warning")
+    expect(page.get_by_text("Published as revision 2.")).to_be_visible()
+
+
+def test_an_imported_loop_is_marked_and_the_draft_is_exported(editor, page, tmp_path):
+    (tmp_path / "loop.yaml").write_text(HR_LINE + "  - {from: done, to: diff}\n")
+    editor.press("File")
+    with page.expect_file_chooser() as chooser:
+        editor.press("Import into the draft…")
+    chooser.value.set_files(tmp_path / "loop.yaml")
+    expect(page.get_by_role("dialog").locator("ins")).to_have_text(["done → diff"])
+    editor.press("Make it the draft")
+    expect(editor.canvas.locator("[data-mark=error]")).to_have_count(4)
+    editor.box("diff").locator(".shape-markText").click()
+    expect(editor.field("To")).to_be_focused()
+
+    for choice, loops in [("Export the draft", True), ("Export the published revision 1", False)]:
+        editor.press("File")
+        with page.expect_download() as download:
+            editor.press(choice)
+        assert ("from: done" in download.value.path().read_text()) == loops

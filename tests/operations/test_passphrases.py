@@ -140,7 +140,7 @@ def test_the_pages_export_and_import_with_a_passphrase(sandbox, line, signed_in)
         return editor.post("/new-line/import/", data | {"passphrase": passphrase}, follow=True).text
 
     assert "This file is encrypted" in send("")
-    assert "published it" in send(PASSPHRASE)
+    assert "as a draft. Publish it" in send(PASSPHRASE)
     assert imported_titles("copy") == {"astronaut"}
 
 

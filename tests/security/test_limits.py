@@ -192,6 +192,8 @@ LISTED = {
     "Time of a check": "lines.editor.sandbox.TIME_LIMIT_SECONDS",
     "Memory of a check": "lines.editor.sandbox.MEMORY_LIMIT_MB",
     "Checks at once": "lines.editor.sandbox.MOST_AT_ONCE",
+    "Records read for a preview": "lines.editor.trials.samples.FIRST_RECORDS",
+    "The same, if none gets to its field": "lines.editor.trials.samples.MOST_RECORDS",
     "Records in the debugger": "lines.editor.canvas_views.MOST_DEBUGGED",
     "Records found in a whole input": "lines.editor.trials.searching.MOST_FOUND",
     "Condition of a breakpoint": "lines.editor.canvas_views.MOST_CONDITION_CHARACTERS",

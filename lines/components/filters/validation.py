@@ -107,7 +107,7 @@ class Validation(Filter, title="Validation"):
                 yield from step.incoming.lacks(setting.text, *setting.path)
         bounds = self.multiplicity
         if bounds and bounds.min is not None and bounds.max is not None and bounds.min > bounds.max:
-            yield Problem("It is more than the maximum.", ("multiplicity", "min"))
+            yield Problem("It is more than the maximum. Lower it, or raise that.", ("multiplicity", "min"))
 
     def start(self, step: Step) -> Processor:
         return _Validator(self, step)

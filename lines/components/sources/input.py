@@ -23,7 +23,7 @@ class InputSource(Source, title="Input source"):
 
     def problems(self, step: Step) -> Iterator[Problem]:
         if step.line.definition.start != self.id:
-            yield Problem("An input source can only be the line's starting point.")
+            yield Problem("An input source can only be the line's starting point. Start the line here, or remove it.")
 
 
 class _CallerFeed(Feed):

@@ -39,9 +39,10 @@ def column_problems(declared: Sequence[TargetColumn], schema: Schema) -> Iterato
     for index, item in enumerate(declared):
         yield from schema.lacks(item.attribute, "columns", index, "attribute")
         if item.format and item.attribute in schema and schema[item.attribute].type is not Type.DATE:
-            yield Problem(f'Only a Date has a format, and "{item.attribute}" is none.', ("columns", index, "format"))
+            message = f'Only a Date has a format, and "{item.attribute}" is none. Clear this, or convert it first.'
+            yield Problem(message, ("columns", index, "format"))
         if item.heading in (earlier.heading for earlier in declared[:index]):
-            yield Problem(f'There is already a column "{item.heading}".', ("columns", index, "column"))
+            yield Problem(f'There is already a column "{item.heading}". Rename one.', ("columns", index, "column"))
 
 
 def rows_of(batch: Batch, chosen: Sequence[TargetColumn], step: Step) -> Iterator[tuple[Cell, ...]]:

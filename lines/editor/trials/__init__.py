@@ -2,6 +2,7 @@
 
 TRIALS = {
     "inspect": "lines.editor.trials.inspection.inspect",
+    "as_live": "lines.editor.trials.inspection.as_live",
     "faults": "lines.editor.trials.inspection.faults",
     "preview": "lines.editor.trials.previews.preview",
     "published": "lines.views.problems.in_sandbox",

@@ -86,6 +86,7 @@ def debug(trial: Trial, limit: int, conditions: dict[str, str], whole: bool, fin
             answer["components"] += _loose_source(trial, item, limit, table)
     if not answer["components"]:
         return {"problems": problems}
+    answer["samples"] = sorted(trial.samples_used)
     transitions = [_NOT_RUN] * len(trial.document["transitions"])
     return {"transitions": transitions, "breakpoints": {}, **answer, "records": table.records, "problems": problems}
 

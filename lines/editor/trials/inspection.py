@@ -1,6 +1,7 @@
 """A draft's problems, and what its pickers offer."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from collectorweb.declarations.base import Path
 from lines.components.document import Data, definition_of
@@ -18,6 +19,8 @@ from lines.engine.javascript.analysis import analyse_script
 from lines.engine.schema import Attribute, Schema
 from lines.engine.step import Plan, Step
 from lines.runs.checking import require_sound
+from lines.runs.samples import Samples
+from lines.runs.uploads import list_uploads
 
 _IN_SECONDARY: list[Path] = [("keys", "*", "secondary"), ("attributes", "*", "from"), ("window",), ("priority",)]
 
@@ -29,6 +32,12 @@ def faults(trial: Trial) -> Data:
     except InvalidLine as error:
         return {"problems": findings(error.problems, trial.document)}
     return {"problems": []}
+
+
+def as_live(trial: Trial) -> Data:
+    """The problems that runs would meet, and the samples for which there is no live file."""
+    trial = replace(trial, live_first=True)
+    return {"problems": inspect(trial)["problems"], "samples": sorted(trial.samples_used)}
 
 
 def inspect(trial: Trial) -> Data:
@@ -49,11 +58,12 @@ def inspect(trial: Trial) -> Data:
     scopes["line"] = [((), Schema().put(*(item for step in steps.values() for item in step.outgoing)))]
     numbers = {schema: at for at, schema in enumerate(dict.fromkeys(s for found in scopes.values() for _, s in found))}
     host = trial.context().host
+    own_files = sorted({file.name for owner in (trial.line, Samples(trial.line.id)) for file in list_uploads(owner)})
     return {
         "problems": findings(sketch.problems + problems, document),
         "schemas": [[_attribute(item) for item in schema] for schema in numbers],
         "scopes": {subject: [(path, numbers[schema]) for path, schema in found] for subject, found in scopes.items()},
-        "offers": {f"component:{item['id']}": offers(host, item) for item in document["components"]},
+        "offers": {f"component:{item['id']}": offers(host, item, own_files) for item in document["components"]},
         "functions": analyse_script(document.get("script", "")).names,
         "variables": [*(sketch.definition.variables if sketch.definition else ()), *BUILT_IN_VARIABLES],
     }
@@ -85,7 +95,8 @@ def _plan_all(trial: Trial, definition: LineDefinition) -> tuple[dict[str, Step]
         if source not in steps:
             other = _check(trial, altered(definition, start=source, end=""))
             fresh = other.steps.keys() - steps.keys()
-            problems += [problem for problem in other.problems if problem.component in fresh and not scriptless]
+            found = [] if scriptless else other.problems
+            problems += [problem for problem in found if problem.component.partition("/")[0] in fresh]
             steps = other.steps | steps
     return steps, problems
 

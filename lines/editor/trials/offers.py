@@ -15,7 +15,7 @@ from lines.models import Revision
 _MOST = 500
 
 
-def offers(host: Host, data: Data) -> dict[str, list[Data]]:
+def offers(host: Host, data: Data, own_files: list[str]) -> dict[str, list[Data]]:
     """For each setting, suggestions as the page takes them: a `name`, and perhaps a `note` and a `text` to insert."""
     model, connection = component_type(data["type"]), str(data.get("connection", ""))
     found: dict[str, list[Data]] = {}
@@ -24,6 +24,8 @@ def offers(host: Host, data: Data) -> dict[str, list[Data]]:
             found["revision"] = _revisions(line)
             defaults = host.line(line, str(data.get("revision", ""))).variables
             found["variables"] = [{"name": name, "note": default} for name, default in defaults.items()]
+        elif model.reads_files and not connection:
+            found["path"] = _as_offers(own_files)
         elif model.reads_files:
             found["path"] = _as_offers(file.name for file in host.folder(connection, writing=False).find("*"))
         elif model.uses_tables and connection:

@@ -1,10 +1,12 @@
 """What a macro, condition, function or pattern gives, shown beneath it as it is typed."""
 
+from collections.abc import Iterator
+
 import pyarrow as pa
 
 from collectorweb.declarations.base import Setting
 from collectorweb.declarations.fields import Kind
-from collectorweb.declarations.wording import counted
+from collectorweb.declarations.wording import counted, listed
 from connections.formats.dates import date_pattern
 from lines.components.document import Data
 from lines.components.filters.route import Route
@@ -57,11 +59,27 @@ def _result(trial: Trial, step: Step, subject: str, setting: Setting, test: str)
     try:
         sample = sample_at(trial, subject, setting.path)
     except LineError as error:
-        return f"There is no sample record. {str(error).splitlines()[0]}"
-    if not len(sample.records):
-        return "There is no sample record: none of the source's first records gets here."
-    step.run.places, step.incoming, step.outgoing = sample.places, sample.schema, sample.schema
-    return on_records[setting.kind](step, sample, setting.text)
+        return f"There is no record to try it on. {str(error).splitlines()[0]}"
+    result = "No record gets here."
+    if len(sample.records):
+        step.run.places, step.incoming, step.outgoing = sample.places, sample.schema, sample.schema
+        result = on_records[setting.kind](step, sample, setting.text)
+    caveats = " ".join(_caveats(trial, sample))
+    return f"{result}\n{caveats}" if caveats else result
+
+
+def _caveats(trial: Trial, sample: Sample) -> Iterator[str]:
+    """Every reason why a run could give something else."""
+    if sample.read:
+        yield f"This is only a sample: the first {sample.read:,} records of the input."
+        if not sample.count:
+            yield "Deleted and unmatched records are known only from all of it."
+    elif len(sample.records) < sample.count:
+        yield f"This is only a sample: the first {len(sample.records):,} of the {sample.count:,} records that get here."
+    if trial.samples_used:
+        yield f"Read from the draft's sample {listed(sorted(trial.samples_used))}, which runs do not read."
+    if sample.unfinished:
+        yield f"The faulty settings of {listed(sample.unfinished)} were left out."
 
 
 def _date(step: Step, pattern: str, test: str) -> str:
@@ -79,7 +97,7 @@ def _macro(step: Step, sample: Sample, macro: str) -> str:
 
 def _condition(step: Step, sample: Sample, condition: str) -> str:
     _, true = Condition(step, condition).evaluate(sample.records)
-    share = f"It is true for {int(true.sum())} of {counted(len(true), 'sample record')}."
+    share = f"It is true for {int(true.sum())} of {counted(len(true), 'record')}."
     return f"{_position_of_first_record(sample)} gives {'true' if true[0] else 'false'}. {share}"
 
 

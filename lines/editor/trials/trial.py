@@ -1,7 +1,7 @@
 """What every trial starts from."""
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,7 @@ from lines.engine.plan import plan_line
 from lines.engine.step import Plan
 from lines.engine.tracing import Trace
 from lines.models import Line
-from lines.runs.host import StoredHost
+from lines.runs.samples import DraftHost
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,13 @@ class Trial:
     document: Data
     folder: Path
     """Takes every file that the trial writes, and is removed after it."""
+    samples_used: set[str] = field(default_factory=set)
+    """The names of the draft's sample files that it has read."""
+    live_first: bool = False
+    """A sample is read only where there is no live file."""
 
     def context(self, **members: Any) -> RunContext:
-        host = StoredHost(self.line.id, self.user)
+        host = DraftHost(self.line.id, self.user, self.samples_used, self.live_first)
         return RunContext(host, self.folder, self.folder, timezone.now(), compiles=settings.COMPILED_MACROS, **members)
 
     def variables(self, definition: LineDefinition) -> dict[str, str]:

@@ -4,12 +4,12 @@ import * as canvas from "./canvas.js";
 import { copy, showText, textOf } from "./clipboard.js";
 import { runDebug, startFinding } from "./debug.js";
 import { showPane } from "./dock.js";
-import { ask, byId, counted, make, notify } from "./dom.js";
-import { change, component, draft, inTurn, on, part, publish, redo, undo } from "./draft.js";
-import { showProblems } from "./inspection.js";
+import { ask, byId } from "./dom.js";
+import { change, component, draft, inTurn, on, part, redo, undo } from "./draft.js";
 import { arranged, freePlace, makingRoom, placeAfter, places, positions } from "./layout.js";
 import * as list from "./list.js";
 import { open } from "./properties.js";
+import { publishDraft } from "./publishing.js";
 import { record } from "./recording.js";
 import { offerRun } from "./running.js";
 import { chooseAll, chosen, group, selectAfterChange, single } from "./selection.js";
@@ -123,17 +123,6 @@ function neighbour(transition, step) {
 function reorder(step) {
   const other = neighbour(single(), step);
   reshape({ do: "swap", index: single().index, other: other.index }, () => other.subject);
-}
-
-async function publishDraft() {
-  const { state, problems } = await publish();
-  if (state) {
-    notify("success", `Published as revision ${state.published}. `, make("a.alert-link", { href: "../" }, "Go to the line to run it"));
-  } else if (problems) {
-    notify("warning", `The line is not published: it has ${counted(problems.length, "error")}.`);
-    showProblems(problems);
-    showPane("problems");
-  }
 }
 
 async function arrange() {

@@ -5,7 +5,7 @@
 // someone else's changes have come in.
 import { askAbout } from "./clashes.js";
 import { byId, notify, pause } from "./dom.js";
-import { post } from "./server.js";
+import { attempt } from "./server.js";
 
 const MOST_UNDONE = 200;
 const events = new EventTarget();
@@ -73,7 +73,7 @@ export async function send(action, fields) {
   for (let notice; ; ) {
     const body = new FormData();
     for (const [name, value] of [["version", draft.state.version], ...fields]) body.append(name, value);
-    const answer = await post(action, body);
+    const answer = await attempt(action, body);
     notice?.remove();
     if (!answer.again) {
       if (answer.refused) notify("warning", answer.refused);
@@ -183,14 +183,12 @@ function travel(from, to, start, end) {
 export const undo = () => travel("past", "future", "after", "before");
 export const redo = () => travel("future", "past", "before", "after");
 
-export function publish() {
+export function publish(fields) {
   return saving(async () => {
-    let answer = await send("publish", []);
+    let answer = await send("publish", fields);
     while (answer.stops && confirm(["If you publish this:", ...answer.stops, "Publish it anyway?"].join("\n\n"))) {
-      answer = await send("publish", [["confirm", answer.confirmation]]);
+      answer = await send("publish", [...fields, ["confirm", answer.confirmation]]);
     }
-    if (answer.conflict) notify("warning", `${answer.conflict} Look at the line, and publish it again.`);
-    if (answer.conflict) confirmVersion();
     if (answer.state) {
       draft.state = answer.state;
       // Undoing a rename would now change a published id.

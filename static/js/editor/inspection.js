@@ -5,7 +5,7 @@ import { attempt } from "./server.js";
 
 export const inspection = { problems: [], schemas: [], scopes: {}, offers: {}, functions: [], variables: [] };
 
-export const problemsOf = (subject) => inspection.problems.filter((problem) => problem.subject === subject);
+export const problemsOf = (subject) => inspection.problems.filter((problem) => problem.subject === subject || problem.also?.includes(subject));
 
 export function markOf(problems) {
   if (!problems.length) return "";

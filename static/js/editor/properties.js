@@ -3,7 +3,7 @@ import { caretIn } from "./caret.js";
 import { byId, counted, notify } from "./dom.js";
 import { showPane } from "./dock.js";
 import { confirmVersion, draft, emit, inTurn, on, save, select, selected } from "./draft.js";
-import { inspect, problemsOf } from "./inspection.js";
+import { problemsOf } from "./inspection.js";
 import { post } from "./server.js";
 
 const TYPING_PAUSE = 300;
@@ -20,7 +20,9 @@ const tell = (type, detail) => element.querySelector(".settings-form")?.dispatch
 
 function showProblems() {
   const refusal = form.idRefusal ? [{ path: ["id"], message: form.idRefusal }] : [];
-  tell("settings:problems", { problems: [...refusal, ...problemsOf(form.subject)] });
+  const subject = form.selected ?? form.subject;
+  const found = problemsOf(subject).map((problem) => (problem.subject === subject ? problem : { ...problem, path: [] }));
+  tell("settings:problems", { problems: [...refusal, ...found] });
 }
 
 // A form opens at the tab where it was left, and a component's at first at the one that is its type's own.
@@ -62,7 +64,7 @@ function load() {
 
 // Someone may have changed the draft between the page's version and the form's, whose settings would then seem typed here.
 function noteOthersChanges() {
-  if (Number(element.querySelector("[data-version]")?.dataset.version) > draft.state.version) confirmVersion().then(load);
+  if (Number(element.querySelector("[data-version]")?.dataset.version) > draft.state.version) confirmVersion().then((done) => done && load());
 }
 
 // Shows what someone else changed, at a moment when that disturbs no typing.
@@ -127,20 +129,12 @@ export async function open({ subject, path }) {
   else [...element.querySelectorAll(".settings-fields :is([data-control]:enabled, button)")].find((each) => each.checkVisibility())?.focus();
 }
 
-byId("upload").addEventListener("change", async ({ target }) => {
-  const [[file], { subject }] = [target.files, draft];
-  const refusal = file.size > target.dataset.maxBytes && "This file is over the limit for an upload. Read it through a Folder connection.";
-  notify("info", `Uploading ${file.name}…`);
-  const { name, refused } = refusal ? { refused: refusal } : await post("upload", { file });
-  target.value = "";
-  notify(refused ? "warning" : "success", refused ?? `Uploaded ${name}.`);
+on("uploaded", ({ subject, name }) => {
   const path = byId("settings-path");
-  if (name && form.subject === subject && !path.value) {
-    path.value = name.replaceAll("{", "{'{'}");
-    saveNow(path.name, true);
-  } else if (name) inspect();
+  if (form.subject !== subject || !path || path.value) return;
+  path.value = name.replaceAll("{", "{'{'}");
+  saveNow(path.name, true);
 });
-
 on("select", load);
 on("merged", catchUp);
 on("problems", showProblems);

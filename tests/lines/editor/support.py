@@ -79,8 +79,8 @@ class Desk:
     def save(self, subject, /, **changes):
         return self.post("save", subject=subject, **dict(submitted(self.form(subject), **changes).lists()))
 
-    def upload(self, name, content):
-        return self.post("upload", file=file(name, content))
+    def upload(self, name, content, **fields):
+        return self.post("upload", file=file(name, content), **fields)
 
     def component(self, name):
         return next(item for item in self.line.draft()["components"] if item["id"] == name)

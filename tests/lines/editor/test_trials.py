@@ -4,17 +4,11 @@ import json
 
 import pytest
 
-from lines.editor import sandbox as editor_sandbox
-from lines.editor.trials.trial import carry_out
 from lines.models import Commit, Run
 from tests.lines.editor.support import HR_LINE, MONDAY, TUESDAY
 from tests.lines.views.support import publish, run_on
 
-
-@pytest.fixture(autouse=True)
-def _in_this_process(monkeypatch):
-    """test_sandbox.py starts the real one, which is too slow to do for each of these."""
-    monkeypatch.setattr(editor_sandbox, "_ask", lambda request: json.loads(json.dumps(carry_out(request))))
+pytestmark = pytest.mark.usefixtures("in_this_process")
 
 
 def problems(desk):
@@ -126,7 +120,7 @@ def test_a_join_without_keys_offers_both_its_inputs(desk):
         ("component:tidy", ["pattern"], "regex", "^a+$", "ab", "does not match"),
         ("component:tidy", ["format"], "date_format", "dd/MM/yyyy", "03/04/2024", "is read as 2024-04-03"),
         ("component:tidy", ["format"], "date_format", "dd/MM/yyyy", "31/02/2024", "31/02/2024"),
-        ("component:leavers", ["path"], "macro", "{dataset.id}", "", "There is no sample record"),
+        ("component:leavers", ["path"], "macro", "{dataset.id}", "", "No record gets here."),
     ],
 )
 def test_a_field_shows_its_result(desk, subject, path, kind, value, test, shown):

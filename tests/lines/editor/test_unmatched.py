@@ -1,25 +1,22 @@
 """A join's transition for unmatched secondary records, in the editor and in a stored run."""
 
-import json
 import re
 
 import pytest
 
 from lines.api.run_serializers import ProgressSerializer
-from lines.editor import sandbox
-from lines.editor.trials.trial import carry_out
 from lines.models import Run
 from lines.runs.commit import approve
+from lines.runs.uploads import store_upload
 from tests.lines.editor.support import ACCOUNTS, MONDAY, ORPHANS_LINE, Desk
 from tests.lines.views.support import publish, run_on
 
 
 @pytest.fixture
-def desk(signed_in, monkeypatch):
-    monkeypatch.setattr(sandbox, "_ask", lambda request: json.loads(json.dumps(carry_out(request))))
+def desk(signed_in, in_this_process):
     desk = Desk(signed_in("editor", "reviewer"), publish(ORPHANS_LINE))
-    desk.upload("hr.csv", MONDAY)
-    desk.upload("accounts.csv", ACCOUNTS)
+    store_upload(desk.line, "hr.csv", [MONDAY])
+    store_upload(desk.line, "accounts.csv", [ACCOUNTS])
     return desk
 
 

@@ -10,7 +10,8 @@ ONE_OF_EACH = {"diff": {"new": 1, "changed": 1, "deleted": 1, "unchanged": 1}}
 
 
 def send(client, content, **fields):
-    return text_of(client.post("/new-line/import/", {"file": file("line.yaml", content), **fields}, follow=True))
+    fields |= {"file": file("line.yaml", content), "publish": "on"}
+    return text_of(client.post("/new-line/import/", fields, follow=True))
 
 
 def test_an_exported_line_comes_back_as_the_same_bytes(sandbox, editor):

@@ -1,8 +1,8 @@
 import pytest
 
+from lines.editor.differences import Difference, differences
 from lines.editor.palette import palette
 from lines.models import Line, Run
-from lines.views.differences import Difference, differences
 from tests.lines.views.support import HR_LINE, download, publish, text_of
 
 SECOND = HR_LINE.replace("unique: [id]}", "unique: [id, site]}\n  - {id: done, type: route}") + (

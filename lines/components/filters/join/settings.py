@@ -53,7 +53,8 @@ class Key(Declaration, title="Key"):
             message = f'"{self.main}" is a {left} and "{self.secondary}" is a {right}, so they would never match.'
             yield Problem(f"{message} Give them one type.", (*path, "secondary"))
         elif self.match != "exact" and left is not Type.STRING:
-            yield Problem(f'Only Strings are matched in this way, and "{self.main}" is a {left}.', (*path, "match"))
+            message = f'Only Strings are matched in this way, and "{self.main}" is a {left}. Match it exactly.'
+            yield Problem(message, (*path, "match"))
 
 
 class Window(Declaration, title="Date window"):
@@ -104,7 +105,8 @@ class Priority(Declaration, title="Priority"):
         for index, reason in self.ranked_values(secondary, step).errors.items():
             yield Problem(reason, ("priority", "values", index))
         if self.exclude_others and not self.values:
-            yield Problem("With no values listed, this would exclude every candidate.", ("priority", "exclude_others"))
+            message = "With no values listed, this would exclude every candidate. List some, or turn this off."
+            yield Problem(message, ("priority", "exclude_others"))
 
 
 class DistinguishedName(Declaration, title="Distinguished name"):

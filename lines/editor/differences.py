@@ -45,12 +45,13 @@ def differences(before: Data, after: Data) -> list[Difference]:
 
 
 def _parts(document: Data) -> dict[str, list[str]]:
-    own = _without(document, "format", "id", "script", "components", "transitions")
+    own = _without(document, "format", "id", "script", "components", "transitions", "notes")
     texts = {"Settings": to_yaml(own) if own else "", "Script": document.get("script", "")}
     for component in document.get("components", ()):
         name = component["id"]
         texts[f'Component "{name}"'] = to_yaml(_without(component, "id", "position"))
     texts["Transitions"] = "\n".join(map(_transition, document.get("transitions", ())))
+    texts["Notes"] = "\n\n".join(note.get("text", "") for note in document.get("notes", ()))
     return {title: text.removesuffix("\n").split("\n") for title, text in texts.items() if text}
 
 
