@@ -11,6 +11,7 @@ from connections.formats import directory
 from connections.formats.records import BadRecord, Rows
 from connections.formats.tables import joined_bytes, tidy_cells
 
+ERROR_CELLS = "error cells"
 FORMULA_CELLS = "formula cells"
 FORMULA_HEADINGS = "formulas as headings"
 HEXADECIMAL_CELLS = "hexadecimal cells"
@@ -27,7 +28,25 @@ _TYPE_NAME = (
     r"|Microsoft\.Graph\.(?:Beta\.)?PowerShell\.Models\.[\w.]+"
     r")$"
 )
-_SIGNS = {FORMULA_CELLS: (b'="',), HEXADECIMAL_CELLS: (b"X'",), TYPE_NAMES: (b"System.", b"Microsoft.")}
+# As a spreadsheet saves them in a text file: in English, German, French, Spanish, Italian and Dutch.
+_ERROR = (
+    r"^\s*#(?:N/A|N/D|N/B|NV|NAME\?|NOM\?|NOME\?|NAAM\?|¿NOMBRE\?|¡?(?:DIV/0|DEEL/0|REF|BEZUG|RIF|VERW"
+    r"|VALUE|WERT|VALEUR|VALOR|VALORE|WAARDE|NUM|ZAHL|NOMBRE|GETAL|NULL|NUL|NULO|NULLO|LEEG|SPILL|CALC)!)\s*$"
+)
+_UNREADABLE = {
+    TYPE_NAMES: (
+        _TYPE_NAME,
+        '"{}" is the name of a type, which PowerShell writes in place of a list or an object. '
+        "Join the values in the export, or add the column to ignored_columns.",
+    ),
+    ERROR_CELLS: (_ERROR, "The cell holds the error {}. Correct it in the workbook that this file was saved from."),
+}
+_SIGNS = {
+    FORMULA_CELLS: (b'="',),
+    HEXADECIMAL_CELLS: (b"X'",),
+    TYPE_NAMES: (b"System.", b"Microsoft."),
+    ERROR_CELLS: (b"#",),
+}
 
 
 def formula_text(cell: str) -> str:
@@ -54,11 +73,12 @@ def plain_rows(
                     if (plain := _plain_column(columns[name], name, kind, trim)) is not None:
                         columns[name] = plain
                         met.add(kind)
-                if TYPE_NAMES in possible and (reasons := _type_names(column)):
-                    lost = pa.array([row in reasons for row in range(len(column))])
-                    columns[name] = pc.if_else(lost, None, columns[name])
-                    unreadable[name] = {**unreadable.get(name, {}), **reasons}
-                    met.add(TYPE_NAMES)
+                for kind in _UNREADABLE.keys() & possible:
+                    if reasons := _unreadable_cells(column, *_UNREADABLE[kind]):
+                        lost = pa.array([row in reasons for row in range(len(column))])
+                        columns[name] = pc.if_else(lost, None, columns[name])
+                        unreadable[name] = {**unreadable.get(name, {}), **reasons}
+                        met.add(kind)
             rows = replace(rows, columns=columns, unreadable=unreadable)
         yield rows
 
@@ -80,14 +100,11 @@ def _plain_column(column: pa.Array, heading: str, kind: str, trim: bool) -> pa.A
     return None if plain == written else tidy_cells(pa.array(plain, pa.string()), trim=trim)
 
 
-def _type_names(column: pa.Array) -> dict[int, str]:
-    """Why each cell that holds a type's name, alone or in its list, cannot be read."""
+def _unreadable_cells(column: pa.Array, pattern: str, reason: str) -> dict[int, str]:
+    """The reason, with the text filled in, for each cell that fits the pattern, alone or in its list."""
     is_list = pa.types.is_list(column.type)
     texts = column.flatten() if is_list else column
-    found = pc.indices_nonzero(pc.match_substring_regex(texts, _TYPE_NAME))
+    found = pc.indices_nonzero(pc.match_substring_regex(texts, pattern))
     rows = pc.list_parent_indices(column).take(found) if is_list else found
-    return {
-        row: f'"{text[:200]}" is the name of a type, which PowerShell writes in place of a list or an object. '
-        "Join the values in the export, or add the column to ignored_columns."
-        for row, text in zip(rows.to_pylist(), texts.take(found).to_pylist(), strict=True)
-    }
+    cells = zip(rows.to_pylist(), texts.take(found).to_pylist(), strict=True)
+    return {row: reason.format(text.strip()[:200]) for row, text in cells}

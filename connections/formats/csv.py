@@ -6,6 +6,7 @@ from itertools import accumulate, islice, pairwise
 
 from connections.formats import directory
 from connections.formats.artefacts import (
+    ERROR_CELLS,
     FORMULA_CELLS,
     FORMULA_HEADINGS,
     HEXADECIMAL_CELLS,
@@ -103,7 +104,7 @@ class CsvReader:
 
     def __iter__(self) -> Iterator[Rows | BadRecord]:
         header, trim = self._header, self._trim
-        kinds = [FORMULA_CELLS, TYPE_NAMES, *[HEXADECIMAL_CELLS] * directory.is_export(header.columns)]
+        kinds = [FORMULA_CELLS, TYPE_NAMES, ERROR_CELLS, *[HEXADECIMAL_CELLS] * directory.is_export(header.columns)]
         kinds = [] if self._verbatim else kinds
         kept = sys.maxsize if self._verbatim else self._skip
         listing = Listing(self._header_cells, self.separator, framed=self.is_framed, kept=kept)

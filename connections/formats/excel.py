@@ -5,7 +5,7 @@ from itertools import islice, repeat
 
 import pyarrow as pa
 
-from connections.formats.artefacts import TYPE_NAMES, plain_rows
+from connections.formats.artefacts import ERROR_CELLS, TYPE_NAMES, plain_rows
 from connections.formats.headers import TOP_ROWS, Header, find_header, match_headings, title_error
 from connections.formats.listings import NO_RECORDS, Listing
 from connections.formats.records import MAX_COLUMNS, BadRecord, FormatError, Opener, Rows, UnreadableCell
@@ -150,7 +150,7 @@ class ExcelReader:
     def _note_corrections(self, cells: Sequence[str]) -> None:
         for cell in cells:
             if isinstance(cell, UnreadableCell):
-                self._corrections.add("error cells")
+                self._corrections.add(ERROR_CELLS)
             elif isinstance(cell, ShownNumber):
                 if cell != cell.plain:
                     self._corrections.add("zeros from number formats")

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 
-from connections.formats.artefacts import TYPE_NAMES, plain_rows
+from connections.formats.artefacts import ERROR_CELLS, TYPE_NAMES, plain_rows
 from connections.formats.decoding import check_encoding, text_blocks, without_seams
 from connections.formats.headers import TOP_ROWS, Header
 from connections.formats.listings import NO_RECORDS, is_count, is_rule
@@ -52,7 +52,7 @@ class FixedWidthReader:
 
     def __iter__(self) -> Iterator[Rows | BadRecord]:
         batches = records_from_rows(self._header, self._rows(), trim=self._trim)
-        return plain_rows(batches, [TYPE_NAMES], self.corrections)
+        return plain_rows(batches, [TYPE_NAMES, ERROR_CELLS], self.corrections)
 
     def _rows(self) -> Iterator[Row | BadRecord]:
         heading_lines: set[str] = set()

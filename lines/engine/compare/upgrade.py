@@ -9,7 +9,14 @@ import numpy as np
 import pyarrow as pa
 
 from collectorweb.declarations.wording import listed
-from connections.formats.artefacts import FORMULA_CELLS, HEXADECIMAL_CELLS, TYPE_NAMES, formula_text, hexadecimal_text
+from connections.formats.artefacts import (
+    ERROR_CELLS,
+    FORMULA_CELLS,
+    HEXADECIMAL_CELLS,
+    TYPE_NAMES,
+    formula_text,
+    hexadecimal_text,
+)
 from connections.formats.directory import is_left_out
 from connections.formats.headers import heading_key
 from connections.formats.listings import NO_RECORDS
@@ -23,11 +30,11 @@ from lines.engine.schema import Schema
 from lines.engine.values import as_text
 from lines.engine.zones import Zone
 
-_ZEROS, _DIGITS, _ERRORS = "zeros from number formats", "numbers of more than 15 digits", "error cells"
+_ZEROS, _DIGITS = "zeros from number formats", "numbers of more than 15 digits"
 _INNER_LISTS, _PASSWORDS = "lists within lists", "passwords"
 _KNOWN_BY_THEIR_FORM = {
     *(FORMULA_CELLS, HEXADECIMAL_CELLS, TYPE_NAMES, NO_RECORDS),
-    *(_ZEROS, _DIGITS, _ERRORS, _INNER_LISTS, _PASSWORDS),
+    *(_ZEROS, _DIGITS, ERROR_CELLS, _INNER_LISTS, _PASSWORDS),
 }
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?")
 _NO_KEY = re.compile(r"[-=+| ]*|\(\d+ rows?( affected)?\)|\d+ rows? selected\.|#TYPE .*|sep=.?")
@@ -124,7 +131,7 @@ class Upgrade:
 
     def _is_no_value(self, old: str) -> bool:
         is_type = TYPE_NAMES in self._corrections and old.startswith(("System.", "Microsoft.", "Deserialized."))
-        return is_type or (_ERRORS in self._corrections and old.startswith("#"))
+        return is_type or (ERROR_CELLS in self._corrections and old.startswith("#"))
 
     def _as_read_today(self, name: str, old: str) -> str:
         old = old.strip(_MARKS)

@@ -139,6 +139,16 @@ def test_a_type_name_is_an_event_unless_its_column_is_ignored(bench, kind, text)
     assert bench.read(kind, "in", text, ignored_columns=["OF"]).raised == []
 
 
+@pytest.mark.parametrize("error", ["#N/A", "#REF!", "#DIV/0!", "#NAME?", "#NV", "#VALEUR!", "#¡VALOR!"])
+def test_an_error_that_a_spreadsheet_saved_as_text_is_an_event(bench, error):
+    result = bench.read("csv_source", "in", f"id,of\n1,{error}\n2,#NA team\n3,#1\n")
+    assert result.records == [{"id": "1"}, {"id": "2", "of": "#NA team"}, {"id": "3", "of": "#1"}]
+    assert ([event.name for event in result.events], result.context.corrections) == (
+        ["conversion error"],
+        {"error cells"},
+    )
+
+
 @pytest.mark.parametrize(
     ("text", "declared", "value"),
     [
