@@ -28,6 +28,7 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.growth
 	$(BIN)/python -m benchmarks.connections
 	$(BIN)/python -m benchmarks.reports
+	$(BIN)/python -m benchmarks.editor
 	$(BIN)/python -m benchmarks.ledger
 
 $(BIN)/python:

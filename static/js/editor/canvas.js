@@ -94,7 +94,7 @@ function mark() {
       "aria-pressed": String(isSelected(subject)),
       "data-subject": subject,
       "data-mark": markOf(problemsOf(subject)),
-      "data-path": path ? (subject === path.step && "step") || (path.subjects.has(subject) ? "on" : "off") : "",
+      "data-path": path && !subject.startsWith("note:") ? (subject === path.step && "step") || (path.subjects.has(subject) ? "on" : "off") : "",
     };
     for (const [name, value] of Object.entries(marks)) if (element.getAttribute(name) !== value) element.setAttribute(name, value);
   }

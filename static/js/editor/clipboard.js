@@ -52,4 +52,9 @@ export async function copy(parts) {
   return true;
 }
 
-export const pastedText = ({ clipboardData }) => copying ?? clipboardData.getData("text/plain");
+export async function pastedText({ clipboardData }) {
+  const text = clipboardData.getData("text/plain");
+  // A copy that was asked for a moment ago may still be waiting for its turn.
+  await inTurn();
+  return copying ?? text;
+}

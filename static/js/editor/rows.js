@@ -6,19 +6,19 @@ import { originAmong } from "./journey.js";
 import { keysOf } from "./layout.js";
 import { extent, recording, titleIn, traced } from "./recording.js";
 import { single } from "./selection.js";
-import { cellOf, nothing, table } from "./tables.js";
+import { cellOf, changeOf, nothing, table } from "./tables.js";
 
 const byPosition = ({ passages }) => Map.groupBy(passages, ([position]) => position);
 const isWhole = ({ count, passages }) => count === passages.length;
 
 // `notes` are further columns: pairs of a heading and a function of a position. `before` gives a passage's earlier record.
-function passageTable({ count, passages }, words, columns, at, { notes = [], before = () => null } = {}) {
+function passageTable({ count, passages }, words, columns, at, { notes = [], before = () => null, remark = "" } = {}) {
   const { records } = recording.run;
   if (!count) return [nothing(`No record ${words}.`)];
   const kept = count > passages.length ? `, of which ${passages.length.toLocaleString("en")} are kept` : "";
   const eventful = passages.some(([, , events]) => events.length);
   const headings = [...notes.map(([heading]) => heading), ...(eventful ? ["Events"] : []), ...columns];
-  return table(`${counted(count, "record")} ${words}${kept}. Pick one to follow it.`, headings, passages, (passage) => {
+  return table(`${counted(count, "record")} ${words}${kept}.${remark} Pick one to follow it.`, headings, passages, (passage) => {
     const [position, number, events] = passage;
     const [record, earlier] = [records[number], records[before(passage)?.[1] ?? number]].map((each) => new Map(Object.entries(each)));
     const cells = columns.map((name) => cellOf(earlier.get(name), record.get(name)));
@@ -37,6 +37,12 @@ function onTransition(transition) {
   return passageTable(crossed, words, (unmatched ? origin.unmatched : origin).columns, transition.from);
 }
 
+function changedAttributes({ columns, left }, before) {
+  const { records } = recording.run;
+  const pairs = left.passages.map((passage) => [before(passage)?.[1] ?? passage[1], passage[1]]).filter(([earlier, later]) => earlier !== later);
+  return columns.filter((name) => pairs.some(([earlier, later]) => changeOf(records[earlier][name], records[later][name])));
+}
+
 function atComponent({ id, title, compares, family }, side) {
   const component = traced(id);
   if (!component) return null;
@@ -52,7 +58,9 @@ function atComponent({ id, title, compares, family }, side) {
     return passageTable(component.entered, `entered ${title}`, component.incoming, id, { notes });
   }
   const before = (passage) => originAmong(entered.get(passage[0]) ?? [], left.get(passage[0]), left.get(passage[0]).indexOf(passage));
-  return passageTable(component.left, `left ${title}`, component.columns, id, { before });
+  const changed = changedAttributes(component, before);
+  const columns = [...new Set([...changed, ...component.columns])];
+  return passageTable(component.left, `left ${title}`, columns, id, { before, remark: changed.length ? " What it changed stands first." : "" });
 }
 
 // `side` is "in" or "out".
