@@ -13,6 +13,7 @@ with signed_in(1440, 900) as (site, page):
         editor.saved()
         expect(page.locator("#problem-count")).to_have_text("")
         expect(page.locator("#notices > *")).to_have_count(0)
+        expect(page.locator("#stage")).to_have_attribute("data-stale", "false")
         page.mouse.move(0, 0)
         page.screenshot(path=IMAGES / f"{name}.png", animations="disabled")
 
@@ -24,10 +25,7 @@ with signed_in(1440, 900) as (site, page):
     steps.validate_the_mail(editor)
     picture("tutorial-validation")
     steps.compare_the_nights(editor)
-    editor.debug()
-    steps.follow_a_record(editor)
-    for _ in range(3):
-        editor.press("Next component")
+    steps.stop_at_the_bad_mail(editor)
     picture("editor")
 
     editor.publish(revision=1)

@@ -14,8 +14,8 @@ from lines.editor.clipboard.copying import copied
 from lines.editor.running import counts_on, queue_draft, variables_of
 from lines.engine.declaration import Position
 from lines.models import Line, Run
+from lines.reports.progress import progress_shown
 from lines.runs.queue import queue_run
-from lines.views.runs import progress_shown
 
 MOST_DEBUGGED = 1_000
 MOST_CONDITION_CHARACTERS = 2_000

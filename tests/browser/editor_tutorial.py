@@ -76,9 +76,12 @@ def compare_the_nights(editor):
     editor.press("Lay out")
 
 
-def follow_a_record(editor):
-    editor.select_arrow(3)
-    editor.press("staff.csv, line 6")
+def stop_at_the_bad_mail(editor):
+    editor.select("check_mail")
+    editor.press("Breakpoint")
+    editor.page.get_by_label("Stop here when").fill('dataset.hasEvent("bad mail")')
+    editor.press("Debug to the breakpoint")
+    expect(editor.page.locator("#debug-position")).to_have_text("staff.csv, line 6")
 
 
 def run_a_night(page, file=None):

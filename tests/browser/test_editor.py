@@ -14,9 +14,8 @@ def test_a_line_is_built_debugged_published_and_run_for_two_nights(site, page):
     tutorial.compare_the_nights(editor)
     expect(page.locator("#problem-count")).to_have_text("")
 
-    editor.debug()
     expect(editor.canvas.locator(".shape-count-text")).to_have_text(["12", "12", "4", "12", "12", "12", "0"])
-    tutorial.follow_a_record(editor)
+    tutorial.stop_at_the_bad_mail(editor)
     path = page.get_by_role("complementary", name="Path of the record")
     expect(path.locator("ol > li")).to_contain_text(
         [
@@ -28,9 +27,12 @@ def test_a_line_is_built_debugged_published_and_run_for_two_nights(site, page):
             "Joiners",
         ]
     )
-    editor.press("Back")
-    expect(editor.box("full_name")).to_have_attribute("data-path", "step")
+    editor.press("Next component")
+    expect(editor.box("changes")).to_have_attribute("data-path", "step")
     expect(editor.box("leavers")).to_have_attribute("data-path", "off")
+    page.get_by_label("Find a record by any value").fill("Hugo")
+    page.keyboard.press("Enter")
+    expect(path).to_contain_text("full_name added: Hugo")
 
     editor.publish(revision=1)
     page.get_by_role("link", name="Go to the line to run it").click()

@@ -43,7 +43,8 @@ selectWithBand(paper, viewport);
 let cells = new Map();
 // The subjects on the way of the record that the debugger follows, and its current step.
 let path = null;
-// Where a drag began, whether it resizes, and the cells that it moves, each with the area that it had.
+// Where a drag began, whether it resizes, the problem whose mark it began on, and the cells that it moves, each with
+// the area that it had.
 let drag = null;
 let pointer = null;
 
@@ -75,16 +76,19 @@ export function freeSpot() {
   return spot.snapToGrid(GRID).toJSON();
 }
 
-// Transitions between the same two components bow apart.
-function spread() {
-  const groups = Map.groupBy(graph.getLinks(), (arrow) => `${arrow.source().id} ${arrow.target().id}`);
-  for (const arrows of groups.values()) {
-    arrows.forEach((arrow, at) => {
-      if (arrows.length === 1) return arrow.vertices().length && arrow.vertices([]);
-      const middle = arrow.getSourceElement().getBBox().center().lerp(arrow.getTargetElement().getBBox().center(), 0.5);
-      arrow.vertices([middle.offset(0, (at - (arrows.length - 1) / 2) * PARALLEL_GAP).toJSON()]);
-    });
+// The bends of one of the transitions between two components. Several bow apart, and one that leads back goes round.
+function bends(arrow, at, count) {
+  const [from, to] = [arrow.getSourceElement().getBBox(), arrow.getTargetElement().getBBox()];
+  if (to.x < from.x && Math.abs(to.y - from.y) < 2 * SIZE.height) {
+    const y = Math.max(from.y, to.y) + SIZE.height + (at + 1) * PARALLEL_GAP * 0.75;
+    return [{ x: from.x + from.width, y }, { x: to.x, y }];
   }
+  return count > 1 ? [from.center().lerp(to.center(), 0.5).offset(0, (at - (count - 1) / 2) * PARALLEL_GAP).toJSON()] : [];
+}
+
+function spread() {
+  const groups = Map.groupBy(graph.getLinks().filter((arrow) => arrow.target().id), (arrow) => `${arrow.source().id} ${arrow.target().id}`);
+  for (const arrows of groups.values()) arrows.forEach((arrow, at) => arrow.vertices(bends(arrow, at, arrows.length)));
 }
 
 function mark() {
@@ -169,7 +173,8 @@ paper.on("cell:pointerdown", (view, event, x, y) => {
   if (isSelected(subject)) focus(subject);
   if (adding || view.model.isLink()) return;
   const resizes = event.target.matches(".shape-corner");
-  drag = { x, y, resizes, areas: new Map((resizes ? [view.model] : chosenCells()).map((cell) => [cell, cell.getBBox()])) };
+  const problem = event.target.closest(".shape-mark, .shape-markText") && problemsOf(subject)[0];
+  drag = { x, y, resizes, problem, areas: new Map((resizes ? [view.model] : chosenCells()).map((cell) => [cell, cell.getBBox()])) };
 });
 paper.on("element:pointermove", (view, event, x, y) => {
   if (!drag) return;
@@ -183,13 +188,11 @@ paper.on("element:pointermove", (view, event, x, y) => {
 });
 paper.on("element:pointerup", ({ model }) => {
   if (drag?.moved) store([...drag.areas.keys()], { resized: drag.resizes });
+  else if (drag?.problem) emit("open", drag.problem);
   else if (drag && group.size) emit("pick", model.id);
   drag = null;
 });
 paper.on("cell:pointerdblclick", ({ el }, { shiftKey, ctrlKey, metaKey }) => shiftKey || ctrlKey || metaKey || emit("open", { subject: el.dataset.subject }));
-paper.on("element:pointerclick", ({ model }, { target }) => {
-  if (target.closest(".shape-mark, .shape-markText")) emit("open", problemsOf(model.id)[0]);
-});
 paper.on("blank:pointerclick", ({ shiftKey, button }) => shiftKey || button || emit("pick", "line"));
 paper.on("link:connect", ({ model }) => {
   const ends = { from: idOf(model.getSourceElement()), to: idOf(model.getTargetElement()) };

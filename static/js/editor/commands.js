@@ -147,7 +147,7 @@ export const commands = {
   goOn: { run: goOn },
   stop: { run: stop },
   breakpoint: { applies: canBreakAt, run: ({ subject }) => toggleBreakpoint(subject) },
-  run: { run: () => offerRun() },
+  run: { run: offerRun },
   note: { run: addNote },
   selectAll: { run: () => (chooseAll(), focusSelection()) },
   paste: { run: askToPaste },

@@ -7,6 +7,7 @@ import "./completion.js";
 import { paneIs, showPane } from "./dock.js";
 import { byId, icon, make } from "./dom.js";
 import { draft, emit, on, select, titleOf } from "./draft.js";
+import "./echo.js";
 import "./exchange.js";
 import "./history.js";
 import { inspect } from "./inspection.js";

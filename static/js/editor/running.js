@@ -65,9 +65,7 @@ async function start() {
   }
 }
 
-// With `what`, "draft" or "published" is chosen.
-export function offerRun(what) {
-  if (what) form.elements.what.value = what;
+export function offerRun() {
   showPane("run");
   showForm();
   byId("run-start").focus();
