@@ -36,7 +36,8 @@ _STOPWATCH = """([selector, text, there]) => {
   }
   const shows = () => Boolean(document.querySelector(selector)?.textContent.includes(text)) === there;
   if (shows()) throw new Error(`${selector} is as it should be before the edit`);
-  window.shown = new Promise((resolve) => {
+  window.shown = new Promise((resolve, reject) => {
+    setTimeout(() => reject(new Error(`The edit did not show at ${selector}`)), 20_000);
     // A task that is queued in a frame's callback runs when the frame has been painted.
     const look = () => (shows() ? setTimeout(() => resolve(performance.now() - start)) : requestAnimationFrame(look));
     look();
