@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import pyarrow as pa
+from django.utils import timezone
 
 from collectorweb.declarations.wording import listed as in_words
 from ledger.concepts import SILO, Concept
@@ -86,6 +87,8 @@ def _accounts_of_leavers(ledger: Ledger, sql: str, search: str) -> Listing:
         )
         people = records_of(ledger, Concept.IDENTITY, owners["present"].drop_null().to_pylist())
         of_owner = {row["node"]: row | people.get(row["present"], {}) for row in plain_rows(owners)}
+        for owner in of_owner.values():
+            owner["gone_at"] = owner["gone_at"] and timezone.localtime(owner["gone_at"])
         rows = (of_owner[node] | {"last_login": accounts[node]["last_login"]} | owned[node] for node in nodes)
         return [{name: row.get(name) for name in names} for row in rows]
 

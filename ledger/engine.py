@@ -1,8 +1,10 @@
 """DuckDB for the product's own SQL about the ledger."""
 
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import duckdb
@@ -28,27 +30,38 @@ class Relations:
     views: dict[str, str] = field(default_factory=dict)
     """The SELECT of each, after those of the views that it reads."""
 
-    def install(self, database: Database) -> None:
+    def install(self, connection: duckdb.DuckDBPyConnection) -> None:
         for name, table in self.tables.items():
-            database.connection.register(name, table)
+            connection.register(name, table)
         for name, select in self.views.items():
-            database.execute(f"CREATE TEMPORARY VIEW {identifier(name)} AS {select}")
+            connection.execute(f"CREATE TEMPORARY VIEW {identifier(name)} AS {select}")
 
 
-class Engine(Database):
-    """It never spills, since its tables may come from encrypted loads."""
+@cache
+def _database(process: int) -> Database:
+    """One for each process, since a forked one has none of its parent's threads. Opening it takes longer than a page.
+
+    It never spills, as its tables may come from encrypted loads.
+    """
+    return Database(None, memory_limit=MEMORY_LIMIT)
+
+
+class Engine:
+    """A connection for one thread. No other sees its tables and views."""
 
     def __init__(self) -> None:
-        super().__init__(None, memory_limit=MEMORY_LIMIT)
+        self.connection = _database(os.getpid()).connection.cursor()
 
     def select(self, sql: str, **given: Any) -> pa.Table:
         """An Arrow table among `given` can be read by its name. Any other value is the parameter `$name`."""
-        Relations({name: value for name, value in given.items() if isinstance(value, pa.Table)}).install(self)
+        Relations({name: value for name, value in given.items() if isinstance(value, pa.Table)}).install(
+            self.connection
+        )
         parameters = {name: given[name] for name in re.findall(r"\$(\w+)", sql)}
         try:
             return self.connection.sql(sql, params=parameters).to_arrow_table(_ROWS_OF_A_BATCH)
         except duckdb.OutOfMemoryException:
-            raise TooLarge(f"The answer needs more than {MEMORY_LIMIT} of memory. Ask about less at once.") from None
+            raise TooLarge(f"The ledger's {MEMORY_LIMIT} of memory are not enough. Ask about less at once.") from None
 
 
 def node_table(nodes: Iterable[int]) -> pa.Table:

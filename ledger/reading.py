@@ -35,7 +35,7 @@ class Ledger(Day):
     def select(self, sql: str, **given: Any) -> pa.Table:
         """Runs the product's own SQL on the views and the derived tables. `Engine.select` says what is `given`."""
         needed = self.relations(tables_read_by(sql), without=self._installed)
-        needed.install(self._engine)
+        needed.install(self._engine.connection)
         self._installed |= {*needed.tables, *needed.views}
         return self._engine.select(sql, **given)
 

@@ -20,8 +20,9 @@ KEPT_UNUSED_FOR = timedelta(days=35)
 
 def prepare_today() -> None:
     """Only saves the first reader's time, so a failure harms no commit."""
+    ledger = Ledger.at()
     try:
-        for recipe in _recipes(Ledger.at(), [name for name in TABLES if name not in ON_DEMAND]):
+        for recipe in _recipes(ledger, [name for name in TABLES if name not in ON_DEMAND]) if ledger.loads else ():
             store.prepare(recipe)
     except LineError as error:
         logger.warning("The ledger could not be made ready for reading: %s", error)
@@ -35,6 +36,7 @@ def remove_old(now: datetime) -> None:
     loads = Snapshot.objects.filter(removed_at=None).values_list("checksum", flat=True)
     changes = ChangeSet.objects.filter(path=Concept.IDENTITY.path).values_list("file", flat=True)
     store.remove(now - KEPT_UNUSED_FOR, current, {*loads, *changes})
+    prepare_today()  # An upgrade or a restore brings loads, and no commit.
 
 
 def _recipes(ledger: Ledger, names: list[str]) -> list[store.Recipe]:

@@ -50,7 +50,7 @@ class Confined:
         )
         with self._faults():
             self._database.execute(PLUS_MACRO)
-            query.relations.install(self._database)
+            query.relations.install(self._database.connection)
             described = self._database.execute(f"DESCRIBE FROM ({query.sql})").fetchall()
         self.columns: dict[str, str] = {name: kind for name, kind, *_ in described}
         """The SQL type of each. A repeated name has been given a number."""

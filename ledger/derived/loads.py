@@ -31,7 +31,7 @@ from lines.engine.zones import Zone
 from lines.models import Move, Snapshot
 
 FORM = 1
-"""Raise it when these columns change, so that files in the earlier form are no longer asked for."""
+"""Raise it when these columns or the normal form of a key change, so that earlier files are no longer asked for."""
 _CHANGES_BYTES = 128 << 20
 _ROWS_OF_A_BATCH = 500_000
 """DuckDB gives each batch to one thread, and reads the dictionaries anew for each."""

@@ -1,7 +1,7 @@
 """Finds what each derived table of a day is made from, by the tables that its SELECT reads."""
 
 import re
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, lru_cache, partial
 
 import duckdb
 import pyarrow as pa
@@ -61,16 +61,8 @@ class Recipes:
     def _select(self, name: str) -> pa.Table:
         # The loads have files of their own, so their union needs none.
         inputs = {table: self[table].make() if table in _LOADED else table_of(self[table]) for table in _inputs(name)}
-        parts = range(PARTS if "$part" in TABLES[name] else 1)
-        try:
-            return pa.concat_tables(self._engine.select(TABLES[name], part=part, **inputs) for part in parts)
-        finally:
-            for table in inputs:
-                self._engine.connection.unregister(table)
-
-    @cached_property
-    def _engine(self) -> Engine:
-        return Engine()
+        engine, parts = Engine(), range(PARTS if "$part" in TABLES[name] else 1)
+        return pa.concat_tables(engine.select(TABLES[name], part=part, **inputs) for part in parts)
 
 
 def _united(concept: Concept, loads: list[Recipe]) -> pa.Table:

@@ -59,13 +59,12 @@ class _Record:
 
 def pictures(versions: Sequence[Contents], concept: Concept, silo: str, key: str, had_before: bool) -> list[Picture]:
     """The versions are the newest first. `had_before` says whether the ledger had the subject before the last."""
-    with Engine() as engine:
-        return _Painter(engine, versions, (concept.value, silo, normal_key(key))).pictures(had_before)
+    return _Painter(versions, (concept.value, silo, normal_key(key))).pictures(had_before)
 
 
 class _Painter:
-    def __init__(self, engine: Engine, versions: Sequence[Contents], subject: Name) -> None:
-        self._engine = engine
+    def __init__(self, versions: Sequence[Contents], subject: Name) -> None:
+        self._engine = Engine()
         self._versions = versions
         self._subject = subject
         self._records: list[_Record] = []

@@ -8,7 +8,7 @@ from ledger.concepts import SILO, Concept
 from ledger.derived.tables import folded, names_in, union
 from ledger.engine import node_table
 from ledger.keys import normal_key
-from ledger.listing import Listing, Row, in_order
+from ledger.listing import Listing, Reference, Row, in_order
 from ledger.queries.describing import records_of, reference, references_to
 from ledger.reading import Ledger
 
@@ -57,7 +57,7 @@ def search(ledger: Ledger, text: str, concepts: Sequence[Concept] = SEARCHED) ->
 
 
 def _described(ledger: Ledger, chosen: pa.Table) -> list[Row]:
-    nodes, above = chosen["node"].to_pylist(), {}
+    nodes, above = chosen["node"].to_pylist(), dict[int, Reference | None]()
     found = references_to(ledger, (node for node in nodes if node > 0))
     for concept, field in _BELONGS_TO.items():
         if own := [node for node, record in found.items() if record["concept"] == concept]:

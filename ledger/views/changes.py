@@ -31,7 +31,12 @@ def changes(page: Page) -> HttpResponseBase:
         raise Http404
     scope = Scope(asked.get("silo", ""), concept, asked.get("id", ""))
     since = day_in(asked.get("since", "")) or min(last, max(last - _USUAL_PERIOD, first_day() or last))
-    context = {"section": "changes", "since": since, "scope": scope, "about": asked.get("about", "").strip()}
+    context: dict[str, Any] = {
+        "section": "changes",
+        "since": since,
+        "scope": scope,
+        "about": asked.get("about", "").strip(),
+    }
     try:
         return _answer(page, since, scope, context)
     except Explained as error:

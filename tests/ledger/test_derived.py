@@ -11,6 +11,7 @@ from ledger import queries
 from ledger.asking.confined import Confined
 from ledger.asking.statements import prepared
 from ledger.derived import store
+from ledger.derived.tables import ON_DEMAND, TABLES
 from ledger.engine import Engine
 from ledger.upkeep import prepare_today, remove_old
 from lines.models import Snapshot
@@ -42,6 +43,17 @@ def test_a_missing_or_damaged_file_is_made_again(home):
         harm()
         store.in_memory.clear()
         assert stored("account", "login") == ["ann"]
+
+
+def test_two_processes_that_make_one_table_give_its_records_the_same_numbers(home):
+    load("account", "silo,id eu,a eu,A us,a eu,é eu,e eu,01 eu,1")
+    load("membership", "silo,group,member eu,g,a eu,g,A us,g,a eu,G,1 eu,g,01")
+    made = []
+    for _ in range(2):
+        made.append({name: ledger().table(name) for name in TABLES if name not in ON_DEMAND})
+        store.in_memory.clear()
+        shutil.rmtree(home / "derived")
+    assert made[0] == made[1]
 
 
 def test_the_ledger_is_read_even_if_nothing_can_be_written(home):
