@@ -13,8 +13,11 @@ with signed_in(1280, 800, "--no-workers") as (site, page):
     assert browser
     editor, other = Editor(page), Editor(browser.new_page(storage_state=page.context.storage_state()))
     for window in (editor, other):
+        window.page.set_default_timeout(120_000)
         window.page.goto(f"{site.url}/lines/hr-changes/edit/")
         window.showing("line")
+    page.get_by_text("Counts are of").wait_for()
+    page.get_by_text("No problems.").wait_for(state="attached")
 
     other.field("Name").fill("Staff changes")
     other.saved()

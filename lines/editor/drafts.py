@@ -21,6 +21,7 @@ from lines.engine.declaration import Position
 from lines.engine.definition import MAX_COMPONENTS, MAX_NOTES, MAX_TRANSITIONS, Size
 from lines.models import Line
 
+_MOST_LEVELS = 20
 _JSON_NUL = re.compile(r"(?<!\\)(?:\\\\)*\\u0000")
 
 
@@ -126,7 +127,7 @@ def change_draft(line: Line, seen: int | Seen, editor: User, change: Callable[[D
     after = change(deepcopy(base))
     require_storable(after, types)
     if base is not stored:
-        merged = merge(base, after, stored, seen.answers)
+        merged = merge(base, after, stored, seen.answers, published_ids(line))
         if merged.clashes:
             raise Undecided(line, merged.clashes)
         outcome, after = Merge(_last_editor(line), stored, after, merged.subjects), merged.document
@@ -151,8 +152,19 @@ def _order_of(document: Data) -> list[Any]:
     return [list(value) for owner in owners for _, value in sorted(owner.items()) if isinstance(value, dict)]
 
 
+def _too_deep(document: Data) -> bool:
+    """Copying or writing such a document would run out of stack."""
+    level: list[Any] = [document]
+    for _ in range(_MOST_LEVELS):
+        inner = (value.values() if isinstance(value, dict) else value for value in level)
+        level = [item for items in inner for item in items if isinstance(item, dict | list)]
+    return bool(level)
+
+
 def require_storable(document: Data, earlier_types: set[str]) -> None:
     """A type that the draft had already stays, though its plug-in may be gone."""
+    if _too_deep(document):
+        raise Refused("This is not the draft of a line. Reload the page.")
     try:
         draft = _Draft.model_validate(document)
         text = json.dumps(document, ensure_ascii=False, allow_nan=False)

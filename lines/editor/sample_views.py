@@ -24,7 +24,7 @@ def upload(request: Request, line: Line) -> Data:
     if not (file := request.FILES.get("file")):
         raise Refused("Choose a file to upload.")
     document = line.draft()
-    source = next((item for item in document["components"] if item["id"] == request.POST.get("id")), {})
+    source: Data = next((item for item in document["components"] if item["id"] == request.POST.get("id")), {})
     if connection := source.get("connection"):
         raise Refused(f'This source reads the connection "{connection}". Clear Connection to try it on a sample.')
     path = path_of(source, document, line.server_variables)

@@ -34,7 +34,9 @@ def editor(lines, page):
 
 @pytest.fixture
 def other(editor, page):
-    """A second window on the same line."""
+    """A second window on the same line. The first has ended its checks, which would tell it of a change early."""
+    expect(page.get_by_text("Counts are of")).to_be_visible()
+    expect(page.get_by_text("No problems.")).to_be_attached()
     other = Editor(page.context.new_page())
     other.page.goto(page.url)
     return other.showing("line")
@@ -132,7 +134,8 @@ def test_an_imported_loop_is_marked_and_the_draft_is_exported(editor, page, tmp_
     expect(page.get_by_role("dialog").locator("ins")).to_have_text(["done → diff"])
     editor.press("Make it the draft")
     expect(editor.canvas.locator("[data-mark=error]")).to_have_count(4)
-    editor.box("diff").locator(".shape-markText").click()
+    page.get_by_role("tab", name="Problems").click()
+    page.get_by_role("tabpanel", name="Problems").get_by_role("button", name="Error: done → diff, To").click()
     expect(editor.field("To")).to_be_focused()
 
     for choice, loops in [("Export the draft", True), ("Export the published revision 1", False)]:

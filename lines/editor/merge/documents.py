@@ -5,7 +5,7 @@ may have given the same one to different new components.
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
@@ -68,7 +68,10 @@ class _Side:
         return str(self.components[component].get("name") or self.components[component]["id"])
 
 
-def merge(base: Data, mine: Data, theirs: Data, answers: Mapping[str, Answer]) -> Merged:
+def merge(
+    base: Data, mine: Data, theirs: Data, answers: Mapping[str, Answer], reserved: Set[str] = frozenset()
+) -> Merged:
+    """A component that has to be numbered gets none of the `reserved` ids."""
     old = _side(base, base, None, {})
     their = _side(base, theirs, old, {})
     my = _side(base, mine, old, their.components)
@@ -77,7 +80,7 @@ def merge(base: Data, mine: Data, theirs: Data, answers: Mapping[str, Answer]) -
     merger = Merger(answers)
     _settle_removals(merger, old, my, their)
     merged = _merged(merger, old, my, their)
-    _give_ids(merged, their)
+    _give_ids(merged, their, reserved)
     became = {subjects.get(key): f"component:{item['id']}" for key, item in merged.components.items()}
     became |= {indexes.get(key): f"transition:{index}" for index, key in enumerate(merged.transitions)}
     parts = {"components": list(merged.components.values()), "transitions": list(merged.transitions.values())}
@@ -186,7 +189,7 @@ def _place(title: str, model: type[Declaration], data: Data, path: Path) -> str:
     return f"{title}, {labelled(model, data, path)}" if path else title
 
 
-def _give_ids(merged: _Side, their: _Side) -> None:
+def _give_ids(merged: _Side, their: _Side, reserved: Set[str]) -> None:
     """Of two components with one id, the one that is stored under it keeps it."""
     taken: set[str] = set()
     wanted = {item["id"] for item in merged.components.values()}
@@ -195,7 +198,7 @@ def _give_ids(merged: _Side, their: _Side) -> None:
         item = merged.components[key]
         if item["id"] in taken:
             numbered = (f"{item['id'][:_STEM_CHARACTERS].rstrip('0123456789')}{number}" for number in count(2))
-            item["id"] = next(name for name in numbered if name not in wanted | taken)
+            item["id"] = next(name for name in numbered if name not in {*wanted, *taken, *reserved})
         taken.add(item["id"])
     for owner, setting in merged.references():
         if named := merged.components.get(owner[setting]):

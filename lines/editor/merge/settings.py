@@ -72,6 +72,8 @@ class Merger:
             return self._items(old, my, their, shape.item if isinstance(shape, Items) else Shape(), name, path)
         if old in (my, their):  # But for the order of keys.
             return theirs if old == my else mine
+        if MISSING in (my, their) and _unplaced(old) in (_unplaced(my), _unplaced(their)):
+            return MISSING
         texts = all(isinstance(each, str) for each in values) and "\n" in my + their
         if texts and (text := merged_text(old, my, their)) is not None:
             return text
@@ -81,8 +83,8 @@ class Merger:
         """The keys that either side has, with what I added last."""
         order = merged_order(list(base), list(mine), list(theirs))
         if order is None:
-            shown = ("\n".join(map(describe, side.values())) for side in (mine, theirs))
-            order = list(self.decide(Clash(f"{place}: the order", *shown), mine, theirs))
+            my, their = ("\n".join(map(describe, side.values())) for side in (mine, theirs))
+            order = list(self.decide(Clash(f"{place}: the order", my, their), mine, theirs))
         return with_additions(with_additions(order, list(theirs)), list(mine))
 
     def _fields(self, base: Data, mine: Data, theirs: Data, shape: Shape, name: Naming, path: Path) -> Data:
@@ -118,6 +120,10 @@ def keyed(base: list[Data], side: list[Data], likenesses: list[Likeness]) -> dic
         key = str(origins[index]) if index in origins else json.dumps(item, sort_keys=True)
         found[f"{key} {index}" if key in found else key] = item
     return found
+
+
+def _unplaced(value: Any) -> Any:
+    return {key: item for key, item in value.items() if key not in PLACEMENT} if isinstance(value, dict) else value
 
 
 def _tag(shape: Shape, value: Data) -> str | None:

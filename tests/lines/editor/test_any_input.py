@@ -173,3 +173,9 @@ def test_no_input_gives_a_server_error(desk, seed):
     name, line_id = monkey.pick(TEXTS), monkey.pick(TEXTS)
     assert desk.client.post("/new-line/", {"name": name, "id": line_id}).status_code in (200, 302)
     assert desk.client.post("/new-line/import/", monkey.fields("import") | {"id": ""}).status_code in (200, 302)
+
+
+def test_a_value_nested_without_end_is_not_stored(desk):
+    answer = desk.save("component:people", sort=[""], **{"sort:was": "[" * 600 + "]" * 600})
+    assert "not the draft of a line" in answer["refused"]
+    assert desk.client.get(desk.url).status_code == 200

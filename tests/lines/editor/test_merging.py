@@ -133,6 +133,17 @@ def test_a_place_on_the_canvas_is_never_asked_about(ada, bob):
     assert (ada.component("tidy")["position"], len(ada.state["components"])) == ({"x": 2, "y": 2}, 4)
 
 
+def test_notes_merge_like_components(desk):
+    def with_notes(*notes):
+        return desk.line.draft() | {"notes": list(notes)}
+
+    one, two, moved = {"id": "a", "text": "One"}, {"id": "b", "text": "Two"}, {"position": {"x": 1, "y": 1}}
+    mine, theirs = with_notes(one | moved, two | moved, {"id": "c"}), with_notes(one | {"text": "First"}, {"id": "d"})
+    merged = merge(with_notes(one, two), mine, theirs, {})
+    assert merged.clashes == []
+    assert merged.document["notes"] == [{"id": "a", "text": "First", **moved}, {"id": "d"}, {"id": "c"}]
+
+
 def test_a_script_is_merged_line_by_line_or_combined(ada, bob):
     script = ada.state["document"]["script"]
     bob.save("line", script=f"// Bob's\n{script}")
