@@ -88,9 +88,11 @@ def pages(records: int) -> dict[str, tuple[str, str]]:
         "changed, sorted": (f"{REPORT}changed/?sort=family&order=desc", "Ward-"),
         "one record and its history": (f"{REPORT}records/1/", "Run 1"),
         "history of a key": (f"{REPORT}history/?key={records - 99:08}", "Run 1"),
+        "the whole report, searched": (f"{REPORT}search/?q=purchaser", f"{2 * share:,} records have"),
+        "history of an unknown key": (f"{REPORT}history/?key={records - 99}x", "No record has had"),
         "decisions": ("/runs/2/decisions/", "Nothing has been decided"),
         "events": (EVENTS, f"{10 * share:,} events"),
-        "events, searched": (f"{EVENTS}?q={records - 1:08}", "1 event on 1 dataset"),
+        "events, searched": (f"{EVENTS}?q={records - 1:08}", "1 event on 1 record"),
     }
 
 

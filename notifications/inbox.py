@@ -8,6 +8,8 @@ from django.utils.timezone import localtime
 from collectorweb.declarations.wording import counted
 from lines.models import Delivery, Run
 from lines.reports.inbox import WARNING_EVENTS, Reason, reasons_for
+from lines.reports.stages import stages_of
+from lines.reports.wording import compared_with, component_name, path_name
 from notifications.links import link
 from notifications.models import Destination, Topic
 from notifications.notices import post
@@ -38,7 +40,7 @@ def tell_of_run(listeners: list[Destination], run: Run) -> None:
 def tell_of_delivery(listeners: list[Destination], delivery: Delivery) -> None:
     run = delivery.run
     body = (
-        f'"{delivery.component}" could not deliver {counted(delivery.records, "record")} in '
+        f'"{component_name(run, delivery.component)}" could not deliver {counted(delivery.records, "record")} in '
         f"{counted(delivery.attempts, 'attempt')}. The line's later deliveries wait for this one.\n\n"
     )
     subject = f"{run.line}: a delivery of run {run.pk} failed"
@@ -65,9 +67,13 @@ def _counts(run: Run) -> list[str]:
     if run.status == Run.Status.FAILED:
         return ["Nothing was changed. The run's page gives the cause."]
     changes = [
-        f"{path}: " + ", ".join(f"{count:,} {kind}" for kind, count in counts.items())
+        f"{path_name(run, path)}: " + ", ".join(f"{count:,} {kind}" for kind, count in counts.items())
         for path, counts in run.summary()["changes"].items()
     ]
+    if first := run.change_sets.exclude(base=None).first():
+        changes.append(f"Compared with {compared_with(first, name_the_file=False)}.")
+    if expected := stages_of([run])[run.pk].expected:
+        changes.append(f"Standing decisions cover {counted(expected, 'change')}.")
     warnings = [f"Warning: {name}" for name in WARNING_EVENTS if name in run.events]
     if disputed := sum(found.disputed_keys for found in run.change_sets.all()):
         warnings.append(f"Warning: {counted(disputed, 'key')} not compared, because records of one key disagree")

@@ -22,7 +22,7 @@ from collectorweb.declarations.wording import counted
 from collectorweb.home import locked
 from lines.models import BaseSnapshot, ChangeSet, Delivery, Line, Move, Run, Snapshot
 from lines.models.stored import lock_file
-from lines.reports.inbox import awaiting_sign_off
+from lines.reports.inbox import Reason, awaiting_sign_off, runs_for
 from operations.models import WorkerCluster
 from operations.sweeping import sweep_files
 
@@ -93,6 +93,7 @@ def _remove_runs(line: Line, now: datetime) -> int:
     evidence = (
         Q(sign_off__at__gte=start, committed_at__isnull=False)
         | Q(decided_at__gte=start)
+        | Q(pk__in=runs_for(Reason.FLAGGED).filter(line=line).values("pk"))
         | Q(commits__moves__in=_kept_moves(line, now))
     )
     expired = line.runs.exclude(pk__in=_live_runs(line, now).values("pk"))

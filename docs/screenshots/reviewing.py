@@ -25,3 +25,8 @@ with signed_in(1280, 800, "--demo") as (site, page):
     page.get_by_role("link", name="Event report").click()
     page.get_by_label("Search the events").wait_for()
     page.screenshot(path=IMAGES / "event-report.png")
+
+    page.goto(site.url)
+    page.get_by_role("link", name="Standing decisions").click()
+    page.get_by_text("Has covered").wait_for()
+    page.screenshot(path=IMAGES / "standing-decisions.png")

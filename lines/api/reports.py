@@ -78,7 +78,7 @@ class Changes(Endpoint):
     @operation("list_changes", query=_ChangeFilter, returns=ChangeSerializer(many=True), tag="reports")
     def get(self, pk: int, change_set: int) -> Response:
         """List the new, changed and deleted records of one of a run's `change_sets`"""
-        if (file := _find_change_set(pk, change_set).table()) is None:
+        if (file := find_change_set(pk, change_set).table()) is None:
             return self.page([], ChangeSerializer)
         table, query = ChangeTable(file), self.query
         for name in ("attribute", "sort"):
@@ -95,7 +95,7 @@ class Lookalikes(Endpoint):
     @operation("list_lookalikes", query=Paging, returns=LookalikeSerializer(many=True), tag="reports")
     def get(self, pk: int, change_set: int) -> Response:
         """List the new and deleted records whose keys differ only in leading zeros or letter case"""
-        return self.page(lookalikes_of(_find_change_set(pk, change_set)), LookalikeSerializer)
+        return self.page(lookalikes_of(find_change_set(pk, change_set)), LookalikeSerializer)
 
 
 class Events(Endpoint):
@@ -110,7 +110,7 @@ class Events(Endpoint):
         return self.page(events, EventSerializer)
 
 
-def _find_change_set(pk: int, change_set: int) -> ChangeSet:
+def find_change_set(pk: int, change_set: int) -> ChangeSet:
     if found := find_run(pk).change_sets.filter(pk=change_set).first():
         return found
     raise Http404(f"Run {pk} has no change set {change_set}. The run's change_sets give their ids.")

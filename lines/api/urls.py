@@ -1,6 +1,6 @@
 from django.urls import path
 
-from lines.api import documents, exchange, files, reports, runs
+from lines.api import documents, exchange, files, reports, review, runs
 
 urlpatterns = [
     path("lines/", documents.Lines.as_view(), name="lines"),
@@ -26,5 +26,12 @@ urlpatterns = [
     path("runs/<int:pk>/sign-off/", runs.SignOff.as_view(), name="sign_off"),
     path("runs/<int:pk>/changes/<int:change_set>/", reports.Changes.as_view(), name="changes"),
     path("runs/<int:pk>/changes/<int:change_set>/lookalikes/", reports.Lookalikes.as_view(), name="lookalikes"),
+    path("runs/<int:pk>/changes/<int:change_set>/patterns/", review.Patterns.as_view(), name="patterns"),
+    path("runs/<int:pk>/changes/<int:change_set>/expect/", review.MakeStandingDecision.as_view(), name="expect"),
+    path("standing/", review.StandingDecisions.as_view(), name="standing_decisions"),
+    path("standing/<int:pk>/", review.OneStandingDecision.as_view(), name="standing_decision"),
+    path("standing/<int:pk>/end/", review.EndStandingDecision.as_view(), name="end_standing_decision"),
+    path("flags/", review.Flags.as_view(), name="flags"),
+    path("flags/<int:pk>/clear/", review.ClearFlag.as_view(), name="clear_flag"),
     path("runs/<int:pk>/events/", reports.Events.as_view(), name="events"),
 ]

@@ -1,4 +1,4 @@
-from lines.models import review
+from lines.models import review, standing
 from lines.models.bases import BaseSnapshot, Commit, Move, Snapshot
 from lines.models.deliveries import Delivery
 from lines.models.lines import Component, Line, Revision, Transition
@@ -17,4 +17,5 @@ __all__ = [
     "Snapshot",
     "Transition",
     "review",
+    "standing",
 ]

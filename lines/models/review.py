@@ -1,9 +1,12 @@
-"""What reviewers decided. No row here holds a record's values, which may have to stay encrypted."""
+"""What reviewers decided. No row here holds a record's values in clear, as they may have to stay encrypted."""
+
+from contextlib import suppress
 
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from collectorweb.keys import SealedField, WrongKey, unseal
 from lines.models.runs import ChangeSet, Run
 
 
@@ -18,6 +21,8 @@ class Decision(models.Model):
     pattern = models.CharField(max_length=60, blank=True)
     row = models.BigIntegerField(null=True)
     """The record's place in the table of changes, from 0."""
+    sealed_subject = SealedField(blank=True, default="")
+    """What a flag is on, in words, so that the inbox need not open the run's tables."""
     verdict = models.CharField(max_length=10, choices=Verdict)
     comment = models.TextField(blank=True)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
@@ -28,6 +33,25 @@ class Decision(models.Model):
 
     def __str__(self) -> str:
         return f"{self.verdict} by {self.author}"
+
+    @property
+    def subject(self) -> str:
+        with suppress(WrongKey):
+            if self.sealed_subject:
+                return unseal(self.sealed_subject).decode()
+        return "A group of records" if self.pattern else "A record"
+
+
+class Clearing(models.Model):
+    """Says that a flag has been followed up. The flag itself stays in the report."""
+
+    flag = models.OneToOneField(Decision, models.CASCADE, related_name="clearing")
+    comment = models.TextField()
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"cleared by {self.author}"
 
 
 class SignOff(models.Model):

@@ -66,6 +66,10 @@ class ChangeTable:
         layouts = {"new": [self.now], "deleted": [self.before]}.get(kind, [self.now, self.before])
         return list(dict.fromkeys(name for layout in layouts for name in layout.schema.names))
 
+    def slots(self) -> list[str]:
+        """The table's columns that hold values, now and before."""
+        return [slot for name in self.names() for old in (False, True) if (slot := self._slot(name, old))]
+
     def naming(self) -> list[str]:
         """The key, and up to two attributes that help a reader to tell whose record it is."""
         others = [name for name in self.now.schema.names if name not in self.now.key]
@@ -171,8 +175,8 @@ class ChangeTable:
         return as_text(found[slot].combine_chunks(), self.zone) if slot else pa.nulls(len(found), pa.string())
 
     def _containing(self, text: str) -> Mask:
-        slots = [slot for name in self.names() for old in (False, True) if (slot := self._slot(name, old))]
-        return np.concatenate([containing(rows.columns, len(rows), text, self.zone) for rows in self.table.read(slots)])
+        batches = self.table.read(self.slots())
+        return np.concatenate([containing(rows.columns, len(rows), text, self.zone) for rows in batches])
 
     def _latest(self, name: str, rows: Rows) -> pa.Array:
         deleted = self.of_kind("deleted")[rows]

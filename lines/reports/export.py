@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple
 from datetime import datetime
+from functools import cache, partial
 
 from django.utils import timezone
 
@@ -14,17 +15,20 @@ from lines.reports.review import Review, Reviewed
 from lines.reports.rollbacks import undone_runs
 from lines.reports.rows import Value
 from lines.reports.trail import Entry
+from lines.reports.wording import compared_with, comparison_name, component_name
 
 Sheet = tuple[list[str], Iterator[Sequence[Value]]]
 """The headings, and the rows."""
 
 _DECIDED = ["Pattern", "Decision", "Comment", "Decided by", "Decided at"]
 _OF_THE_RUN = ["Run status", "Approved or rejected by", "Approved or rejected at", "Signed off by", "Signed off at"]
+_AT_THE_END = ["Expected changes", "Comparison", "Compared with"]
 
 
 def changes_sheet(review: Review, kind: str, records: Iterable[Reviewed]) -> Sheet:
     """A row for each record. What changed in it has the old value beside it, and a list what it gained and lost."""
     changes, of_the_run = review.changes, _of_the_run(review.change_set.run)
+    about = [comparison_name(review.change_set), compared_with(review.change_set)]
     changed = review.change_set.changed_attributes if kind in ("", "changed") else {}
     layout = [
         (name, part)
@@ -35,7 +39,9 @@ def changes_sheet(review: Review, kind: str, records: Iterable[Reviewed]) -> She
     ]
 
     def row(record: Reviewed) -> list[Value]:
-        change, decisions = record.change, record.decisions
+        change, standing = record.change, record.expected.values() if record.state == "expected" else []
+        decisions = [(each.comment, each.author, each.at) for each in record.decisions]
+        decisions += [(each.reason, each.author, each.at) for each in standing]
         differences = {difference.attribute: difference for difference in change.differences}
         return [
             change.kind,
@@ -47,25 +53,29 @@ def changes_sheet(review: Review, kind: str, records: Iterable[Reviewed]) -> She
             change.position,
             [pattern.text for pattern in record.patterns if not pattern.is_rest],
             record.state,
-            [decision.comment for decision in decisions if decision.comment],
-            list(dict.fromkeys(str(decision.author) for decision in decisions)),
-            [_moment(decision.at) for decision in decisions],
+            [comment for comment, _, _ in decisions if comment],
+            list(dict.fromkeys(str(author) for _, author, _ in decisions)),
+            [_moment(at) for _, _, at in decisions],
             *of_the_run,
+            [f"{found.text} ({by.author}, until {by.until}: {by.reason})" for found, by in record.expected.items()],
+            *about,
         ]
 
     attributes = [f"{name} ({part})" if part else name for name, part in layout]
-    return ["Change", "Changed attributes", *attributes, "Position", *_DECIDED, *_OF_THE_RUN], map(row, records)
+    headings = ["Change", "Changed attributes", *attributes, "Position", *_DECIDED, *_OF_THE_RUN, *_AT_THE_END]
+    return headings, map(row, records)
 
 
-def events_sheet(names: list[str], events: Iterable[Event], is_new: Mask | None) -> Sheet:
+def events_sheet(run: Run, names: list[str], events: Iterable[Event], is_new: Mask | None) -> Sheet:
     """`is_new` is None if there is no run to compare with."""
+    step = cache(partial(component_name, run))
 
     def row(event: Event) -> list[Value]:
         new = "" if is_new is None else "yes" if is_new[event.row] else "no"
         values = (event.values.get(name, "") for name in names)
-        return [event.name, event.component, event.message, event.position, new, *values]
+        return [event.name, event.component, event.message, event.position, new, *values, step(event.component)]
 
-    return ["Event", "Component", "Message", "Position", "New", *names], map(row, events)
+    return ["Event", "Component", "Message", "Position", "New", *names, "Step"], map(row, events)
 
 
 def trail_sheet(entries: Iterable[Entry]) -> Sheet:

@@ -37,6 +37,7 @@ class History:
     """The latest first."""
     key_changes: list[KeyChange] = field(default_factory=list)
     """The earliest first."""
+    searched: list[ChangeSet] = field(default_factory=list)
     unreadable: list[ChangeSet] = field(default_factory=list)
     go_on_before: int | None = None
 
@@ -59,6 +60,7 @@ def history_of(change_set: ChangeSet, key: Key, before: int | None = None) -> Hi
         then = key if found == change_set else _key_in(found, history.key_changes, key)
         try:
             history.entries += [(found, change) for change in _changes_of(found, then)]
+            history.searched.append(found)
         except UnreadableTable:
             history.unreadable.append(found)
     return history
@@ -66,7 +68,7 @@ def history_of(change_set: ChangeSet, key: Key, before: int | None = None) -> Hi
 
 def single_texts(key: Mapping[str, Value]) -> Key:
     """A part of a key that is a list is looked up by its first item."""
-    return {name: value if isinstance(value, str) else next(filter(None, value)) for name, value in key.items()}
+    return {name: value if isinstance(value, str) else next(filter(None, value), "") for name, value in key.items()}
 
 
 def _follow_key_changes(

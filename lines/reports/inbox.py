@@ -5,6 +5,7 @@ from enum import StrEnum
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from lines.models import ChangeSet, Delivery, Run
+from lines.reports.flags import open_flags
 
 WARNING_EVENTS = ("empty input", "columns changed")
 
@@ -17,6 +18,8 @@ class Reason(StrEnum):
     """It committed with one of the `WARNING_EVENTS` or with a key whose records disagree, and is not signed off."""
     UNSIGNED = "unsigned"
     """It committed with something to read, and is not signed off."""
+    FLAGGED = "flagged"
+    """It has a flag that nobody has cleared."""
 
 
 def reasons_for(run: Run) -> list[Reason]:
@@ -47,6 +50,8 @@ def runs_for(reason: Reason) -> QuerySet[Run]:
             changes = Exists(compared.exclude(new=0, changed=0, deleted=0))
             only_events = ~Exists(compared) & ~Q(events={})
             return committed.filter(changes | only_events).exclude(warned)
+        case Reason.FLAGGED:
+            return runs.filter(pk__in=open_flags().values("change_set__run"))
 
 
 def failed_deliveries() -> QuerySet[Delivery]:

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from lines.engine.columns import Rows
 from lines.engine.errors import LineError
-from lines.engine.tables import UnreadableTable
+from lines.engine.tables import TableFile, UnreadableTable
 from lines.models import Run
 from lines.models.stored import name_in_home, stored_table
 
@@ -17,12 +17,29 @@ Findings = tuple[dict[str, Any], Rows]
 
 
 def kept(run: Run, name: str, work_out: Callable[[], Findings]) -> Findings:
-    table = stored_table(name_in_home(run.folder / f"report-{name}.parquet"), run.key)
+    table = _table(run, name)
     with suppress(UnreadableTable):
-        return table.about(), table.column("row").to_numpy()
-    about, rows = work_out()
+        return _read(table)
+    store_findings(run, name, findings := work_out())
+    return findings
+
+
+def read_findings(run: Run, name: str) -> Findings:
+    """For what cannot be worked out again. Raises `UnreadableTable`."""
+    return _read(_table(run, name))
+
+
+def store_findings(run: Run, name: str, findings: Findings) -> None:
+    about, rows = findings
     try:
-        table.put(pa.record_batch({"row": pa.array(rows, pa.int64())}), about)
+        _table(run, name).put(pa.record_batch({"row": pa.array(rows, pa.int64())}), about)
     except OSError as error:
         raise LineError(f"The report cannot be stored in the data folder: {error.strerror or error}.") from None
-    return about, rows
+
+
+def _read(table: TableFile) -> Findings:
+    return table.about(), table.column("row").to_numpy()
+
+
+def _table(run: Run, name: str) -> TableFile:
+    return stored_table(name_in_home(run.folder / f"report-{name}.parquet"), run.key)

@@ -1,6 +1,7 @@
 """Accepting and flagging changes, and signing a run off."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,14 +11,18 @@ from django.db import transaction
 from numpy.typing import NDArray
 
 from collectorweb.errors import Refused
+from collectorweb.keys import seal
 from lines.engine.columns import Rows
 from lines.models import ChangeSet, Run
 from lines.models.review import Decision, SignOff
+from lines.models.standing import Coverage, StandingDecision
 from lines.reports.changes import Change, ChangeTable
+from lines.reports.expected import expected_in
 from lines.reports.patterns.folding import Folding
-from lines.reports.patterns.pattern import Pattern
+from lines.reports.patterns.pattern import Pattern, brief
+from lines.reports.rows import Value
 
-STATES = ("accepted", "undecided", "flagged")
+STATES = ("expected", "accepted", "undecided", "flagged")
 """A record with several changes is in the last of their states, unless it has a decision of its own."""
 
 
@@ -28,6 +33,12 @@ class Reviewed:
     state: str
     decisions: list[Decision]
     """Those that give it that state."""
+    expected: dict[Pattern, StandingDecision]
+    """Those of its changes that standing decisions cover."""
+
+    @property
+    def expected_attributes(self) -> list[str]:
+        return [pattern.attribute for pattern in self.expected]
 
 
 class Review:
@@ -36,17 +47,24 @@ class Review:
     def __init__(self, change_set: ChangeSet, changes: ChangeTable) -> None:
         self.change_set = change_set
         self.changes = changes
-        self.folding = Folding(change_set, changes)
-        decisions = list(change_set.decisions.select_related("author"))
+        covered = expected_in(change_set)
+        self.folding = Folding(change_set, changes, [(found.pattern, found.rows) for found in covered])
+        decisions = list(change_set.decisions.select_related("author", "clearing__author"))
         self.by_pattern = {decision.pattern: decision for decision in decisions if decision.pattern}
         self.by_row = {decision.row: decision for decision in decisions if decision.row is not None}
+        self.expected = {found.pattern.id: found.coverage.decision for found in covered if not found.coverage.withdrawn}
+
+    def state_of(self, pattern: Pattern) -> str:
+        if decision := self.by_pattern.get(pattern.id):
+            return decision.verdict
+        return "expected" if pattern.id in self.expected else "undecided"
 
     @cached_property
     def _states(self) -> NDArray[np.int8]:
         states = np.zeros(len(self.changes), np.int8)
         for pattern in self.folding.patterns:
-            decision, rows = self.by_pattern.get(pattern.id), self.folding.rows_of(pattern)
-            states[rows] = np.maximum(states[rows], STATES.index(decision.verdict if decision else "undecided"))
+            rows = self.folding.rows_of(pattern)
+            states[rows] = np.maximum(states[rows], STATES.index(self.state_of(pattern)))
         for row, decision in self.by_row.items():
             states[row] = STATES.index(decision.verdict)
         return states
@@ -64,21 +82,43 @@ class Review:
             own, state = self.by_row.get(change.row), STATES[self._states[change.row]]
             shared = (self.by_pattern.get(pattern.id) for pattern in patterns[change.row])
             decisions = [own] if own else [decision for decision in shared if decision and decision.verdict == state]
-            reviewed.append(Reviewed(change, patterns[change.row], state, decisions))
+            expected = {found: self.expected[found.id] for found in patterns[change.row] if found.id in self.expected}
+            reviewed.append(Reviewed(change, patterns[change.row], state, decisions, expected))
         return reviewed
 
     @transaction.atomic
     def decide(self, subject: Pattern | int, verdict: str, comment: str, author: User) -> Decision:
         """On a pattern, or on the record in a row."""
-        run = _locked(self.change_set.run)
+        run = locked(self.change_set.run)
         if reason := why_closed(run):
             raise Refused(reason)
         if verdict == Decision.Verdict.FLAGGED and not comment:
             raise Refused("A flag needs a comment. Say what is wrong, so that someone can follow it up.")
         pattern, row = (subject.id, None) if isinstance(subject, Pattern) else ("", subject)
+        sealed = seal(self._describe(subject).encode()) if verdict == Decision.Verdict.FLAGGED else ""
         return self.change_set.decisions.create(
-            pattern=pattern, row=row, verdict=verdict, comment=comment, author=author
+            pattern=pattern, row=row, sealed_subject=sealed, verdict=verdict, comment=comment, author=author
         )
+
+    def _describe(self, subject: Pattern | int) -> str:
+        if isinstance(subject, Pattern):
+            return pattern_text(subject)
+        change = self.changes.fetch(np.array([subject]))[0]
+        names = (change.values.get(name) for name in self.changes.naming() if name not in change.key)
+        known_as = " ".join(name for name in names if isinstance(name, str)).strip()
+        return f"{record_text(change)} ({brief(known_as)})" if known_as else record_text(change)
+
+
+def key_text(key: Mapping[str, Value]) -> str:
+    return ", ".join(f"{name} {value if isinstance(value, str) else '|'.join(value)}" for name, value in key.items())
+
+
+def record_text(change: Change) -> str:
+    return f"The {change.kind} record {key_text(change.key)}"
+
+
+def pattern_text(pattern: Pattern) -> str:
+    return f"{pattern.text} ({pattern.count:,})"
 
 
 def review_of(change_set: ChangeSet) -> Review | None:
@@ -88,7 +128,7 @@ def review_of(change_set: ChangeSet) -> Review | None:
 
 
 @dataclass(frozen=True)
-class Standing:
+class ReviewStatus:
     """Where a run's review stands."""
 
     signed: SignOff | None
@@ -97,15 +137,16 @@ class Standing:
     total: int
 
 
-def standing_of(run: Run) -> Standing:
+def review_status(run: Run) -> ReviewStatus:
     signed, tally = SignOff.objects.filter(run=run).first(), tally_of(run)
-    return Standing(signed, run.status != Run.Status.HELD and not why_closed(run), tally, sum(tally.values()))
+    return ReviewStatus(signed, run.status != Run.Status.HELD and not why_closed(run), tally, sum(tally.values()))
 
 
 def tally_of(run: Run) -> dict[str, int]:
     """The run's new, changed and deleted records by their state."""
     tally = Counter(dict.fromkeys(STATES, 0))
     decided = set(Decision.objects.filter(change_set__run=run).values_list("change_set", flat=True))
+    decided |= set(Coverage.objects.filter(change_set__run=run).values_list("change_set", flat=True))
     for found in run.change_sets.all():
         review = review_of(found) if found.pk in decided else None
         tally.update(review.tally() if review else {"undecided": found.new + found.changed + found.deleted})
@@ -126,13 +167,14 @@ def why_closed(run: Run) -> str:
 @transaction.atomic
 def sign_off(run: Run, author: User, comment: str = "") -> SignOff:
     """Closes a committed run's review, or acknowledges a failed run."""
-    if reason := why_closed(_locked(run)):
+    if reason := why_closed(locked(run)):
         raise Refused(reason)
     if run.status == Run.Status.HELD:
         raise Refused(f"Run {run.pk} is held. Approve or reject it first.")
     return SignOff.objects.create(run=run, author=author, comment=comment)
 
 
-def _locked(run: Run) -> Run:
+def locked(run: Run) -> Run:
+    """Inside a transaction: waits for others who decide on this run."""
     run.refresh_from_db(from_queryset=Run.objects.select_for_update(no_key=True))
     return run

@@ -1,15 +1,16 @@
 """Who decided what on a run, and when."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
+from django.db.models import Q
 
 from lines.models import ChangeSet, Commit, Run
 from lines.models.review import SignOff
-from lines.reports.review import review_of
-from lines.reports.rows import Value
+from lines.reports.review import pattern_text, record_text, review_of
+from lines.reports.wording import comparison_name
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,8 @@ class Entry:
 
 def trail_of(run: Run) -> list[Entry]:
     """In order, with the decisions that later ones replaced."""
-    entries = [entry for found in run.change_sets.exclude(decisions=None) for entry in _decisions(found)]
+    decided = run.change_sets.filter(Q(decisions__isnull=False) | Q(coverages__isnull=False)).distinct()
+    entries = [entry for found in decided for entry in _decisions(found)]
     if run.decided_at:
         actions = {Run.Status.REJECTED: "rejected", Run.Status.SUPERSEDED: "the same records"}
         action = actions.get(Run.Status(run.status), "approved")
@@ -37,18 +39,21 @@ def trail_of(run: Run) -> list[Entry]:
     return sorted(entries, key=lambda entry: entry.at)
 
 
-def key_text(key: Mapping[str, Value]) -> str:
-    return ", ".join(f"{name} {value if isinstance(value, str) else '|'.join(value)}" for name, value in key.items())
-
-
 def _decisions(change_set: ChangeSet) -> Iterator[Entry]:
     if (review := review_of(change_set)) is None:
         return
     records = {change.row: change for change in review.changes.fetch(np.array(list(review.by_row), np.int64))}
-    for decision in change_set.decisions.select_related("author"):
+    name = comparison_name(change_set)
+    for found in review.folding.patterns:
+        if standing := review.expected.get(found.id):
+            action = f"expected until {standing.until}"
+            yield Entry(standing.at, str(standing.author), action, pattern_text(found), standing.reason, name)
+    for decision in change_set.decisions.select_related("author", "clearing__author"):
         if decision.row is not None:
-            subject = f"The {records[decision.row].kind} record {key_text(records[decision.row].key)}"
+            subject = record_text(records[decision.row])
         else:
             pattern = review.folding.find(decision.pattern)
-            subject = f"{pattern.text} ({pattern.count:,})" if pattern else decision.pattern
-        yield Entry(decision.at, str(decision.author), decision.verdict, subject, decision.comment, str(change_set))
+            subject = pattern_text(pattern) if pattern else decision.pattern
+        yield Entry(decision.at, str(decision.author), decision.verdict, subject, decision.comment, name)
+        if cleared := getattr(decision, "clearing", None):
+            yield Entry(cleared.at, str(cleared.author), "flag cleared", subject, cleared.comment, name)

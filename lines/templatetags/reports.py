@@ -2,8 +2,12 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from django import template
+from django.utils.http import urlencode
 
 from lines.models import ChangeSet, Run
+from lines.models.review import Decision
+from lines.reports import rivals, stages, wording
+from lines.reports.flags import open_flags
 from lines.reports.inbox import WARNING_EVENTS
 from lines.reports.rollbacks import undone_runs
 
@@ -11,9 +15,17 @@ if TYPE_CHECKING:
     from lines.reports.changes import Difference
 
 register = template.Library()
+register.filter(wording.comparison_name)
+register.filter(wording.compared_with)
+register.filter(wording.component_name)
+register.filter(wording.path_name)
+register.filter(wording.plain_reason)
+register.filter(rivals.rivals_of)
+register.filter(rivals.superseding_commit)
 
 _COMPARISONS_SHOWN = 200
 _EVENTS_SHOWN = 8
+_FLAGS_SHOWN = 20
 
 
 @register.inclusion_tag("reports/panel.html", takes_context=True)
@@ -21,7 +33,7 @@ def run_reports(context: template.Context, run: Run) -> dict[str, Any]:
     """A run's counts, its explanation if the brake spoke, and what is left to decide."""
     from lines.engine.errors import LineError
     from lines.reports.diagnosis.causes import diagnose
-    from lines.reports.review import standing_of
+    from lines.reports.review import review_status
 
     change_sets = list(run.change_sets.all())
     if len(change_sets) > _COMPARISONS_SHOWN:
@@ -39,11 +51,29 @@ def run_reports(context: template.Context, run: Run) -> dict[str, Any]:
         "moved_since": bool(run.committed_at and last and last.run_id != run.pk and last.at > run.committed_at),
     }
     try:
-        panel["standing"] = standing_of(run)
+        panel["review_status"] = review_status(run)
         panel["causes"] = diagnose(run) if run.holds else []
     except LineError as error:
         panel["trouble"] = str(error)
     return panel
+
+
+@register.filter
+def with_stages(runs: Iterable[Run]) -> list[tuple[Run, stages.Stage]]:
+    found = stages.stages_of(listed := list(runs))
+    return [(run, found[run.pk]) for run in listed]
+
+
+@register.filter
+def flags_of(run: Run) -> list[Decision]:
+    return list(open_flags().filter(change_set__run=run)[:_FLAGS_SHOWN])
+
+
+@register.filter
+def key_query(key: Mapping[str, str]) -> str:
+    from lines.reports.history import single_texts
+
+    return urlencode({"key": list(single_texts(key).values())}, doseq=True)
 
 
 @register.filter
@@ -65,7 +95,7 @@ def with_repeated_keys(change_sets: Iterable[ChangeSet]) -> list[ChangeSet]:
 
 @register.filter
 def as_key(key: Mapping[str, str]) -> str:
-    from lines.reports.trail import key_text
+    from lines.reports.review import key_text
 
     return key_text(key)
 

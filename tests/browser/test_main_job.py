@@ -85,4 +85,4 @@ def test_a_run_shows_its_progress_and_can_be_cancelled(site, page):
     expect(page.get_by_text(re.compile(r"[1-9][\d,]* records read in"))).to_be_visible()
     expect(page.get_by_role("region", name="Log")).to_contain_text("Counting")
     page.get_by_role("button", name="Cancel the run").click()
-    expect(page.get_by_text("The run was cancelled. No base moved")).to_be_visible()
+    expect(page.get_by_text("The run was cancelled. Nothing of it counts")).to_be_visible()

@@ -59,12 +59,12 @@ def reject_the_truncated_file(page):
 
 def read_the_events(page):
     page.get_by_role("link", name="Event report").click()
-    expect(page.get_by_role("row", name="no mail checks").get_by_role("cell")).to_have_text(
-        ["no mail", "checks", "7", "5", "2"]
+    expect(page.get_by_role("row", name="no mail Check the records").get_by_role("cell")).to_have_text(
+        ["no mail", "Check the records", "7", "5", "2"]
     )
     page.get_by_label("Only new").check()
     page.get_by_role("button", name="Filter").click()
-    expect(page.get_by_text("2 events on 2 datasets")).to_be_visible()
+    expect(page.get_by_text("2 events on 2 records")).to_be_visible()
     expect(page.get_by_role("row", name="hr.csv, line 239")).to_contain_text("Anna Fern")
     page.get_by_role("navigation", name="Breadcrumb").get_by_role("link", name="Run").click()
 

@@ -2,6 +2,7 @@ import pytest
 from django.utils import timezone
 
 from lines.models import Delivery, Run
+from lines.reports.wording import compared_with
 from lines.runs import outbox
 from notifications.models import Notice
 from notifications.notices import WAITS, send_due
@@ -32,6 +33,7 @@ def test_a_held_run_is_mailed_once_with_counts_and_a_link(line, run, destination
     assert message.get_body(["plain"]).get_content().splitlines()[2:] == [
         "2 records, 0 events",
         "diff: 0 new, 0 changed, 18 deleted, 2 unchanged",
+        f"Compared with {compared_with(held.change_sets.get(), name_the_file=False)}.",
         "",
         f"https://collector.example.org/runs/{held.pk}/",
     ]

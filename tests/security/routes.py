@@ -37,6 +37,8 @@ def address(route, world):
         "connections": world.connection,
         "connectors": world.connection.connector,
         "schedules": world.schedule,
+        "standing": world.standing,
+        "flags": world.flag,
         "queries": world.query,
     }
     parts = {
@@ -58,6 +60,8 @@ def address(route, world):
         "ledger/search/": {"q": MARK},
         f"{LINE}edit/form/": {"subject": "line"},
         f"{CHANGES}history/": {"key": key(2)},
+        f"{CHANGES}search/": {"q": MARK},
+        f"{CHANGES}expect/": {"pattern": world.pattern.id},
         "connections/<pk>/tables/rows/": {"table": "people"},
     }
     return f"/{path}?{urlencode(queries.get(route, {}))}"

@@ -198,6 +198,8 @@ LISTED = {
     "Records found in a whole input": "lines.editor.trials.searching.MOST_FOUND",
     "Condition of a breakpoint": "lines.editor.canvas_views.MOST_CONDITION_CHARACTERS",
     "Notes on a canvas": "lines.engine.definition.MAX_NOTES",
+    "Comment or reason": "lines.views.reports.common.MAX_COMMENT_CHARACTERS",
+    "Term of a standing decision": "lines.reports.standing.deciding.MAX_DAYS",
     "Results on a page of the API": "collectorweb.api.endpoint.MAX_LIMIT",
     "Nesting in a request": "collectorweb.api.bodies.MAX_DEPTH",
 }

@@ -19,6 +19,7 @@ from lines.components.document import LineFile
 from lines.models import Run
 from lines.models.stored import in_home
 from lines.reports.review import review_of, sign_off
+from lines.reports.standing import deciding
 from lines.runs.commit import approve
 from lines.runs.foreground import run_in_foreground
 from lines.runs.publishing import import_line
@@ -54,7 +55,9 @@ def build():
     approve(night(line, range(12), "old"), world.owner, MARK)
     world.run = night(line, range(1, 14), "new")
     world.change_set = world.run.change_sets.get(path="diff")
-    review_of(world.change_set).decide(0, "flagged", MARK, world.owner)
+    review = review_of(world.change_set)
+    world.flag, world.pattern = review.decide(0, "flagged", MARK, world.owner), review.folding.patterns[0]
+    world.standing = deciding.make(review, world.pattern, MARK, timezone.localdate(), world.owner)
     world.held = night(line, range(1, 3), "new")
     world.failed = night(line, [1], "throw")
     statuses = [found.status for found in (world.first, world.run, world.held, world.failed)]

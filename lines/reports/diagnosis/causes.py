@@ -58,7 +58,7 @@ def _missing_groups(change_set: ChangeSet, changes: ChangeTable, base: TableFile
     if 2 * sum(group.count for group in whole) < change_set.deleted:
         return
     for group in whole:
-        evidence = [f"{group.text}.", f"The base has {group.in_base:,} such records in all."]
+        evidence = [f"{group.text}.", f"There were {group.in_base:,} such records in all."]
         advice = "Approve if the group has really gone. If the export left it out, reject this run."
         yield Cause("missing group", "One whole group is missing", evidence, advice, pattern=group.id)
 

@@ -28,7 +28,7 @@ def lost_columns(changes: ChangeTable | None, base: TableFile, coming: TableFile
     before = base_layout(base, now.schema)
     lost = dict(_blank(changes, base)) if changes else {}
     attributes = ComparedAttributes(now, before)
-    lost |= {name: f"The base has {name}, and the source's header no longer does." for name in attributes.vanished}
+    lost |= {name: f"The earlier input had the column {name}, and this one does not." for name in attributes.vanished}
     heirs = _heirs(list(lost), base, before, coming) if lost and coming and now.has_key_of(before) else {}
     for name, evidence in lost.items():
         if name in heirs:

@@ -65,7 +65,7 @@ def _repeat(name: str, old_name: str, older: Run, run: Run) -> Cause:
     elif older.scope != run.scope:
         evidence.append(f'That run was for the scope "{older.scope}".')
     else:
-        evidence.append("Approving would undo the changes that were committed since.")
+        evidence.append("Approving would undo the changes that later runs have brought.")
     return Cause("older file", "The file equals an older one", evidence, "Reject this run, and get the current export.")
 
 

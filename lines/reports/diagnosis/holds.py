@@ -14,7 +14,7 @@ from lines.reports.changes import ChangeTable
 from lines.reports.diagnosis.cause import Cause
 from lines.reports.lookalikes import lookalikes_of
 from lines.reports.patterns.pattern import brief
-from lines.reports.trail import key_text
+from lines.reports.review import key_text
 
 _EXAMPLES = 3
 _TITLES_AND_ADVICE = {
@@ -37,7 +37,7 @@ _TITLES_AND_ADVICE = {
     ),
     HoldCause.UPGRADE: (
         "This version reads the input better than the last",
-        "Approve if the new values are those that the input really has. They then become the base.",
+        "Approve if the new values are those that the input really has. The next run is then compared with them.",
     ),
 }
 

@@ -43,9 +43,9 @@ class Edits:
         frame = pd.DataFrame({"before": before, "after": after, "emptied": had & ~has, "filled": has & ~had})
         return cls(unit_label(unit), is_list, frame.set_axis(rows), base)
 
-    def found(self, rule: str, text: str, members: "pd.Series[bool]") -> Found:
+    def found(self, rule: str, text: str, members: "pd.Series[bool]", *terms: str) -> Found:
         """`members` may cover only some of the rows."""
-        return Found(rule, text, members.index[members].to_numpy())
+        return Found(rule, text, members.index[members].to_numpy(), terms=list(terms))
 
     def shares(self, values: "pd.Series[str]") -> NDArray[np.float64]:
         """How common each value is in the base."""

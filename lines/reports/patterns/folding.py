@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 
@@ -39,10 +39,17 @@ _LIST_RULES = [*_IN_ANY_VALUE, values.emptied, values.filled]
 class Folding:
     """A comparison's patterns. They are found on first use and then kept, since decisions refer to them."""
 
-    def __init__(self, change_set: ChangeSet, changes: ChangeTable) -> None:
+    def __init__(self, change_set: ChangeSet, changes: ChangeTable, set_apart: Sequence[Folded] = ()) -> None:
+        """Each of `set_apart` takes its changes out of the patterns, and out of those set apart before it."""
         about, self._rows = kept(change_set.run, f"patterns-{change_set.pk}", lambda: _fold(change_set, changes))
         self.patterns = [Pattern(**data) for data in about["patterns"]]
         self._ends = np.cumsum([pattern.count for pattern in self.patterns])
+        if set_apart:
+            folded = [(pattern, self.rows_of(pattern)) for pattern in self.patterns]
+            for taker in set_apart:
+                folded = [*(left for item in folded if len((left := _without(item, taker))[1])), taker]
+            self.patterns, self._rows = [pattern for pattern, _ in folded], np.concatenate([rows for _, rows in folded])
+            self._ends = np.cumsum([pattern.count for pattern in self.patterns])
 
     def find(self, pattern_id: str) -> Pattern | None:
         return next((pattern for pattern in self.patterns if pattern.id == pattern_id), None)
@@ -68,6 +75,14 @@ def deleted_patterns(change_set: ChangeSet, changes: ChangeTable, base: Populati
     )
     patterns = [Pattern(**data) for data in about["patterns"]]
     return list(zip(patterns, np.split(rows, np.cumsum([pattern.count for pattern in patterns]))[:-1], strict=True))
+
+
+def _without(folded: Folded, taker: Folded) -> Folded:
+    (pattern, rows), (other, taken) = folded, taker
+    if (pattern.kind, pattern.attribute) != (other.kind, other.attribute):
+        return folded
+    rows = rows[~np.isin(rows, taken)]
+    return replace(pattern, count=len(rows)), rows
 
 
 def _fold(change_set: ChangeSet, changes: ChangeTable) -> Findings:
@@ -96,7 +111,7 @@ def _fold_records(change_set: ChangeSet, changes: ChangeTable, kind: str, base: 
     rows = np.flatnonzero(changes.of_kind(kind))
     found: Iterable[Found] = find_groups(changes, kind, rows, base) if base and base.size else []
     if change_set.base is None and len(rows):
-        found = [Found("first", "There was no base, so every record is new", rows)]
+        found = [Found("first", "There was nothing earlier to compare with, so every record is new", rows)]
     return list(_with_rest(kind, kind, (), rows, list(found)))
 
 
@@ -117,8 +132,8 @@ def _with_rest(place: str, kind: str, unit: Sequence[str], rows: Rows, found: li
     """`unit` has the attribute that changed, or the aligned lists that changed together."""
     name, label = next(iter(unit), ""), unit_label(unit)
     found = sorted(found, key=lambda item: -len(item.rows))[:_MOST_PER_ATTRIBUTE]
-    for rule, text, members, in_base in found:
-        yield Pattern(f"{place}-{rule}-{members[0]}", kind, name, rule, text, len(members), in_base), members
+    for rule, text, members, in_base, terms in found:
+        yield Pattern(f"{place}-{rule}-{members[0]}", kind, name, rule, text, len(members), in_base, terms), members
     rest = rows[~np.isin(rows, np.concatenate([rows[:0], *(item.rows for item in found)]))]
     if len(rest):
         text = f"{'other ' if found else ''}{f'changes of {label}' if name else f'{kind} records'}"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import takewhile
 from typing import TypeAlias
 
@@ -39,21 +40,24 @@ def _without_accents(texts: Texts) -> Texts:
     return texts.mask(accented, texts[accented].str.normalize("NFD").str.replace("[\u0300-\u036f]", "", regex=True))
 
 
-def _only(rule: str, what: str, plain: Callable[[Texts], Texts]) -> Callable[[Edits], Iterator[Found]]:
-    def find(edits: Edits) -> Iterator[Found]:
-        before, after = edits.frame["before"], edits.frame["after"]
-        same = (plain(before) == plain(after)) & (before != "") & (after != "")
-        yield edits.found(rule, f"{edits.name}: only {what} changed", same)
+_FORMS: dict[str, tuple[str, Callable[[Texts], Texts]]] = {
+    "case": ("letter case", without_case),
+    "spaces": ("spaces", without_spaces),
+    "accents": ("accents", _without_accents),
+    "zeros": ("leading zeros", without_zeros),
+}
 
-    return find
+
+def differ_only_in(form: str, edits: Edits) -> "pd.Series[bool]":
+    before, after, plain = edits.frame["before"], edits.frame["after"], _FORMS[form][1]
+    return (plain(before) == plain(after)) & (before != "") & (after != "")
 
 
-ONLY_THE_FORM = [
-    _only("case", "letter case", without_case),
-    _only("spaces", "spaces", without_spaces),
-    _only("accents", "accents", _without_accents),
-    _only("zeros", "leading zeros", without_zeros),
-]
+def _only(form: str, edits: Edits) -> Iterator[Found]:
+    yield edits.found(form, f"{edits.name}: only {_FORMS[form][0]} changed", differ_only_in(form, edits))
+
+
+ONLY_THE_FORM = [partial(_only, form) for form in _FORMS]
 
 
 def replaced(edits: Edits) -> Iterator[Found]:
@@ -68,11 +72,17 @@ def replaced(edits: Edits) -> Iterator[Found]:
     usual = max(1 / ways, float(counts.iloc[_MOST_TRIED:].to_numpy().max(initial=0)) / len(sample))
     plain = (counts >= _LEAST_VARIETY) & (counts >= 0.8 * len(sample))
     for where, old, new in counts.index[plain | stands_out(counts, len(sample), usual, ways)][:_MOST_TRIED]:
-        before = frame["before"]
-        made = {"start": new + before, "end": before + new}.get(where) if where else None
-        fits = (before.str.replace(old, new, regex=False) if made is None else made) == frame["after"]
-        yield edits.found("replaced", f"{edits.name}: {_describe(where, brief(old), brief(new))}", fits)
+        fits = have_edit(frame, where, old, new)
+        yield edits.found(
+            "replaced", f"{edits.name}: {_describe(where, brief(old), brief(new))}", fits, where, old, new
+        )
         frame = frame[~fits]
+
+
+def have_edit(frame: pd.DataFrame, where: str, old: str, new: str) -> "pd.Series[bool]":
+    before = frame["before"]
+    made = {"start": new + before, "end": before + new}.get(where) if where else None
+    return (before.str.replace(old, new, regex=False) if made is None else made) == frame["after"]
 
 
 def _edit(before: str, after: str) -> tuple[str, str, str] | None:

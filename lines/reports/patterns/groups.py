@@ -42,7 +42,7 @@ def find_groups(changes: ChangeTable, kind: str, rows: Rows, base: Population) -
             "" if counts[best] == members.sum() else f", besides {members.sum() - counts[best]:,} in other patterns"
         )
         text = f"{share} {len(rows):,} {kind} have {attribute} = {brief(value)}{others}"
-        yield Found("group", text, rows[members & left], in_base)
+        yield Found("group", text, rows[members & left], in_base, [attribute, value])
         left &= ~members
 
 

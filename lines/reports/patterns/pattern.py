@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lines.engine.columns import Rows
@@ -20,6 +20,8 @@ class Pattern:
     count: int
     in_base: int = 0
     """For new or deleted records that share a value: how many of the base have it."""
+    terms: list[str] | None = field(default=None, compare=False)
+    """What its rule needs to know the same change in another run. None if there is no such rule."""
 
     @property
     def is_rest(self) -> bool:
@@ -31,6 +33,7 @@ class Found(NamedTuple):
     text: str
     rows: Rows
     in_base: int = 0
+    terms: list[str] | None = None
 
 
 def brief(value: str) -> str:

@@ -22,43 +22,88 @@ _LEAST_VARIETY = 3
 _NEIGHBOURS = 7
 _MOST_TRIED = 20
 _UNITS = {"day": 86_400, "hour": 3_600, "minute": 60, "second": 1}
+_SHORTEST_MONTH = 28 * _UNITS["day"]
 
 
 def moved_dates(edits: Edits) -> Iterator[Found]:
-    if (dates := _dates(edits)) is None:
+    if (reading := _dates(edits)) is None:
         return
-    for seconds, members in _common(edits, (dates["after"] - dates["before"]).dt.total_seconds()):
+    dates, *written = reading
+    amounts = seconds_moved(dates)
+    for months, members in _common(edits, months_moved(dates)):
+        rows = members.index[members]
+        # Of dates that all moved by 30 days, some have also moved by a month.
+        if len(rows) >= amounts.isin(amounts[rows].mode()[:1]).sum():
+            amount = counted(int(abs(months)), "month") if months % 12 else counted(int(abs(months)) // 12, "year")
+            yield edits.found("months", f"{edits.name} moved {amount} {_when(months)}", members, str(months), *written)
+            amounts = amounts.drop(rows if len(rows) >= FEWEST else [])
+    for seconds, members in _common(edits, amounts):
         if dates["before"][members.index[members]].nunique() >= _LEAST_VARIETY:
             unit, size = next(item for item in _UNITS.items() if not seconds % item[1] or item[1] == 1)
-            amount, way = counted(round(abs(seconds) / size), unit), "later" if seconds > 0 else "earlier"
-            yield edits.found("moved", f"{edits.name} moved {amount} {way}", members)
+            text = f"{edits.name} moved {counted(round(abs(seconds) / size), unit)} {_when(seconds)}"
+            yield edits.found("moved", text, members, str(seconds), *written)
 
 
 def moved_numbers(edits: Edits) -> Iterator[Found]:
-    frame = _matching(_numeric(edits), _NUMBER).astype(float)
-    for step, members in _common(edits, (frame["after"] - frame["before"]).round(6)):
+    frame = read_numbers(edits)
+    for step, members in _common(edits, steps(frame)):
         if _is_varied(frame, members):
-            yield edits.found("step", f"{edits.name} {_way(step)} by {abs(step):,.15g}", members)
+            yield edits.found("step", f"{edits.name} {_way(step)} by {abs(step):,.15g}", members, str(step))
 
 
 def scaled_numbers(edits: Edits) -> Iterator[Found]:
-    frame = _matching(_numeric(edits), _NUMBER).astype(float)
-    frame = frame[(frame["before"] > 0) & (frame["after"] > 0)]
-    for percent, members in _common(edits, (100 * frame["after"] / frame["before"] - 100).round(1)):
+    frame = read_numbers(edits)
+    for percent, members in _common(edits, percentages(frame)):
         if _is_varied(frame, members):
-            yield edits.found("percent", f"{edits.name} {_way(percent)} by {abs(percent):,.15g}%", members)
+            text = f"{edits.name} {_way(percent)} by {abs(percent):,.15g}%"
+            yield edits.found("percent", text, members, str(percent))
 
 
-def _dates(edits: Edits) -> pd.DataFrame | None:
-    """In the form that most of them have. None if they are no dates, or if day and month cannot be told apart."""
+def read_dates(edits: Edits, form: str, layout: str) -> pd.DataFrame:
+    """The edits whose values are both dates, written in this way."""
+    return _read_both(_matching(_numeric(edits), form), layout)
+
+
+def read_numbers(edits: Edits) -> pd.DataFrame:
+    return _matching(_numeric(edits), _NUMBER).astype(float)
+
+
+def seconds_moved(dates: pd.DataFrame) -> "pd.Series[float]":
+    return (dates["after"] - dates["before"]).dt.total_seconds()
+
+
+def months_moved(dates: pd.DataFrame) -> "pd.Series[float]":
+    """Of those that moved by whole months. 31 January is followed by 28 February, and that by 28 or 31 March."""
+    dates = dates[seconds_moved(dates).abs() >= _SHORTEST_MONTH]
+    old, new = dates["before"].dt, dates["after"].dt
+    same_day = (old.day == new.day) | (new.is_month_end & (old.is_month_end | (old.day > new.day)))
+    same_time = seconds_moved(dates) % _UNITS["day"] == 0
+    return (12 * (new.year - old.year) + new.month - old.month)[same_day & same_time].astype(float)
+
+
+def steps(numbers: pd.DataFrame) -> "pd.Series[float]":
+    return (numbers["after"] - numbers["before"]).round(6)
+
+
+def percentages(numbers: pd.DataFrame) -> "pd.Series[float]":
+    numbers = numbers[(numbers["before"] > 0) & (numbers["after"] > 0)]
+    return (100 * numbers["after"] / numbers["before"] - 100).round(1)
+
+
+def _dates(edits: Edits) -> tuple[pd.DataFrame, str, str] | None:
+    """With the form and layout that most have. None if they are no dates, or if day and month cannot be told apart."""
     numeric = _numeric(edits)
-    frame, layouts = max(((_matching(numeric, form), _DATES[form]) for form in _DATES), key=lambda item: len(item[0]))
+    frame, form = max(((_matching(numeric, form), form) for form in _DATES), key=lambda item: len(item[0]))
     if len(frame) < FEWEST:
         return None
-    readings = [pd.DataFrame({side: _read(frame[side], layout) for side in frame}).dropna() for layout in layouts]
-    best, *others = sorted(readings, key=len, reverse=True)
-    clear = len(best) >= _MOSTLY_DATES * len(frame) and all(len(other) < len(best) for other in others)
-    return best if clear else None
+    readings = [(_read_both(frame, layout), layout) for layout in _DATES[form]]
+    (best, layout), *others = sorted(readings, key=lambda item: -len(item[0]))
+    clear = len(best) >= _MOSTLY_DATES * len(frame) and all(len(other) < len(best) for other, _ in others)
+    return (best, form, layout) if clear else None
+
+
+def _read_both(frame: pd.DataFrame, layout: str) -> pd.DataFrame:
+    return pd.DataFrame({side: _read(frame[side], layout) for side in frame}).dropna()
 
 
 def _read(texts: "pd.Series[str]", layout: str) -> "pd.Series[pd.Timestamp]":
@@ -101,3 +146,7 @@ def _is_varied(frame: pd.DataFrame, members: "pd.Series[bool]") -> bool:
 
 def _way(amount: float) -> str:
     return "rose" if amount > 0 else "fell"
+
+
+def _when(amount: float) -> str:
+    return "later" if amount > 0 else "earlier"

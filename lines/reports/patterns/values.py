@@ -43,7 +43,8 @@ def exchanged(edits: Edits) -> Iterator[Found]:
     chosen[chosen] = lost[chosen] | ~_from_all_sides(edits, new, after, ends[chosen], counts[chosen])
     for origin, end in zip(origins[chosen], ends[chosen], strict=True):
         text = _describe(edits, brief(old[origin]), brief(new[end]))
-        yield Found("value", text, frame.index[(before == origin) & (after == end)].to_numpy())
+        rows = frame.index[(before == origin) & (after == end)].to_numpy()
+        yield Found("value", text, rows, terms=[old[origin], new[end]])
 
 
 def _coded(texts: "pd.Series[str]") -> tuple[Rows, "pd.Index[str]"]:
@@ -69,7 +70,7 @@ def converged(edits: Edits) -> Iterator[Found]:
     chosen[chosen] = stands_out(counts[chosen], trials, chance, ways)
     for value in counts.index[chosen | plain]:
         text = f"gained {brief(value)}, whatever it lost" if edits.is_list else f"became {brief(value)}"
-        yield edits.found("became", f"{edits.name} {text}", after == value)
+        yield edits.found("became", f"{edits.name} {text}", after == value, value)
 
 
 def _describe(edits: Edits, before: str, after: str) -> str:

@@ -14,9 +14,10 @@ from lines.reports import charts, trends
 from lines.reports.export import changes_sheet
 from lines.reports.history import Key, history_of, single_texts
 from lines.reports.lookalikes import lookalikes_of, lookalikes_sheet
-from lines.reports.review import STATES, Review, review_of, standing_of
+from lines.reports.near_keys import look_up
+from lines.reports.review import STATES, Review, review_of, review_status
 from lines.reports.rows import Selection
-from lines.views.reports.common import explaining, find_change_set, page_of, report_context
+from lines.views.reports.common import explaining, find_change_set, find_pattern, page_of, report_context
 from lines.views.reports.downloads import download
 
 _ATTRIBUTES_SHOWN = 6
@@ -33,7 +34,7 @@ def summary(request: Request, pk: int, change_set_pk: int) -> HttpResponseBase:
     history = trends.recent(change_set)
     attributes = sorted(change_set.changed_attributes.items(), key=lambda item: -item[1])
     context = report_context(request, change_set, "summary") | {
-        "standing": standing_of(change_set.run),
+        "review_status": review_status(change_set.run),
         "counts": trends.against_the_usual(history),
         "changes_chart": charts.changes_chart(history),
         "base_chart": charts.base_chart(history),
@@ -48,13 +49,15 @@ def _patterns_and_the_rest(review: Review) -> dict[str, Any]:
     folding = review.folding
     firsts = {rest: folding.rows_of(rest)[:_SINGLES_SHOWN] for rest in folding.patterns if rest.is_rest}
     fetched = iter(review.fetch(np.concatenate([*firsts.values()])) if firsts else [])
-    return {
-        "patterns": [(found, review.by_pattern.get(found.id), []) for found in folding.patterns if not found.is_rest],
-        "rest": [
-            (rest, review.by_pattern.get(rest.id), [*islice(fetched, len(rows))]) for rest, rows in firsts.items()
-        ],
-        "naming": review.changes.naming(),
-    }
+    sections: dict[str, list[Any]] = {"patterns": [], "rest": [], "expected_patterns": []}
+    for found in folding.patterns:
+        section = (
+            "rest" if found.is_rest else "expected_patterns" if review.state_of(found) == "expected" else "patterns"
+        )
+        singles = [*islice(fetched, len(firsts.get(found, ())))]
+        sections[section].append((found, review.by_pattern.get(found.id), review.expected.get(found.id), singles))
+    expected_count = sum(found.count for found, *_ in sections["expected_patterns"])
+    return sections | {"expected_count": expected_count, "naming": review.changes.naming()}
 
 
 @requires()
@@ -63,9 +66,7 @@ def records(request: Request, pk: int, change_set_pk: int, kind: str) -> HttpRes
     change_set, asked = find_change_set(pk, change_set_pk), request.GET
     context = report_context(request, change_set, kind)
     if review := review_of(change_set):
-        pattern = review.folding.find(asked.get("pattern", ""))
-        if asked.get("pattern") and not pattern:
-            raise Http404
+        pattern = find_pattern(review, asked["pattern"]) if asked.get("pattern") else None
         chosen = review.changes.select(
             kind,
             asked.get("attribute", ""),
@@ -82,6 +83,7 @@ def records(request: Request, pk: int, change_set_pk: int, kind: str) -> HttpRes
             "page": page_of(request, selection),
             "pattern": pattern,
             "decision": review.by_pattern.get(pattern.id) if pattern else None,
+            "standing": review.expected.get(pattern.id) if pattern else None,
             "names": review.changes.naming() if kind == "changed" else review.changes.names(kind),
             "attributes": [item for item in sorted(change_set.changed_attributes.items()) if item[1]],
             "states": STATES,
@@ -111,6 +113,8 @@ def history(request: Request, pk: int, change_set_pk: int) -> HttpResponseBase:
     context = report_context(request, change_set, "history") | {"key": key}
     if any(key.values()):
         context |= _history(request, change_set, key)
+        if not context["history"].entries and "before" not in request.GET:
+            context |= {"lookup": look_up(change_set, key, context["history"]), "typed": " ".join(given)}
     return render(request, "reports/history.html", context)
 
 

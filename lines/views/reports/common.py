@@ -2,21 +2,23 @@
 
 from collections.abc import Sequence
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any
 
 from django.core.paginator import Page, Paginator
-from django.http import HttpResponseBase
+from django.db.models import QuerySet
+from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
 from collectorweb.errors import Refused
 from collectorweb.roles import Arguments, Request, Role, View, roles_of
 from lines.engine.errors import LineError
 from lines.models import ChangeSet, Run
-from lines.reports.review import why_closed
+from lines.reports.patterns.pattern import Pattern
+from lines.reports.review import Review, why_closed
 from lines.reports.rollbacks import undone_runs
 from lines.views.common import PAGE_SIZE
 
-Item = TypeVar("Item")
+MAX_COMMENT_CHARACTERS = 2_000
 
 
 def find_run(pk: int) -> Run:
@@ -27,7 +29,15 @@ def find_change_set(pk: int, change_set_pk: int) -> ChangeSet:
     return get_object_or_404(find_run(pk).change_sets.select_related("base", "next_base"), pk=change_set_pk)
 
 
-def page_of(request: Request, items: Sequence[Item], size: int = PAGE_SIZE) -> Page[Item]:
+def find_pattern(review: Review, pattern_id: str) -> Pattern:
+    if pattern := review.folding.find(pattern_id):
+        return pattern
+    if review.expected:
+        raise Refused("This report has no such pattern now. A standing decision may have covered it: see Expected.")
+    raise Http404
+
+
+def page_of(request: Request, items: Sequence[Any] | QuerySet[Any], size: int = PAGE_SIZE) -> Page[Any]:
     return Paginator(items, size).get_page(request.GET.get("page"))
 
 

@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.http import Http404, HttpResponseBase
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
@@ -11,17 +11,22 @@ from collectorweb.errors import Refused
 from collectorweb.roles import Request, Role, requires
 from lines.models import Delivery, Run
 from lines.models.review import Decision
-from lines.reports import review
+from lines.reports import flags, review
 from lines.reports.export import trail_sheet
 from lines.reports.patterns.pattern import Pattern
 from lines.reports.trail import trail_of
 from lines.runs import bases, commit
 from lines.runs.same_records import confirm_same_records
 from lines.views.common import refusals_shown
-from lines.views.reports.common import explaining, find_change_set, find_run, page_of
+from lines.views.reports.common import (
+    MAX_COMMENT_CHARACTERS,
+    explaining,
+    find_change_set,
+    find_pattern,
+    find_run,
+    page_of,
+)
 from lines.views.reports.downloads import download
-
-MAX_COMMENT_CHARACTERS = 2_000
 
 
 @requires(Role.REVIEWER)
@@ -30,7 +35,7 @@ def approve(request: Request, pk: int) -> HttpResponseBase:
     run = find_run(pk)
     with refusals_shown(request):
         commit.approve(run, request.user, _reason(request))
-        messages.success(request, f"Run {run.pk} is approved, and its changes are committed.")
+        messages.success(request, f"Run {run.pk} is approved, and its changes now count.")
     return redirect(run)
 
 
@@ -40,7 +45,7 @@ def reject(request: Request, pk: int) -> HttpResponseBase:
     run = find_run(pk)
     with refusals_shown(request):
         commit.reject(run, request.user, _reason(request))
-        messages.success(request, f"Run {run.pk} is rejected. No base moved, and nothing was delivered.")
+        messages.success(request, f"Run {run.pk} is rejected. Its changes do not count, and nothing was delivered.")
     return redirect(run)
 
 
@@ -77,11 +82,19 @@ def decide(request: Request, pk: int, change_set_pk: int) -> HttpResponseBase:
         if found is None or verdict not in Decision.Verdict.values:
             raise Http404
         found.decide(_subject(request, found), verdict, _text(request, "comment"), request.user)
-    back = request.POST.get("next", "")
-    if not (back.startswith("/") and url_has_allowed_host_and_scheme(back, None)):
-        back = reverse("run_changes", args=[pk, change_set_pk])
+    back = _back(request, reverse("run_changes", args=[pk, change_set_pk]))
     # At the anchor, a refusal's message would be out of sight.
     return redirect(back.partition("#")[0] if len(messages.get_messages(request)) else back)
+
+
+@requires(Role.REVIEWER)
+@require_POST
+def clear_flag(request: Request, pk: int) -> HttpResponseBase:
+    flag = get_object_or_404(Decision, pk=pk, verdict=Decision.Verdict.FLAGGED)
+    with refusals_shown(request):
+        flags.clear(flag, request.user, _text(request, "comment"))
+        messages.success(request, "The flag is cleared.")
+    return redirect(_back(request, reverse("inbox")))
 
 
 @requires()
@@ -100,13 +113,13 @@ def roll_back(request: Request, pk: int) -> HttpResponseBase:
     if request.method == "POST":
         with refusals_shown(request):
             bases.roll_back(run, request.user, _reason(request))
-            messages.success(request, f"The bases are as run {run.pk} left them. Deliveries were not undone.")
+            messages.success(request, f"The next run is compared with run {run.pk}. Deliveries were not undone.")
             return redirect(run)
     since = run.line.runs.filter(scope=run.scope)
     later = since.filter(committed_at__gt=run.committed_at) if run.committed_at else since.none()
     context = {
         "run": run,
-        "page": page_of(request, later.prefetch_related("change_sets")),  # type: ignore[arg-type]
+        "page": page_of(request, later.prefetch_related("change_sets")),
         "deliveries": Delivery.objects.filter(run__in=later).exclude(status=Delivery.Status.DISCARDED).count(),
         "held": since.filter(status=Run.Status.HELD).count(),
     }
@@ -117,9 +130,12 @@ def _subject(request: Request, found: review.Review) -> Pattern | int:
     row = request.POST.get("row", "")
     if row.isdecimal() and len(row) < 19 and int(row) < len(found.changes):
         return int(row)
-    if pattern := found.folding.find(request.POST.get("pattern", "")):
-        return pattern
-    raise Http404
+    return find_pattern(found, request.POST.get("pattern", ""))
+
+
+def _back(request: Request, otherwise: str) -> str:
+    back = request.POST.get("next", "")
+    return back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else otherwise
 
 
 def _text(request: Request, name: str) -> str:

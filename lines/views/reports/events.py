@@ -38,7 +38,7 @@ def report(request: Request, pk: int) -> HttpResponseBase:
             chosen = Selection(chosen.rows[novelty.is_new[chosen.rows]], events.fetch)
         if "export" in asked:
             name = f"{run.line_id}-run-{run.pk}-events"
-            sheet = events_sheet(events.attributes(), chosen, novelty.is_new if novelty.previous else None)
+            sheet = events_sheet(run, events.attributes(), chosen, novelty.is_new if novelty.previous else None)
             return download(name, asked["export"], *sheet)
         page = page_of(request, events.datasets(chosen), _DATASETS_PER_PAGE)
         new = {event.row for dataset in page for event in dataset.events if novelty.is_new[event.row]}

@@ -4,6 +4,7 @@ from django.shortcuts import render
 
 from collectorweb.roles import Request, requires
 from lines.models import Line
+from lines.reports.flags import open_flags
 from lines.reports.inbox import Reason, failed_deliveries, runs_for
 
 _SHOWN = 20
@@ -11,6 +12,7 @@ _TITLES = {
     Reason.HELD: "Held runs",
     Reason.FAILED: "Failed runs",
     Reason.UNDELIVERED: "Failed deliveries",
+    Reason.FLAGGED: "Flagged records",
     Reason.WARNING: "Inputs to check",
     Reason.UNSIGNED: "Reports to sign off",
 }
@@ -24,7 +26,9 @@ def inbox(request: Request) -> HttpResponse:
         if only in _TITLES and only != reason:
             continue
         runs = runs_for(reason).select_related("line").prefetch_related("change_sets").order_by("-finished_at", "-pk")
-        page = Paginator(runs, _SHOWN).get_page(request.GET.get("page") if only else 1)
+        page = Paginator(open_flags() if reason == Reason.FLAGGED else runs, _SHOWN).get_page(
+            request.GET.get("page") if only else 1
+        )
         if page.paginator.count:
             sections.append({"reason": reason, "title": title, "page": page})
     context = {

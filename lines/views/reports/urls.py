@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from lines.views.reports import changes, decisions, events, inbox
+from lines.views.reports import changes, decisions, events, inbox, search, standing
 
 of_a_comparison = [
     path("", changes.summary, name="run_changes"),
@@ -9,10 +9,16 @@ of_a_comparison = [
     path("history/", changes.history, name="key_history"),
     path("lookalikes/", changes.lookalikes, name="run_lookalikes"),
     path("decide/", decisions.decide, name="run_decide"),
+    path("search/", search.search, name="run_search"),
+    path("expect/", standing.make, name="make_standing_decision"),
 ]
 
 urlpatterns = [
     path("", inbox.inbox, name="inbox"),
+    path("flags/<int:pk>/clear/", decisions.clear_flag, name="clear_flag"),
+    path("standing/", standing.every, name="standing_decisions"),
+    path("standing/<int:pk>/", standing.one, name="standing_decision"),
+    path("standing/<int:pk>/end/", standing.end, name="end_standing_decision"),
     path("runs/<int:pk>/changes/<int:change_set_pk>/", include(of_a_comparison)),
     path("runs/<int:pk>/events/", events.report, name="run_events"),
     path("runs/<int:pk>/decisions/", decisions.trail, name="run_decisions"),

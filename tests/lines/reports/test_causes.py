@@ -109,7 +109,7 @@ def test_the_file_equals_an_older_one(staff):
     grown = staff.tomorrow(0.02) + [staff.person() for _ in range(70)]
     causes = held(staff.people, grown, staff.people)
     assert list(causes) == ["The file equals an older one"]
-    assert "Approving would undo the changes that were committed since." in causes["The file equals an older one"]
+    assert "Approving would undo the changes that later runs have brought." in causes["The file equals an older one"]
 
 
 def test_the_file_equals_one_that_was_rejected(staff):

@@ -52,7 +52,7 @@ def test_the_usual_leaves_out_first_empty_and_uncommitted_runs(reviewer):
 
 def test_slow_erosion_shows_in_the_size_of_the_base(reviewer):
     response = reviewer.get(report(nights(publish(), *(people(size) for size in (100, 97, 94, 91)))))
-    assert "Size of the base 100 → 91 records" in text_of(response)
+    assert "Number of records 100 → 91 records" in text_of(response)
     assert [slot.marks[0].y for slot in response.context["base_chart"].slots] == [10, 41.3, 72.7, 104]
 
 

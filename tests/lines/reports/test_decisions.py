@@ -118,7 +118,7 @@ def test_rejecting_changes_nothing_and_is_final(reviewer, held):
     assert "Rejected by rita" in act(reviewer, "run_reject", held, reason="Cut short.")
     assert "its status is rejected, as rita has decided" in act(reviewer, "run_approve", held, reason="After all.")
     assert (base_size(held), held.deliveries.get().status) == (20, "discarded")
-    assert "These changes were not committed: the run is rejected." in text_of(reviewer.get(report(held)))
+    assert "These changes do not count: the run is rejected." in text_of(reviewer.get(report(held)))
 
 
 @pytest.mark.parametrize("action", ["run_approve", "run_reject"])

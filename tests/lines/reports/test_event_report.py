@@ -75,4 +75,4 @@ def test_a_run_without_events_shows_what_has_gone(reviewer):
 
 def test_an_event_of_the_whole_run_has_no_position(reviewer):
     run = nights(publish(), MONDAY, "id,name,mail,site,room\n")
-    assert "No source position empty input in diff" in text_of(reviewer.get(events_of(run)))
+    assert "Place not known empty input in diff" in text_of(reviewer.get(events_of(run)))

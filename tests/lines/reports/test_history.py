@@ -16,16 +16,14 @@ def test_a_key_joins_moves_leaves_and_returns(reviewer):
     night(line, people(3, site="Lima"), dry_run=True)
     told = [("new", "Rome"), ("deleted", "Oslo"), ("changed", "Oslo"), ("new", "Paris")]
     assert story(found(reviewer, run, " 003 ")) == told
-    assert "This key was not new, changed or deleted in any" in text_of(
-        reviewer.get(report(run, "history"), {"key": "3"})
-    )
+    assert "No record has had id" in text_of(reviewer.get(report(run, "history"), {"key": "3"}))
 
 
 def test_a_held_run_is_in_its_own_history_only(reviewer):
     line = publish()
     first, held = night(line, people(20)), night(line, people(2))
     assert story(found(reviewer, first, "020")) == [("new", "Paris")]
-    assert f"Run {held.pk} (not committed)" in text_of(reviewer.get(report(held, "history"), {"key": "020"}))
+    assert f"Run {held.pk} (does not count)" in text_of(reviewer.get(report(held, "history"), {"key": "020"}))
 
 
 def test_a_key_of_several_typed_parts(reviewer):

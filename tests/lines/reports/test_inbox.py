@@ -38,7 +38,7 @@ def test_a_dead_export_does_not_look_like_a_quiet_night(reviewer):
     assert sections(reviewer) == {"Inputs to check": [wider, empty]}
     text = text_of(reviewer.get("/"))
     assert "empty input: no record came in" in text
-    assert "columns changed: some attributes" in text
+    assert "columns changed: some columns" in text
     act(reviewer, "run_sign_off", empty)
     assert sections(reviewer) == {"Inputs to check": [wider]}
 

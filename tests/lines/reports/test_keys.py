@@ -128,10 +128,10 @@ def test_records_that_disagree_are_in_the_inbox_though_nothing_changed(reviewer)
     run = nights(publish(), STAFF, twice)
     assert reasons_for(run) == [Reason.WARNING]
     for address in (reverse("inbox"), run.get_absolute_url(), report(run)):
-        assert "1 key of diff has records with different values, and was not" in text_of(reviewer.get(address))
+        assert "1 key in “diff” has records with different values, and was not" in text_of(reviewer.get(address))
     assert reasons_for(night(run.revision, [*STAFF, STAFF[0]])) == []
     assert reasons_for(night(publish(winner="last"), twice)) == [Reason.UNSIGNED]
-    assert "of which the data filter's winner counts" in text_of(reviewer.get(reverse("inbox")))
+    assert "a rule of the line chose the one that counts" in text_of(reviewer.get(reverse("inbox")))
 
 
 @pytest.mark.parametrize("empty", ["id,name,site\n", ""])

@@ -156,7 +156,7 @@ def test_noise_alone_has_no_pattern(size, noise, seed):
 
 def test_a_first_run_is_one_sentence():
     found = patterns_of(night(publish(), "id,site\n1,Lyon\n2,Lyon\n"))
-    assert found == {"There was no base, so every record is new": {"1", "2"}}
+    assert found == {"There was nothing earlier to compare with, so every record is new": {"1", "2"}}
 
 
 def test_a_flag_that_flips_both_ways_gives_two_sentences():

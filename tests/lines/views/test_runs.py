@@ -46,7 +46,7 @@ def test_a_run_shows_its_components_its_log_and_why_it_was_slow(editor):
 
 def test_a_failed_run_says_what_and_where(editor, line):
     text = text_of(editor.get(run_on(line, MONDAY + b"4,Di,x\n").get_absolute_url()))
-    assert "The run failed. No base moved" in text
+    assert "The run failed. Nothing of it counts" in text
     assert "hr.csv, line 5: 3 cells, but the header has 2." in text
 
 
