@@ -6,13 +6,14 @@ from urllib.parse import quote, urlencode
 
 from django.urls import URLResolver, get_resolver
 
-from tests.security.people import CHANGES, EDITORS, LINE
+from tests.security.people import ADMINS, CHANGES, EDITORS, LINE
 from tests.security.world import FILE, MARK, key
 
 _PARTS = "collectorweb connections ledger lines.api lines.editor lines.reports lines.views notifications operations"
 ROUTES = {route: who for part in _PARTS.split() for route, who in import_module(f"tests.{part}.routes").ROUTES.items()}
 BY_METHOD = {
     ("PUT", f"api/{LINE}document/"): EDITORS,
+    ("DELETE", "api/ledger/queries/<pk>/"): ADMINS,
     ("POST", "api/schedules/"): EDITORS,
     ("PATCH", "api/schedules/<pk>/"): EDITORS,
     ("DELETE", "api/schedules/<pk>/"): EDITORS,
