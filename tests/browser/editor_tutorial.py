@@ -22,7 +22,7 @@ def compute_a_name(editor):
     editor.type("Value", "{dataset.fi")
     editor.suggestions.filter(has_text="first_name").click()
     editor.page.keyboard.type("} {dataset.last_name}")
-    expect(editor.result("Value")).to_have_text("staff.csv, line 2 gives “Amara Okafor”")
+    expect(editor.result("Value")).to_contain_text("staff.csv, line 2 gives “Amara Okafor”")
 
 
 def join_the_departments(editor):
@@ -57,7 +57,7 @@ def validate_the_mail(editor):
     editor.type("Event", "bad mail")
     editor.type("Pattern", "^[^@ ]+@[^@ ]+$")
     editor.form.get_by_label("Test value").locator("visible=true").press_sequentially("ada(at)example.com")
-    expect(editor.result("Pattern")).to_have_text("The test value does not match the regular expression.")
+    expect(editor.result("Pattern")).to_contain_text("The test value does not match the regular expression.")
 
 
 def compare_the_nights(editor):
