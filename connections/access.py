@@ -61,7 +61,8 @@ class Access:
         from connections.transformations.frames import TransformedReader
 
         try:
-            return replace(opened, reader=TransformedReader(opened.reader, steps, sparse=opened.sparse))
+            reader = TransformedReader(opened.reader, steps, sparse=opened.sparse, nested=opened.nested)
+            return replace(opened, reader=reader, aligned=reader.still_aligned(opened.aligned))
         except FormatError as error:
             opened.close()
             raise AccessError(f"{table}: {error}") from None

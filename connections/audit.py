@@ -7,7 +7,9 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from collectorweb.forms.shapes import label_of
+from collectorweb.keys import WrongKey
 from connections.models import AuditEntry, Connection, Connector
+from connections.settings.secrets import with_secrets
 
 HIDDEN = "(hidden)"
 
@@ -22,7 +24,7 @@ def audited(subject: Connection | Connector, user: User | None, action: str = ""
         changes = [[name, before.get(name, ""), after.get(name, "")] for name in before | after]
         changes = [change for change in changes if change[1] != change[2]]
         replaced = [name for name in old_secrets.keys() & new_secrets.keys() if old_secrets[name] != new_secrets[name]]
-        changes += [[label_of(name), HIDDEN, "(replaced)"] for name in replaced]
+        changes += [[_label(place), HIDDEN, "(replaced)"] for place in sorted(replaced)]
         if changes:
             AuditEntry.objects.create(
                 author=user.username if user else "",
@@ -35,10 +37,10 @@ def audited(subject: Connection | Connector, user: User | None, action: str = ""
 
 def described_settings(connection: Connection) -> dict[str, str]:
     """The settings that are not at their defaults, as labels and text."""
-    settings = connection.readable_settings()
+    settings = with_secrets(connection.settings, dict.fromkeys(_secrets(connection), HIDDEN))
     known = connection.package_type.model_fields if connection.package_is_installed else settings
     names = [name for name in known if name in settings]
-    return {label_of(name): _text(settings[name]) if name in connection.settings else HIDDEN for name in names}
+    return {label_of(name): _text(settings[name]) for name in names}
 
 
 def _stored(subject: Connection | Connector) -> tuple[dict[str, str], dict[str, str]]:
@@ -58,7 +60,18 @@ def _stored(subject: Connection | Connector) -> tuple[dict[str, str], dict[str, 
         "Transformations": "\n".join(steps),
         "Editors": ", ".join(sorted(editor.username for editor in stored.editors.all())),
     }
-    return facts, {name: value for name, value in stored.readable_settings().items() if name not in stored.settings}
+    return facts, _secrets(stored)
+
+
+def _secrets(connection: Connection) -> dict[str, str]:
+    try:
+        return connection.opened_secrets()
+    except WrongKey:
+        return {}
+
+
+def _label(place: str) -> str:
+    return ", ".join(str(int(step) + 1) if step.isdigit() else label_of(step) for step in place.split("."))
 
 
 def _text(value: object) -> str:

@@ -16,11 +16,11 @@ from django.urls import reverse
 from pydantic import ValidationError
 
 from collectorweb.declarations.base import describe
-from collectorweb.declarations.fields import environment_variable
 from collectorweb.declarations.wording import explain
 from collectorweb.keys import SealedField, WrongKey, seal, unseal
 from collectorweb.roles import Role, roles_of
 from connections.errors import AccessError
+from connections.settings.secrets import split_secrets, with_secrets
 
 if TYPE_CHECKING:
     from connections.access import Access, Part
@@ -151,21 +151,19 @@ class Connection(Named):
         return Transformations(transformations=self.transformations).transformations
 
     def opened_secrets(self) -> dict[str, str]:
-        """Raises `WrongKey` if they were sealed with a key that is gone."""
+        """By their places, such as `sign_in.token`. Raises `WrongKey` if they were sealed with a key that is gone."""
         return dict(json.loads(unseal(self.secrets))) if self.secrets else {}
 
     def readable_settings(self) -> dict[str, Any]:
         """The settings with their secrets, or without those that can no longer be read."""
         try:
-            return {**self.settings, **self.opened_secrets()}
+            return with_secrets(self.settings, self.opened_secrets())
         except WrongKey:
             return dict(self.settings)
 
     def put_settings(self, data: dict[str, Any]) -> None:
         """Seals the secrets among the settings. The name of an environment variable is no secret."""
-        names = self.package_type.secret_names()
-        secrets = {name: data[name] for name in names if data.get(name) and not environment_variable(data[name])}
-        self.settings = {name: value for name, value in data.items() if name not in secrets}
+        self.settings, secrets = split_secrets(self.package_type, data)
         self.secrets = seal(json.dumps(secrets).encode()) if secrets else ""
 
     def access(self) -> "Access":
@@ -173,7 +171,7 @@ class Connection(Named):
 
         self.require_package()
         try:
-            package = self.package_type.model_validate({**self.settings, **self.opened_secrets()})
+            package = self.package_type.model_validate(with_secrets(self.settings, self.opened_secrets()))
         except WrongKey as error:
             raise AccessError(f"Its password cannot be read. {error} Or enter the password again.") from None
         except ValidationError as error:

@@ -37,10 +37,11 @@ class Preview:
     before: Grid
     after: Grid
     bad_records: list[BadRecord]
+    partial: bool = False
 
     @property
     def is_whole(self) -> bool:
-        return self.before.count < READ_ROWS
+        return self.before.count < READ_ROWS and not self.partial
 
 
 @dataclass
@@ -70,7 +71,8 @@ def preview(access: Access, table: str, *, transformed_first: bool = False) -> P
         for sample in (before, after):
             sample.columns = dict(sorted(sample.columns.items(), key=lambda column: column[0] not in named))
     old, new = _records(before), _records(after)
-    return Preview(before.unit, _grid(before, old, old, new), _grid(after, new, old, new), before.bad_records)
+    grids = _grid(before, old, old, new), _grid(after, new, old, new)
+    return Preview(before.unit, *grids, before.bad_records, opened.partial)
 
 
 def _sample(reader: Reader) -> _Sample:

@@ -53,6 +53,12 @@ class Table:
     close: Callable[[], None] = lambda: None
     notes: Sequence[str] = ()
     """What a run or a test that reads it should say, such as that a part was left out."""
+    nested: bool = False
+    """Though it is sparse, its columns keep their letter case and are lists only where the data has lists."""
+    aligned: Mapping[str, str] = field(default_factory=dict)
+    """For columns of lists, a tag that those whose items stand side by side share."""
+    partial: bool = False
+    """It is a sample that ends early, even if it has fewer records than were wanted."""
 
 
 class DateText(str):

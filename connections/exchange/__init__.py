@@ -7,6 +7,8 @@ PACKAGE_NAMES = {
     "Usercube.LDAP": "ldap",
     "Usercube.AD": "ldap",
     "Collectorweb.Folder": "folder",
+    "Collectorweb.HTTP": "http",
+    "Collectorweb.SCIM": "scim",
 }
 PLUG_IN_PREFIX = "Collectorweb.PlugIn."
 """Before the key of any other package."""

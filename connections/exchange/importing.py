@@ -16,6 +16,7 @@ from connections.exchange.appsettings import Section, Translation, read_sections
 from connections.exchange.configuration import Described, read_configuration
 from connections.models import Connection, Connector
 from connections.packages.base import Package
+from connections.settings.secrets import with_secrets_of
 from connections.settings.sql import password_apart
 
 
@@ -64,9 +65,9 @@ def _store(described: Described, given: Translation, user: User | None, result: 
         connection.deactivation = described.deactivation
         connection.transformations = described.transformations
         package = connection.package_type
-        if given.whole:
-            kept = {name: value for name, value in kept.items() if name in package.secret_names()}
-        connection.put_settings(_usable(package, kept | password_apart(given.settings), given.notes))
+        settings = password_apart(given.settings)
+        settings = with_secrets_of(package, kept, settings) if given.whole else kept | settings
+        connection.put_settings(_usable(package, settings, given.notes))
         connection.save()
     result.notes += [f"{connection.identifier}: {note}" for note in given.notes]
 

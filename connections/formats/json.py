@@ -16,6 +16,8 @@ from connections.formats.signatures import refuse_all_but_text
 
 TOP = "."
 """The `record_path` which says that a top-level object is itself a record, whatever it holds."""
+NEXT_LINK = "@odata.nextLink"
+"""Ends the name that says where one of a record's own lists goes on."""
 
 _Record: TypeAlias = "tuple[int, nested.Parts] | BadRecord"
 _MAX_PATHS = 100
@@ -104,7 +106,7 @@ class JsonReader(nested.NestedReader):
     def _line_records(self) -> Iterator[_Record]:
         for number, line in self._lines():
             try:
-                yield self._record(number, _RECORD.decode(line))
+                yield self._record(number, EXACT.decode(line))
             except json.JSONDecodeError as error:
                 if not line.endswith("\n") and is_cut_short(error):
                     raise FormatError(
@@ -121,7 +123,7 @@ class JsonReader(nested.NestedReader):
             places = self._items_at_path(stream) if self._has_path else _top_items(stream)
             for number, _ in enumerate(places, 1):
                 try:
-                    yield self._record(number, stream.value(_RECORD))
+                    yield self._record(number, stream.value(EXACT))
                 except FormatError as error:
                     raise FormatError(str(error), number) from None
 
@@ -146,16 +148,20 @@ class JsonReader(nested.NestedReader):
         return FormatError(f'The file has no array at "{self._record_path}". {advice}')
 
     def _record(self, number: int, value: Any) -> _Record:
-        if not isinstance(value, dict):
-            return BadRecord(number, f"The record is {_KINDS.get(type(value), 'a number')}, not an object.")
-        for name in value if self._check_pages else ():
-            if name.endswith("@odata.nextLink") and value[name]:
-                return BadRecord(
-                    number,
-                    f'A list in the record is only its first page, as "{name[:200]}" shows. '
-                    "If the record is a page, set `record_path`.",
-                )
-        return number, value
+        return as_record(number, value, check_pages=self._check_pages)
+
+
+def as_record(number: int, value: Any, *, check_pages: bool) -> _Record:
+    if not isinstance(value, dict):
+        return BadRecord(number, f"The record is {_KINDS.get(type(value), 'a number')}, not an object.")
+    for name in value if check_pages else ():
+        if name.endswith(NEXT_LINK) and value[name]:
+            return BadRecord(
+                number,
+                f'A list in the record is only its first page, as "{name[:200]}" shows. '
+                "If the record is a page, set `record_path`.",
+            )
+    return number, value
 
 
 def _top_items(stream: JsonStream) -> Iterator[None]:
@@ -241,4 +247,5 @@ def _repeated(key: str) -> FormatError:
     return FormatError(f'The name "{shown}" is repeated in one object. Remove or rename one of them in the export.')
 
 
-_RECORD = json.JSONDecoder(object_pairs_hook=_object, parse_int=nested.Number, parse_float=nested.Number)
+EXACT = json.JSONDecoder(object_pairs_hook=_object, parse_int=nested.Number, parse_float=nested.Number)
+"""Keeps numbers digit for digit, and refuses a name that an object repeats."""

@@ -61,6 +61,9 @@ class NestedReader(ABC):
     @abstractmethod
     def _records(self) -> Iterator[tuple[int, Parts] | BadRecord]: ...
 
+    def unflattened(self) -> Iterator[tuple[int, Parts] | BadRecord]:
+        return self._records()
+
     @property
     def columns(self) -> Mapping[str, bool]:
         return {name: bool(self._outermost_list(path)) for name, path in self._paths.items()}

@@ -93,6 +93,9 @@ class Page:
         numbers = [(int(each.value), each) for each in self.fields(meaning) if _NUMBER.fullmatch(each.value)]
         return max(numbers, default=None)
 
+    def total(self) -> tuple[int, _Field] | None:
+        return self.number(_Meaning.TOTAL)
+
     def sign_of_earlier(self) -> _Field | None:
         """The field which says that a page comes before."""
         return next((each for each in self.fields(_Meaning.PREVIOUS) if _LINK_OR_TRUE.search(each.value)), None)

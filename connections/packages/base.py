@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
-from collectorweb.declarations.base import Declaration, Path, kind_of
+from collectorweb.declarations.base import Declaration, Path, describe, kind_of
 from collectorweb.declarations.fields import Kind, environment_variable
 from connections.choices import Choices
 from connections.errors import AccessError
@@ -40,13 +40,15 @@ class Package(Declaration):
 
     @classmethod
     def secret_names(cls) -> list[str]:
+        """Those at the top of the settings."""
         return [name for name, field in cls.model_fields.items() if kind_of(field) is Kind.SECRET]
 
     def resolved(self) -> Self:
-        """A copy in which each `env:NAME` is that variable's value."""
-        values = {}
-        for name in self.secret_names():
-            if variable := environment_variable(getattr(self, name)):
+        """A copy in which each `env:NAME`, at any depth, is that variable's value."""
+        resolved = self
+        for setting in self.settings():
+            if setting.kind is Kind.SECRET and (variable := environment_variable(setting.text)):
+                name = describe(setting.path)
                 if variable in _OWN_VARIABLES:
                     raise AccessError(f"{variable} is Collectorweb's own secret. Name another variable in `{name}`.")
                 if not os.environ.get(variable):
@@ -54,8 +56,8 @@ class Package(Declaration):
                         f"The environment variable {variable}, which `{name}` names, is not set. "
                         "Set it for the server and for every worker."
                     )
-                values[name] = os.environ[variable]
-        return self.model_copy(update=values)
+                resolved = _replaced(resolved, setting.path, os.environ[variable])
+        return resolved
 
     @abstractmethod
     def place(self) -> str:
@@ -109,3 +111,15 @@ class Package(Declaration):
 
     def folder(self) -> Folder:
         raise AccessError("It has tables, not files. Use a `connection_source` or `connection_target` with it.")
+
+
+def _replaced(value: Any, path: Path, text: str) -> Any:
+    """A copy of a declaration, list or dict, with `text` at `path`."""
+    if not path:
+        return text
+    if isinstance(value, Declaration):
+        name = next(name for name, field in type(value).model_fields.items() if (field.alias or name) == path[0])
+        return value.model_copy(update={name: _replaced(getattr(value, name), path[1:], text)})
+    copy = value.copy()
+    copy[path[0]] = _replaced(value[path[0]], path[1:], text)
+    return copy

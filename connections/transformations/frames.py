@@ -42,17 +42,30 @@ class _Chunk:
 class TransformedReader:
     """`steps` are the transformations with their numbers in the connection, which messages give."""
 
-    def __init__(self, reader: Reader, steps: Sequence[tuple[int, Transformation]], *, sparse: bool) -> None:
+    def __init__(
+        self, reader: Reader, steps: Sequence[tuple[int, Transformation]], *, sparse: bool, nested: bool = False
+    ) -> None:
+        is_directory = sparse and not nested
         self.unit = reader.unit
         self._reader = reader
-        self._steps = [(number, _in_lower_case(step) if sparse else step) for number, step in steps]
+        self._steps = [(number, _in_lower_case(step) if is_directory else step) for number, step in steps]
         columns = dict(reader.columns)
         for number, step in self._steps:
             _check_columns(number, step, columns, sparse)
             if not isinstance(step, WhereValue):
-                columns[step.column] = isinstance(step, TransformDate) and columns.get(step.inputs()[0], sparse)
+                columns[step.column] = isinstance(step, TransformDate) and columns.get(step.inputs()[0], is_directory)
         self.columns: Mapping[str, bool] = columns
         self.corrections: set[str] = getattr(reader, "corrections", set())
+
+    def still_aligned(self, aligned: Mapping[str, str]) -> dict[str, str]:
+        """A shifted list stands beside those that its input does. A joined column is no list."""
+        tags = dict(aligned)
+        for _, step in self._steps:
+            if isinstance(step, TransformDate) and step.inputs()[0] in tags:
+                tags[step.column] = tags[step.inputs()[0]]
+            elif not isinstance(step, WhereValue):
+                tags.pop(step.column, None)
+        return tags
 
     def __iter__(self) -> Iterator[Rows | BadRecord]:
         for rows in self._reader:
@@ -105,7 +118,7 @@ def _in_lower_case(step: Transformation) -> Transformation:
 def _check_columns(number: int, step: Transformation, columns: Mapping[str, bool], sparse: bool) -> None:
     twin = step.column not in columns and step.column.casefold() in map(str.casefold, columns)
     for name in [*step.inputs(), *[step.column] * twin]:
-        if name not in columns and not sparse:
+        if name not in columns and (not sparse or name.casefold() in map(str.casefold, columns)):
             hint = did_you_mean(name, columns) or f" The columns are {listed(columns)}."
             raise FormatError(f'Transformation {number} needs the column "{name}", in that letter case.{hint}')
 

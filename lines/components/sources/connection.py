@@ -15,10 +15,10 @@ _SAMPLE = 200
 
 
 class ConnectionSource(TextSource, title="Connection source"):
-    """Reads a table of a CSV, Excel, SQL or LDAP connection, after the connection's transformations.
+    """Reads a table of a connection, after the connection's transformations.
 
-    Undeclared SQL columns arrive as exact text, and a directory's entries as those of an LDIF file do. A read that ends
-    early fails the run.
+    Undeclared SQL columns arrive as exact text, a directory's entries as those of an LDIF file do, and a web API's
+    records as those of a JSON, XML or CSV file do. A read that ends early fails the run.
     """
 
     type: Literal["connection_source"]
@@ -61,10 +61,9 @@ class _TableInput(TextInput):
         self._connection = source.connection
         self._table = table
         self.trims = table.file is not None
-        self.lists_by_default = table.sparse
-        super().__init__(
-            step, source, [Part(table.file.name if table.file else source.table, table.reader)], table.sparse
-        )
+        self.lists_by_default = table.sparse and not table.nested
+        part = Part(table.file.name if table.file else source.table, table.reader, aligned=table.aligned)
+        super().__init__(step, source, [part], table.sparse)
 
     @contextmanager
     def reading(self, part: Part) -> Iterator[None]:
