@@ -66,8 +66,6 @@ on("pick", (subject) => {
   if (paneIs("problems") || (paneIs("run") && subject !== "line")) showPane("properties");
 });
 
-// Labels are measured when they are drawn.
-await document.fonts.load("1em bootstrap-icons");
 showView(localStorage.getItem("editor-view") === "list" ? "list" : "canvas");
 for (const type of ["state", "saving", "select"]) emit(type);
 inspect();

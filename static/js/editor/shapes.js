@@ -16,7 +16,24 @@ function glyph(name) {
 
 const parts = (...named) => named.map(([tagName, selector]) => ({ tagName, selector, className: `shape-${selector}` }));
 const centred = { textAnchor: "middle", textVerticalAnchor: "middle" };
-const clipped = { textVerticalAnchor: "middle", textWrap: { width: SIZE.width - 52, maxLineCount: 1, ellipsis: true } };
+const TEXT_WIDTH = SIZE.width - 52;
+const SIGN_WIDTH = 10;
+
+// JointJS would measure each text in the page, and so lay the page out again for each.
+const ruler = document.createElement("canvas").getContext("2d");
+const { fontFamily } = getComputedStyle(document.body);
+
+function widthOf(text, font) {
+  ruler.font = `${font} ${fontFamily}`;
+  return ruler.measureText(text).width;
+}
+
+function clipped(text, font) {
+  const letters = [...text.replace(/\s+/g, " ")].slice(0, TEXT_WIDTH);
+  if (widthOf(letters.join(""), font) <= TEXT_WIDTH) return letters.join("");
+  while (widthOf(`${letters.join("")}…`, font) > TEXT_WIDTH) letters.pop();
+  return `${letters.join("").trimEnd()}…`;
+}
 
 export const Box = joint.dia.Element.define(
   "line.Box",
@@ -27,8 +44,8 @@ export const Box = joint.dia.Element.define(
       body: { ...SIZE, rx: 8 },
       tile: { x: 8, y: 9, width: 30, height: 30, rx: 6 },
       icon: { x: 23, y: 25, ...centred },
-      title: { x: 45, y: 17, fontSize: 13, fontWeight: 600, ...clipped },
-      kind: { x: 45, y: 33, fontSize: 11, ...clipped },
+      title: { x: 45, y: 17, fontSize: 13, fontWeight: 600, textVerticalAnchor: "middle" },
+      kind: { x: 45, y: 33, fontSize: 11, textVerticalAnchor: "middle" },
       point: { x: 8, y: -9, height: 15, rx: 4 },
       pointText: { y: -1, ...centred },
       mark: { cx: SIZE.width - 6, cy: 0, r: 9 },
@@ -70,8 +87,8 @@ export function dressBox(box, { title, kind, family, icon: name, start, end }, p
   box.attr({
     root: { "aria-label": `${title}, ${kind}${stops ? ", breakpoint" : ""}`, "data-family": family, "data-stops": String(stops), "data-point": point, title: `${title} (${kind})` },
     icon: { text: glyph(name) },
-    title: { text: title },
-    kind: { text: kind },
+    title: { text: clipped(title, "600 13px") },
+    kind: { text: clipped(kind, "11px") },
     point: { width: width || 0 },
     pointText: { text: point, x: 8 + width / 2 },
     markText: { text: String(problems || "") },
@@ -122,8 +139,8 @@ export const Arrow = joint.dia.Link.define(
   { markup: parts(["path", "reach"], ["path", "line"]) },
 );
 
-function pill(name, text, distance, offset, annotations = []) {
-  const around = { ref: "text", x: "calc(x - 6)", y: "calc(y - 2)", width: "calc(w + 12)", height: "calc(h + 4)", rx: 8 };
+function pill(name, text, width, distance, offset, annotations = []) {
+  const around = { x: -width / 2 - 6, y: -9, width: width + 12, height: 17, rx: 8 };
   return {
     markup: [
       { tagName: "rect", selector: "pill", className: `shape-${name}` },
@@ -143,8 +160,10 @@ export function dressArrow(arrow, transition, title, count, stops) {
   const sign = carries ? `${glyph(carriesIcon)} ` : "";
   const annotations = [{ start: 0, end: start.length - 1, attrs: { class: "shape-number" } }];
   if (sign) annotations.push({ start: start.length, end: start.length + 1, attrs: { class: `shape-sign carries-${carries}` } });
-  const labels = [pill("label", `${start}${sign}${labelOf(transition)}`.trim(), distance, 0, annotations)];
-  if (count !== undefined) labels.push(pill("count", count.toLocaleString("en"), distance, secondary || number > 1 ? 19 : -19));
+  const width = widthOf(number, "700 11px") + (sign ? SIGN_WIDTH + widthOf(" ", "11px") : 0) + widthOf(` ${labelOf(transition)}`.trimEnd(), "11px");
+  const labels = [pill("label", `${start}${sign}${labelOf(transition)}`.trim(), width, distance, 0, annotations)];
+  const figure = count?.toLocaleString("en");
+  if (figure) labels.push(pill("count", figure, widthOf(figure, "700 11px"), distance, secondary || number > 1 ? 19 : -19));
   if (stops) labels.push({ markup: parts(["circle", "stop"]), attrs: { stop: { r: 6 } }, position: { distance: 16 } });
   arrow.labels(labels);
   const about = [`${title}, transition ${number}`, secondary && "secondary input", carriesWords, label, condition, stops && "breakpoint"];
