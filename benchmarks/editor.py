@@ -130,6 +130,7 @@ def main() -> None:
             playwright.chromium.launch(executable_path=shutil.which("chromium")) as browser,
         ):
             session = Session(browser.new_page(viewport={"width": 1440, "height": 900}))
+            session.page.set_default_timeout(_PATIENCE_MILLISECONDS)
             session.page.context.add_cookies([{"name": "sessionid", "value": cookie, "url": site}])
             session.page.goto(f"{site}/lines/large/edit/")
             session.settle()

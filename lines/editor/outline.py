@@ -41,9 +41,21 @@ def state_of(line: Line) -> Data:
         "document": document,
         "name": str(line),
         "published": line.published.number if line.published else None,
-        "unpublished": has_unpublished_changes(line),
+        "unpublished": _differs_from_published(line, document),
         "list": render_to_string("editor/list.html", outline),
     }
+
+
+def _differs_from_published(line: Line, document: Data) -> bool:
+    """Most edits can be told from the shape alone, which takes far less time than to read every setting."""
+    if line.published and _shape(published := {"transitions": [], **line.published.document}) == _shape(document):
+        return published != document and has_unpublished_changes(line)
+    return True
+
+
+def _shape(document: Data) -> list[tuple[str, str]]:
+    components = [(item["id"], item.get("name", "")) for item in document["components"]]
+    return components + [(item["from"], item["to"]) for item in document["transitions"]]
 
 
 def _component(document: Data, component: Data) -> Data:

@@ -88,7 +88,12 @@ function bends(arrow, at, count) {
 
 function spread() {
   const groups = Map.groupBy(graph.getLinks().filter((arrow) => arrow.target().id), (arrow) => `${arrow.source().id} ${arrow.target().id}`);
-  for (const arrows of groups.values()) arrows.forEach((arrow, at) => arrow.vertices(bends(arrow, at, arrows.length)));
+  for (const arrows of groups.values()) {
+    arrows.forEach((arrow, at) => {
+      const wanted = bends(arrow, at, arrows.length);
+      if (wanted.length || arrow.get("vertices")?.length) arrow.vertices(wanted);
+    });
+  }
 }
 
 function mark() {
