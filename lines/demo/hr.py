@@ -34,6 +34,8 @@ components:
 transitions:
   - {from: hr, to: checks}
   - {from: checks, to: people}
+notes:
+  - {id: hint, text: Select a component to see its rows. Press B to stop records there.}
 """
 
 

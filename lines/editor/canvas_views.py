@@ -13,7 +13,7 @@ from lines.editor.answers import action, current
 from lines.editor.clipboard.copying import copied
 from lines.editor.running import counts_on, queue_draft, variables_of
 from lines.engine.declaration import Position
-from lines.models import Line, Run
+from lines.models import Delivery, Line, Run
 from lines.reports.progress import progress_shown
 from lines.runs.queue import queue_run
 
@@ -85,6 +85,7 @@ def follow_run(request: Request, line: Line) -> Data:
     return answer | {
         "run": run.pk,
         "active": run.is_active,
+        "delivering": run.deliveries.filter(status=Delivery.Status.PENDING).exists(),
         "counts": counts_on(document, run),
         "html": render_to_string("editor/run.html", progress_shown(run) | {"events": events}, request),
     }

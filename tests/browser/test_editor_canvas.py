@@ -80,7 +80,7 @@ def test_rows_follow_each_edit_and_a_record_is_found_by_a_value(editor, page):
     expect(rows.get_by_role("cell", name="added: Paris")).to_have_count(50)
     expect(editor.canvas.locator(".shape-count-text")).to_have_text(["100", "100", "99", "0"])
     editor.type("Value", "{dataset.name}!")
-    expect(rows.get_by_role("row", name="line 3 ")).to_contain_text("added: Bob!")
+    expect(rows.get_by_role("row", name="line 3 added")).to_contain_text("added: Bob!")
     editor.add("Data filter", "data_filter")
     expect(rows).to_contain_text("100 records would enter data_filter, which has an error")
 

@@ -80,7 +80,7 @@ export function freeSpot() {
 function bends(arrow, at, count) {
   const [from, to] = [arrow.getSourceElement().getBBox(), arrow.getTargetElement().getBBox()];
   if (to.x < from.x && Math.abs(to.y - from.y) < 2 * SIZE.height) {
-    const y = Math.max(from.y, to.y) + SIZE.height + (at + 1) * PARALLEL_GAP * 0.75;
+    const y = Math.max(from.y, to.y) + SIZE.height + GRID + at * PARALLEL_GAP;
     return [{ x: from.x + from.width, y }, { x: to.x, y }];
   }
   return count > 1 ? [from.center().lerp(to.center(), 0.5).offset(0, (at - (count - 1) / 2) * PARALLEL_GAP).toJSON()] : [];

@@ -180,9 +180,9 @@ export const commands = {
 
 export const applies = (name) => Boolean(commands[name].applies?.(single()) ?? !commands[name].applies);
 
-// A command on the selection waits for the queue, which may rename, renumber or remove what is selected.
+// A command on the selection waits for unsaved changes, which may rename, renumber or remove what is selected.
 export async function run(name) {
-  if (commands[name].applies && name !== "upload") await inTurn();
+  if (commands[name].applies && name !== "upload" && (draft.waiting || draft.typed)) await inTurn();
   if (applies(name)) commands[name].run(single());
 }
 

@@ -4,7 +4,7 @@ import { paneIs, problemButton, showPane } from "./dock.js";
 import { byId, counted, make } from "./dom.js";
 import { draft, emit, on, titleOf } from "./draft.js";
 import { foundTable, matches, mayHoldMore } from "./finding.js";
-import { conditionsNow, extent, record, recording, titleIn } from "./recording.js";
+import { conditionsNow, extent, isSample, record, recording, titleIn } from "./recording.js";
 import { rowsAt } from "./rows.js";
 import { single } from "./selection.js";
 import { followed, goOn, stop, timeline } from "./stepper.js";
@@ -18,7 +18,9 @@ const isCurrent = () => recording.run && !recording.stale && recording.asked.con
 function whatItStops(point) {
   if (!isCurrent()) return "";
   const problem = recording.run.breakpoints[point.subject]?.problem ?? "";
-  return `Stops ${counted(timeline().stoppedBy(point).length, "record")}${recording.run.partial ? ` of ${extent(recording.run)}` : ""}. ${problem}`;
+  const { run, asked } = recording;
+  const among = isSample() && !(point.condition && asked.whole && !run.foundTooMany) ? " among those kept" : "";
+  return `Stops ${counted(timeline().stoppedBy(point).length, "record")}${among}. ${problem}`;
 }
 
 function breakpointItem(point) {

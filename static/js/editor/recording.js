@@ -71,7 +71,7 @@ async function refresh() {
   const turn = ++requests;
   await pause(REFRESH_PAUSE);
   // What a search of the whole input found stays until the draft changes.
-  const wanted = () => turn === requests && automatic.checked && !draft.typed && (recording.stale || !recording.run || !recording.asked.whole);
+  const wanted = () => turn === requests && automatic.checked && (recording.stale || !recording.run || !recording.asked.whole);
   inOrder(() => wanted() && take({}));
 }
 

@@ -45,7 +45,7 @@ const follow = latest(async () => {
     if (answer.run && outline === draft.state) showCountsOfRun(answer.run, answer.counts, outline);
     shown = { own, html: answer.html, active: answer.active };
     showForm();
-    if (!(answer.active || answer.again) || !paneIs("run")) return;
+    if (!(answer.active || answer.delivering || answer.again) || !paneIs("run")) return;
     await pause(1000);
   }
 });

@@ -164,7 +164,7 @@ export function dressArrow(arrow, transition, title, count, stops) {
   const labels = [pill("label", `${start}${sign}${labelOf(transition)}`.trim(), width, distance, 0, annotations)];
   const figure = count?.toLocaleString("en");
   if (figure) labels.push(pill("count", figure, widthOf(figure, "700 11px"), distance, secondary || number > 1 ? 19 : -19));
-  if (stops) labels.push({ markup: parts(["circle", "stop"]), attrs: { stop: { r: 6 } }, position: { distance: 16 } });
+  if (stops) labels.push({ markup: parts(["circle", "stop"]), attrs: { stop: { r: 6 } }, position: { distance, offset: { x: -width / 2 - 10, y: 0 } } });
   arrow.labels(labels);
   const about = [`${title}, transition ${number}`, secondary && "secondary input", carriesWords, label, condition, stops && "breakpoint"];
   const words = about.filter(Boolean).join(", ");

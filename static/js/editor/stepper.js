@@ -108,9 +108,10 @@ export async function goOn() {
 // A new run keeps the place, so the effect of an edit shows on the record that is followed.
 function resume() {
   if (!current) return;
+  if (!recording.run) return stop();
   if (recording.stale) return void emit("path", null);
   const { id, position } = current.record;
-  const [found, { subject }] = [recording.run && timeline().recordAt(id, position), current.steps[current.at]];
+  const [found, { subject }] = [timeline().recordAt(id, position), current.steps[current.at]];
   if (found) show(found, (steps) => (steps.some((step) => step.subject === subject) ? steps.findIndex((step) => step.subject === subject) : Math.min(current.at, steps.length - 1)));
   else stop();
 }
