@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from ledger.concepts import Concept
 from ledger.derived import store
 from ledger.derived.loads import load_recipe
-from ledger.derived.tables import ON_DEMAND, TABLES
+from ledger.derived.tables import TABLES
 from ledger.reading import Ledger
 from lines.engine.errors import LineError
 from lines.models import ChangeSet, Snapshot
@@ -20,9 +20,8 @@ KEPT_UNUSED_FOR = timedelta(days=35)
 
 def prepare_today() -> None:
     """Only saves the first reader's time, so a failure harms no commit."""
-    ledger = Ledger.at()
     try:
-        for recipe in _recipes(ledger, [name for name in TABLES if name not in ON_DEMAND]) if ledger.loads else ():
+        for recipe in _todays_recipes():
             store.prepare(recipe)
     except LineError as error:
         logger.warning("The ledger could not be made ready for reading: %s", error)
@@ -32,12 +31,14 @@ def remove_old(now: datetime) -> None:
     """Nothing that is derived outlives the load that it came from."""
     current = set()
     with suppress(LineError):
-        current = {recipe.digest for recipe in _recipes(Ledger.at(), list(TABLES))}
+        current = {recipe.digest for recipe in _todays_recipes()}
     loads = Snapshot.objects.filter(removed_at=None).values_list("checksum", flat=True)
     changes = ChangeSet.objects.filter(path=Concept.IDENTITY.path).values_list("file", flat=True)
     store.remove(now - KEPT_UNUSED_FOR, current, {*loads, *changes})
     prepare_today()  # An upgrade or a restore brings loads, and no commit.
 
 
-def _recipes(ledger: Ledger, names: list[str]) -> list[store.Recipe]:
-    return [*(load_recipe(ledger, move) for move in ledger.loads), *(ledger.recipes[name] for name in names)]
+def _todays_recipes() -> list[store.Recipe]:
+    ledger = Ledger.at()
+    loads = [load_recipe(ledger, move) for move in ledger.loads]
+    return [*loads, *(ledger.recipes[name] for name in TABLES)] if loads else []

@@ -264,5 +264,4 @@ TABLES = {
     "reach": _REACH,
     "account_access": _ACCOUNT_ACCESS,
 }
-ON_DEMAND = ("reach", "account_access")
-"""They can be far larger than the loads, so a commit leaves them to the first question that needs them."""
+"""The last two can be far larger than the loads. If they do not fit into memory, a commit has still made the others."""

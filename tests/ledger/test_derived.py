@@ -11,7 +11,7 @@ from ledger import queries
 from ledger.asking.confined import Confined
 from ledger.asking.statements import prepared
 from ledger.derived import store
-from ledger.derived.tables import ON_DEMAND, TABLES
+from ledger.derived.tables import TABLES
 from ledger.engine import Engine
 from ledger.upkeep import prepare_today, remove_old
 from lines.models import Snapshot
@@ -50,7 +50,7 @@ def test_two_processes_that_make_one_table_give_its_records_the_same_numbers(hom
     load("membership", "silo,group,member eu,g,a eu,g,A us,g,a eu,G,1 eu,g,01")
     made = []
     for _ in range(2):
-        made.append({name: ledger().table(name) for name in TABLES if name not in ON_DEMAND})
+        made.append({name: ledger().table(name) for name in TABLES})
         store.in_memory.clear()
         shutil.rmtree(home / "derived")
     assert made[0] == made[1]
