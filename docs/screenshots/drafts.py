@@ -21,7 +21,7 @@ with signed_in(1280, 800, "--no-workers") as (site, page):
 
     other.field("Name").fill("Staff changes")
     other.saved()
-    editor.field("Name").fill("Joiners, movers and leavers")
+    editor.field("Name").fill("Nightly HR changes")
     page.get_by_role("radio", name="Yours").check()
     page.screenshot(path=IMAGES / "draft-merge.png", animations="disabled")
     editor.press("Save with these choices")
