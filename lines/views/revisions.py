@@ -85,6 +85,8 @@ def restore(request: Request, line_id: str, number: int) -> HttpResponse:
                 line.replace_draft(revision.document, request.user)
                 done = f"The draft is now as {revision} was. Runs use {line.published}."
         messages.success(request, done)
+        if publishing:
+            return redirect(line)  # Its page shows the warnings of what is now published.
     return redirect("line_revisions", line.id)
 
 

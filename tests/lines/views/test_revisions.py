@@ -66,7 +66,8 @@ def test_restoring_as_the_draft_leaves_runs_alone(editor, revised):
 
 
 def test_restoring_and_publishing_adds_a_revision(sandbox, editor, revised):
-    editor.post("/lines/hr/revisions/1/restore/", {"version": revised.version, "publish": ""})
+    answer = editor.post("/lines/hr/revisions/1/restore/", {"version": revised.version, "publish": ""})
+    assert answer.url == "/lines/hr/"
     revised.refresh_from_db()
     assert (revised.published.number, revised.published.hash) == (3, revised.revisions.get(number=1).hash)
 
