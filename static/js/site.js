@@ -55,3 +55,8 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
 document.addEventListener("htmx:sendError", () => {
   document.getElementById("site-trouble").hidden = false;
 });
+
+// A menu that closes with the focus inside it would leave the keyboard at the top of the page.
+document.addEventListener("hide.bs.dropdown", ({ target }) => {
+  if (target.parentElement.querySelector(".dropdown-menu")?.contains(document.activeElement)) target.focus();
+});

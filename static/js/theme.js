@@ -3,31 +3,33 @@
 {
   const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
   const show = (theme) => (document.documentElement.dataset.bsTheme = theme);
-
-  const remembered = () => {
-    try {
-      return localStorage.getItem("theme");
-    } catch {
-      return null; // The browser lets this site store nothing.
-    }
-  };
+  let choice = "system";
 
   const apply = () => {
-    const choice = ["light", "dark"].find((theme) => theme === remembered()) ?? "system";
     show(choice !== "system" ? choice : systemIsDark.matches ? "dark" : "light");
     for (const button of document.querySelectorAll("[data-theme]")) {
       button.setAttribute("aria-pressed", button.dataset.theme === choice);
     }
   };
 
-  apply();
-  systemIsDark.addEventListener("change", apply);
-  for (const type of ["DOMContentLoaded", "storage", "pageshow", "afterprint"]) window.addEventListener(type, apply);
-  window.addEventListener("beforeprint", () => show("light"));
-  document.addEventListener("click", ({ target }) => {
-    const choice = target.closest("[data-theme]")?.dataset.theme;
-    if (!choice) return;
-    localStorage.setItem("theme", choice);
+  const update = (chosen) => {
+    try {
+      if (chosen) localStorage.setItem("theme", chosen);
+      choice = ["light", "dark"].find((theme) => theme === localStorage.getItem("theme")) ?? "system";
+    } catch {
+      // The browser lets this site store nothing, so a choice lasts as long as the page.
+      choice = chosen ?? choice;
+    }
     apply();
+  };
+
+  update();
+  for (const type of ["DOMContentLoaded", "storage", "pageshow"]) window.addEventListener(type, () => update());
+  systemIsDark.addEventListener("change", apply);
+  window.addEventListener("beforeprint", () => show("light"));
+  window.addEventListener("afterprint", apply);
+  document.addEventListener("click", ({ target }) => {
+    const button = target.closest("[data-theme]");
+    if (button) update(button.dataset.theme);
   });
 }
