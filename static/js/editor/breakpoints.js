@@ -54,16 +54,14 @@ function show() {
   const condition = conditionAt(single());
   const place = condition === undefined ? null : placeOf(single());
   if (place === shown) return;
-  takeCondition();
   shown = place;
   field.value = condition ?? "";
   byId("breakpoint-form").hidden = !place;
 }
 
-field.addEventListener("change", takeCondition);
+field.addEventListener("input", takeCondition);
 byId("breakpoint-form").addEventListener("submit", (event) => {
   event.preventDefault();
-  takeCondition();
   emit("debug");
 });
 on("state", followRenaming);

@@ -198,7 +198,6 @@ paper.on("element:pointerup", ({ model }) => {
   drag = null;
 });
 paper.on("cell:pointerdblclick", ({ el }, { shiftKey, ctrlKey, metaKey }) => shiftKey || ctrlKey || metaKey || emit("open", { subject: el.dataset.subject }));
-paper.on("blank:pointerclick", ({ shiftKey, button }) => shiftKey || button || emit("pick", "line"));
 paper.on("link:connect", ({ model }) => {
   const ends = { from: idOf(model.getSourceElement()), to: idOf(model.getTargetElement()) };
   // JointJS is not done with the drag yet.
