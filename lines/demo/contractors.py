@@ -3,6 +3,7 @@
 from datetime import date, datetime, timedelta
 
 import numpy as np
+from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 
 from lines.components.document import LineFile
@@ -32,7 +33,9 @@ _NAMES = [f"{given} {surname}" for given in ("Ada", "Bao", "Ines", "Omar") for s
 
 def load() -> None:
     revision = import_line(LineFile.parse(_LINE), None)
-    reviewer, _ = User.objects.get_or_create(username="demo", defaults={"is_active": False, "password": "!"})
+    reviewer, _ = User.objects.get_or_create(
+        username="demo-reviewer", defaults={"is_active": False, "password": make_password(None)}
+    )
     first, second, third = (last_night() - timedelta(days=days) for days in (68, 38, 8))
     rates = dict.fromkeys(_NAMES, 600)
     opening = _run(revision, first, 0, rates)

@@ -12,6 +12,8 @@ _DAYS_BY_NAME = 6
 _PLAINER = {
     r"delete the whole base of ([\d,]+ records?)": r"delete everything: the \1 that there were before",
     r"% of the base of ([\d,]+)": r"% of the \1 that there were before",
+    r"^Its base was stored by": "It was compared with records that were stored by",
+    r"The base does not roll, so this lasts until it is cleared": "This lasts until an editor clears those records",
 }
 
 

@@ -41,7 +41,7 @@ def approve(run: Run, reviewer: User | None, reason: str) -> None:
         for snapshot in Snapshot.objects.filter(change_sets__run=run, change_sets__run__status=Run.Status.HELD):
             snapshot.verified_table()
     except UnreadableTable as error:
-        raise Refused(f"Run {run.pk} cannot become the base. {error} Or reject it, and run the line again.") from None
+        raise Refused(f"Run {run.pk} cannot be approved. {error} Or reject it, and run the line again.") from None
     with transaction.atomic():
         note_decision_on_held_run(run, reviewer, reason)
         require_current(run)
@@ -69,7 +69,8 @@ def note_decision_on_held_run(run: Run, reviewer: User | None, reason: str) -> N
 def require_held(run: Run) -> None:
     if run.status == Run.Status.SUPERSEDED and not run.decided_at:
         raise Refused(
-            f"Run {run.pk} is superseded: the line's base has moved since. Run the line again.", "run_superseded"
+            f"Run {run.pk} is superseded: what it was compared with has been replaced. Run the line again.",
+            "run_superseded",
         )
     if run.status != Run.Status.HELD:
         by = f", as {run.decided_by} has decided" if run.decided_by else ""

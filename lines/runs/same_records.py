@@ -58,5 +58,5 @@ def _base_with_new_keys(change_set: ChangeSet, file: str) -> Snapshot:
         table = stored_table(file, key)
         KeyPairs(stored_table(change_set.lookalikes_file, run.key)).rekey(base.verified_table(), table)
     except (UnreadableTable, OSError) as error:
-        raise Refused(f"The base cannot take the new keys. {error}") from None
+        raise Refused(f"The records cannot take the new keys. {error}") from None
     return Snapshot(file=file, checksum=table.checksum(), key=key, records=base.records)

@@ -44,6 +44,7 @@ def run_reports(context: template.Context, run: Run) -> dict[str, Any]:
         "run": run,
         "change_sets": change_sets,
         "lookalikes": [found for found in change_sets if found.lookalike_keys],
+        "moves_on": any(found.next_base_id for found in change_sets),
         "events": events[:_EVENTS_SHOWN],
         "more_events": len(events[_EVENTS_SHOWN:]),
         "warning_events": WARNING_EVENTS,

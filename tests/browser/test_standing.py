@@ -26,8 +26,9 @@ def on_the_server(site, code):
 
 def fits_the_screen(page):
     sideways = """() => [document.documentElement, ...document.querySelectorAll("main .table-responsive")]
-        .filter(box => box.scrollWidth > box.clientWidth).length"""
-    assert page.evaluate(sideways) == 0, page.url
+        .filter(box => box.scrollWidth > box.clientWidth).map(box => box.innerText.slice(0, 80))"""
+    page.wait_for_load_state()
+    assert page.evaluate(sideways) == [], page.url
 
 
 def open_report(site, page, run):

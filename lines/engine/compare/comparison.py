@@ -102,7 +102,7 @@ class Comparison:
 
     def finish_empty(self) -> ChangeSet:
         """Ends a comparison that had no input, and must therefore leave the base as it is."""
-        self._step.raise_run_event("empty input", "No record came in, so nothing was compared and the base stays.")
+        self._step.raise_run_event("empty input", "No record came in, so nothing was compared and none is deleted.")
         size = self._base.count() if self._base else None
         self._run.change_sets.append(
             ChangeSet(self._key, dict.fromkeys(KINDS, 0), {}, size, None, self._encrypted_copy_of_base())

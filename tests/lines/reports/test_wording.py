@@ -39,7 +39,7 @@ def test_a_reviewers_pages_use_the_editors_names_and_no_word_of_the_trade(review
     }
     pages = {address: text_of(reviewer.get(address)) for address in named}
     assert [words for address, words in named.items() if words not in pages[address]] == []
-    pages["held"] = text_of(reviewer.get(held.get_absolute_url())).partition("Event report")[0]
+    pages["held"] = text_of(reviewer.get(held.get_absolute_url())).partition("Download the log")[0]
     assert re.findall(r"\b(?:bases?|datasets?|commit\w*|diff|chk1)\b", " ".join(pages.values())) == []
 
 
