@@ -91,4 +91,4 @@ def _in_batch(searched: Iterable[pa.Array], count: int, words: list[str], zone: 
         texts = plain(as_one_text(as_text(column, zone)))
         for index, word in enumerate(words):
             found[index] |= columns.mask_of(pc.match_substring(texts, word))
-    return np.all(found, axis=0) & bool(words)
+    return np.asarray(found.all(axis=0) & bool(words))

@@ -57,7 +57,7 @@ def _only(form: str, edits: Edits) -> Iterator[Found]:
     yield edits.found(form, f"{edits.name}: only {_FORMS[form][0]} changed", differ_only_in(form, edits))
 
 
-ONLY_THE_FORM = [partial(_only, form) for form in _FORMS]
+ONLY_THE_FORM: list[Callable[[Edits], Iterator[Found]]] = [partial(_only, form) for form in _FORMS]
 
 
 def replaced(edits: Edits) -> Iterator[Found]:

@@ -78,7 +78,8 @@ def months_moved(dates: pd.DataFrame) -> "pd.Series[float]":
     old, new = dates["before"].dt, dates["after"].dt
     same_day = (old.day == new.day) | (new.is_month_end & (old.is_month_end | (old.day > new.day)))
     same_time = seconds_moved(dates) % _UNITS["day"] == 0
-    return (12 * (new.year - old.year) + new.month - old.month)[same_day & same_time].astype(float)
+    months: pd.Series[float] = (12 * (new.year - old.year) + new.month - old.month).astype(float)
+    return months[same_day & same_time]
 
 
 def steps(numbers: pd.DataFrame) -> "pd.Series[float]":
@@ -87,7 +88,8 @@ def steps(numbers: pd.DataFrame) -> "pd.Series[float]":
 
 def percentages(numbers: pd.DataFrame) -> "pd.Series[float]":
     numbers = numbers[(numbers["before"] > 0) & (numbers["after"] > 0)]
-    return (100 * numbers["after"] / numbers["before"] - 100).round(1)
+    percent: pd.Series[float] = 100 * numbers["after"] / numbers["before"] - 100
+    return percent.round(1)
 
 
 def _dates(edits: Edits) -> tuple[pd.DataFrame, str, str] | None:

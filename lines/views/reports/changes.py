@@ -12,7 +12,7 @@ from lines.engine.compare.layout import Layout
 from lines.models import ChangeSet
 from lines.reports import charts, trends
 from lines.reports.export import changes_sheet
-from lines.reports.history import Key, history_of, single_texts
+from lines.reports.history import History, Key, history_of, single_texts
 from lines.reports.lookalikes import lookalikes_of, lookalikes_sheet
 from lines.reports.near_keys import look_up
 from lines.reports.review import STATES, Review, review_of, review_status
@@ -100,8 +100,8 @@ def record(request: Request, pk: int, change_set_pk: int, row: int) -> HttpRespo
         raise Http404
     found = review.fetch(np.array([row]))[0]
     key = single_texts(found.change.key)
-    context = report_context(request, change_set, found.change.kind) | _history(request, change_set, key)
-    return render(request, "reports/record.html", context | {"record": found})
+    context = report_context(request, change_set, found.change.kind) | {"record": found}
+    return render(request, "reports/record.html", context | {"history": _history(request, change_set, key)})
 
 
 @requires()
@@ -110,11 +110,11 @@ def history(request: Request, pk: int, change_set_pk: int) -> HttpResponseBase:
     change_set = find_change_set(pk, change_set_pk)
     names, given = _key_names(change_set), [value.strip() for value in request.GET.getlist("key")]
     key = dict(zip(names, given + [""] * len(names), strict=False))
-    context = report_context(request, change_set, "history") | {"key": key}
+    context: dict[str, Any] = report_context(request, change_set, "history") | {"key": key}
     if any(key.values()):
-        context |= _history(request, change_set, key)
-        if not context["history"].entries and "before" not in request.GET:
-            context |= {"lookup": look_up(change_set, key, context["history"]), "typed": " ".join(given)}
+        context["history"] = found = _history(request, change_set, key)
+        if not found.entries and "before" not in request.GET:
+            context |= {"lookup": look_up(change_set, key, found), "typed": " ".join(given)}
     return render(request, "reports/history.html", context)
 
 
@@ -129,9 +129,9 @@ def lookalikes(request: Request, pk: int, change_set_pk: int) -> HttpResponseBas
     return render(request, "reports/lookalikes.html", context)
 
 
-def _history(request: Request, change_set: ChangeSet, key: Key) -> dict[str, Any]:
+def _history(request: Request, change_set: ChangeSet, key: Key) -> History:
     before = request.GET.get("before", "")
-    return {"history": history_of(change_set, key, int(before) if before.isdecimal() and len(before) < 19 else None)}
+    return history_of(change_set, key, int(before) if before.isdecimal() and len(before) < 19 else None)
 
 
 def _key_names(change_set: ChangeSet) -> tuple[str, ...]:

@@ -26,7 +26,7 @@ def search(request: Request, pk: int, change_set_pk: int) -> HttpResponseBase:
         context["in_unchanged"] = True
         try:
             if records := AllRecords.of(change_set):
-                found = unchanged_with(records, review and review.changes, text)
+                found = unchanged_with(records, review.changes if review else None, text)
                 context["page"] = page_of(request, Selection(found, records.fetch))
         except UnreadableTable:
             context["no_longer_kept"] = True
