@@ -2,8 +2,8 @@
 
     python -m benchmarks.web [--records 200000] [--sizes 100 200 1000]
 
-The server is on loopback, with TLS, and has its pages ready, so neither side is flattered by waiting for it. Each figure
-is a whole process, its start included. CPU time and memory are without the server's.
+The server is on loopback, with TLS, and has its pages ready, so neither side is flattered by waiting for it. Each
+figure is a whole process, its start included. CPU time and memory are without the server's.
 """
 
 import argparse
@@ -34,7 +34,9 @@ def main() -> None:
     parser.add_argument("--records", type=int, default=200_000)
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 200, 1_000], help="records on a page")
     options = parser.parse_args()
-    print(f"{'page':>6}{'loop s':>9}{'line s':>9}{'ratio':>7}{'loop CPU':>10}{'line CPU':>10}{'ratio':>7}{'peak MB':>9}")
+    print(
+        f"{'page':>6}{'loop s':>9}{'line s':>9}{'ratio':>7}{'loop CPU':>10}{'line CPU':>10}{'ratio':>7}{'peak MB':>9}"
+    )
     with tempfile.TemporaryDirectory() as folder, WebServer() as server:
         connect(Path(folder), server)
         for size in options.sizes:

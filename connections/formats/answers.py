@@ -12,11 +12,15 @@ from lxml import etree
 from connections.formats import sparse
 from connections.formats.csv import CsvReader
 from connections.formats.decoding import open_text
-from connections.formats.json import EXACT, TOP
+from connections.formats.json import TOP
 from connections.formats.json_stream import cause_of, is_cut_short
+from connections.formats.nested import Number
 from connections.formats.pages import Page
 from connections.formats.records import BadRecord, FormatError, Rows
 from connections.formats.xml import XmlReader
+
+DECODER = json.JSONDecoder(parse_int=Number, parse_float=Number)
+"""Keeps numbers digit for digit. It does not look for a name that an object repeats, which would double its time."""
 
 _DEEPEST = 8
 
@@ -182,7 +186,7 @@ def _text(body: bytes, encoding: str) -> str:
 def _json(body: bytes, encoding: str) -> Any:
     text = _text(body, encoding)
     try:
-        return EXACT.decode(text)
+        return DECODER.decode(text)
     except RecursionError:
         raise sparse.nested_too_deeply() from None
     except json.JSONDecodeError as error:
@@ -204,6 +208,8 @@ def _json_records(document: Any, record_path: str) -> list[Any] | None:
     found = _node_at(document, record_path)
     if not isinstance(found, list):
         return None
+    if set(map(type, found)) == {dict}:
+        return found
     return [{"value": item} if isinstance(item, str) else item for item in found]
 
 

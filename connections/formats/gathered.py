@@ -15,7 +15,7 @@ from connections.formats.json import as_record
 from connections.formats.nested import NestedReader, Parts
 from connections.formats.records import BadRecord, FormatError, Rows
 
-_CHUNK_RECORDS = 4_000
+_CHUNK_RECORDS = 3_000
 _CHUNK_BYTES = 4_000_000
 
 

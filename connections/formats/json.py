@@ -106,7 +106,7 @@ class JsonReader(nested.NestedReader):
     def _line_records(self) -> Iterator[_Record]:
         for number, line in self._lines():
             try:
-                yield self._record(number, EXACT.decode(line))
+                yield self._record(number, _RECORD.decode(line))
             except json.JSONDecodeError as error:
                 if not line.endswith("\n") and is_cut_short(error):
                     raise FormatError(
@@ -123,7 +123,7 @@ class JsonReader(nested.NestedReader):
             places = self._items_at_path(stream) if self._has_path else _top_items(stream)
             for number, _ in enumerate(places, 1):
                 try:
-                    yield self._record(number, stream.value(EXACT))
+                    yield self._record(number, stream.value(_RECORD))
                 except FormatError as error:
                     raise FormatError(str(error), number) from None
 
@@ -247,5 +247,4 @@ def _repeated(key: str) -> FormatError:
     return FormatError(f'The name "{shown}" is repeated in one object. Remove or rename one of them in the export.')
 
 
-EXACT = json.JSONDecoder(object_pairs_hook=_object, parse_int=nested.Number, parse_float=nested.Number)
-"""Keeps numbers digit for digit, and refuses a name that an object repeats."""
+_RECORD = json.JSONDecoder(object_pairs_hook=_object, parse_int=nested.Number, parse_float=nested.Number)

@@ -4,7 +4,6 @@ import re
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Mapping
-from functools import partial
 from itertools import islice
 from queue import Empty, Full, Queue
 from typing import Self, TypeVar
@@ -80,7 +79,7 @@ class Client:
 
     def get_one(self, url: str, accept: str) -> Answer:
         """Like `get`, for the thread that must notice a cancelled run."""
-        [answer] = self.in_order([partial(map, self.get, [url], [accept])])
+        [answer] = self.in_order([lambda: [self.get(url, accept)]])
         return answer
 
     def refusal(self, answer: Answer) -> AccessError:

@@ -33,6 +33,10 @@ class Fetched:
             return self.answer.headers.get(place[len(_HEADER) :].strip(), "").strip()
         return self.content.value(place)
 
+    def pointer(self, place: str) -> str:
+        """A link or cursor, or "" for the ways in which a last page says that it has none."""
+        return "" if (text := self.value(place)) in ("false", "0", "-1") else text
+
 
 class Listing:
     """One list, from `url` on. `expected` names columns that help to find the header of a CSV answer."""
@@ -127,7 +131,7 @@ class Listing:
     def _following(self, page: Fetched, received: int, overlapped: bool) -> str:
         match paging := self._table.paging:
             case LinkHeader() | NextLink():
-                link = page.value(paging.link) if isinstance(paging, NextLink) else next_link(page.answer)
+                link = page.pointer(paging.link) if isinstance(paging, NextLink) else next_link(page.answer)
                 return link and self._client.follow(page.answer.url, link, "next link")
             case Cursor():
                 cursor = self._cursor(page, paging)
@@ -152,7 +156,7 @@ class Listing:
         return self._url
 
     def _cursor(self, page: Fetched, paging: Cursor) -> str:
-        cursor = page.value(paging.cursor)
+        cursor = page.pointer(paging.cursor)
         if not paging.more or isinstance(page.content, NoContent):
             return cursor
         more = page.value(paging.more).lower()

@@ -7,8 +7,9 @@ from io import BytesIO
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from connections.formats.answers import DECODER
 from connections.formats.gathered import NestedPages
-from connections.formats.json import EXACT, JsonReader
+from connections.formats.json import JsonReader
 from connections.formats.records import BadRecord, FormatError
 
 VALUES = st.sampled_from([None, "", "x", "e\u0301", True, False, 0, 1.5, "System.Object[]"])
@@ -45,7 +46,7 @@ def as_pages(records):
     reader = NestedPages(None)
     try:
         for start in range(0, len(records), 2):
-            reader.add(EXACT.decode(json.dumps(records[start : start + 2])), 10**9)
+            reader.add(DECODER.decode(json.dumps(records[start : start + 2])), 10**9)
         reader.finish()
         return seen(reader)
     finally:

@@ -44,7 +44,6 @@ def test_a_sample_does_not_read_on(server):
         (Reply("<html>Sign in</html>"), "web page"),
         (Reply({"error": "quota"}), 'no list at "value"'),
         (Reply({"value": None}), 'no list at "value"'),
-        (Reply('{"value": [], "value": []}'), "is repeated"),
     ],
 )
 def test_a_bad_second_page_fails(server, way, reply, cause):
@@ -179,3 +178,9 @@ def test_an_answer_over_the_limit_is_refused_as_it_unpacks(server, monkeypatch):
 def test_a_wrong_record_path_names_the_lists(server):
     server.answer = lambda asked: {"data": {"users": PEOPLE}}
     assert 'one that it has: "data.users"' in failure(server)
+
+
+@pytest.mark.parametrize("none", [None, "", False, 0, -1])
+def test_the_last_page_may_spell_out_that_it_has_no_cursor(server, none):
+    server.answer = lambda asked: {"value": PEOPLE, "meta": {"after": none}}
+    assert people(server, table("cursor")) == PEOPLE

@@ -14,6 +14,7 @@ from joserfc.jwk import ECKey, RSAKey
 from pydantic import ValidationError
 
 from connections.errors import AccessError
+from connections.packages.http import HttpPackage
 from tests.connections.support import read
 from tests.connections.web.support import PEOPLE, failure, http, paged, people, table
 from tests.servers import PASSWORD, certificate
@@ -139,6 +140,13 @@ def test_a_server_that_is_not_trusted_gets_nothing(server):
     assert server.asked == []
 
 
+def test_a_server_without_tls_is_read_with_a_warning():
+    with WebServer(lambda asked: WHOLE, tls=False) as server:
+        assert people(server) == people(server, proxy={"url": server.url}) == PEOPLE
+        assert [asked.target for asked in server.asked] == ["/v1/people", f"{server.url}/v1/people"]
+        assert "in the clear" in http(server).test()[0].message
+
+
 def test_only_the_admins_proxy_is_used(server, monkeypatch):
     def admit(asked):
         return server.server_port if asked.headers["Proxy-Authorization"] == basic(f"me:{PASSWORD}") else None
@@ -244,7 +252,5 @@ def test_cancelling_stops_a_read_that_waits(server, is_silent):
     ],
 )
 def test_settings_that_cannot_be_right_are_refused(settings):
-    from connections.packages.http import HttpPackage
-
     with pytest.raises(ValidationError):
         HttpPackage.model_validate({"base_url": "https://127.0.0.1"} | settings)
