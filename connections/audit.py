@@ -1,7 +1,10 @@
 """Recording who changed what, without any secret."""
 
+import re
+from base64 import b64decode
 from collections.abc import Iterator
 from contextlib import contextmanager
+from hashlib import sha256
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -12,6 +15,7 @@ from connections.models import AuditEntry, Connection, Connector
 from connections.settings.secrets import with_secrets
 
 HIDDEN = "(hidden)"
+_CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----([^-]+)-----END CERTIFICATE-----\s*")
 
 
 @contextmanager
@@ -79,4 +83,12 @@ def _text(value: object) -> str:
         return "; ".join(f"{label_of(name)}: {_text(item)}" for name, item in value.items())
     if isinstance(value, list):
         return ("\n" if any(isinstance(item, dict) for item in value) else ", ").join(map(_text, value))
-    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
+    return ("yes" if value else "no") if isinstance(value, bool) else _CERTIFICATE.sub(_fingerprint, str(value))
+
+
+def _fingerprint(certificate: re.Match[str]) -> str:
+    """The start of the SHA-256 fingerprint, which tells a certificate from the next in far less room."""
+    try:
+        return f"(certificate {sha256(b64decode(certificate[1])).digest()[:8].hex(':').upper()}…)"
+    except ValueError:
+        return certificate[0]

@@ -6,9 +6,12 @@ import sys
 from io import StringIO
 
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes
 from django.core import serializers
 from django.core.management import call_command
 
+from connections.audit import described_settings
 from connections.exchange.exporting import export_settings, export_xml
 from connections.exchange.importing import import_connections
 from connections.models import AuditEntry, Connection
@@ -133,6 +136,12 @@ def test_the_test_reports_each_table_and_a_refused_sign_in(server):
     assert [(finding.good, finding.details) for finding in connection.access().test()] == [
         (False, "Status 401: expired")
     ]
+
+
+def test_a_certificate_is_described_by_its_fingerprint(server):
+    start = x509.load_pem_x509_certificate(server.certificate.encode()).fingerprint(hashes.SHA256())[:8]
+    shown = described_settings(stored("C", "http", **server.settings()))
+    assert shown["CA certificate"] == f"(certificate {start.hex(':').upper()}…)"
 
 
 def test_declaring_the_packages_loads_no_web_library():
