@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 from collectorweb.declarations.wording import counted, did_you_mean, listed
 from connections.errors import AccessError
-from connections.files import FileError, Folder, advice_on_file, details_of
+from connections.files import FileError, FileStore, advice_on_file, details_of
 from connections.formats.records import FormatError
 from connections.packages.base import Package, Write
 from connections.tables import WRITING_ORDER, Change, Naming, Operation, Reading, Table, table_key
@@ -75,9 +75,9 @@ class Access:
     def same_table(self, one: str, other: str) -> bool:
         return table_key(self.identifier, one) == table_key(self.identifier, other)
 
-    def folder(self, *, writing: bool) -> Folder:
+    def folder(self, *, writing: bool) -> FileStore:
         self._check_part("fulfill" if writing else "export")
-        return self.package.folder()
+        return self.package.resolved().folder()
 
     def check_folder(self, *, writing: bool) -> None:
         """Like the other checks, it goes by the settings, and contacts no server."""

@@ -17,3 +17,5 @@ class Choice:
 class Choices:
     found: Sequence[Choice]
     whole: bool = True
+    advice: str = ""
+    """What to know before picking one."""

@@ -17,7 +17,7 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 
-OTHER_PROCESSES = set("browser installation live_server mariadb postgresql sandbox slapd source".split())
+OTHER_PROCESSES = set("browser installation live_server mariadb minio postgresql sandbox slapd source sshd".split())
 """The fixtures that start a server, a browser or the product itself."""
 
 

@@ -250,10 +250,11 @@ def silent_server():
 
 
 @contextmanager
-def relay(port, after_bytes, then):
+def relay(port, after_bytes, then, most_sent=2**62):
     """Gives a port that leads to `port`, and calls `then` once a connection's answers pass `after_bytes`.
 
     Nothing after that point gets through, so a read is cut at a known place however fast the server is.
+    `most_sent` does the same for what the client sends.
     """
 
     def carry(source, sink, limit):
@@ -268,7 +269,7 @@ def relay(port, after_bytes, then):
 
     def serve(client):
         with suppress(OSError), client, socket.create_connection(("127.0.0.1", port)) as server:
-            threading.Thread(target=carry, args=(client, server, 2**62), daemon=True).start()
+            threading.Thread(target=carry, args=(client, server, most_sent), daemon=True).start()
             carry(server, client, after_bytes)
 
     def accept(listener):

@@ -7,6 +7,8 @@ PACKAGE_NAMES = {
     "Usercube.LDAP": "ldap",
     "Usercube.AD": "ldap",
     "Collectorweb.Folder": "folder",
+    "Collectorweb.SFTP": "sftp",
+    "Collectorweb.S3": "s3",
     "Collectorweb.HTTP": "http",
     "Collectorweb.SCIM": "scim",
 }

@@ -40,7 +40,11 @@ class Content:
 
 def is_archive(name: str) -> bool:
     """Only the name tells, as most workbooks are ZIP files too."""
-    return name.lower().endswith(".zip")
+    return name.lower().endswith((".zip", ".zip.pgp", ".zip.gpg", ".zip.asc"))
+
+
+def unpacking_limit(size: int) -> int:
+    return min(MAX_UNPACKED_BYTES, max(ALWAYS_UNPACKED_BYTES, MAX_EXPANSION * size))
 
 
 def contents(name: str, opener: Opener, member: str = "") -> list[Content]:
@@ -48,7 +52,7 @@ def contents(name: str, opener: Opener, member: str = "") -> list[Content]:
     with opener() as file:
         is_gzip = file.read(len(GZIP)) == GZIP
         size = file.seek(0, io.SEEK_END)
-        limit = min(MAX_UNPACKED_BYTES, max(ALWAYS_UNPACKED_BYTES, MAX_EXPANSION * size))
+        limit = unpacking_limit(size)
         if is_gzip:
             file.seek(max(size - 4, 0))
             claimed = int.from_bytes(file.read(), "little")

@@ -13,6 +13,8 @@ def _check_plug_in(name: str, offered: object) -> None:
 
 PACKAGES: Catalogue[Package] = Catalogue("collectorweb.packages", longest_name=20, check=_check_plug_in)
 PACKAGES.register("folder", "connections.packages.folder.FolderPackage")
+PACKAGES.register("sftp", "connections.packages.sftp.SftpPackage")
+PACKAGES.register("s3", "connections.packages.s3.S3Package")
 PACKAGES.register("csv", "connections.packages.csv.CsvPackage")
 PACKAGES.register("excel", "connections.packages.excel.ExcelPackage")
 PACKAGES.register("sql", "connections.packages.sql.SqlPackage")

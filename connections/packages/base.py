@@ -10,7 +10,7 @@ from collectorweb.declarations.base import Declaration, Path, describe, kind_of
 from collectorweb.declarations.fields import Kind, environment_variable
 from connections.choices import Choices
 from connections.errors import AccessError
-from connections.files import Folder
+from connections.files import FileStore
 from connections.tables import Change, Naming, Reading, Table
 
 _OWN_VARIABLES = ("COLLECTOR_MASTER_KEY", "SECRET_KEY", "DATABASE_URL")
@@ -109,7 +109,7 @@ class Package(Declaration):
             with write.naming_failures():
                 write.package.write(write.dataset, write.change)
 
-    def folder(self) -> Folder:
+    def folder(self) -> FileStore:
         raise AccessError("It has tables, not files. Use a `connection_source` or `connection_target` with it.")
 
 

@@ -3,10 +3,12 @@ from pathlib import Path
 from typing import ClassVar
 
 from collectorweb.declarations.wording import counted
+from connections.drivers.openpgp import key_report
 from connections.errors import AccessError
 from connections.files import Folder, advice_on_file, details_of
 from connections.packages.base import Package
 from connections.settings.fields import ServerPath
+from connections.settings.files import PGP_TAB, PgpSettings
 
 
 def existing_folder(path: Path) -> Folder:
@@ -17,13 +19,13 @@ def existing_folder(path: Path) -> Folder:
     return Folder(path)
 
 
-class FolderPackage(Package, title="Folder"):
+class FolderPackage(PgpSettings, Package, title="Folder"):
     """A folder on the server, from which file sources read and to which file targets write."""
 
     path: ServerPath
     """The folder. Lines reach every file in it and below it, and nothing else."""
 
-    tabs: ClassVar = {"Folder": ["path"]}
+    tabs: ClassVar = {"Folder": ["path"], **PGP_TAB}
     key: ClassVar = "folder"
     icon: ClassVar = "folder2-open"
     has_tables: ClassVar = False
@@ -33,7 +35,7 @@ class FolderPackage(Package, title="Folder"):
 
     def reach(self) -> str:
         files = sum(not path.name.startswith(".") and path.is_file() for path in self.folder().root.iterdir())
-        return f"The folder holds {counted(files, 'file')}."
+        return f"The folder holds {counted(files, 'file')}.{key_report(self.pgp())}"
 
     def folder(self) -> Folder:
-        return existing_folder(Path(self.path))
+        return Folder(existing_folder(Path(self.path)).root, pgp=self.pgp())

@@ -1,12 +1,15 @@
 """Kinds of setting that several packages have."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from collectorweb.declarations.fields import Filled
+from collectorweb.declarations.fields import Filled, LongText
+
+HOST = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]*|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*")
 
 
 def _absolute(path: str) -> str:
@@ -15,6 +18,13 @@ def _absolute(path: str) -> str:
     return path
 
 
+def _without_a_key(text: str) -> str:
+    if "PRIVATE KEY" in text:
+        raise ValueError("This holds a private key, and the setting is not kept secret. Give only the certificate.")
+    return text
+
+
+Certificate = Annotated[LongText, AfterValidator(_without_a_key)]
 ServerPath = Annotated[str, Filled, AfterValidator(_absolute)]
 Seconds = Annotated[int, Field(ge=1, le=86_400)]
 

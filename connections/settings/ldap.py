@@ -1,16 +1,13 @@
 """The settings of an LDAP connection."""
 
-import re
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, field_validator
 
 from collectorweb.declarations.base import Declaration
-from collectorweb.declarations.fields import Filled, Identifier, LongText, Secret
+from collectorweb.declarations.fields import Filled, Identifier, Secret
 from connections.formats.dn import normal_dn
-from connections.settings.fields import Seconds, refuse_repeats
-
-_HOST = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]*|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*")
+from connections.settings.fields import HOST, Certificate, Seconds, refuse_repeats
 
 
 class LdapServer(Declaration, title="Server"):
@@ -26,7 +23,7 @@ class LdapServer(Declaration, title="Server"):
     @field_validator("host")
     @classmethod
     def _is_host(cls, host: str) -> str:
-        if not _HOST.fullmatch(host):
+        if not HOST.fullmatch(host):
             raise ValueError("Give only the server's name or address, with no ldap:// and no port.")
         return host
 
@@ -57,7 +54,7 @@ class LdapSettings(Declaration):
     """The password of the login."""
     security: Literal["ldaps", "starttls", "none"] = "ldaps"
     """How the connection is encrypted. With none, the password crosses the network in the clear."""
-    ca_certificate: LongText = Field("", title="CA certificate")
+    ca_certificate: Certificate = Field("", title="CA certificate")
     """The authority that issued the servers' certificates, or its root, as PEM text. If empty, the system's count."""
     tables: list[LdapSearch] = [LdapSearch(name="entries")]
     """Each is a search on every server."""
@@ -82,10 +79,3 @@ class LdapSettings(Declaration):
     def _names_differ(cls, tables: list[LdapSearch]) -> list[LdapSearch]:
         refuse_repeats(table.name for table in tables)
         return tables
-
-    @field_validator("ca_certificate")
-    @classmethod
-    def _is_no_key(cls, text: str) -> str:
-        if "PRIVATE KEY" in text:
-            raise ValueError("This holds a private key, and the setting is not kept secret. Give only the certificate.")
-        return text

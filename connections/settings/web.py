@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, field_validator
 
 from collectorweb.declarations.base import Declaration
-from collectorweb.declarations.fields import Filled, LongText, Secret
-from connections.settings.fields import Seconds
+from collectorweb.declarations.fields import Filled, Secret
+from connections.settings.fields import Certificate, Seconds
 
 _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 _SECRET_NAME = re.compile(
@@ -50,14 +50,7 @@ def _plain_headers(headers: dict[str, str]) -> dict[str, str]:
     return headers
 
 
-def _no_key(text: str) -> str:
-    if "PRIVATE KEY" in text:
-        raise ValueError("This holds a private key, and the setting is not kept secret. Give only the certificate.")
-    return text
-
-
 WebAddress = Annotated[str, Filled, AfterValidator(_web_address)]
-Certificate = Annotated[LongText, AfterValidator(_no_key)]
 
 
 class BearerToken(Declaration, title="Bearer token"):

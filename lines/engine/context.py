@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from collectorweb.declarations.fields import Kind
-from connections.files import Folder, InputFile
+from connections.files import FileStore, InputFile, Place
 from lines.engine.definition import LineDefinition
 from lines.engine.errors import Cancelled
 from lines.engine.events import EventReport, Places
@@ -40,8 +40,8 @@ class BaseKey:
 class Host(Protocol):
     """Everything outside the engine. Its methods raise `LineError` for what a run cannot have."""
 
-    def folder(self, connection: str, writing: bool) -> Folder:
-        """The files of a Folder connection, or without one the top line's own."""
+    def folder(self, connection: str, writing: bool) -> FileStore:
+        """The files of a connection, or without one the top line's own."""
 
     def connection(self, identifier: str) -> "Access":
         """A connection that the line may use."""
@@ -188,7 +188,7 @@ class RunContext:
     retired_paths: set[str] = field(default_factory=set)
     change_sets: list[ChangeSet] = field(default_factory=list)
     outputs: list[Output] = field(default_factory=list)
-    written: dict[Path, str] = field(default_factory=dict)
+    written: dict[Place, str] = field(default_factory=dict)
     """The destination of each file target, with the target's path."""
     read_tables: dict[str, str] = field(default_factory=dict)
     """The `table_key` of each connection's table that a source reads, with the source's path."""

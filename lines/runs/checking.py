@@ -10,7 +10,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from connections.files import Folder
+from connections.files import FileStore
 from lines.engine.context import RunContext
 from lines.engine.definition import LineDefinition
 from lines.engine.errors import InvalidLine, LineError
@@ -45,7 +45,7 @@ def require_sound(definition: LineDefinition, author: User | None, variables: Ma
 
 
 class _WithoutInputs(StoredHost):
-    def folder(self, connection: str, writing: bool) -> Folder:
+    def folder(self, connection: str, writing: bool) -> FileStore:
         raise LineError("Inputs are not read.")
 
     def connection(self, identifier: str) -> NoReturn:

@@ -10,7 +10,7 @@ from collectorweb import registry
 from collectorweb.declarations.fields import Kind
 from collectorweb.declarations.wording import did_you_mean
 from connections.errors import AccessError
-from connections.files import Folder
+from connections.files import FileStore, Folder
 from lines.components.document import definition_of
 from lines.engine.context import BaseKey
 from lines.engine.definition import LineDefinition
@@ -39,7 +39,7 @@ class StoredHost:
         self._bases: dict[BaseKey, TableFile | None] = {}
         self._services: dict[str, Any] = {}
 
-    def folder(self, connection: str, writing: bool) -> Folder:
+    def folder(self, connection: str, writing: bool) -> FileStore:
         if not connection:
             return Folder(self._files)
         try:

@@ -10,7 +10,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 
 from collectorweb.errors import Refused
-from connections.files import FileError, Folder, InputFile
+from connections.files import FileError, FileStore, Folder, FoundFile
 from lines.models import Line
 from lines.models.stored import in_home
 from lines.runs.host import StoredHost
@@ -65,7 +65,7 @@ class _WithSamples(Folder):
     used: set[str]
     live_first: bool
 
-    def find(self, pattern: str) -> list[InputFile]:
+    def find(self, pattern: str) -> list[FoundFile]:
         """Never a mixture: a path with wildcards that matches a sample gives samples only."""
         if self.live_first:
             with suppress(FileError):
@@ -86,5 +86,5 @@ class DraftHost(StoredHost):
         super().__init__(line_id, author)
         self._own = _WithSamples(Line(id=line_id).uploads, Folder(Samples(line_id).uploads), used, live_first)
 
-    def folder(self, connection: str, writing: bool) -> Folder:
+    def folder(self, connection: str, writing: bool) -> FileStore:
         return super().folder(connection, writing) if connection or writing else self._own

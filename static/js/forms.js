@@ -100,7 +100,7 @@ listen("change", "[data-switch]", (control) => {
   }
 });
 
-listen("input", "[data-kind=secret]", (control) => {
+listen("input", "input[data-kind=secret]", (control) => {
   control.type = control.value.startsWith("env:") ? "text" : "password";
 });
 // What is in the box wins over clearing, so the box is emptied before the page's own listeners post it.

@@ -40,7 +40,7 @@ def test_only_admins_get_in(signed_in, hr):
         assert (others.get(address).status_code, others.post(address).status_code) == (403, 403), address
 
 
-@pytest.mark.parametrize("package", ["folder", "csv", "excel", "sql", "ldap"])
+@pytest.mark.parametrize("package", ["folder", "sftp", "s3", "csv", "excel", "sql", "ldap"])
 def test_every_page_opens_for_a_connection_with_no_settings(admin, package):
     connection = stored("Bare", package)
     assert "Settings to finish" in admin.get("/connections/").text

@@ -10,7 +10,9 @@ from pydantic import Field
 
 from collectorweb.declarations.fields import ConnectionId, Filled, LineMacro, NewAttributeName
 from collectorweb.declarations.wording import counted, listed
-from connections.files import FileError, InputFile
+from connections.drivers.openpgp import decrypted
+from connections.errors import AccessError
+from connections.files import FileError, FileStore, FoundFile, InputFile
 from connections.formats.packed import Content, contents
 from connections.formats.records import FormatError, Opener, Reader
 from lines.components.sources.base import Input
@@ -30,7 +32,7 @@ class FileSource(TextSource):
     member: LineMacro = ""
     """The file to read in a .zip archive that has several. With wildcards, `files` chooses among those that match."""
     connection: ConnectionId = ""
-    """The Folder connection that has the file. Without one, it is among the line's own files."""
+    """The Folder, SFTP or S3 connection that has the file. Without one, it is among the line's own files."""
     files: Literal["one", "newest", "all"] = "one"
     """What to do when a wildcard matches several files: fail, read the last one modified, or read all in name order."""
     min_files: int = Field(1, ge=1)
@@ -66,11 +68,13 @@ class FileSource(TextSource):
         """Prepares files, given by name, to be read as one. Its `FormatError` names the file at fault."""
 
     def open(self, step: Step) -> Input:
-        with _file_errors(step):
-            files = self._find(step)
-            for file in files:
-                self._check(step, file)
-            found = [(file, content) for file in files for content in self._contents(step, file)]
+        with _file_errors(step, self.connection):
+            folder = step.run.host.folder(self.connection, writing=False)
+            found = [
+                (file, content)
+                for file in self._fetch(step, folder)
+                for content in self._contents(step, decrypted(file, folder.pgp, step.run.spill))
+            ]
             if self._counts_members:
                 self._check_count(step, self.member, [content.name for _, content in found])
             return _FileInput(step, self, found)
@@ -79,9 +83,20 @@ class FileSource(TextSource):
     def _counts_members(self) -> bool:
         return self.files == "all" and bool(self.member)
 
-    def _find(self, step: Step) -> list[InputFile]:
+    def _fetch(self, step: Step, folder: FileStore) -> list[InputFile]:
+        with folder.session():
+            chosen = self._find(step, folder)
+            for file in chosen:
+                self._check(step, file)
+            files = []
+            for file in chosen:
+                step.run.check_cancelled()
+                files.append(file.fetch(step.run.spill))
+            return files
+
+    def _find(self, step: Step, folder: FileStore) -> list[FoundFile]:
         pattern = expand(step.line, self.path, step.path, "path")
-        found = step.run.host.folder(self.connection, writing=False).find(pattern)
+        found = folder.find(pattern)
         names = listed(file.name for file in found)
         if not self._counts_members:
             self._check_count(step, pattern, [file.name for file in found])
@@ -104,8 +119,8 @@ class FileSource(TextSource):
             message = f"{pattern} matches {counted(len(names), 'file')} ({listed(names)})"
             raise step.error(f"{message}, but {self.min_files} files are needed.", "min_files")
 
-    def _check(self, step: Step, file: InputFile) -> None:
-        if writer := step.run.written.get(file.path):
+    def _check(self, step: Step, file: FoundFile) -> None:
+        if writer := step.run.written.get(file.place):
             raise step.error(f'"{writer}" writes {file.name} in this run. Give one of them another path.', "path")
         if step.run.checking:
             return
@@ -167,8 +182,10 @@ def _is_blank(content: Content) -> bool:
 
 
 @contextmanager
-def _file_errors(step: Step) -> Iterator[None]:
+def _file_errors(step: Step, connection: str = "") -> Iterator[None]:
     try:
         yield
     except FileError as error:
         raise step.error(str(error), "path") from error
+    except AccessError as error:
+        raise step.error(f'The connection "{connection}": {error}', "connection") from None

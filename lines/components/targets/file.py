@@ -6,7 +6,8 @@ from pathlib import Path, PurePosixPath
 from typing import Annotated, ClassVar, Literal
 
 from collectorweb.declarations.fields import ConnectionId, Filled, LineMacro
-from connections.files import FileError
+from connections.errors import AccessError
+from connections.files import FileError, Folder
 from connections.formats.records import FormatError
 from connections.formats.writers import open_writer
 from lines.components.targets.columns import TargetColumn, chosen_columns, column_problems, rows_of
@@ -27,7 +28,7 @@ class FileTarget(Target, title="File target"):
     path: Annotated[LineMacro, Filled]
     """The file's name in its folder. It ends with `.csv`, `.xlsx` or `.jsonl`."""
     connection: ConnectionId = ""
-    """The Folder connection to write to. Without one, the file goes among the line's own files."""
+    """The Folder, SFTP or S3 connection to write to. Without one, the file goes among the line's own files."""
     when_empty: Literal["nothing", "header", "remove"] = "nothing"
     """When a data filter does not run this path: leave any old file as it is, write only the header, or remove it."""
     columns: list[TargetColumn] = []
@@ -71,8 +72,8 @@ class _FileWriter(Processor):
         run, target = self._step.run, self._target
         with self._explained():
             self._folder = run.host.folder(target.connection, writing=True)
-            destination = self._destination = self._folder.resolve(self._name)
-            if any(file.path == destination for file in run.inputs):
+            destination = self._folder.resolve(self._name)
+            if any(file.place == destination for file in run.inputs):
                 raise FileError(f"This run also reads {self._name}. Write to another file.")
             if destination in run.written:
                 raise FileError(
@@ -126,17 +127,22 @@ class _FileWriter(Processor):
 
     def _queue(self, staged: Path | None) -> None:
         """With no file to put there, the delivery removes the old one."""
-        details = {"folder": str(self._folder.root), "connection": self._target.connection, "name": self._name}
+        details = {"connection": self._target.connection, "name": self._name}
+        if isinstance(self._folder, Folder):
+            details["folder"] = str(self._folder.root)
         label = self._label if staged else f"{self._label} (remove)"
         output = Output(self._step.path, "file", label, self._count, {**details, "remove": not staged}, staged)
         self._step.run.outputs.append(output)
 
     def _note_old_file(self) -> None:
         try:
-            written = datetime.fromtimestamp(self._destination.stat().st_mtime, UTC)
-        except OSError:
+            old = self._folder.file(self._name)
+        except (AccessError, FileError) as error:
+            self._step.run.note(f"{self._label} got no record, and may still be the file of an earlier run. {error}")
             return
-        zone = self._step.line.zone
+        if old is None:
+            return
+        zone, written = self._step.line.zone, datetime.fromtimestamp(old.modified_ns / 1e9, UTC)
         self._step.run.note(
             f"{self._label} is still the file of {zone.local(zone.instant(written)):%Y-%m-%d %H:%M}, as no record came "
             f'to "{self._step.path}". If it could be taken for a new one, set when_empty to remove or header.'

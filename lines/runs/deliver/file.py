@@ -1,11 +1,9 @@
 """Puts a staged file in its folder, whole or not at all, or removes an old one."""
 
-import os
-import shutil
 from pathlib import Path
 
 from connections.errors import AccessError
-from connections.files import FileError, Folder
+from connections.files import FileError, FileStore, Folder
 from lines.models import Delivery
 from lines.runs.errors import Undeliverable
 from lines.runs.grants import granted_connection
@@ -14,12 +12,10 @@ from lines.runs.grants import granted_connection
 def deliver_file(delivery: Delivery) -> None:
     name, removes = delivery.details["name"], delivery.details.get("remove", False)
     try:
-        destination = _folder(delivery).resolve(name)
         if removes:
-            destination.unlink(missing_ok=True)
+            _folder(delivery).remove(name)
         else:
-            destination.parent.mkdir(parents=True, exist_ok=True)
-            _replace(destination, delivery)
+            _folder(delivery).put(name, delivery.staged, f"delivery-{delivery.pk}")
     except AccessError as error:
         raise Undeliverable(f'The connection "{delivery.details["connection"]}": {error}') from None
     except FileError as error:
@@ -28,7 +24,7 @@ def deliver_file(delivery: Delivery) -> None:
         raise Undeliverable(f"{name} cannot be {'removed' if removes else 'written'}: {error.strerror}.") from None
 
 
-def _folder(delivery: Delivery) -> Folder:
+def _folder(delivery: Delivery) -> FileStore:
     """Uses the connection as it is now, so that an admin can mend it and retry."""
     if connection := delivery.details["connection"]:
         return granted_connection(connection, None).access().folder(writing=True)
@@ -40,18 +36,3 @@ def _folder(delivery: Delivery) -> Folder:
     if not root.is_dir():
         raise FileError(f"The folder of {delivery.label} is not there. Create or mount it.")
     return Folder(root)
-
-
-def _replace(destination: Path, delivery: Delivery) -> None:
-    partial = destination.with_name(f".delivery-{delivery.pk}.part")
-    partial.unlink(missing_ok=True)
-    try:
-        with delivery.staged.open("rb") as source, partial.open("xb") as file:
-            if destination.is_file():
-                shutil.copymode(destination, partial)
-            shutil.copyfileobj(source, file)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(destination)
-    finally:
-        partial.unlink(missing_ok=True)
