@@ -124,9 +124,9 @@ def _add_lists(nodes: list[Any], path: Path, chunk: Chunk, shape: Shape) -> None
     shape.lists.add(path)
     lists = [node or () for node in nodes]
     offsets = np.cumsum([0, *map(len, lists)], dtype=np.int32)
-    items = Chunk(int(offsets[-1]))
+    lengths, items = np.diff(offsets), Chunk(int(offsets[-1]))
     _add(list(chain.from_iterable(lists)), path, items, shape, is_in_list=True)
-    if np.diff(offsets).max() * len(items.cells) > sparse.MAX_RECORD_VALUES:
+    if lengths.max() * len(items.cells) > sparse.MAX_RECORD_VALUES:
         raise IrregularError
 
     def count_in_each(mask: pa.Array) -> Any:
@@ -134,6 +134,9 @@ def _add_lists(nodes: list[Any], path: Path, chunk: Chunk, shape: Shape) -> None
 
     for inner, texts in items.cells.items():
         filled = count_in_each(texts.is_valid())
-        chunk.cells[inner] = pa.ListArray.from_arrays(offsets, texts.fill_null(""), mask=pa.array(filled == 0))
+        # Some of Arrow's kernels count the items that lie under a null list, so none may be left there.
+        kept = texts.fill_null("").filter(np.repeat(filled > 0, lengths))
+        starts = np.concatenate([[0], np.cumsum(lengths * (filled > 0))]).astype(np.int32)
+        chunk.cells[inner] = pa.ListArray.from_arrays(starts, kept, mask=pa.array(filled == 0))
         if inner in items.native:
             chunk.native[inner] = pa.array((filled > 0) & (count_in_each(items.native[inner]) == filled))

@@ -64,6 +64,7 @@ def outcome(read):
 @given(st.lists(REGULAR, max_size=5) | st.lists(st.dictionaries(NAMES, ANY), max_size=5))
 @example([{"a": "\ud800"}, {"\ud800": 1}, {"a": float("nan")}, None, {"a@odata.nextLink": "x"}])
 @example([{"a": {"b": [1, 2], "a": 1}}, {}, {"a": [{"b": 3}]}])
+@example([{"m": [{}, {"v": ""}]}, {"m": [{"v": "System.Object[]"}]}])
 def test_pages_read_as_a_file_does(records):
     file = partial(BytesIO, json.dumps(records).encode())
     assert outcome(lambda: as_pages(records)) == outcome(lambda: seen(JsonReader(file)))
