@@ -113,6 +113,12 @@ class Package(Declaration):
         raise AccessError("It has tables, not files. Use a `connection_source` or `connection_target` with it.")
 
 
+def require_listed(dataset: str, datasets: Sequence[str]) -> None:
+    """For a package whose tables are those that the admin lists."""
+    if dataset not in datasets:
+        raise AccessError(f'"{dataset}" is not one of its tables. Correct the name, or ask an admin to list it.')
+
+
 def _replaced(value: Any, path: Path, text: str) -> Any:
     """A copy of a declaration, list or dict, with `text` at `path`."""
     if not path:

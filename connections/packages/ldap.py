@@ -3,8 +3,7 @@ from typing import Any, ClassVar
 from collectorweb.declarations.base import Path
 from collectorweb.declarations.wording import counted
 from connections.choices import Choices
-from connections.errors import AccessError
-from connections.packages.base import Package
+from connections.packages.base import Package, require_listed
 from connections.settings.ldap import LdapSettings
 from connections.tables import Reading, Table
 
@@ -42,8 +41,7 @@ class LdapPackage(LdapSettings, Package, title="LDAP"):
         return [table.name for table in self.tables]
 
     def check_readable(self, dataset: str) -> None:
-        if dataset not in self.datasets():
-            raise AccessError(f'"{dataset}" is not one of its tables. Correct the name, or ask an admin to list it.')
+        require_listed(dataset, self.datasets())
 
     def read(self, dataset: str, reading: Reading) -> Table:
         from connections.drivers.ldap_reading import SearchReader

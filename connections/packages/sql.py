@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 from collectorweb.declarations.base import Path
 from connections.choices import Choices
 from connections.errors import AccessError
-from connections.packages.base import Package, Write
+from connections.packages.base import Package, Write, require_listed
 from connections.settings.sql import SqlSettings, SqlTable
 from connections.tables import Change, Reading, Table
 
@@ -46,8 +46,7 @@ class SqlPackage(SqlSettings, Package, title="SQL"):
         return Table(reader, close=reader.close)
 
     def check_readable(self, dataset: str) -> None:
-        if dataset not in self.datasets():
-            raise AccessError(f'"{dataset}" is not one of its tables. Correct the name, or ask an admin to list it.')
+        require_listed(dataset, self.datasets())
 
     def check_writable(self, dataset: str) -> None:
         if dataset not in self.datasets() or not self._table(dataset).table:

@@ -158,6 +158,9 @@ def test_the_log_stops_at_its_limit_and_the_run_goes_on(eve, own, monkeypatch):
 
 
 LISTED = {
+    "One answer of a web API, unpacked": "connections.drivers.web.transport.MAX_ANSWER_BYTES",
+    "Pages of one list": "connections.drivers.web.paging.MAX_PAGES",
+    "Redirects of one request": "connections.drivers.web.client.MAX_REDIRECTS",
     "Upload": "lines.runs.uploads.MAX_UPLOAD_BYTES",
     "Name of an upload": "lines.runs.uploads.MAX_NAME_BYTES",
     "Cell": "connections.formats.records.MAX_CELL_CHARACTERS",
