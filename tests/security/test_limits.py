@@ -158,6 +158,8 @@ def test_the_log_stops_at_its_limit_and_the_run_goes_on(eve, own, monkeypatch):
 
 
 LISTED = {
+    "Entries of an SFTP or S3 folder": "connections.drivers.remote.MAX_ENTRIES",
+    "File written to S3": "connections.drivers.s3.MAX_WRITTEN_BYTES",
     "One answer of a web API, unpacked": "connections.drivers.web.transport.MAX_ANSWER_BYTES",
     "Pages of one list": "connections.drivers.web.paging.MAX_PAGES",
     "Redirects of one request": "connections.drivers.web.client.MAX_REDIRECTS",
