@@ -109,6 +109,13 @@ function mark() {
   }
 }
 
+// Tab takes the boxes in the order of their layers, so one that an undo brings back goes between its neighbours.
+function layerAt(index) {
+  const layers = draft.state.components.map(({ subject }) => graph.getCell(subject)?.get("z"));
+  const [below, above] = [layers[index - 1] ?? 0, layers.slice(index).find(Boolean)];
+  return above ? (below + above) / 2 : below + 1;
+}
+
 export function draw() {
   if (!byId("canvas").checkVisibility()) return;
   const { components, transitions, notes } = draft.state;
@@ -122,9 +129,9 @@ export function draw() {
     dressSticker(sticker, sticker.findView(paper).el, each);
     drawn.set(each.subject, sticker);
   }
-  for (const each of components) {
+  for (const [index, each] of components.entries()) {
     const position = at.get(each.id);
-    const box = graph.getCell(each.subject) ?? new Box({ id: each.subject, z: 1, position }).addTo(graph);
+    const box = graph.getCell(each.subject) ?? new Box({ id: each.subject, z: layerAt(index), position }).addTo(graph);
     if (isFree(box)) box.position(position.x, position.y);
     dressBox(box, each, problemsOf(each.subject).length, stops(each));
     drawn.set(each.subject, box);
