@@ -9,7 +9,7 @@ expect.set_options(timeout=60_000)
 class Editor:
     def __init__(self, page):
         self.page = page
-        self.canvas = page.get_by_role("group", name="Canvas")
+        self.canvas = page.get_by_role("group", name="Canvas", exact=True)
         self.form = page.locator("#properties")
         self.suggestions = page.get_by_role("listbox", name="Suggestions").get_by_role("option")
         self.boxes = self.canvas.locator("[data-subject^=component]")
