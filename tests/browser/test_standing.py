@@ -116,3 +116,27 @@ def test_every_decision_waits_for_the_sign_in_and_keeps_its_comment(site, page):
         after_the_sign_in_has_ended(page, page.get_by_role("button", name=button))
         expect(page.get_by_text(re.compile(f"{outcome} by rita on .*I asked HR"))).to_be_visible()
         assert page.url == f"{site.url}/runs/{run}/"
+
+    page.goto(f"{site.url}/runs/2/changes/2/")
+    page.get_by_role("link", name="Expect…").click()
+    page.get_by_label("Why is this expected?").fill("For a moment.")
+    page.get_by_role("button", name="Make the standing decision").click()
+    page.get_by_text("are expected until").wait_for()
+    page.goto(f"{site.url}/standing/")
+    after_the_sign_in_has_ended(page, page.get_by_role("button", name="End now"))
+    expect(page.get_by_text("The standing decision has ended.")).to_be_visible()
+
+    promote = 'set_roles(User.objects.get(username="rita"), Role.ADMIN)'
+    on_the_server(site, f'{promote}; month("b", 6, id="1")')
+    page.goto(f"{site.url}/runs/5/")
+    page.get_by_label("Reason").fill("Only a zero is lost.")
+    after_the_sign_in_has_ended(page, page.get_by_role("button", name="These are the same records"))
+    expect(page.get_by_text("The records of run 5 keep their history")).to_be_visible()
+    page.goto(f"{site.url}/runs/2/roll-back/")
+    page.get_by_label("Reason").fill("HR was wrong.")
+    fits_the_screen(page)
+    after_the_sign_in_has_ended(page, page.get_by_role("button", name="Roll back"))
+    expect(page.get_by_text("The next run is compared with run 2.")).to_be_visible()
+    for run, reason in ((5, "Only a zero is lost."), (2, "HR was wrong.")):
+        page.goto(f"{site.url}/runs/{run}/decisions/")
+        expect(page.get_by_role("table")).to_contain_text(reason)
