@@ -112,7 +112,8 @@ def _transport(settings: SftpSettings) -> paramiko.Transport:
         raise failure_to_connect(error, "") from None
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     transport = paramiko.Transport(connection)
-    transport.banner_timeout = transport.handshake_timeout = transport.auth_timeout = settings.connect_timeout + 1
+    # `within` sets the limit, so paramiko's own must not come first.
+    transport.banner_timeout = transport.handshake_timeout = transport.auth_timeout = settings.connect_timeout + 30
     return transport
 
 
