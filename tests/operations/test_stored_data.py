@@ -1,4 +1,4 @@
-"""Today's code goes on from what each release stored. stored/installation.py says how to add a release."""
+"""Today's code goes on from what each release stored. stored_since.py says how to add a release."""
 
 import json
 import tomllib
@@ -17,6 +17,13 @@ def in_both_bases(new, changed, deleted, unchanged):
     return {path: [new, changed, deleted, unchanged] for path in ("diff", "ledger/identity")}
 
 
+def findings_after_restoring(backup, folder, module):
+    with Installation(folder) as installation:
+        installation.command("restore", backup)
+        code = f"import json; from tests.operations.{module} import findings; print(json.dumps(findings()))"
+        return json.loads(installation.shell(code))
+
+
 def test_this_version_has_its_backup():
     version = tomllib.loads(MANAGE.with_name("pyproject.toml").read_text())["project"]["version"]
     assert version in [backup.stem for backup in BACKUPS]
@@ -24,11 +31,7 @@ def test_this_version_has_its_backup():
 
 @pytest.mark.parametrize("backup", BACKUPS, ids=lambda backup: backup.stem)
 def test_a_stored_installation_is_restored_and_goes_on(backup, tmp_path):
-    with Installation(tmp_path) as installation:
-        installation.command("restore", backup)
-        printed = installation.shell(
-            "import json; from tests.operations.stored.going_on import findings; print(json.dumps(findings()))"
-        )
+    found = findings_after_restoring(backup, tmp_path, "stored.going_on")
     line = {
         "pages": [True, True],
         "review": [12, "Seen."],
@@ -37,10 +40,21 @@ def test_a_stored_installation_is_restored_and_goes_on(backup, tmp_path):
         "after a rollback": in_both_bases(1, 12, 1, 7),
         "earlier input": in_both_bases(1, 12, 1, 7),
     }
-    assert json.loads(printed) == {
+    assert found == {
         "secret": True,
         "schedule": "30 2 * * * (Europe/Paris)",
         "held": ["delivered", 7, {"site": "Lille"}, in_both_bases(0, 0, 0, 3)],
         "plain": line,
         "encrypted": line,
+    }
+
+
+@pytest.mark.parametrize("backup", BACKUPS[1:], ids=lambda backup: backup.stem)
+def test_what_later_releases_store_besides_is_restored(backup, tmp_path):
+    assert findings_after_restoring(backup, tmp_path, "stored_since") == {
+        "saved query": True,
+        "standing decision": ["team Sales → Revenue", "The team was renamed.", "expired"],
+        "sample": True,
+        "destination": True,
+        "nested secret": True,
     }

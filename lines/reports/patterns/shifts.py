@@ -69,7 +69,8 @@ def read_numbers(edits: Edits) -> pd.DataFrame:
 
 
 def seconds_moved(dates: pd.DataFrame) -> "pd.Series[float]":
-    return (dates["after"] - dates["before"]).dt.total_seconds()
+    seconds: pd.Series[float] = (dates["after"] - dates["before"]).dt.total_seconds()
+    return seconds
 
 
 def months_moved(dates: pd.DataFrame) -> "pd.Series[float]":
@@ -78,8 +79,9 @@ def months_moved(dates: pd.DataFrame) -> "pd.Series[float]":
     old, new = dates["before"].dt, dates["after"].dt
     same_day = (old.day == new.day) | (new.is_month_end & (old.is_month_end | (old.day > new.day)))
     same_time = seconds_moved(dates) % _UNITS["day"] == 0
-    months: pd.Series[float] = (12 * (new.year - old.year) + new.month - old.month).astype(float)
-    return months[same_day & same_time]
+    months = (12 * (new.year - old.year) + new.month - old.month).astype(float)
+    whole: pd.Series[float] = months[same_day & same_time]
+    return whole
 
 
 def steps(numbers: pd.DataFrame) -> "pd.Series[float]":

@@ -23,6 +23,8 @@ from lines.engine.errors import Problem
 from lines.engine.schema import Schema, Type
 from lines.engine.step import Step
 
+MAX_EXTRA_MATCHES = 10_000_000
+
 _MAX_OFFSET_DAYS = 36_500
 
 
@@ -141,7 +143,7 @@ class JoinSettings(Filter):
     """The pairs of attributes that must all match. Empty keys never match, and a list matches on any value."""
     limit: int | None = Field(None, ge=1)
     """The run fails if a record has more candidates than this."""
-    max_extra_matches: int = Field(10_000_000, ge=0, le=10**15, title="Most extra matches")
+    max_extra_matches: int = Field(MAX_EXTRA_MATCHES, ge=0, le=10**15, title="Most extra matches")
     """The run fails once keys that repeat on both sides have made more matches than this, and names the worst key. It
     counts where every match is used: with `each`, `collect` or a function."""
     window: Window | None = None
