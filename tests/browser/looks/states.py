@@ -233,6 +233,6 @@ def editor_problems(page, addresses):
     page.get_by_label("Name").fill("Unfinished")
     press(page, "Create and edit")
     editor = Editor(page).showing("line")
-    editor.add("CSV file", "csv_source")
+    editor.add("CSV file", "csv")
     page.get_by_role("tab", name="Problems").click()
     expect(page.locator(".editor-problem").first).to_be_visible()
