@@ -1,6 +1,7 @@
 """Each way of paging reaches the end of its list, or fails."""
 
 import gzip
+import itertools
 
 import pytest
 
@@ -70,7 +71,8 @@ def test_paging_that_is_missing_or_wrong_fails(server, way):
 
 
 def test_a_repeated_cursor_fails(server):
-    server.answer = lambda asked: {"value": [{"id": str(len(server.asked))}], "meta": {"after": len(server.asked) % 2}}
+    cursors = itertools.cycle("ab")
+    server.answer = lambda asked: {"value": [{"id": str(len(server.asked))}], "meta": {"after": next(cursors)}}
     assert "repeats a cursor" in failure(server, table("cursor"))
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from lines.engine import merging, sequencer
 from lines.engine.errors import Cancelled
+from lines.engine.sequencer import Sequencer
 from tests.lines.engine.support import add, chain, line, update
 
 SIZES = pytest.mark.parametrize("batch_size", [1, 2, 100])
@@ -148,8 +149,9 @@ def test_each_component_and_transition_is_counted(bench):
     assert tallies["in"].crossed == {0: 2, 1: 3}
 
 
-def test_a_cancelled_run_stops_and_disposes(bench):
-    bench.cancel.set()
+def test_a_cancelled_run_stops_and_disposes(bench, monkeypatch):
+    open_steps = Sequencer.open
+    monkeypatch.setattr(Sequencer, "open", lambda self: (open_steps(self), bench.cancel.set()))
     with pytest.raises(Cancelled):
         bench.through("id\n1\n", {"type": "script", "on_dispose": "bye"}, script="const bye = () => print('bye');")
     assert bench.log == ["bye"]

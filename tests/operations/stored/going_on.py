@@ -2,13 +2,13 @@
 
 from django.contrib.auth.models import User
 from django.test import Client
+
+from connections.models import Connection
 from lines.ledger.concepts import Concept
 from lines.ledger.queries import find
 from lines.ledger.reading import Ledger
-from lines.models.schedules import Schedule
-
-from connections.models import Connection
 from lines.models import Line, Run
+from lines.models.schedules import Schedule
 from lines.reports.review import review_of
 from lines.runs.bases import roll_back
 from lines.runs.commit import approve

@@ -50,12 +50,12 @@ transitions:
 
 def fill():
     from django.contrib.auth.models import User
-    from lines.models.schedules import Schedule
-    from lines.runs.scheduling import arm
 
     from collectorweb.roles import Role, set_roles
     from lines.models import Run
+    from lines.models.schedules import Schedule
     from lines.reports.review import review_of, sign_off
+    from lines.runs.scheduling import arm
     from tests.connections.support import stored
     from tests.operations.support import make_line, run_here
 

@@ -13,16 +13,16 @@ from django.core.management import call_command
 from django.utils import timezone
 from django_q.models import OrmQ
 from django_q.models import Schedule as TaskSchedule
-from lines.models.destinations import Destination, Notice
-from lines.models.schedules import Schedule, WorkerCluster
-from lines.models.tokens import Token
-from lines.runs.scheduling import arm
-from lines.runs.upkeep import schedule_retention
 
 from collectorweb.keys import seal
 from collectorweb.roles import Role, set_roles
 from lines.models import Run
+from lines.models.destinations import Destination, Notice
+from lines.models.schedules import Schedule, WorkerCluster
+from lines.models.tokens import Token
 from lines.runs.queue import enqueue_deliveries, queue_run, send_task
+from lines.runs.scheduling import arm
+from lines.runs.upkeep import schedule_retention
 from tests.operations.support import make_line, run_here
 
 HERE = Path(__file__).parent
