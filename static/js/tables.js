@@ -22,7 +22,7 @@
     for (const row of table.querySelectorAll(":scope > :not(thead) > tr")) {
       let column = 0;
       for (const cell of row.cells) {
-        const isTitle = column === 0 && !cell.matches(".number");
+        const isTitle = column === 0 && cell.matches(":not(.number):is(th, :has(a))");
         const isBlank = !cell.textContent.trim() && !cell.childElementCount;
         if (cell.colSpan === 1 && headings[column] && !isTitle && !isBlank) cell.dataset.heading = headings[column];
         column += cell.colSpan;

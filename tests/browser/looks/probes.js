@@ -27,7 +27,7 @@ window.probes = (() => {
       );
     },
 
-    // axe-core is content with dark text on a white card in the dark theme, and does not judge the text of a drawing.
+    // axe-core is content with dark text on a white card in the dark theme, and does not judge the text of a drawing or of Ace.
     glare() {
       const brightness = (colour) => {
         const [red, green, blue, alpha = 1] = colour.match(/^rgba?\((.*)\)$/)?.[1].split(",").map(Number) ?? [0, 0, 0];
@@ -35,6 +35,7 @@ window.probes = (() => {
       };
       const glares = (element) => {
         const style = getComputedStyle(element);
+        if (element.matches(".ace_line span")) return brightness(style.color) < 100;
         if (element instanceof SVGTextElement) return style.fill.startsWith("rgb") && brightness(style.fill) < 100 && element.getBBox().width > 50;
         const { width, height } = element.getBoundingClientRect();
         return width * height > 600 && brightness(element instanceof SVGGeometryElement ? style.fill : style.backgroundColor) > 225;
@@ -83,8 +84,8 @@ window.probes = (() => {
     keyboard() {
       const look = (element) =>
         [element, element.nextElementSibling, ...element.children].filter(Boolean).map((part) => {
-          const { outline, outlineStyle, outlineWidth, boxShadow, backgroundColor, stroke } = getComputedStyle(part);
-          return [outlineStyle !== "none" && outlineWidth !== "0px" && outline, boxShadow, backgroundColor, stroke];
+          const { outline, outlineStyle, outlineWidth, boxShadow, backgroundColor, stroke, filter } = getComputedStyle(part);
+          return [outlineStyle !== "none" && outlineWidth !== "0px" && outline, boxShadow, backgroundColor, stroke, filter];
         }).join();
       const hidesFocus = (element) => {
         document.activeElement.blur();

@@ -234,5 +234,6 @@ def editor_problems(page, addresses):
     press(page, "Create and edit")
     editor = Editor(page).showing("line")
     editor.add("CSV file", "csv")
+    expect(editor.form.locator(".setting-error:visible").first).to_be_visible()
     page.get_by_role("tab", name="Problems").click()
-    expect(page.locator(".editor-problem").first).to_be_visible()
+    expect(page.locator("#problems-pane .editor-problem").first).to_be_visible()
