@@ -11,7 +11,9 @@ from django.core.management import CommandError, call_command
 from collectorweb.errors import Refused
 from collectorweb.management.passphrase import VARIABLE
 from collectorweb.passphrases import MARK, decrypted, encrypting
+from lines.components.document import LineFile
 from lines.models import Line
+from lines.runs.publishing import import_line
 from tests.operations.processes import Installation
 from tests.operations.support import make_line, people, run_here, titles_in_base
 
@@ -141,6 +143,7 @@ def test_the_pages_export_and_import_with_a_passphrase(sandbox, line, signed_in)
 
     assert "This file is encrypted" in send("")
     assert "as a draft. Publish it" in send(PASSPHRASE)
+    import_line(LineFile(Line.objects.get(pk="copy").draft()), None)
     assert imported_titles("copy") == {"astronaut"}
 
 

@@ -5,7 +5,6 @@ import json
 import pytest
 
 from lines.editor import sandbox
-from lines.editor.trials import samples
 from lines.editor.trials.trial import carry_out
 from lines.engine.compiled.evaluation import Evaluation
 from lines.models import Run
@@ -20,7 +19,6 @@ def follows_the_setting(request, settings, monkeypatch):
     evaluated, value = [], Evaluation.value
     monkeypatch.setattr(Evaluation, "value", lambda *arguments: evaluated.append(True) or value(*arguments))
     monkeypatch.setattr(sandbox, "_ask", lambda request: json.loads(json.dumps(carry_out(request))))
-    monkeypatch.setattr(samples, "_last", {})
     return lambda: bool(evaluated) is request.param
 
 
