@@ -156,7 +156,7 @@ def test_a_wrong_value_is_kept_and_its_problem_leads_back_to_it(editor, page):
 
     editor.select("done")
     editor.press("Publish")
-    page.get_by_role("button", name="Error: people, Limit").click()
+    page.locator("#problems-pane").get_by_role("button", name="Error: people, Limit").click()
     expect(editor.field("Limit")).to_be_focused()
     editor.type("Limit", "2")
     expect(editor.box("people")).to_have_attribute("data-mark", "")
