@@ -1,6 +1,7 @@
 """Schemathesis calls every operation, in this process, and compares the answers with the OpenAPI description."""
 
 import os
+from datetime import timedelta
 
 import schemathesis
 from django.core.management import call_command
@@ -52,6 +53,7 @@ def working_requests(world):
     world.destination.set_secrets({"url": "https://chat.example.test"})
     world.destination.save()
     chat = {"name": "chat", "kind": "teams", "settings": {"url": "https://chat.example.test"}}
+    expected = {"pattern": world.pattern.id, "reason": "Seen.", "until": str(timezone.localdate() + timedelta(days=7))}
     return {
         "create_destination": sent(chat),
         "get_destination": destination,
@@ -78,6 +80,11 @@ def working_requests(world):
         "confirm_same_records": {"path_parameters": {"id": zeros.pk}} | sent({"reason": "Seen."}),
         "list_lookalikes": {"path_parameters": {"id": zeros.pk, "change_set": zeros.change_sets.get().pk}},
         "list_changes": {"path_parameters": run | {"change_set": world.change_set.pk}},
+        "list_patterns": {"path_parameters": run | {"change_set": world.change_set.pk}},
+        "make_standing_decision": {"path_parameters": run | {"change_set": world.change_set.pk}} | sent(expected),
+        "get_standing_decision": {"path_parameters": {"id": world.standing.pk}},
+        "end_standing_decision": {"path_parameters": {"id": world.standing.pk}},
+        "clear_flag": {"path_parameters": {"id": world.flag.pk}} | reason,
         "list_records": {"query": {"concept": "account"}},
         "get_record": account,
         "list_holders": {"query": {"concept": "group", "silo": MARK, "id": f"{key(2)}s"}},
