@@ -13,7 +13,7 @@ test: .venv/installed-dev
 	$(BIN)/pytest -n 2 --dist loadfile
 
 quick: .venv/installed-dev
-	$(BIN)/pytest -n 2 --dist loadfile -m "not slow"
+	$(BIN)/pytest -n 2 --dist loadfile -m "not slow and not long"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -27,6 +27,7 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.nightly
 	$(BIN)/python -m benchmarks.growth
 	$(BIN)/python -m benchmarks.connections
+	$(BIN)/python -m benchmarks.web
 	$(BIN)/python -m benchmarks.reports
 	$(BIN)/python -m benchmarks.editor
 	$(BIN)/python -m benchmarks.ledger

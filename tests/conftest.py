@@ -8,6 +8,7 @@ from rest_framework.test import APIClient
 from collectorweb.models import Token
 from collectorweb.roles import Role, set_roles
 from lines.editor.sandbox import stop_idle
+from tests import long_tests
 from tests.security.world import build
 from tests.servers import MariaDB, PostgreSQL
 
@@ -23,7 +24,10 @@ OTHER_PROCESSES = set("browser installation live_server mariadb minio postgresql
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    long = long_tests.listed()
     for item in items:
+        if item.nodeid.partition("[")[0] in long:
+            item.add_marker(pytest.mark.long)
         if OTHER_PROCESSES.intersection(item.fixturenames):
             item.add_marker(pytest.mark.slow)
 
