@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.editing import Editor
 from tests.browser.site import Site
 from tests.programs import program
 
@@ -45,3 +46,12 @@ def site(browser, tmp_path):
 def demo_site(browser, tmp_path):
     with Site(tmp_path / "home", "--demo") as site:
         yield site
+
+
+@pytest.fixture
+def editor(lines, page):
+    """The editor of a line that no test has taken. The module's `lines` gives `copies_of_a_line`."""
+    site, names = lines
+    site.sign_in(page)
+    page.goto(f"{site.url}/lines/{names.pop()}/edit/")
+    return Editor(page).showing("line")

@@ -5,34 +5,16 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.copies import copies_of_a_line
 from tests.browser.editing import Editor
-from tests.browser.site import Site
-from tests.lines.editor.support import HR_LINE, MONDAY
+from tests.lines.editor.support import MONDAY
 
-COPIES = 6
 CROWD = MONDAY + b"".join(b"%d,Person %d,a\n" % (number, number) for number in range(4, 301))
 
 
 @pytest.fixture(scope="module")
 def lines(browser, tmp_path_factory):
-    """The server, and the ids of the lines that no test has taken."""
-    folder = tmp_path_factory.mktemp("canvas")
-    names = [f"hr{number}" for number in range(COPIES)]
-    with Site(folder / "home") as site:
-        for name in names:
-            (folder / f"{name}.yaml").write_text(HR_LINE.replace("id: hr", f"id: {name}"))
-            (site.home / "uploads" / name).mkdir(parents=True)
-            (site.home / "uploads" / name / "hr.csv").write_bytes(CROWD)
-        site.manage("import_line", *folder.glob("*.yaml"))
-        yield site, names
-
-
-@pytest.fixture
-def editor(lines, page):
-    site, names = lines
-    site.sign_in(page)
-    page.goto(f"{site.url}/lines/{names.pop()}/edit/")
-    return Editor(page).showing("line")
+    yield from copies_of_a_line(tmp_path_factory.mktemp("canvas"), 6, CROWD)
 
 
 def selection(editor):

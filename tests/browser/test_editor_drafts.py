@@ -3,33 +3,14 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.copies import copies_of_a_line
 from tests.browser.editing import Editor
-from tests.browser.site import Site
 from tests.lines.editor.support import HR_LINE, MONDAY, TUESDAY
-
-COPIES = 5
 
 
 @pytest.fixture(scope="module")
 def lines(browser, tmp_path_factory):
-    """The server, and the ids of the lines that no test has taken."""
-    folder = tmp_path_factory.mktemp("drafts")
-    names = [f"hr{number}" for number in range(COPIES)]
-    with Site(folder / "home", "--no-workers") as site:
-        for name in names:
-            (folder / f"{name}.yaml").write_text(HR_LINE.replace("id: hr", f"id: {name}"))
-            (site.home / "uploads" / name).mkdir(parents=True)
-            (site.home / "uploads" / name / "hr.csv").write_bytes(MONDAY)
-        site.manage("import_line", *folder.glob("*.yaml"))
-        yield site, names
-
-
-@pytest.fixture
-def editor(lines, page):
-    site, names = lines
-    site.sign_in(page)
-    page.goto(f"{site.url}/lines/{names.pop()}/edit/")
-    return Editor(page).showing("line")
+    yield from copies_of_a_line(tmp_path_factory.mktemp("drafts"), 5, MONDAY, "--no-workers")
 
 
 @pytest.fixture
