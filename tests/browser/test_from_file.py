@@ -31,6 +31,7 @@ def test_a_file_becomes_a_line_that_reports_the_next_one(site, page):
     expect(page.get_by_role("alert")).to_contain_text("as staff.csv")
     page.get_by_role("button", name="Run", exact=True).click()
     page.get_by_role("link", name="Change report").click()
+    expect(page.locator(".page-title")).to_contain_text("Comparison ·")
     # Ada's pay and start are only written differently, which their types make no change.
     expect(open_tab(page, "Changed").locator("ins")).to_have_text(["25"])
     expect(open_tab(page, "Deleted")).to_contain_text("009")

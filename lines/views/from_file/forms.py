@@ -169,12 +169,13 @@ class LineForm(NewLineForm):
             "components": [
                 {
                     "id": "source",
+                    "name": "The file",
                     "path": given["id"] + suffix,
                     **source,
                     "attributes": attributes,
                     "ignored_columns": ignored,
                 },
-                {"id": "diff", "type": "data_filter", **comparison},
+                {"id": "diff", "type": "data_filter", "name": "Comparison", **comparison},
             ],
             "transitions": [{"from": "source", "to": "diff"}],
         }
