@@ -2,8 +2,6 @@ from playwright.sync_api import expect
 
 from tests.servers import PASSWORD, PostgreSQL
 
-expect.set_options(timeout=60_000)
-
 QUERY = "SELECT * FROM (VALUES ('DE_1', DATE '2024-02-28'), ('FR_2', DATE '2024-01-01')) AS staff (id, last_day)"
 
 

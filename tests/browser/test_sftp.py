@@ -2,8 +2,6 @@ from playwright.sync_api import expect
 
 from tests.connections.remote.servers import OpenSSH
 
-expect.set_options(timeout=60_000)
-
 
 def test_an_admin_pins_the_host_key_and_pastes_a_private_key(site, page):
     with OpenSSH() as server:

@@ -3,8 +3,6 @@ from playwright.sync_api import expect
 from tests.servers import PASSWORD, certificate
 from tests.web_servers import WebServer
 
-expect.set_options(timeout=60_000)
-
 
 def test_an_http_connection_is_set_up_with_a_pasted_key_and_previewed(site, page):
     pem, key = certificate()
