@@ -5,6 +5,7 @@ from django.dispatch import receiver
 from collectorweb import registry
 from collectorweb.registry import MenuItem
 from ledger.concepts import LOAD_PATHS
+from ledger.signals import ledger_changed
 from lines.components import REGISTRY
 from lines.models import Commit
 from lines.runs.signals import bases_moved
@@ -28,3 +29,4 @@ def _prepare_for_reading(commit: Commit, **signal: Any) -> None:
         from ledger.upkeep import prepare_today  # DuckDB takes long to import.
 
         prepare_today()
+        ledger_changed.send_robust(None, commit=commit)

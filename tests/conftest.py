@@ -9,6 +9,7 @@ from collectorweb.models import Token
 from collectorweb.roles import Role, set_roles
 from lines.editor.sandbox import stop_idle
 from tests import long_tests
+from tests.samba import Samba
 from tests.security.world import build
 from tests.servers import MariaDB, PostgreSQL
 
@@ -18,7 +19,9 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 
-OTHER_PROCESSES = set("browser installation live_server mariadb minio postgresql sandbox slapd source sshd".split())
+OTHER_PROCESSES = set(
+    "browser installation live_server mariadb minio postgresql samba sandbox scim slapd source sshd".split()
+)
 """The fixtures that start a server, a browser or the product itself."""
 
 
@@ -50,6 +53,13 @@ def postgresql():
 @pytest.fixture(scope="session")
 def mariadb():
     with MariaDB() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def samba():
+    """Tests share it, so each keeps to a `new_unit` and to names of its own."""
+    with Samba() as server:
         yield server
 
 

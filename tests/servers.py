@@ -40,9 +40,10 @@ def certificate(name="127.0.0.1"):
     return made.public_bytes(pem).decode(), private.decode()
 
 
-class _Server:
+class Server:
     """A context manager. `stop` and `start` may be called in between."""
 
+    host = "127.0.0.1"
     stop_signal = signal.SIGKILL
 
     def __enter__(self):
@@ -50,7 +51,7 @@ class _Server:
         self.folder = Path(tempfile.mkdtemp(prefix="collectorweb-server-"))
         self.port = free_port()
         self.process = None
-        self.certificate, key = certificate()
+        self.certificate, key = certificate(self.host)
         (self.folder / "server.crt").write_text(self.certificate)
         (self.folder / "server.key").write_text(key)
         (self.folder / "server.key").chmod(0o600)
@@ -85,7 +86,7 @@ class _Server:
         return {}
 
 
-class PostgreSQL(_Server):
+class PostgreSQL(Server):
     """A cluster with the superuser `tester`, whose password is `PASSWORD`. It offers TLS."""
 
     stop_signal = signal.SIGQUIT
@@ -136,7 +137,7 @@ def _postgresql(name):
     return program(name, package="postgresql", folders=sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))
 
 
-class MariaDB(_Server):
+class MariaDB(Server):
     """A server with the database `main`, and `tester`, who may do anything. Its clock is not on UTC, and it is lax."""
 
     def url(self, database="main"):
@@ -187,7 +188,7 @@ class MariaDB(_Server):
         ]
 
 
-class Slapd(_Server):
+class Slapd(Server):
     """A directory under `BASE` that holds `entries` (LDIF). `LOGIN` reads it with `PASSWORD`; nobody else does.
 
     It speaks LDAP with StartTLS on `port`, and LDAPS on `tls_port`. `size_limit` counts at the next start.

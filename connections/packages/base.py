@@ -11,6 +11,7 @@ from collectorweb.declarations.fields import Kind, environment_variable
 from connections.choices import Choices
 from connections.errors import AccessError
 from connections.files import FileStore
+from connections.fulfilment import Action, Fulfiller, Operation, Outcome, Reversal
 from connections.tables import Change, Naming, Reading, Table
 
 _OWN_VARIABLES = ("COLLECTOR_MASTER_KEY", "SECRET_KEY", "DATABASE_URL")
@@ -108,6 +109,18 @@ class Package(Declaration):
         for write in writes:
             with write.naming_failures():
                 write.package.write(write.dataset, write.change)
+
+    def check_fulfillable(self, action: Action) -> None:
+        """Refuses a kind of operation that the settings do not let plans apply. It contacts no server."""
+        raise AccessError(f"Plans cannot change {self.title()} connections. Choose another connection.")
+
+    def fulfiller(self) -> Fulfiller:
+        """Signs in. The caller closes it."""
+        raise NotImplementedError
+
+    def reversal(self, done: Sequence[tuple[Operation, Outcome]]) -> Reversal:
+        """What undoes operations that were applied in this order. It contacts no server."""
+        raise NotImplementedError
 
     def folder(self) -> FileStore:
         raise AccessError("It has tables, not files. Use a `connection_source` or `connection_target` with it.")

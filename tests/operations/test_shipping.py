@@ -15,6 +15,7 @@ from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import pytest
+from django.conf import settings
 from packaging.requirements import Requirement
 
 from tests.operations.processes import Installation, eventually
@@ -22,7 +23,7 @@ from tests.operations.support import line_text, people
 from tests.programs import free_port, program
 
 CHECKOUT = Path(__file__).parents[2]
-FOLDERS = ("collectorweb", "connections", "ledger", "lines", "notifications", "operations", "templates", "static")
+FOLDERS = ("collectorweb", *settings.PRODUCT_APPS, "templates", "static")
 FILES = ("pyproject.toml", "setup.py", "MANIFEST.in", "README.md", "requirements.txt", ".gitignore")
 
 

@@ -1,17 +1,17 @@
 """Every address of the site, with who may use it. A new one must be added to the `routes` module in its app's tests."""
 
 import re
-from importlib import import_module
 from urllib.parse import quote, urlencode
 
 from django.urls import URLResolver, get_resolver
 
 from tests.security.people import ADMINS, CHANGES, EDITORS, LINE
-from tests.security.world import FILE, MARK, key
+from tests.security.world import FILE, MARK, key, modules_named
 
-_PARTS = "collectorweb connections ledger lines.api lines.editor lines.reports lines.views notifications operations"
-ROUTES = {route: who for part in _PARTS.split() for route, who in import_module(f"tests.{part}.routes").ROUTES.items()}
+_PARTS = modules_named("routes")
+ROUTES = {route: who for part in _PARTS for route, who in part.ROUTES.items()}
 BY_METHOD = {
+    **{place: who for part in _PARTS for place, who in getattr(part, "BY_METHOD", {}).items()},
     ("PUT", f"api/{LINE}document/"): EDITORS,
     ("DELETE", "api/ledger/queries/<pk>/"): ADMINS,
     ("POST", "api/schedules/"): EDITORS,
@@ -28,7 +28,10 @@ def routes_of_the_site(patterns=None, start=""):
 
 
 def address(route, world):
-    """One at which there is something to find."""
+    """One at which there is something to find. A `routes` module may have such a function for its own routes."""
+    for part in _PARTS:
+        if route in part.ROUTES and hasattr(part, "address"):
+            return part.address(route, world)
     owners = {
         "runs": world.run,
         "deliveries": world.delivery,

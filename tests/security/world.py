@@ -4,6 +4,8 @@ import csv
 import json
 import sqlite3
 from contextlib import closing
+from importlib import import_module
+from pathlib import Path
 from types import SimpleNamespace
 
 from django.contrib.auth.models import User
@@ -32,6 +34,13 @@ TAG = "<x-mark"
 MARK = f"'\"></script></textarea>{TAG}>"
 FILE = f"'\">{TAG}>.csv"
 SECRET = "opensesame"
+
+
+def modules_named(name):
+    """Those in the other folders of tests."""
+    tests = Path(__file__).parents[1]
+    paths = sorted(path for path in tests.rglob(f"{name}.py") if path.parent.name != "security")
+    return [import_module(".".join(path.relative_to(tests.parent).with_suffix("").parts)) for path in paths]
 
 
 def publish(document, author=None):
@@ -76,6 +85,8 @@ def build():
     world.token_text = Token.issue(world.owner, MARK)
     world.token = Token.find(world.token_text)
     world.staged = stage(world.owner, FILE, [(line.uploads / FILE).read_bytes()])
+    for part in modules_named("world"):
+        part.extend(world)
     return world
 
 

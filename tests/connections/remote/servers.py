@@ -16,12 +16,12 @@ import pytest
 from botocore.config import Config
 
 from tests.programs import program
-from tests.servers import PASSWORD, _Server
+from tests.servers import PASSWORD, Server
 
 OLD = 1_700_000_000
 
 
-class OpenSSH(_Server):
+class OpenSSH(Server):
     """Its one account, `tester`, is known to it alone. That signs in with `PASSWORD` or a key in `keys`."""
 
     KEY_TYPES = ("ed25519", "ecdsa", "rsa")
@@ -100,7 +100,7 @@ class SftpFolder:
         return {str(path.relative_to(self.root)): path.read_bytes() for path in self.root.rglob("*") if path.is_file()}
 
 
-class MinIO(_Server):
+class MinIO(Server):
     """It speaks TLS, and has the bucket `exports`. The access key is `tester`, and its secret `PASSWORD`."""
 
     def prepare(self):

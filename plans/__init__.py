@@ -1,0 +1,1 @@
+"""Changes to directories and applications: planned, approved, applied one by one, and undone."""

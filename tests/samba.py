@@ -1,0 +1,93 @@
+"""Debian's Samba as an Active Directory domain controller, on a loopback address of its own."""
+
+import os
+import random
+import socket
+import subprocess
+import uuid
+
+import pytest
+
+from tests.programs import program
+from tests.servers import PASSWORD, Server
+
+
+class Samba(Server):
+    """A new domain, whose administrator is `LOGIN`. Its ports are fixed, so it needs root."""
+
+    BASE = "DC=corp,DC=example,DC=test"
+    LOGIN = "Administrator@corp.example.test"
+    tls_port = 636
+
+    def __init__(self):
+        if os.geteuid() and os.environ.get("CI") != "true":
+            pytest.skip("Samba listens on port 636, which needs root.")
+        self.host = "127.{}.{}.{}".format(*random.SystemRandom().sample(range(1, 255), 3))
+
+    def settings(self, **more):
+        """Those of an LDAP connection to it."""
+        servers = [{"host": self.host, "base_dn": self.BASE}]
+        return {
+            "servers": servers,
+            "login": self.LOGIN,
+            "password": PASSWORD,
+            "ca_certificate": self.certificate,
+        } | more
+
+    def tool(self, name, *arguments, given=""):
+        """Runs ldapsearch, ldapmodify or the like as the administrator, and gives what it prints."""
+        command = [program(name, package="ldap-utils"), "-xH", f"ldaps://{self.host}", "-D", self.LOGIN, "-w", PASSWORD]
+        environment = os.environ | {"LDAPTLS_CACERT": str(self.folder / "server.crt")}
+        done = subprocess.run([*command, *arguments], input=given, text=True, capture_output=True, env=environment)
+        assert not done.returncode, done.stderr
+        return done.stdout
+
+    def change(self, ldif):
+        """A record without a `changetype` is added."""
+        self.tool("ldapmodify", "-a", given=ldif)
+
+    def new_unit(self):
+        dn = f"OU=t{uuid.uuid4().hex[:8]},{self.BASE}"
+        self.change(f"dn: {dn}\nobjectClass: organizationalUnit\n")
+        return dn
+
+    def prepare(self):
+        self.port = 389
+        options = {
+            "interfaces": f"{self.host}/8",
+            "bind interfaces only": "yes",
+            "server services": "ldap",
+            "pid directory": self.folder / "run",
+            "ncalrpc dir": self.folder / "run/ncalrpc",
+            "log file": self.folder / "log",
+            "vfs objects": "dfs_samba4 acl_xattr xattr_tdb",
+            "tls keyfile": self.folder / "server.key",
+            "tls certfile": self.folder / "server.crt",
+            "tls cafile": "",
+        }
+        self._configuration.parent.mkdir()
+        (self.folder / "run").mkdir()
+        (self.folder / "empty.conf").touch()  # Otherwise the settings of this machine's own Samba are copied.
+        command = [
+            program("samba-tool", package="samba samba-ad-provision samba-dsdb-modules samba-vfs-modules winbind"),
+            *f"domain provision --targetdir={self.folder} --configfile={self.folder}/empty.conf".split(),
+            *"--realm=CORP.EXAMPLE.TEST --domain=CORP --server-role=dc --dns-backend=NONE --host-name=dc1".split(),
+            *f"--adminpass={PASSWORD} --host-ip={self.host}".split(),
+            *(f"--option={name}={value}" for name, value in options.items()),
+        ]
+        done = subprocess.run(command, capture_output=True, text=True)
+        assert not done.returncode, done.stderr
+
+    def command(self):
+        return [program("samba", package="samba", folders=["/usr/sbin"]), "-iM", "single", "-s", self._configuration]
+
+    def account(self):
+        return {"stdin": subprocess.PIPE}  # It stops when its input ends.
+
+    def answers(self):
+        with socket.socket() as probe:
+            return not probe.connect_ex((self.host, self.tls_port))
+
+    @property
+    def _configuration(self):
+        return self.folder / "etc/smb.conf"
