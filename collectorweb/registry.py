@@ -17,6 +17,8 @@ class MenuItem:
     menu: Literal["main", "admin"] = "main"
     role: str = ""
     """Who sees it. The default is anyone with a role."""
+    shown_if: str = ""
+    """A function that says whether there is anything behind it yet."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,14 @@ inbox_sections: list[str] = []
 line_tabs: list[LineTab] = []
 line_panels: list[str] = []
 """Templates for the side of a line's page, which get `line`."""
+run_panels: list[str] = []
+"""Templates for a run's page, which get `run`."""
+history_panels: list[str] = []
+"""Templates for the history of a record in a change report."""
+ledger_panels: list[str] = []
+"""Templates for the page of a record of the ledger."""
+starter_packages: list[str] = []
+"""The Python packages that hold starter lines."""
 demo_parts: list[str] = []
 """Functions that each write their inputs, import their lines and run them."""
 
