@@ -16,6 +16,7 @@ REGISTRY.register("ledger_target", "ledger.components.target.LedgerTarget")
 
 registry.menu_items.append(MenuItem("Ledger", "ledger"))
 registry.demo_parts.append("ledger.demo.load")
+registry.starter_packages.append("ledger.starters")
 registry.load_paths |= set(LOAD_PATHS)
 registry.run_services["ledger"] = "ledger.service.LedgerOfRun"
 registry.run_preparations.append("ledger.loading.withdraw_dropped_loads")

@@ -182,3 +182,12 @@ def test_a_damaged_load_is_reported_and_never_read(reviewer):
     path = Snapshot.objects.get().table().path
     path.write_bytes(path.read_bytes().replace(b"purpose", b"PURPOSE"))
     assert "is damaged. Restore it from a backup." in text_of(reviewer.get("/ledger/records/account/"), 409)
+
+
+def test_another_app_can_add_a_panel_to_a_record(db, home, reviewer, monkeypatch, settings, tmp_path):
+    (tmp_path / "panel.html").write_text("Panel of {{ concept }} {{ silo }} {{ record_id }} on {{ day|date:'c' }}")
+    settings.TEMPLATES = [{**item, "DIRS": [*item["DIRS"], tmp_path]} for item in settings.TEMPLATES]
+    monkeypatch.setattr("collectorweb.registry.ledger_panels", ["panel.html"])
+    load("account", "id,login a1,ann", at=march(1))
+    page = reviewer.get("/ledger/records/account/access/", {"silo": "main", "id": "a1", "date": "2024-03-02"})
+    assert "Panel of account main a1 on 2024-03-02" in text_of(page)
