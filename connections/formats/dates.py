@@ -18,7 +18,8 @@ _GENERALIZED = re.compile(r"(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)?(\d\d)?(?:[.,](\d{1,
 _DOTNET_JSON = re.compile(r"\\?/Date\((-?\d{1,15})(?:[+-]\d{4})?\)\\?/", re.ASCII)
 _ODD_SPACES = str.maketrans(dict.fromkeys("\u00a0\u2007\u2009\u202f", " "))
 _FILETIME_START = datetime(1601, 1, 1, tzinfo=UTC)
-_FILETIME_NEVER = (0, 2**63 - 1)
+_FILETIME_NEVER = range(0x7FFF << 48, 2**63)
+"""Besides 0. It is the highest value, or a little less once a tool has taken a zone's offset off it."""
 _MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
     *("July", "August", "September", "October", "November", "December"),
@@ -115,7 +116,7 @@ class _FileTime:
     def parse(self, text: str) -> datetime | None:
         if not re.fullmatch(r"[0-9]{1,19}", text):
             raise ValueError("It is not a FILETIME, such as 133801632000000000.")
-        if int(text) in _FILETIME_NEVER:
+        if int(text) == 0 or int(text) in _FILETIME_NEVER:
             return None
         try:
             return _FILETIME_START + timedelta(microseconds=int(text) // 10)

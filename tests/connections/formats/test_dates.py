@@ -77,7 +77,8 @@ def test_patterns_read(pattern, text, moment):
         ("yyyyMMdd MMM", "20240331 Apr", "two different"),
         ("dd/MM", "01/02", "lacks the year"),
         ("filetime", "-1", "not a FILETIME"),
-        ("filetime", "9223372036854775806", "9999"),
+        ("filetime", "9223090561878065151", "9999"),
+        ("filetime", "9223372036854775808", "9999"),
         ("generalized", "2026-03-31", "not a generalized"),
     ],
 )
@@ -86,7 +87,7 @@ def test_patterns_are_strict(pattern, text, reason):
         date_pattern(pattern).parse(text)
 
 
-@pytest.mark.parametrize("text", ["0", "9223372036854775807"])
+@pytest.mark.parametrize("text", ["0", "9223372036854775807", "9223372032559808511", "9223090561878065152"])
 def test_filetime_never_is_empty(text):
     assert date_pattern("filetime").parse(text) is None
 
