@@ -1,0 +1,81 @@
+"""The settings of a check. Its YAML, its form and its schema in the API all follow from this."""
+
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field, StringConstraints
+
+from collectorweb.declarations.base import Declaration
+from collectorweb.declarations.fields import Filled, Identifier, LineId, LongText, ViewQuery
+
+_Short = StringConstraints(max_length=200)
+_Long = StringConstraints(max_length=2_000)
+
+Worse = Literal["different", "higher", "lower", "more", "never"]
+
+TUNABLE = ("severity", "days_to_fix", "owner", "owner_user", "fix_line", "days_back", "stale_after_days", "parameters")
+"""What may be changed in a built-in check. Of a parameter, that is its value."""
+
+
+class Parameter(Declaration):
+    """A value that the query reads as `param.NAME`. It is bound, and never pasted into the SQL."""
+
+    name: Annotated[str, _Short, Filled]
+    """Lower-case letters, digits and `_`."""
+    type: Literal["text", "number", "boolean", "date", "list"] = "text"
+    """A list is texts between commas. A date is written like 2024-03-31."""
+    value: Annotated[str, StringConstraints(max_length=10_000)] = ""
+    """What the query gets."""
+    about: Annotated[str, _Long] = ""
+    """What it means, for whoever tunes it."""
+
+
+class CheckDefinition(Declaration, title="Check"):
+    """One query on the ledger's views, of which each row is a finding."""
+
+    format: Literal["1", 1] = 1
+    """The version of this format."""
+    id: Identifier
+    """Names the check in addresses, commands and the view `findings`."""
+    title: Annotated[str, _Short, Filled]
+    """What it finds, such as "Accounts with no owner"."""
+    why: Annotated[LongText, _Long] = ""
+    """Why it matters."""
+    what_to_do: Annotated[LongText, _Long] = ""
+    """How a finding is put right."""
+    severity: Literal["low", "medium", "high", "critical"] = "medium"
+    """That of each finding, unless its row has a column `severity`."""
+    days_to_fix: int = Field(30, ge=0, le=3650)
+    """A finding is due this many days after it opens."""
+    owner: Literal["user", "manager", "application_owner"] = "user"
+    """Who owns a finding: `owner_user`, the person's manager, or the application's owner in the ledger."""
+    owner_user: Annotated[str, _Short] = ""
+    """The name of the user who owns the findings, or those for which the ledger has nobody."""
+    fix_line: Annotated[LineId, _Short] = ""
+    """The line to which **Fix** hands findings."""
+    about: Literal["account", "identity", "group", "permission", "application", "organisation", "other"] = "account"
+    """The kind of record that the columns `silo` and `id` name."""
+    key: list[str] = Field(["silo", "id"], min_length=1, max_length=20)
+    """The columns that identify a finding from one night to the next."""
+    sentence: Annotated[str, _Long] = ""
+    """What is wrong, with columns in braces: `{login} has no owner.` The default is the title and the key."""
+    worse_when: dict[str, Worse] = Field({}, max_length=100)
+    """For a column, the change that ends a waiver: `higher`, `lower`, `more` (a list gains an item) or `never`.
+    For a column that is not named here, any change does."""
+    parameters: list[Parameter] = Field([], max_length=50)
+    """Values that can be tuned without touching the query."""
+    days_back: int = Field(30, ge=1, le=3650)
+    """The views whose names start with `earlier_` show the ledger this many days ago."""
+    stale_after_days: int | None = Field(None, ge=0, le=3650)
+    """With an older load the check closes nothing. The default is the server's `COLLECTOR_STALE_DAYS`."""
+    sql: Annotated[ViewQuery, Filled]
+    """One SELECT on the ledger's views."""
+
+    tabs: ClassVar = {
+        "Check": ["id", "title", "why", "what_to_do", "severity"],
+        "Query": ["sql", "about", "key", "sentence", "parameters", "days_back", "stale_after_days"],
+        "Findings": ["days_to_fix", "owner", "owner_user", "fix_line", "worse_when"],
+    }
+
+    @classmethod
+    def untabbed(cls) -> tuple[str, ...]:
+        return ("format",)

@@ -1,0 +1,221 @@
+"""Findings, and all that has happened to them."""
+
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from findings.models.checks import Check, CheckRevision, Severity
+from lines.models import Line, Run
+
+
+class State(models.TextChoices):
+    OPEN = "open"
+    WAIVED = "waived"
+    FIXED = "fixed"
+    WITHDRAWN = "withdrawn"
+    """The check no longer asks about it, and no data has shown it fixed."""
+
+
+UNRESOLVED = (State.OPEN, State.WAIVED)
+
+
+class FindingQuerySet(models.QuerySet["Finding"]):
+    def unresolved(self) -> "FindingQuerySet":
+        return self.filter(state__in=UNRESOLVED)
+
+    def overdue(self) -> "FindingQuerySet":
+        return self.filter(state=State.OPEN, due_on__lt=timezone.localdate())
+
+    def concerning(self, concept: str, silo: str, record_id: str) -> "FindingQuerySet":
+        """Those of a record of the ledger. A person's are those of their accounts too."""
+        named = Subject.objects.filter(concept=concept, silo=silo, record_id=record_id).values("finding")
+        found = models.Q(concept=concept, silo=silo, record_id=record_id) | models.Q(pk__in=named)
+        return self.filter(found | models.Q(identity_silo=silo, identity=record_id) if concept == "identity" else found)
+
+
+class Finding(models.Model):
+    """As it is now. Its events say how it was."""
+
+    of_check = models.ForeignKey(Check, models.CASCADE, related_name="findings", db_index=False)
+    key = models.CharField(max_length=32)
+    """A digest of the columns that identify it."""
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+
+    concept = models.CharField(max_length=20, blank=True)
+    """With `silo` and `record_id`, the record that it is about, if it is about one."""
+    silo = models.TextField(blank=True)
+    record_id = models.TextField(blank=True)
+    identity_silo = models.TextField(blank=True)
+    identity = models.TextField(blank=True)
+    """The id of the person behind it, if there is one."""
+    severity = models.PositiveSmallIntegerField(choices=Severity)
+    sentence = models.TextField()
+    """What is wrong, in plain words."""
+    facts = models.JSONField(default=dict)
+    """The query's row, when it last gave one."""
+
+    first_opened_at = models.DateTimeField()
+    opened_at = models.DateTimeField()
+    """When it opened, or last came back after a fix."""
+    reopened = models.PositiveIntegerField(default=0)
+    """How often it has come back after a fix."""
+    due_on = models.DateField()
+    closed_at = models.DateTimeField(null=True)
+    """While it is fixed or withdrawn."""
+    fixed_by = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
+    """While it is fixed: the run whose load proved that."""
+    waiver = models.ForeignKey("Waiver", models.SET_NULL, null=True, related_name="findings")
+    """While it is waived."""
+    waived_facts = models.JSONField(null=True)
+
+    not_checked = models.TextField(blank=True)
+    """Why it is still open or waived, though the query no longer gives it."""
+    shown_through = models.BigIntegerField(null=True)
+    """Meanwhile: the ledger's last move when the query last gave it."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    owner_identity_silo = models.TextField(blank=True)
+    owner_identity = models.TextField(blank=True)
+    """The owner in the ledger. If a user has their mail address, that user is `owner`."""
+    owner_name = models.TextField(blank=True)
+    """What to call the owner of either kind. Empty if there is none."""
+    assigned = models.BooleanField(default=False)
+    """Someone chose the owner, so the check no longer does."""
+
+    objects = FindingQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["of_check", "key"], name="one_finding_per_key")]
+        indexes = [
+            models.Index(
+                fields=["state", "of_check", "severity", "silo", "opened_at", "due_on"], name="finding_counts"
+            ),
+            models.Index(fields=["state", "-severity", "due_on", "id"], name="finding_urgency"),
+            models.Index(fields=["record_id"], name="finding_record"),
+            models.Index(fields=["identity"], name="finding_identity"),
+        ]
+
+    def __str__(self) -> str:
+        return self.sentence
+
+    def get_absolute_url(self) -> str:
+        return reverse("finding", args=[self.pk])
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.state == State.OPEN and self.due_on < timezone.localdate()
+
+    @property
+    def access(self) -> list[dict[str, Any]]:
+        """The access at fault: each with `account_silo`, `account`, `kind`, `silo`, `id`, `name` and `path`."""
+        return list(self.facts.get("access") or [])
+
+    @property
+    def paths(self) -> list[str]:
+        """How it comes about, each like "ann → Finance → Approve payments"."""
+        given = [self.facts.get("path"), *(held.get("path") for held in self.access)]
+        return [str(path) for path in given if path]
+
+
+class Subject(models.Model):
+    """A further record that a finding concerns: an account, a group or a permission of its `access`."""
+
+    finding = models.ForeignKey(Finding, models.CASCADE, related_name="subjects")
+    concept = models.CharField(max_length=20)
+    silo = models.TextField()
+    record_id = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["record_id"], name="subject_record")]
+
+    def __str__(self) -> str:
+        return f"{self.concept} {self.record_id}"
+
+
+class Waiver(models.Model):
+    """One decision, on any number of findings."""
+
+    reason = models.TextField()
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    until = models.DateField()
+    """Its last day."""
+
+    def __str__(self) -> str:
+        return f"waiver until {self.until}"
+
+
+class Fix(models.Model):
+    """Some findings of one check were handed to its line."""
+
+    of_check = models.ForeignKey(Check, models.CASCADE, related_name="fixes")
+    line = models.ForeignKey(Line, models.SET_NULL, null=True, related_name="+")
+    run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="fixes")
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    findings = models.ManyToManyField(Finding, related_name="fixes")
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"fix {self.pk}"
+
+
+class Event(models.Model):
+    """A line of a finding's history. Events are only ever added."""
+
+    class Kind(models.TextChoices):
+        OPENED = "opened"
+        REOPENED = "reopened", "Came back after its fix"
+        RESTORED = "restored", "Found again"
+        CHANGED = "changed", "Its facts changed"
+        NOT_CHECKED = "not checked"
+        FIXED = "fixed"
+        WITHDRAWN = "withdrawn"
+        WAIVED = "waived"
+        WAIVER_ENDED = "waiver ended"
+        ASSIGNED = "assigned", "New owner"
+        DUE = "due", "New due date"
+        COMMENT = "comment"
+        HANDED = "handed", "Handed to a line"
+
+    finding = models.ForeignKey(Finding, models.CASCADE, related_name="events")
+    kind = models.CharField(max_length=12, choices=Kind)
+    at = models.DateTimeField(default=timezone.now)
+    state = models.CharField(max_length=10, choices=State, blank=True)
+    """The state that it led to, if it led to one."""
+    text = models.TextField(blank=True)
+    """The comment, or the reason as a sentence."""
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False)
+    run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
+    """The run whose load showed it, or proved the fix."""
+    waiver = models.ForeignKey(Waiver, models.PROTECT, null=True, related_name="events")
+    fix = models.ForeignKey(Fix, models.SET_NULL, null=True, related_name="events")
+    revision = models.ForeignKey(CheckRevision, models.PROTECT, null=True, related_name="+", db_index=False)
+    """That of the check, if an evaluation made the event."""
+    values = models.JSONField(default=dict)
+    """The finding's new `facts`, `sentence`, `severity`, `owner_name`, `due_on` and so on, where it changed them."""
+
+    class Meta:
+        ordering = ["pk"]
+        indexes = [models.Index(fields=["kind", "at"], name="finding_event_kind")]
+
+    def __str__(self) -> str:
+        return self.get_kind_display()
+
+
+class Digest(models.Model):
+    """A day's message about new and overdue findings was made."""
+
+    day = models.DateField(unique=True)
+    last_event = models.BigIntegerField()
+
+    class Meta:
+        ordering = ["day"]
+
+    def __str__(self) -> str:
+        return f"digest of {self.day}"

@@ -1,0 +1,47 @@
+"""What editors tell the checks: which access is privileged, and which must not be held together."""
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+
+class Mark(models.Model):
+    """A group or permission is privileged, or was until `removed_at`."""
+
+    concept = models.CharField(max_length=20, choices=[("group", "group"), ("permission", "permission")])
+    silo = models.TextField()
+    record_id = models.TextField()
+    name = models.TextField()
+    """What the record was called when it was marked."""
+    reason = models.TextField(blank=True)
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    removed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    removed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["name", "pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["concept", "silo", "record_id"], condition=models.Q(removed_at=None), name="marked_once"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class RuleTable(models.Model):
+    """One version of the rules on separation of duties. The newest holds."""
+
+    rows = models.JSONField(default=list)
+    """Each with `rule`, `side`, `access`, `kind`, `silo`, `severity` and `reason`, all of them text."""
+    file_name = models.TextField(blank=True)
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"rules {self.pk}"
