@@ -36,7 +36,7 @@ class CheckDefinition(Declaration, title="Check"):
     """The version of this format."""
     id: Identifier
     """Names the check in addresses, commands and the view `findings`."""
-    title: Annotated[str, _Short, Filled]
+    name: Annotated[str, _Short, Filled] = Field(alias="title", title="Title")  # `title` is a method of the base.
     """What it finds, such as "Accounts with no owner"."""
     why: Annotated[LongText, _Long] = ""
     """Why it matters."""
@@ -71,7 +71,7 @@ class CheckDefinition(Declaration, title="Check"):
     """One SELECT on the ledger's views."""
 
     tabs: ClassVar = {
-        "Check": ["id", "title", "why", "what_to_do", "severity"],
+        "Check": ["id", "name", "why", "what_to_do", "severity"],
         "Query": ["sql", "about", "key", "sentence", "parameters", "days_back", "stale_after_days"],
         "Findings": ["days_to_fix", "owner", "owner_user", "fix_line", "worse_when"],
     }

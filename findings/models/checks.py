@@ -49,7 +49,7 @@ class Check(models.Model):
         return self.title
 
     def get_absolute_url(self) -> str:
-        return reverse("finding_check", args=[self.id])
+        return reverse("check", args=[self.id])
 
     @property
     def current(self) -> "CheckRevision":
