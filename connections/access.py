@@ -9,6 +9,7 @@ from collectorweb.declarations.wording import counted, did_you_mean, listed
 from connections.errors import AccessError
 from connections.files import FileError, FileStore, advice_on_file, details_of
 from connections.formats.records import FormatError
+from connections.fulfilment import Action, Fulfiller
 from connections.packages.base import Package, Write
 from connections.tables import WRITING_ORDER, Change, Naming, Operation, Reading, Table, table_key
 from connections.transformations.declarations import Transformation, TransformDate, WhereValue
@@ -99,6 +100,16 @@ class Access:
                 f"A WhereValue hides some rows of {table}, and `replace` would delete those too. Use upsert or delete."
             )
 
+    def check_fulfillable(self, action: Action) -> None:
+        self.package.check_fulfillable(action)
+        self._check_active("fulfill")
+
+    def fulfiller(self) -> Fulfiller:
+        """Signs in. The caller closes it."""
+        self._check_active("fulfill")
+        with worded(self.package.place()):
+            return self.package.resolved().fulfiller()
+
     def as_written(self, table: str, change: Change) -> Change:
         """The change with the added days taken off. Its rows raise `FormatError` for a value that is no date."""
         return days_taken_off(change, [step for _, step in self.steps(table) if isinstance(step, TransformDate)])
@@ -149,10 +160,13 @@ class Access:
             return Finding.of_failure(table, error)
 
     def _check_part(self, part: Part) -> None:
-        verb = "read" if part == "export" else "write"
         if part == "fulfill" and not self.package.fulfills:
             raise AccessError(f"Lines cannot write to {self.package.title()} connections. Choose another connection.")
+        self._check_active(part)
+
+    def _check_active(self, part: Part) -> None:
         if self.deactivated == part:
+            verb = "read" if part == "export" else "write"
             raise AccessError(f"Its {part} is deactivated, so lines cannot {verb} it. Ask an admin to activate it.")
 
     def _dataset(self, table: str) -> str:

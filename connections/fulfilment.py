@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from connections.errors import AccessError
+
 
 class Action(StrEnum):
     CREATE = "create"
@@ -96,6 +98,10 @@ class Reversal:
     """By position, the operations that cannot be undone, or not wholly, each with the reason."""
 
 
+class NotSentError(AccessError):
+    """The system cannot be used just now, and none of the operations that are without an outcome has reached it."""
+
+
 class Fulfiller(ABC):
     """A signed-in session with one system. `AccessError` means that the system cannot be used just now."""
 
@@ -113,7 +119,8 @@ class Fulfiller(ABC):
         """Checks each against the bounds and the present values, sends it, and reads it back. One outcome for each.
 
         Each has a key, which is the same whenever that operation of that plan is tried. `perhaps_sent` says that an
-        earlier attempt at these ended before it gave their outcomes.
+        earlier attempt at these ended before it gave their outcomes. One that is then found as it was wanted is done,
+        not already so, or an undo would pass it over.
         """
 
     @abstractmethod

@@ -114,6 +114,10 @@ class Package(Declaration):
         """Refuses a kind of operation that the settings do not let plans apply. It contacts no server."""
         raise AccessError(f"Plans cannot change {self.title()} connections. Choose another connection.")
 
+    def system(self) -> str:
+        """Names what plans change. A plan is applied only while this is as it was planned. It contacts no server."""
+        return self.place()
+
     def fulfiller(self) -> Fulfiller:
         """Signs in. The caller closes it."""
         raise NotImplementedError

@@ -1,6 +1,6 @@
 """What every component type declares: its common settings, and all that pages and plans need to know of it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, ClassVar
@@ -9,6 +9,7 @@ from pydantic import FiniteFloat
 
 from collectorweb.declarations.base import Declaration, Path
 from collectorweb.declarations.fields import Identifier, LongText
+from connections.fulfilment import Action
 
 
 class Carries(StrEnum):
@@ -71,6 +72,8 @@ class Component(Declaration):
     """Its `path` names files to read: the line's own, or those of its `connection`."""
     uses_tables: ClassVar[bool] = False
     """Its `table` names one of its `connection`."""
+    makes_plans: ClassVar[bool] = False
+    """It changes the system of its `connection` by a plan, with the kinds of operation that `actions` gives."""
     calls_lines: ClassVar[bool] = False
     """It runs the line that its `line`, `revision` and `variables` name."""
     takes_input: ClassVar[bool] = False
@@ -116,6 +119,10 @@ class Component(Declaration):
     def load_path(self) -> str:
         """The path of the load that it adds to, if any: a base that several components fill and other lines read."""
         return ""
+
+    def actions(self) -> Collection[Action]:
+        """For a type that makes plans: the kinds of operation that the connection must allow for it to run."""
+        return ()
 
     def encrypts(self) -> bool:
         """Whether every table of a run with this component must be encrypted."""

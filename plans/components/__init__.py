@@ -1,0 +1,1 @@
+"""The targets whose records become a plan."""
