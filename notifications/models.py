@@ -21,6 +21,9 @@ class Topic(models.TextChoices):
     INPUT = "input", "An input was empty, or its columns changed"
     MISSED = "missed", "A scheduled run did not happen"
     REPORT = "report", "A report waits for sign-off"
+    PLAN = "plan", "A plan waits for approval"
+    PLAN_TROUBLE = "plan_trouble", "A plan stopped, or ended with trouble"
+    FINDINGS = "findings", "Findings are new or overdue"
 
 
 class Channel(models.TextChoices):

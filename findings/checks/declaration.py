@@ -58,6 +58,10 @@ class CheckDefinition(Declaration, title="Check"):
     """The columns that identify a finding from one night to the next."""
     sentence: Annotated[str, _Long] = ""
     """What is wrong, with columns in braces: `{login} has no owner.` The default is the title and the key."""
+    together: Annotated[str, _Long] = ""
+    """What a list says after the number of findings for which this comes out alike: `accounts in {silo} are unused.`"""
+    needs: list[str] = Field([], max_length=20)
+    """Columns, such as `accounts.last_login`, that some load must fill. Until one does, it is not checked."""
     worse_when: dict[str, Worse] = Field({}, max_length=100)
     """For a column, the change that ends a waiver: `higher`, `lower`, `more` (a list gains an item) or `never`.
     For a column that is not named here, any change does."""
@@ -72,8 +76,8 @@ class CheckDefinition(Declaration, title="Check"):
 
     tabs: ClassVar = {
         "Check": ["id", "name", "why", "what_to_do", "severity"],
-        "Query": ["sql", "about", "key", "sentence", "parameters", "days_back", "stale_after_days"],
-        "Findings": ["days_to_fix", "owner", "owner_user", "fix_line", "worse_when"],
+        "Query": ["sql", "about", "key", "parameters", "needs", "days_back", "stale_after_days"],
+        "Findings": ["sentence", "together", "days_to_fix", "owner", "owner_user", "fix_line", "worse_when"],
     }
 
     @classmethod

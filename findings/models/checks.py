@@ -4,6 +4,7 @@ Django keeps the name `check` for itself, so a reference to one is called `of_ch
 """
 
 import json
+from datetime import timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -36,9 +37,13 @@ class Check(models.Model):
     builtin = models.BooleanField(default=False)
     tuning = models.JSONField(default=dict)
     """For a built-in check: the settings in which it differs from the one that the release brings."""
+    shipped = models.CharField(max_length=64, blank=True)
+    """For a built-in check: the SHA-256 of the file that it was last made from."""
     revision = models.ForeignKey("CheckRevision", models.PROTECT, null=True, related_name="+")
     evaluation = models.ForeignKey("Evaluation", models.SET_NULL, null=True, related_name="+")
     """The newest."""
+    seen_through = models.BigIntegerField(default=0)
+    """The ledger's last move when it was last evaluated, or found to need no evaluation."""
     shown_through = models.BigIntegerField(default=0)
     """The ledger's last move when its query last gave an answer."""
 
@@ -70,6 +75,8 @@ class Check(models.Model):
             return "It has not been evaluated yet."
         if self.evaluation.revision_id != self.revision_id:
             return "It has not been evaluated since it was changed."
+        if (day := timezone.localdate(self.evaluation.at)) < timezone.localdate() - timedelta(days=1):
+            return f"It has not been evaluated since {day}."
         return self.evaluation.not_checked
 
     def lock(self) -> None:

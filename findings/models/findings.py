@@ -54,8 +54,12 @@ class Finding(models.Model):
     severity = models.PositiveSmallIntegerField(choices=Severity)
     sentence = models.TextField()
     """What is wrong, in plain words."""
+    together = models.TextField(blank=True)
+    """What a list says after the number of findings that have this text in common."""
     facts = models.JSONField(default=dict)
     """The query's row, when it last gave one."""
+    digest = models.CharField(max_length=32, blank=True)
+    """Of all that the check said of it then, so that a quiet night need not read the rest."""
 
     first_opened_at = models.DateTimeField()
     opened_at = models.DateTimeField()
@@ -68,7 +72,7 @@ class Finding(models.Model):
     fixed_by = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
     """While it is fixed: the run whose load proved that."""
     waiver = models.ForeignKey("Waiver", models.SET_NULL, null=True, related_name="findings")
-    """While it is waived."""
+    """While it is waived. One that is withdrawn keeps it, in case it is found again."""
     waived_facts = models.JSONField(null=True)
 
     not_checked = models.TextField(blank=True)
