@@ -72,6 +72,8 @@ idle_duties: list[str] = []
 """Functions that the supervisor calls each second in which no task waits. They hand long work to `send_task`."""
 retention_duties: list[str] = []
 """Functions that take the present moment, and remove what is past its time. They run after the runs' own retention."""
+restore_duties: list[str] = []
+"""Functions that a restore calls last, before any worker can start."""
 models_left_out_of_backups: set[str] = set()
 """As `app.model`: rows that an installation makes anew."""
 folders_left_out_of_backups: set[str] = set()

@@ -13,8 +13,10 @@ from django.core.management import call_command
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
+from django.utils.module_loading import import_string
 from pydantic import ValidationError
 
+from collectorweb import registry
 from collectorweb.database import UNFINISHED_RESTORE
 from collectorweb.errors import Refused
 from collectorweb.keys import KEY_FILE, KEY_VARIABLE
@@ -43,6 +45,8 @@ def restore_backup(source: Path, passphrase: str = "") -> Manifest:
         _load_rows(archive, manifest, executor)
     call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
     _end_unfinished_runs()
+    for duty in registry.restore_duties:
+        import_string(duty)()
     os.sync()
     in_home(UNFINISHED_RESTORE).unlink()
     return manifest
