@@ -205,6 +205,7 @@ class Migration(migrations.Migration):
             name="Fix",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("run_number", models.BigIntegerField()),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "author",
@@ -212,7 +213,6 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
                     ),
                 ),
-                ("findings", models.ManyToManyField(related_name="fixes", to="findings.finding")),
                 (
                     "line",
                     models.ForeignKey(
@@ -229,6 +229,52 @@ class Migration(migrations.Migration):
                     "run",
                     models.ForeignKey(
                         null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="fixes", to="lines.run"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Handover",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("is_current", models.BooleanField(default=True)),
+                ("reopened", models.PositiveIntegerField()),
+                (
+                    "progress",
+                    models.CharField(
+                        choices=[
+                            ("running", "Its line is running"),
+                            ("held", "Its run is held"),
+                            ("waiting", "Its plan waits for approval"),
+                            ("applying", "Being applied"),
+                            ("not applied", "Not applied"),
+                            ("applied", "Applied, and waiting for the next load"),
+                            ("still there", "Applied, but still there"),
+                            ("no change", "Its line changed nothing"),
+                            ("dropped", "No longer asked for"),
+                        ],
+                        db_index=True,
+                        default="running",
+                        max_length=12,
+                    ),
+                ),
+                ("words", models.TextField(blank=True)),
+                ("run_number", models.BigIntegerField()),
+                ("plan_number", models.BigIntegerField(null=True)),
+                ("applied_at", models.DateTimeField(null=True)),
+                (
+                    "finding",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="handovers", to="findings.finding"
+                    ),
+                ),
+                (
+                    "fix",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="handovers", to="findings.fix"
                     ),
                 ),
             ],
@@ -271,6 +317,28 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["name", "pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Pack",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("first_day", models.DateField()),
+                ("last_day", models.DateField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("manifest_sha256", models.CharField(db_index=True, max_length=64)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-pk"],
             },
         ),
         migrations.CreateModel(
@@ -430,6 +498,12 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="checkrevision",
             constraint=models.UniqueConstraint(fields=("of_check", "number"), name="check_revision_number_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="handover",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("is_current", True)), fields=("finding",), name="one_current_handover"
+            ),
         ),
         migrations.AddConstraint(
             model_name="mark",

@@ -1,8 +1,11 @@
 from findings.models.checks import Check, CheckRevision, Evaluation, Severity
 from findings.models.findings import Digest, Event, Finding, Fix, State, Subject, Waiver
+from findings.models.handovers import UNDER_WAY, UNFINISHED, Handover, Pack, Progress
 from findings.models.policy import Mark, RuleTable
 
 __all__ = [
+    "UNDER_WAY",
+    "UNFINISHED",
     "Check",
     "CheckRevision",
     "Digest",
@@ -10,7 +13,10 @@ __all__ = [
     "Event",
     "Finding",
     "Fix",
+    "Handover",
     "Mark",
+    "Pack",
+    "Progress",
     "RuleTable",
     "Severity",
     "State",

@@ -158,9 +158,10 @@ class Fix(models.Model):
     of_check = models.ForeignKey(Check, models.CASCADE, related_name="fixes")
     line = models.ForeignKey(Line, models.SET_NULL, null=True, related_name="+")
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="fixes")
+    run_number = models.BigIntegerField()
+    """It outlasts the run."""
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
-    findings = models.ManyToManyField(Finding, related_name="fixes")
 
     class Meta:
         ordering = ["-pk"]
