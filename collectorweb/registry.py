@@ -26,6 +26,8 @@ class LineTab:
     label: str
     url_name: str
     """Its address takes the line's id."""
+    shown_if: str = ""
+    """A function that takes the line, and says whether there is anything behind the tab."""
 
 
 # Pages

@@ -30,3 +30,8 @@ def menu(context: template.Context, name: str) -> list[dict[str, Any]]:
 @register.simple_tag
 def registered(name: str) -> Any:
     return getattr(registry, name)
+
+
+@register.filter
+def shown_for(tab: registry.LineTab, line: Any) -> bool:
+    return not tab.shown_if or bool(import_string(tab.shown_if)(line))
