@@ -222,7 +222,7 @@ class Slapd(Server):
     def _configuration(self):
         lines = [
             "attributeoptions range=",  # Lets an entry hold the parts in which Active Directory gives a long list.
-            *(f"include /etc/ldap/schema/{name}.schema" for name in ("core", "cosine", "inetorgperson")),
+            *(f"include /etc/ldap/schema/{name}.schema" for name in ("core", "cosine", "inetorgperson", "nis")),
             "modulepath /usr/lib/ldap",
             "moduleload back_mdb",
             f"TLSCertificateFile {self.folder}/server.crt",
@@ -232,11 +232,69 @@ class Slapd(Server):
             "maxsize 200000000",
             f'suffix "{self.BASE}"',
             f"directory {self.folder}/data",
+            *self._of_database(),
             "access to * by users read by anonymous auth",
         ]
         path = self.folder / "slapd.conf"
         path.write_text("\n".join(lines) + "\n")
         return path
+
+    def _of_database(self):
+        return []
+
+
+class DirectoryTools:
+    """OpenLDAP's command-line tools, signed in to a test server as its `ADMIN`."""
+
+    def tool(self, name, *arguments, given=""):
+        """Runs ldapsearch, ldapmodify or the like, and gives what it prints."""
+        url = f"ldaps://{self.host}:{self.tls_port}"
+        command = [program(name, package="ldap-utils"), "-xH", url, "-D", self.ADMIN, "-w", PASSWORD, *arguments]
+        environment = os.environ | {"LDAPTLS_CACERT": str(self.folder / "server.crt")}
+        done = subprocess.run(command, input=given, text=True, capture_output=True, env=environment)
+        assert not done.returncode, done.stderr
+        return done.stdout
+
+    def change(self, ldif):
+        """A record without a `changetype` is added."""
+        self.tool("ldapmodify", "-a", given=ldif)
+
+    def new_unit(self):
+        dn = f"ou=t{uuid.uuid4().hex[:8]},{self.BASE}"
+        self.change(f"dn: {dn}\nobjectClass: organizationalUnit\n")
+        return dn
+
+
+class WritableSlapd(DirectoryTools, Slapd):
+    """`LOGIN` may write everything, unless `rules` (lines of slapd.conf) say otherwise. It has the ppolicy overlay.
+
+    Only with `durable` does it wait for the disk, as a real server does.
+    """
+
+    ADMIN = f"cn=admin,{Slapd.BASE}"
+
+    def __init__(self, entries="", rules=(), durable=False):
+        super().__init__(entries)
+        self.rules = rules
+        self.durable = durable
+
+    def settings(self, **more):
+        """Those of an LDAP connection to it."""
+        servers = [{"host": self.host, "port": self.tls_port, "base_dn": self.BASE}]
+        login = {"login": self.LOGIN, "password": PASSWORD, "ca_certificate": self.certificate}
+        return {"servers": servers, **login, **more}
+
+    def _of_database(self):
+        return [
+            f'rootdn "{self.ADMIN}"',
+            f"rootpw {PASSWORD}",
+            *([] if self.durable else ["dbnosync"]),
+            "index objectClass,entryUUID eq",
+            "moduleload ppolicy",
+            "overlay ppolicy",
+            *self.rules,
+            f'access to * by dn.exact="{self.LOGIN}" write by * break',
+        ]
 
 
 def _openldap(name):
