@@ -72,8 +72,7 @@ class ConnectionForm(NamedForm):
             choices[2] = (Deactivation.EXPORT.value, "Do nothing (export deactivated)")
         self.fields["deactivation"] = forms.TypedChoiceField(label="Lines may", choices=choices, coerce=int)
         self.initial = {**self.initial, "deactivation": connection.deactivation}
-        if connection.pk:
-            self.initial["connector"] = connection.connector.identifier
+        self.initial["connector"] = connection.connector.identifier if connection.pk else connection.identifier
 
 
 class EditorsForm(forms.Form):

@@ -25,7 +25,7 @@ from connections.views.choosing import choices_page
 def new(request: Request, package: str) -> HttpResponse:
     if package not in PACKAGES:
         raise Http404
-    return _edit(request, Connection(package=package))
+    return edit_page(request, Connection(package=package))
 
 
 @requires(Role.ADMIN)
@@ -35,7 +35,7 @@ def edit(request: Request, pk: int) -> HttpResponse:
         connection.require_package()
     except AccessError:
         return redirect(connection)  # Its page says why.
-    return _edit(request, connection)
+    return edit_page(request, connection)
 
 
 @requires(Role.ADMIN)
@@ -75,7 +75,8 @@ def delete_connector(request: Request, pk: int) -> HttpResponse:
     return redirect("connections")
 
 
-def _edit(request: Request, connection: Connection) -> HttpResponse:
+def edit_page(request: Request, connection: Connection, back_to: str = "", advice: str = "") -> HttpResponse:
+    """`back_to` is the address of a page that sent the admin here. After a save it gets `connection` in its query."""
     posted = _posted(request, connection) if request.method == "POST" else None
     form = ConnectionForm(connection, posted)
     settings = DeclarationForm(
@@ -93,9 +94,17 @@ def _edit(request: Request, connection: Connection) -> HttpResponse:
             connection.put_settings(settings.instance.to_data())
             connection.save()
         messages.success(request, f"{connection} was saved.")
-        return redirect(connection)
-    context = {"connection": connection, "form": form, "settings": settings, "connectors": Connector.objects.all()}
-    return render(request, "connections/edit.html", context | {"picked": connection.package_type.picked})
+        return redirect(f"{back_to}?connection={connection}" if back_to else connection)
+    context = {
+        "connection": connection,
+        "form": form,
+        "settings": settings,
+        "connectors": Connector.objects.all(),
+        "picked": connection.package_type.picked,
+        "back_to": back_to,
+        "advice": advice,
+    }
+    return render(request, "connections/edit.html", context)
 
 
 def _posted(request: Request, connection: Connection) -> QueryDict:
