@@ -55,7 +55,7 @@ def changes_sheet(review: Review, kind: str, records: Iterable[Reviewed]) -> She
             record.state,
             [comment for comment, _, _ in decisions if comment],
             list(dict.fromkeys(str(author) for _, author, _ in decisions)),
-            [_moment(at) for _, _, at in decisions],
+            [moment_text(at) for _, _, at in decisions],
             *of_the_run,
             [f"{found.text} ({by.author}, until {by.until}: {by.reason})" for found, by in record.expected.items()],
             *about,
@@ -79,16 +79,16 @@ def events_sheet(run: Run, names: list[str], events: Iterable[Event], is_new: Ma
 
 
 def trail_sheet(entries: Iterable[Entry]) -> Sheet:
-    rows = ([_moment(entry.at), *astuple(entry)[1:]] for entry in entries)
+    rows = ([moment_text(entry.at), *astuple(entry)[1:]] for entry in entries)
     return ["When", "Who", "Decision", "Subject", "Comment", "Comparison"], rows
 
 
 def _of_the_run(run: Run) -> list[str]:
     signed = SignOff.objects.filter(run=run).first()
     status = "dry run" if run.dry_run else "rolled back" if run.pk in undone_runs(run) else run.status
-    decided = [str(run.decided_by or ""), _moment(run.decided_at) if run.decided_at else ""]
-    return [status, *decided, *([str(signed.author), _moment(signed.at)] if signed else ["", ""])]
+    decided = [str(run.decided_by or ""), moment_text(run.decided_at) if run.decided_at else ""]
+    return [status, *decided, *([str(signed.author), moment_text(signed.at)] if signed else ["", ""])]
 
 
-def _moment(at: datetime) -> str:
+def moment_text(at: datetime) -> str:
     return timezone.localtime(at).isoformat(timespec="seconds")

@@ -1,7 +1,7 @@
 """Searching, sorting and paging the rows of any table. A row is named by its number, from 0."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Generic, TypeVar, overload
+from typing import Any, Generic, TypeVar, overload
 
 import numpy as np
 import pyarrow as pa
@@ -42,6 +42,10 @@ class Selection(Sequence[Item], Generic[Item]):
     def __iter__(self) -> Iterator[Item]:
         for start in range(0, len(self), _ROWS_AT_ONCE):
             yield from self[start : start + _ROWS_AT_ONCE]
+
+
+def table_rows(table: pa.Table) -> Selection[dict[str, Any]]:
+    return Selection(np.arange(len(table)), lambda rows: table.take(rows).to_pylist())
 
 
 def containing(searched: Iterable[pa.Array], count: int, text: str, zone: Zone) -> Mask:

@@ -53,13 +53,13 @@ class AllRecords:
 
 def changes_with(changes: ChangeTable, text: str) -> Rows:
     """Those that have the text as it was typed come first."""
-    rows = np.flatnonzero(_having_every_word(changes.table, changes.slots(), text, changes.zone))
+    rows = np.flatnonzero(_in_table(changes.table, changes.slots(), text, changes.zone))
     return rows[np.argsort(~np.isin(rows, changes.select(search=text).rows), kind="stable")] if len(rows) else rows
 
 
 def unchanged_with(records: AllRecords, changes: ChangeTable | None, text: str) -> Rows:
     slots = list(records.layout.schema.slots.values())
-    rows = np.flatnonzero(_having_every_word(records.table, slots, text, records.zone))
+    rows = np.flatnonzero(_in_table(records.table, slots, text, records.zone))
     if changes is None or not len(rows):
         return rows
     keys, every = key_texts([part.take(rows) for part in records.key_parts()]), np.arange(len(changes))
@@ -78,14 +78,14 @@ def plain(texts: pa.Array) -> pa.Array:
     return pc.replace_with_mask(texts, accented, bare)
 
 
-def _having_every_word(table: TableFile, slots: list[str], text: str, zone: Zone) -> Mask:
-    """The words may be in different attributes, as a given name and a surname are."""
-    words = plain(pa.array([text]))[0].as_py().split(maxsplit=_MOST_WORDS - 1)
-    masks = [_in_batch(rows.columns, len(rows), words, zone) for rows in table.read(slots)]
+def _in_table(table: TableFile, slots: list[str], text: str, zone: Zone) -> Mask:
+    masks = [having_every_word(rows.columns, len(rows), text, zone) for rows in table.read(slots)]
     return np.concatenate([np.zeros(0, np.bool_), *masks])
 
 
-def _in_batch(searched: Iterable[pa.Array], count: int, words: list[str], zone: Zone) -> Mask:
+def having_every_word(searched: Iterable[pa.Array], count: int, text: str, zone: Zone) -> Mask:
+    """The words may be in different columns, as a given name and a surname are. Case and accents do not count."""
+    words = plain(pa.array([text]))[0].as_py().split(maxsplit=_MOST_WORDS - 1)
     found = np.zeros((len(words), count), np.bool_)
     for column in searched:
         texts = plain(as_one_text(as_text(column, zone)))

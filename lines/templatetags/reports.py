@@ -71,9 +71,14 @@ def flags_of(run: Run) -> list[Decision]:
 
 
 @register.filter
-def key_query(key: Mapping[str, str]) -> str:
-    from lines.reports.history import single_texts
+def single_texts(key: Mapping[str, str]) -> Mapping[str, str]:
+    from lines.reports import history
 
+    return history.single_texts(key)
+
+
+@register.filter
+def key_query(key: Mapping[str, str]) -> str:
     return urlencode({"key": list(single_texts(key).values())}, doseq=True)
 
 

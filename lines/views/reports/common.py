@@ -8,6 +8,7 @@ from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
+from django.utils.http import url_has_allowed_host_and_scheme
 
 from collectorweb.errors import Refused
 from collectorweb.roles import Arguments, Request, Role, View, roles_of
@@ -45,6 +46,18 @@ def report_context(request: Request, change_set: ChangeSet, tab: str) -> dict[st
     run = change_set.run
     may_decide = Role.REVIEWER in roles_of(request.user) and not why_closed(run)
     return {"run": run, "change_set": change_set, "tab": tab, "may_decide": may_decide, "undone": undone_runs(run)}
+
+
+def back_to(request: Request, otherwise: str) -> str:
+    back = request.POST.get("next", "")
+    return back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else otherwise
+
+
+def posted_text(request: Request, name: str) -> str:
+    text = request.POST.get(name, "").replace("\r\n", "\n").strip()
+    if len(text) > MAX_COMMENT_CHARACTERS or "\0" in text:
+        raise Refused(f"The {name} must be text of at most {MAX_COMMENT_CHARACTERS:,} characters.")
+    return text
 
 
 def explaining(view: View[Arguments]) -> View[Arguments]:

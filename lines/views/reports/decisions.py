@@ -4,7 +4,6 @@ from django.contrib import messages
 from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from collectorweb.errors import Refused
@@ -19,12 +18,13 @@ from lines.runs import bases, commit
 from lines.runs.same_records import confirm_same_records
 from lines.views.common import refusals_shown
 from lines.views.reports.common import (
-    MAX_COMMENT_CHARACTERS,
+    back_to,
     explaining,
     find_change_set,
     find_pattern,
     find_run,
     page_of,
+    posted_text,
 )
 from lines.views.reports.downloads import download
 
@@ -66,7 +66,7 @@ def same_records(request: Request, pk: int) -> HttpResponseBase:
 def sign_off(request: Request, pk: int) -> HttpResponseBase:
     run = find_run(pk)
     with refusals_shown(request):
-        review.sign_off(run, request.user, _text(request, "comment"))
+        review.sign_off(run, request.user, posted_text(request, "comment"))
         done = "acknowledged" if run.status == Run.Status.FAILED else "signed off"
         messages.success(request, f"Run {run.pk} of {run.line} is {done}.")
         return redirect("inbox")
@@ -81,8 +81,8 @@ def decide(request: Request, pk: int, change_set_pk: int) -> HttpResponseBase:
         found = review.review_of(change_set)
         if found is None or verdict not in Decision.Verdict.values:
             raise Http404
-        found.decide(_subject(request, found), verdict, _text(request, "comment"), request.user)
-    back = _back(request, reverse("run_changes", args=[pk, change_set_pk]))
+        found.decide(_subject(request, found), verdict, posted_text(request, "comment"), request.user)
+    back = back_to(request, reverse("run_changes", args=[pk, change_set_pk]))
     # At the anchor, a refusal's message would be out of sight.
     return redirect(back.partition("#")[0] if len(messages.get_messages(request)) else back)
 
@@ -92,9 +92,9 @@ def decide(request: Request, pk: int, change_set_pk: int) -> HttpResponseBase:
 def clear_flag(request: Request, pk: int) -> HttpResponseBase:
     flag = get_object_or_404(Decision, pk=pk, verdict=Decision.Verdict.FLAGGED)
     with refusals_shown(request):
-        flags.clear(flag, request.user, _text(request, "comment"))
+        flags.clear(flag, request.user, posted_text(request, "comment"))
         messages.success(request, "The flag is cleared.")
-    return redirect(_back(request, reverse("inbox")))
+    return redirect(back_to(request, reverse("inbox")))
 
 
 @requires()
@@ -133,19 +133,7 @@ def _subject(request: Request, found: review.Review) -> Pattern | int:
     return find_pattern(found, request.POST.get("pattern", ""))
 
 
-def _back(request: Request, otherwise: str) -> str:
-    back = request.POST.get("next", "")
-    return back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else otherwise
-
-
-def _text(request: Request, name: str) -> str:
-    text = request.POST.get(name, "").replace("\r\n", "\n").strip()
-    if len(text) > MAX_COMMENT_CHARACTERS or "\0" in text:
-        raise Refused(f"The {name} must be text of at most {MAX_COMMENT_CHARACTERS:,} characters.")
-    return text
-
-
 def _reason(request: Request) -> str:
-    if reason := _text(request, "reason"):
+    if reason := posted_text(request, "reason"):
         return reason
     raise Refused("Give a reason. It is kept with the run.")
