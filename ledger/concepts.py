@@ -6,6 +6,9 @@ from enum import StrEnum
 SILO = "silo"
 """The attribute that stands before a concept's fields in a load."""
 
+ALIASES = "also known as"
+"""The attribute under which a load keeps the other keys by which references find a record."""
+
 NODES_OF_A_CONCEPT = 200_000_000
 """In SQL every record of a day has a number, its node. Each concept has a range of its own."""
 
@@ -45,6 +48,11 @@ class Concept(StrEnum):
     @property
     def references(self) -> list["Field"]:
         return [field for field in _FIELDS[self] if field.refers_to]
+
+    @property
+    def meant(self) -> list["Concept"]:
+        """The concepts that its references may mean."""
+        return list(dict.fromkeys(other for field in self.references for other in field.refers_to))
 
     @property
     def first_node(self) -> int:

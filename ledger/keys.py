@@ -18,6 +18,9 @@ _RDN = rf"[A-Za-z]+={_CHARACTER}(?: *{_CHARACTER})*"
 _REWRITTEN = {r"\2c": r"\2C", r"\,": r"\2C", "ß": "ss"}
 _PLAIN_DN = f"^{_RDN}(,{_RDN})*$"
 _KEPT_APART = 500_000
+_SID = r"^S-1-[0-9]+(-[0-9]+)+$"
+_BUILT_IN_SID = "S-1-5-32-"
+"""Every machine and domain has its own groups with these."""
 
 
 @lru_cache(4096)
@@ -46,6 +49,11 @@ def normal_dns(keys: pa.Array) -> pa.Array:
     for old, new in _REWRITTEN.items():
         lowered = pc.replace_substring(lowered, old, new)
     return columns.scatter(pa.nulls(len(keys), pa.string()), rows, columns.scatter(lowered, unusual, parsed))
+
+
+def are_global_sids(keys: pa.Array) -> pa.Array:
+    """Whether each is a security identifier that means the same in every system."""
+    return pc.and_not(pc.match_substring_regex(keys, _SID), pc.starts_with(keys, _BUILT_IN_SID))
 
 
 class Spellings:

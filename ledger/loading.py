@@ -1,13 +1,17 @@
 """A load: all that one run gives for one concept. It is compared, as a data filter's input is, when the run ends."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from collectorweb.declarations.wording import listed
-from ledger.concepts import LOAD_PATHS, SILO, Concept
+from ledger.concepts import ALIASES, LOAD_PATHS, SILO, Concept
 from ledger.keys import Spellings
+from ledger.own_aliases import OwnAliases
+from lines.engine import columns
 from lines.engine.batch import Batch
 from lines.engine.compare.brake import Brake
 from lines.engine.compare.comparison import Comparison
@@ -52,6 +56,10 @@ class Load:
         return self._spools[step.path, schema]
 
     def finish(self) -> None:
+        loads = {load._concept: load for load in self._run.gatherers.values() if isinstance(load, Load)}
+        if self is next(iter(loads.values())):  # A load lets go of its records when it has been compared.
+            for load in loads.values():
+                load._replace_aliases(loads)
         schema, conflicts = merge([schema for _, schema in self._spools])
         if conflicts:
             raise self._step.error(f"In the load of {self._concept.plural}, {conflicts[0].message}", "extra")
@@ -86,6 +94,25 @@ class Load:
             if gone := sorted(before - silos):
                 reason = f"The silo{'s' * (len(gone) > 1)} {listed(gone)} would have no {self._concept.plural} left."
                 self._run.holds.append(Hold(self._key.path, reason))
+
+    def _replace_aliases(self, loads: dict[Concept, "Load"]) -> None:
+        """In the references to what the same run loads, ids take the place of aliases."""
+        known = {}
+        for field in self._concept.references:
+            meant = [loads[concept] for concept in field.refers_to if concept in loads]
+            if any(ALIASES in schema for load in meant for _, schema in load._spools):
+                known[field] = OwnAliases(batch for load in meant for batch in load._batches())
+        for (path, schema), spool in self._spools.items():
+            if fields := [field for field in known if field.name in schema]:
+                self._spools[path, schema] = rewritten = Spool(self._run.spill)
+                with closing(spool):
+                    for stored in spool:
+                        self._run.check_cancelled()
+                        batch = Batch.from_arrow(stored, schema)
+                        for field in fields:
+                            silos = pc.coalesce(columns.blank_to_null(batch[field.silo_attribute]), batch[SILO])
+                            batch = batch.put(field.name, known[field].as_ids(silos, batch[field.name]))
+                        rewritten.append(batch.to_arrow(schema))
 
     def _batches(self) -> Iterator[Batch]:
         for (_, schema), spool in self._spools.items():

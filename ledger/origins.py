@@ -5,13 +5,16 @@ from datetime import datetime
 from functools import cache
 from typing import TypedDict
 
+import pyarrow as pa
 import pyarrow.compute as pc
 from django.db.models import QuerySet
 
 from ledger.additions import NOT_ADDED, Compared, fingerprints, last_added
 from ledger.concepts import LINKS, SILO, Concept
+from ledger.derived.aliases import loads_with_aliases
 from ledger.listing import Row
 from ledger.reading import Ledger
+from ledger.renames import Renames
 from lines.models import ChangeSet, Commit, Move, Run
 from lines.models.review import Decision
 
@@ -70,6 +73,7 @@ class Origins:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._lineage = cache(_lineage)
+        self._renames = Renames(ledger)
         self._origins: dict[int, Origin] = {}
 
     def of(self, links: Iterable[int]) -> dict[int, Origin | None]:
@@ -90,16 +94,32 @@ class Origins:
 
     def _makers(self, concept: Concept, links: list[int]) -> Iterator[tuple[int, int]]:
         """Each link with the change set that added it."""
-        stated = self._ledger.rows(concept, links)
+        stated = self._ledger.rows(concept, links).select(["node", "load", SILO, *(f"{n}_ref" for n in concept.key)])
         for name in concept.key:
-            written = self._ledger.pick(f"{concept}_references", stated[f"{name}_ref"].to_pylist())["written"]
-            stated = stated.append_column(name, written)
+            meant = self._ledger.pick(f"{concept}_references", stated[f"{name}_ref"].to_pylist())
+            stated = stated.append_column(name, meant["written"]).append_column(f"{name}_node", meant["node"])
         for load in stated["load"].unique().to_pylist():
             own = stated.filter(pc.equal(stated["load"], load))
             lineage, first = self._lineage(self._ledger.loads_of(concept)[load])
             keys = fingerprints([own[name].combine_chunks() for name in (SILO, *concept.key)])
-            for link, maker in zip(own["node"].to_pylist(), last_added(lineage, keys).tolist(), strict=True):
+            makers = last_added(lineage, keys).tolist()
+            if loads_with_aliases(self._ledger, *concept.meant):
+                makers = self._before_renames(concept, own, lineage, makers)
+            for link, maker in zip(own["node"].to_pylist(), makers, strict=True):
                 yield link, first if maker == NOT_ADDED else maker
+
+    def _before_renames(
+        self, concept: Concept, links: pa.Table, lineage: list[Compared], makers: list[int]
+    ) -> list[int]:
+        """A link that only took the place of one with an earlier alias is as old as that one."""
+        places, found = {compared.pk: place for place, compared in enumerate(lineage)}, []
+        for link, maker in zip(links.to_pylist(), makers, strict=True):
+            ends = [link[f"{name}_node"] for name in concept.key]
+            while maker != NOT_ADDED and (earlier := self._renames.replaced(concept, link[SILO], ends, maker)):
+                keys = fingerprints([pa.array([part]) for part in earlier])
+                maker = int(last_added(lineage[places[maker] + 1 :], keys)[0])
+            found.append(maker)
+        return found
 
 
 def _lineage(load: Move) -> tuple[list[Compared], int]:

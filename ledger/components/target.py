@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from collectorweb.declarations.fields import AttributeName, LineMacro
 from collectorweb.declarations.wording import did_you_mean, listed
-from ledger.concepts import SILO, Concept
+from ledger.concepts import ALIASES, SILO, Concept
 from ledger.loading import Load, concept_schema
 from lines.engine import batch as hidden
 from lines.engine import columns
@@ -41,13 +41,15 @@ class LedgerTarget(Brake, Target, title="Ledger target"):
     """For each of the concept's fields, the attribute that holds it. The key's fields are required."""
     extra: list[AttributeName] = []
     """Other attributes to keep and compare, under their own names."""
+    aliases: list[AttributeName] = []
+    """Attributes that hold other keys by which references may name the record, such as its DN and its SID."""
     reference_silos: dict[str, LineMacro] = {}
     """For a field that refers to another record, such as `holder`, the only silo in which that record is looked for."""
     encrypt: bool = False
     """Encrypt the load and every table of the run. Uploads, logs and deliveries are not covered."""
 
     tabs: ClassVar = {
-        "Concept": ["concept", "fields", "extra", "reference_silos", "encrypt"],
+        "Concept": ["concept", "fields", "extra", "aliases", "reference_silos", "encrypt"],
         "Brake": list(Brake.model_fields),
     }
     icon: ClassVar = "journal-plus"
@@ -92,9 +94,16 @@ class LedgerTarget(Brake, Target, title="Ledger target"):
             if self._name_in_load(name) not in (SILO, *filter(self.fields.get, self.fields), *self.extra):
                 yield Problem(f'The load does not keep "{name}". List it under `extra`.', ("hold_by", index))
         for index, name in enumerate(self.extra):
-            if name in (SILO, *known, *(field.silo_attribute for field in self.concept.references)):
+            if name in (SILO, ALIASES, *known, *(field.silo_attribute for field in self.concept.references)):
                 yield Problem(f'The ledger has its own "{name}" for {plural}. Rename the attribute.', ("extra", index))
             yield from step.incoming.lacks(name, "extra", index)
+        yield from self._alias_problems(step)
+
+    def _alias_problems(self, step: Step) -> Iterator[Problem]:
+        if self.aliases and self.concept.is_link:
+            yield Problem(f"Nothing refers to {self.concept.plural}, so they have no aliases.", ("aliases",))
+        for index, name in enumerate(self.aliases):
+            yield from step.incoming.lacks(name, "aliases", index)
 
     def brake(self) -> Brake:
         """Its brake, with the groups named as the load names its attributes."""
@@ -133,7 +142,8 @@ class _Loader(Processor):
             for field in target.concept.references
             if (macro := target.reference_silos.get(field.name))
         }
-        self._schema = Schema(tuple(fields)).put(*extra, *map(Attribute, self._named_silos))
+        aliases = [Attribute(ALIASES, multivalued=True)] if target.aliases else []
+        self._schema = Schema(tuple(fields)).put(*extra, *aliases, *map(Attribute, self._named_silos))
 
     def write(self, batch: Batch) -> Iterable[Batch]:
         load = Load.of(self._step, self._target.concept)
@@ -161,6 +171,8 @@ class _Loader(Processor):
         record = Batch({SILO: silos, **{name: batch[name] for name in self._target.extra}}, batch.hidden)
         for name, silo in self._named_silos.items():
             record = record.put(name, pa.repeat(silo, len(batch)))
+        if self._target.aliases:
+            record = record.put(ALIASES, self._aliases(batch))
         for item in self._schema:
             if item.name in fields and item.name not in self._key:
                 result = convert(batch[fields[item.name]], item, Notation(step.line.zone))
@@ -169,6 +181,14 @@ class _Loader(Processor):
                 batch = step.raise_events(batch, rows, CONVERSION_ERROR, messages)
                 record = record.put(item.name, result.column).damage(np.isin(np.arange(len(batch)), rows))
         return batch, record.drop_hidden(hidden.SILO).drop_hidden(hidden.ORDER)
+
+    def _aliases(self, batch: Batch) -> pa.Array:
+        """One list for each record, with the values of all the attributes."""
+        flat = [columns.flatten(as_text(batch[name], self._step.line.zone)) for name in self._target.aliases]
+        values, owners = pa.concat_arrays([part[0] for part in flat]), np.concatenate([part[1] for part in flat])
+        filled = np.flatnonzero(~columns.empty(values))
+        in_order = filled[np.argsort(owners[filled], kind="stable")]
+        return columns.gather(values.take(in_order), owners[in_order], len(batch))
 
     def _note_missing(self, batch: Batch, record: Batch, keys: dict[str, pa.Array]) -> Batch:
         missing = np.zeros(len(batch), np.bool_)

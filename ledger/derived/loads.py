@@ -3,7 +3,8 @@
 | Column | Holds |
 | `silo`, and each field | Null for an empty value |
 | `FIELD_key` | For the id and each reference: the key as it is matched |
-| `FIELD_is_dn`, `FIELD_silo` | For a reference: whether it is a DN, and the silo that its target named |
+| `FIELD_is_global`, `FIELD_silo` | For a reference: whether it is a DN or a SID, and the silo that its target named |
+| `alias_keys` | Unless it is a link: its aliases as they are matched |
 | `FIELD_zone` | For a Date: the time zone of its line |
 | `text_HEX`, `typed_HEX` | An extra attribute as text, and as it was loaded if that is otherwise |
 
@@ -18,10 +19,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from cachetools import LRUCache, cached
 
-from ledger.concepts import LOAD_PATHS, SILO, Concept, Field
+from ledger.concepts import ALIASES, LOAD_PATHS, SILO, Concept, Field
 from ledger.days import Day, snapshot_of, zone_named
 from ledger.derived.store import Recipe, Source, digest_of, table_of
-from ledger.keys import normal_dns
+from ledger.keys import are_global_sids, normal_dns, normal_keys
 from lines.engine import columns
 from lines.engine.compare.layout import Layout
 from lines.engine.schema import ARROW_TYPES, Attribute, Schema, Type
@@ -30,8 +31,9 @@ from lines.engine.values import as_text
 from lines.engine.zones import Zone
 from lines.models import Move, Snapshot
 
-FORM = 1
+FORM = 2
 """Raise it when these columns or the normal form of a key change, so that earlier files are no longer asked for."""
+_KEYS = pa.list_(pa.string())
 _CHANGES_BYTES = 128 << 20
 _ROWS_OF_A_BATCH = 500_000
 """DuckDB gives each batch to one thread, and reads the dictionaries anew for each."""
@@ -157,6 +159,9 @@ def _in_form(concept: Concept, schema: Schema, read: Callable[[str], pa.Array], 
             found[f"{name}_silo"] = column(field.silo_attribute).dictionary_encode()
         if field.type == Type.DATE:
             found[f"{name}_zone"] = pc.if_else(found[name].is_valid(), zone.name, None).dictionary_encode()
+    if not concept.is_link:
+        has_aliases = ALIASES in schema and schema[ALIASES].arrow_type == _KEYS
+        found["alias_keys"] = _alias_keys(read(ALIASES)) if has_aliases else pa.nulls(count, _KEYS)
     for item in _extras(concept, schema):
         values = read(item.name)
         text = as_text(values, zone)
@@ -170,5 +175,12 @@ def _key_columns(field: Field, written: pa.Array) -> dict[str, pa.Array]:
     coded = written.dictionary_encode()
     dns = normal_dns(coded.dictionary)
     keys = pa.DictionaryArray.from_arrays(coded.indices, pc.coalesce(dns, coded.dictionary))
-    is_dn = {f"{field.name}_is_dn": dns.is_valid().take(coded.indices)} if field.refers_to else {}
-    return {field.name: coded, f"{field.name}_key": keys, **is_dn}
+    found = {field.name: coded, f"{field.name}_key": keys}
+    if field.refers_to:
+        found[f"{field.name}_is_global"] = pc.or_(dns.is_valid(), are_global_sids(coded.dictionary)).take(coded.indices)
+    return found
+
+
+def _alias_keys(aliases: pa.Array) -> pa.Array:
+    written, owners = columns.flatten(aliases)
+    return columns.gather(normal_keys(written), owners, len(aliases))

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from ledger.concepts import Concept
 from ledger.days import Day
+from ledger.derived.aliases import earlier_aliases_recipe
 from ledger.derived.departures import departures_recipe
 from ledger.derived.loads import load_recipe, united
 from ledger.derived.store import Recipe, digest_of, table_of
@@ -15,6 +16,7 @@ from ledger.derived.tables import PARTS, TABLES
 from ledger.engine import Engine
 
 _LOADED = {f"{concept}_loaded": concept for concept in Concept}
+_EARLIER_ALIASES = {f"{concept}_earlier_aliases": concept for concept in Concept}
 _DEPARTURES = "departures"
 
 
@@ -26,13 +28,16 @@ def tables_read_by(sql: str) -> list[str]:
 
 @cache
 def _inputs(name: str) -> list[str]:
-    return [table for table in tables_read_by(TABLES[name]) if table in (*TABLES, *_LOADED, _DEPARTURES)]
+    known = (*TABLES, *_LOADED, *_EARLIER_ALIASES, _DEPARTURES)
+    return [table for table in tables_read_by(TABLES[name]) if table in known]
 
 
 @cache
 def concepts_behind(name: str) -> frozenset[Concept]:
     if name in TABLES:
         return frozenset().union(*map(concepts_behind, _inputs(name)))
+    if name in _EARLIER_ALIASES:
+        return frozenset(_EARLIER_ALIASES[name].meant)
     return frozenset([_LOADED.get(name, Concept.IDENTITY)])
 
 
@@ -49,6 +54,8 @@ class Recipes:
     def _recipe(self, name: str) -> Recipe:
         if name == _DEPARTURES:
             return departures_recipe(self._day)
+        if name in _EARLIER_ALIASES:
+            return earlier_aliases_recipe(self._day, _EARLIER_ALIASES[name])
         if name in _LOADED:
             parts = [load_recipe(self._day, move) for move in self._day.loads_of(_LOADED[name])]
             make = partial(_united, _LOADED[name], parts)

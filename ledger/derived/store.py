@@ -52,6 +52,8 @@ class Recipe:
     sources: frozenset[Source]
     make: Callable[[], pa.Table]
     """Must give the same rows, with the same numbers, every time."""
+    stored: bool = True
+    """False for a table that is quicker to make than to read, and so has no file."""
 
     @property
     def path(self) -> Path:
@@ -67,6 +69,8 @@ in_memory: LRUCache[str, pa.Table] = LRUCache(MEMORY_BYTES, lambda table: _LEAST
 
 @cached(in_memory, key=lambda recipe: recipe.digest, condition=Condition())
 def table_of(recipe: Recipe) -> pa.Table:
+    if not recipe.stored:
+        return recipe.make()
     with suppress(OSError, ValueError, InvalidTag):
         return _read(recipe)
     table = recipe.make()
@@ -76,7 +80,7 @@ def table_of(recipe: Recipe) -> pa.Table:
 
 def prepare(recipe: Recipe) -> None:
     """Sees to it that the file is there."""
-    if not recipe.path.exists():
+    if recipe.stored and not recipe.path.exists():
         table = table_of(recipe)
         if not recipe.path.exists():  # It came from memory.
             _write(recipe, table)

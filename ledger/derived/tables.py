@@ -3,6 +3,7 @@
 | Table | A row for each |
 | `CONCEPT_keys` | Distinct reference that the concept's records make, numbered alphabetically as `ref` |
 | `CONCEPT_rows` | Record, numbered by silo and key as `node`. A reference is held as `FIELD_ref` |
+| `CONCEPT_aliases` | Alias of a record, from any load of it |
 | `CONCEPT_references` | `ref`, with the record that it means |
 | `membership_links`, `right_links` | Membership or right, as the nodes `child` and `parent` that it ties |
 
@@ -12,7 +13,7 @@ Every ORDER BY leaves no tie, since tables that were made at different times mus
 from collections.abc import Iterable
 
 from ledger.concepts import LINKS, NODES_OF_A_CONCEPT, Concept, Field
-from ledger.derived.matching import matching
+from ledger.derived.matching import KnownBy, matching
 
 PARTS = 8
 """To save memory, a SELECT that has the parameter `$part` is run once for each number below this."""
@@ -49,7 +50,7 @@ def _label(concept: Concept) -> str:
 def _keys(concept: Concept) -> str:
     each_field = union(
         f"""SELECT DISTINCT '{field.name}' AS field, silo, "{field.name}" AS written, {field.name}_key AS key,
-                   {field.name}_is_dn AS is_dn, {field.name}_silo AS named_silo
+                   {field.name}_is_global AS is_global, {field.name}_silo AS named_silo
             FROM {concept}_loaded
             WHERE "{field.name}" IS NOT NULL"""
         for field in concept.references
@@ -67,7 +68,7 @@ def _with_refs(concept: Concept) -> str:
     names = [field.name for field in concept.references]
     if not names:
         return f"FROM {concept}_loaded"
-    replaced = ", ".join(f'"{name}", {name}_key, {name}_is_dn, {name}_silo' for name in names)
+    replaced = ", ".join(f'"{name}", {name}_key, {name}_is_global, {name}_silo' for name in names)
     refs = ", ".join(f"of_{name}.ref AS {name}_ref" for name in names)
     joins = "".join(
         f"""
@@ -84,7 +85,7 @@ def _rows(concept: Concept) -> str:
     last_day = f", {_LAST_DAY}" if concept is Concept.IDENTITY else ""
     return f"""
         WITH merged AS (
-            SELECT silo, id_key, min(load) AS load, arg_min(COLUMNS(* EXCLUDE (silo, id_key, load)), load)
+            SELECT silo, id_key, min(load) AS load, arg_min(COLUMNS(* EXCLUDE (silo, id_key, load, alias_keys)), load)
             FROM ({_with_refs(concept)})
             GROUP BY silo, id_key
         ),
@@ -119,18 +120,35 @@ def _link_rows(concept: Concept) -> str:
     """
 
 
+def _aliases(concept: Concept) -> str:
+    return f"""
+        SELECT DISTINCT node, '{concept}' AS concept, silo, key
+        FROM (SELECT silo, id_key, unnest(alias_keys) AS key FROM {concept}_loaded)
+        JOIN {concept}_rows USING (silo, id_key)
+        ORDER BY node, key
+    """
+
+
 def _references(concept: Concept) -> str:
     """`node` and the columns after it are null unless there is exactly one candidate."""
-    meant = list(dict.fromkeys(other for field in concept.references for other in field.refers_to))
     concepts = " ".join(f"WHEN '{field.name}' THEN {list(map(str, field.refers_to))}" for field in concept.references)
-    matches = matching(wanted="FROM keys", records="FROM known", holdings="SELECT DISTINCT silo, concept FROM known")
+    matches = matching(wanted="FROM keys", records="FROM names", holdings="SELECT DISTINCT silo, concept FROM known")
     return f"""
-        WITH known AS ({named(*meant)}),
+        WITH known AS ({named(*concept.meant)}),
+        names AS (
+            SELECT node, concept, silo, key, {KnownBy.ID} AS known_by FROM known
+            UNION ALL
+            {union(f"SELECT node, concept, silo, key, {KnownBy.ALIAS} FROM {other}_aliases" for other in concept.meant)}
+            UNION ALL
+            SELECT known.node, known.concept, known.silo, earlier.key, {KnownBy.EARLIER_ALIAS}
+            FROM {concept}_earlier_aliases AS earlier
+            JOIN known ON (known.concept, known.silo, known.key) = (earlier.concept, earlier.silo, earlier.id_key)
+        ),
         keys AS (SELECT *, CASE field {concepts} END AS concepts FROM {concept}_keys),
         matches AS ({matches}),
         namesakes AS (
-            SELECT ref FROM keys ANTI JOIN matches USING (ref) JOIN known USING (key)
-            WHERE list_contains(keys.concepts, known.concept)
+            SELECT ref FROM keys ANTI JOIN matches USING (ref) JOIN names USING (key)
+            WHERE list_contains(keys.concepts, names.concept)
         )
         SELECT keys.ref, keys.field, keys.written, coalesce(matches.candidates, 0) AS candidates,
                keys.ref IN (FROM namesakes) AS has_namesake,
@@ -228,7 +246,7 @@ _HOLDABLE = """
 _FORMER_IDENTITIES = f"""
     SELECT -row_number() OVER (ORDER BY gone_at DESC, silo, id)::INTEGER AS node, *
     FROM (
-        SELECT silo, id, id_key, {_label(Concept.IDENTITY)} AS label, mail, "end", end_zone, gone_at
+        SELECT silo, id, id_key, {_label(Concept.IDENTITY)} AS label, mail, "end", end_zone, gone_at, alias_keys
         FROM departures
         ANTI JOIN identity_rows USING (silo, id_key)
         QUALIFY row_number() OVER (PARTITION BY silo, id_key ORDER BY load DESC) = 1
@@ -240,7 +258,10 @@ _FORMER_IDENTITIES = f"""
 _FORMER_MATCHES = matching(
     wanted="""SELECT *, ['identity'] AS concepts FROM account_keys
               WHERE ref IN (SELECT ref FROM account_references WHERE candidates = 0)""",
-    records="SELECT node, 'identity' AS concept, silo, id_key AS key FROM former_identities",
+    records=f"""
+        SELECT node, 'identity' AS concept, silo, id_key AS key, {KnownBy.ID} AS known_by FROM former_identities
+        UNION ALL
+        SELECT node, 'identity', silo, unnest(alias_keys), {KnownBy.ALIAS} FROM former_identities""",
     holdings="SELECT DISTINCT silo, 'identity' AS concept FROM identity_rows",
 )
 _FORMER_OWNERS = f"""
@@ -253,6 +274,7 @@ _FORMER_OWNERS = f"""
 TABLES = {
     **{f"{concept}_keys": _keys(concept) for concept in Concept if concept.references},
     **{f"{concept}_rows": (_link_rows if concept.is_link else _rows)(concept) for concept in Concept},
+    **{f"{concept}_aliases": _aliases(concept) for concept in Concept if not concept.is_link},
     **{f"{concept}_references": _references(concept) for concept in Concept if concept.references},
     **{f"{concept}_links": _links(concept) for concept in LINKS},
     "nesting": _NESTING,

@@ -6,24 +6,27 @@ from collections.abc import Collection, Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ledger.concepts import Concept
+from ledger.concepts import HOLDERS, Concept
 from ledger.keys import normal_key
 from ledger.listing import Row
 from ledger.queries.describing import plain_rows
+from lines.engine import columns
 
 Parts = Sequence[tuple[Concept, pa.Table]]
 
 
-def concerning(parts: Parts, concept: Concept, key: str) -> list[list[Row]]:
+def concerning(parts: Parts, earlier_aliases: pa.Table, concept: Concept, key: str) -> list[list[Row]]:
     """The rows of each part."""
+    names = _Names(parts, earlier_aliases)
 
     def keys(concept: Concept, wanted: str, having: str, among: Collection[str]) -> set[str]:
         found = (_having(table, having, among)[f"{wanted}_key"] for kind, table in parts if kind is concept)
         return {key for column in found for key in column.to_pylist() if key}
 
     subject = {normal_key(key)} if concept is Concept.IDENTITY else set()
-    accounts = keys(Concept.ACCOUNT, "id", "identity", subject) if subject else {normal_key(key)}
-    holders = _with_outer_groups(parts, accounts | keys(Concept.MEMBERSHIP, "group", "member", accounts))
+    accounts = keys(Concept.ACCOUNT, "id", "identity", names.of(subject, concept)) if subject else {normal_key(key)}
+    own_groups = keys(Concept.MEMBERSHIP, "group", "member", names.of(accounts, Concept.ACCOUNT))
+    holders = names.of(_with_outer_groups(parts, names, accounts | own_groups), *HOLDERS)
     people = (
         subject | keys(Concept.IDENTITY, "manager", "id", subject) | keys(Concept.ACCOUNT, "identity", "id", accounts)
     )
@@ -37,7 +40,30 @@ def concerning(parts: Parts, concept: Concept, key: str) -> list[list[Row]]:
         Concept.PERMISSION: ("id", keys(Concept.RIGHT, "permission", "holder", holders)),
         Concept.RIGHT: ("holder", holders),
     }
+    wanted |= {kind: ("id", names.of(among, kind)) for kind, (_, among) in wanted.items() if not kind.is_link}
     return [plain_rows(_having(table, *wanted[kind])) for kind, table in parts]
+
+
+class _Names:
+    """Every alias that any record of the parts has had, with that record's id."""
+
+    def __init__(self, parts: Parts, earlier_aliases: pa.Table) -> None:
+        found = {kind: [earlier_aliases.filter(pc.field("concept") == kind.value)] for kind in Concept}
+        for kind, table in parts:
+            if not kind.is_link and table["alias_keys"].null_count < len(table):
+                aliases, rows = columns.flatten(table["alias_keys"].combine_chunks())
+                found[kind].append(pa.table({"id_key": table["id_key"].cast(pa.string()).take(rows), "key": aliases}))
+        self.pairs = {
+            kind: pa.concat_tables(table.select(["id_key", "key"]) for table in tables)
+            for kind, tables in found.items()
+        }
+
+    def of(self, keys: Collection[str], *concepts: Concept) -> set[str]:
+        """The keys, with the ids and all the aliases of the records that they may mean."""
+        found, pairs = set(keys), pa.concat_tables(self.pairs[concept] for concept in concepts)
+        for having, wanted in (("key", "id_key"), ("id_key", "key")):
+            found.update(pairs[wanted].filter(pc.is_in(pairs[having], pa.array(found, pa.string()))).to_pylist())
+        return found
 
 
 def _having(table: pa.Table, field: str, keys: Collection[str] | pa.Array) -> pa.Table:
@@ -47,16 +73,20 @@ def _having(table: pa.Table, field: str, keys: Collection[str] | pa.Array) -> pa
     return table.filter(pa.chunked_array(chosen, pa.bool_()))
 
 
-def _with_outer_groups(parts: Parts, keys: set[str]) -> set[str]:
+def _with_outer_groups(parts: Parts, names: _Names, keys: set[str]) -> set[str]:
+    aliases = names.pairs[Concept.GROUP]
     known = [chunk.dictionary for kind, table in parts if kind is Concept.GROUP for chunk in table["id_key"].chunks]
-    groups, outer = pa.chunked_array(known, pa.string()).combine_chunks(), defaultdict(list)
+    groups = pa.chunked_array([*known, *aliases["key"].chunks], pa.string()).combine_chunks()
+    steps = [(aliases["key"], aliases["id_key"]), (aliases["id_key"], aliases["key"])]
     for nested in (_having(table, "member", groups) for kind, table in parts if kind is Concept.MEMBERSHIP):
-        members, above = (nested[name].cast(pa.string()).to_pylist() for name in ("member_key", "group_key"))
-        for member, group in zip(members, above, strict=True):
-            outer[member].append(group)
+        steps.append((nested["member_key"].cast(pa.string()), nested["group_key"].cast(pa.string())))
+    following = defaultdict(list)
+    for starts, ends in steps:
+        for start, end in zip(starts.to_pylist(), ends.to_pylist(), strict=True):
+            following[start].append(end)
     found, waiting = set(keys), list(keys)
     while waiting:
-        new = set(outer[waiting.pop()]) - found
+        new = set(following[waiting.pop()]) - found
         found |= new
         waiting += new
     return found

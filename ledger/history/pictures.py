@@ -1,8 +1,4 @@
-"""What one identity or account was, and held, in each of several versions of the ledger.
-
-The versions are matched and walked together, by the SQL that serves a whole day. To keep them apart, a record gets a
-node of its own in each, and each silo and key is led by its version's number.
-"""
+"""What one identity or account was, and held, in each of several versions of the ledger."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,24 +6,17 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from ledger.concepts import LINKS, SILO, Concept
-from ledger.derived.matching import matching
+from ledger.derived.matching import KnownBy
 from ledger.engine import Engine, node_table
+from ledger.history.bridging import aliases_of_other_versions, bridged
+from ledger.history.matches import Key, Name, Record, match
 from ledger.history.versions import Contents
 from ledger.keys import normal_key
 from ledger.listing import Reference, Row
 from ledger.queries.describing import columns_of, reference
 from ledger.queries.walks import UP, Held
 
-Name = tuple[str, str, str]
-"""A record's concept, silo and key."""
-
-_TEXT, _NUMBER = pa.string(), pa.int32()
-_RECORDS = pa.schema({"node": _NUMBER, "concept": _TEXT, "silo": _TEXT, "key": _TEXT})
-_HOLDINGS = pa.schema({"silo": _TEXT, "concept": _TEXT})
-_LINKS = pa.schema({"link": _NUMBER, "child": _NUMBER, "parent": _NUMBER})
-_WANTED = pa.schema(
-    {"ref": _NUMBER, "concepts": pa.list_(_TEXT), "silo": _TEXT, "key": _TEXT, "is_dn": pa.bool_(), "named_silo": _TEXT}
-)
+_LINKS = pa.schema(dict.fromkeys(("link", "child", "parent"), pa.int32()))
 
 
 @dataclass
@@ -40,23 +29,6 @@ class Picture:
     """The path from each account to each thing that it holds."""
 
 
-@dataclass
-class _Record:
-    version: int
-    concept: Concept
-    row: Row
-    node: int
-
-    @property
-    def name(self) -> Name:
-        return self.concept.value, self.row[SILO], self.row["id_key"]
-
-    @property
-    def reference(self) -> Reference:
-        parts = (self.row[name] or "" for name, item in self.concept.fields.items() if item.names)
-        return reference(self.row | {"concept": self.concept.value, "label": " ".join(parts).strip() or self.row["id"]})
-
-
 def pictures(versions: Sequence[Contents], concept: Concept, silo: str, key: str, had_before: bool) -> list[Picture]:
     """The versions are the newest first. `had_before` says whether the ledger had the subject before the last."""
     return _Painter(versions, (concept.value, silo, normal_key(key))).pictures(had_before)
@@ -67,12 +39,12 @@ class _Painter:
         self._engine = Engine()
         self._versions = versions
         self._subject = subject
-        self._records: list[_Record] = []
+        self._records: list[Record] = []
         """By node. Links are among them."""
         for number, contents in enumerate(versions):
             for concept, rows in contents.rows.items():
                 for row in rows if concept.is_link else _merged(concept, rows):
-                    self._records.append(_Record(number, concept, row, len(self._records)))
+                    self._records.append(Record(number, concept, row, len(self._records)))
         self._named = [record for record in self._records if not record.concept.is_link]
         self._refs = [
             (record, item.name)
@@ -80,15 +52,26 @@ class _Painter:
             for item in record.concept.references
             if record.row[item.name]
         ]
-        known = [(record.version, record.node, record.name) for record in self._named]
-        self._matches = self._match(range(len(self._refs)), known)
+        keys = [key for record in self._named for key in record.known_as()]
+        keys += (
+            Key(record, alias, KnownBy.EARLIER_ALIAS)
+            for record in self._named
+            for alias in versions[record.version].earlier_aliases.get(record.name, ())
+        )
+        self._matches = match(self._engine, versions, self._refs, keys)
+        if others := list(aliases_of_other_versions(self._named)):
+            lenient = match(self._engine, versions, self._refs, keys + others)
+            self._matches = bridged(self._records, self._matches, lenient)
 
     def pictures(self, had_before: bool) -> list[Picture]:
+        gone = self._gone(had_before)
+        self._records += gone
+        self._match_former_owners(gone)
         found = [Picture() for _ in self._versions]
         for record in self._named:
             found[record.version].present.add(record.name)
         subjects = [record for record in self._named if record.name == self._subject]
-        accounts = self._accounts(subjects, had_before) if self._subject[0] == Concept.IDENTITY else subjects
+        accounts = self._accounts() if self._subject[0] == Concept.IDENTITY else subjects
         for record in [*subjects, *sorted(accounts, key=lambda account: account.name)]:
             found[record.version].records[record.name] = record.reference, self._fields(record)
         held = self._walk(accounts)
@@ -98,56 +81,33 @@ class _Painter:
             found[account.version].held[account.name, self._records[node].name] = path
         return found
 
-    def _accounts(self, subjects: list[_Record], had_before: bool) -> list[_Record]:
-        """A person whose row has left the ledger keeps the accounts that still name it, and so their access."""
-        present = {record.version for record in subjects}
-        oldest = len(self._versions) if had_before else max(present, default=0)
-        gone = [(version, -1, self._subject) for version in range(oldest) if version not in present]
-        owners = [ref for ref, (record, _) in enumerate(self._refs) if record.concept is Concept.ACCOUNT]
-        unmatched = [ref for ref in owners if (self._refs[ref][0].node, "identity") not in self._matches]
-        left_behind = self._match(unmatched, gone) if gone else {}
-        nodes = {record.node for record in subjects}
-        accounts = (self._refs[ref][0] for ref in owners)
-        return [
-            account
-            for account in accounts
-            if self._matches.get((account.node, "identity")) in nodes or (account.node, "identity") in left_behind
-        ]
+    def _gone(self, had_before: bool) -> list[Record]:
+        """In each version, the people whom an older one had, as they last were. Their accounts stay theirs."""
+        last: dict[Name, Row] = {}
+        if had_before:
+            _, silo, key = self._subject
+            last[self._subject] = dict.fromkeys(Concept.IDENTITY.fields) | {SILO: silo, "id": key, "id_key": key}
+        people, gone = [record for record in self._named if record.concept is Concept.IDENTITY], list[Record]()
+        for version in reversed(range(len(self._versions))):
+            present = {record.name: record.row for record in people if record.version == version}
+            for name in last.keys() - present.keys():
+                gone.append(Record(version, Concept.IDENTITY, last[name], len(self._records) + len(gone), found=False))
+            last |= present
+        return gone
 
-    def _match(self, refs: Sequence[int], known: list[tuple[int, int, Name]]) -> dict[tuple[int, str], int | None]:
-        """For each record's field that has candidates: the node that it means, or None if it has several."""
-        wanted = [
-            {
-                "ref": ref,
-                "concepts": record.concept.fields[name].refers_to,
-                "silo": f"{record.version} {record.row[SILO]}",
-                "key": f"{record.version} {record.row[f'{name}_key']}",
-                "is_dn": record.row[f"{name}_is_dn"],
-                "named_silo": record.row[f"{name}_silo"] and f"{record.version} {record.row[f'{name}_silo']}",
-            }
-            for ref, (record, name) in ((ref, self._refs[ref]) for ref in refs)
-        ]
-        records = [
-            {"node": node, "concept": concept, "silo": f"{version} {silo}", "key": f"{version} {key}"}
-            for version, node, (concept, silo, key) in known
-        ]
-        holdings = [
-            {"silo": f"{version} {silo}", "concept": concept}
-            for version, contents in enumerate(self._versions)
-            for silo, concept in contents.holdings
-        ]
-        found = self._engine.select(
-            matching("FROM all_wanted", "FROM all_records", "FROM all_holdings"),
-            all_wanted=pa.Table.from_pylist(wanted, _WANTED),
-            all_records=pa.Table.from_pylist(records, _RECORDS),
-            all_holdings=pa.Table.from_pylist(holdings, _HOLDINGS),
-        )
-        return {
-            (self._refs[row["ref"]][0].node, self._refs[row["ref"]][1]): row["node"] if row["candidates"] == 1 else None
-            for row in found.to_pylist()
-        }
+    def _match_former_owners(self, gone: list[Record]) -> None:
+        accounts = (ref for ref in self._refs if ref[0].concept is Concept.ACCOUNT)
+        if gone and (unmatched := [ref for ref in accounts if (ref[0].node, "identity") not in self._matches]):
+            keys = [key for record in gone for key in record.known_as()]
+            self._matches |= match(self._engine, self._versions, unmatched, keys)
 
-    def _walk(self, accounts: list[_Record]) -> Held:
+    def _accounts(self) -> list[Record]:
+        """Those of the subject, who is a person."""
+        own = {record.node for record in self._records if not record.concept.is_link and record.name == self._subject}
+        accounts = (record for record in self._named if record.concept is Concept.ACCOUNT)
+        return [account for account in accounts if self._matches.get((account.node, "identity")) in own]
+
+    def _walk(self, accounts: list[Record]) -> Held:
         links = [
             {"link": record.node}
             | {
@@ -160,7 +120,7 @@ class _Painter:
         table = pa.Table.from_pylist(links, _LINKS).drop_null()
         return Held(self._engine.select(UP, links=table, nesting=table, starts=node_table(a.node for a in accounts)))
 
-    def _fields(self, record: _Record) -> Row:
+    def _fields(self, record: Record) -> Row:
         row, concept = record.row, record.concept
         fields = {name: row[column] for name, column in columns_of(concept, row).items()}
         for name in (item.name for item in concept.references if row[item.name]):
@@ -179,6 +139,7 @@ def _merged(concept: Concept, rows: list[Row]) -> list[Row]:
         # A reference keeps the silo that its own target named, or the lack of one.
         settled = {f"{item.name}_silo" for item in concept.references if first[item.name] or not row[item.name]}
         renamed = {f"{item.name}_silo" for item in concept.references} - settled
+        first["alias_keys"] = list(dict.fromkeys([*(first["alias_keys"] or ()), *(row["alias_keys"] or ())]))
         first |= {
             name: row[name] for name in row if name in renamed or (first.get(name) is None and name not in settled)
         }

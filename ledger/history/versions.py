@@ -10,13 +10,15 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ledger.concepts import LOAD_PATHS, SILO, Concept
-from ledger.days import Day, NoLongerKept, Place, move_before, place_of
+from ledger.days import NoLongerKept, Place, move_before, place_of
 from ledger.derived.loads import changed_records, count_values, load_table
 from ledger.history.narrowing import concerning
 from ledger.listing import Row
 from ledger.origins import with_reviews
+from ledger.reading import Ledger
 from lines.models import ChangeSet, Commit, Move
 
 MOST_COMMITS = 200
@@ -68,10 +70,12 @@ class Contents:
     """In the order of the loads."""
     holdings: set[tuple[str, Concept]]
     """Each silo with each concept of which it has any record at all."""
+    earlier_aliases: dict[tuple[str, str, str], set[str]] = field(default_factory=dict)
+    """By a record's concept, silo and key: those that a load which has yet to be renewed may still use."""
 
 
 class Versions:
-    def __init__(self, day: Day, concept: Concept, key: str) -> None:
+    def __init__(self, day: Ledger, concept: Concept, key: str) -> None:
         self._day = day
         self._parts: list[_Part] = []
         loads = [_Undo(place_of(load), restores=self._part(load, load_table(day, load))) for load in day.loads]
@@ -79,9 +83,14 @@ class Versions:
         self.earlier: Commit | None = None
         """The newest commit that was left for another time."""
         self._versions = list(self._read_log())
-        found = concerning([(part.concept, part.table) for part in self._parts], concept, key)
+        earlier = pa.concat_tables(day.table(f"{other}_earlier_aliases") for other in Concept if other.references)
+        found = concerning([(part.concept, part.table) for part in self._parts], earlier, concept, key)
         for part, rows in zip(self._parts, found, strict=True):
             part.rows = {tuple(row[name] for name in (SILO, *part.concept.key)): row for row in rows}
+        keys = pa.array({row["id_key"] for rows in found for row in rows if "id_key" in row}, pa.string())
+        self._earlier_aliases = defaultdict[tuple[str, str, str], set[str]](set)
+        for alias in earlier.filter(pc.is_in(earlier["id_key"], keys)).to_pylist():
+            self._earlier_aliases[alias["concept"], alias[SILO], alias["id_key"]].add(alias["key"])
         self._rows: dict[Place, dict[tuple[str, ...], Row]] = defaultdict(dict)
         self._silos: dict[Place, Counter[str]] = defaultdict(Counter)
         for load in loads:
@@ -92,11 +101,12 @@ class Versions:
         rows: dict[Concept, list[Row]] = {concept: [] for concept in Concept}
         for place in sorted(self._rows):
             rows[LOAD_PATHS[place[1]]] += self._rows[place].values()
-        return Contents(rows, {(silo, LOAD_PATHS[place[1]]) for place, silos in self._silos.items() for silo in silos})
+        holdings = {(silo, LOAD_PATHS[place[1]]) for place, silos in self._silos.items() for silo in silos}
+        return Contents(rows, holdings, self._earlier_aliases)
 
     def step_back(self) -> Iterator[Version]:
         """Gives each commit that touched one of the records, the newest first, once it has been undone."""
-        touching = 0
+        touching, self._earlier_aliases = 0, defaultdict(set)  # They hold for the newest version alone.
         for version in self._versions:
             if touching == MOST_TOUCHING:
                 self.earlier = version.commit
