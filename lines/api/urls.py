@@ -1,6 +1,6 @@
 from django.urls import path
 
-from lines.api import documents, exchange, files, reports, review, runs
+from lines.api import documents, exchange, files, reports, review, runs, starters
 
 urlpatterns = [
     path("lines/", documents.Lines.as_view(), name="lines"),
@@ -13,6 +13,8 @@ urlpatterns = [
     path("lines/<line_id:line_id>/export/", exchange.Export.as_view(), name="export"),
     path("lines/<line_id:line_id>/import/", exchange.Import.as_view(), name="import"),
     path("validate/", documents.Validate.as_view(), name="validate"),
+    path("starters/", starters.Starters.as_view(), name="starters"),
+    path("starters/<slug:starter>/", starters.OneStarter.as_view(), name="starter"),
     path("lines/<line_id:line_id>/files/", files.Files.as_view(), name="files"),
     path("lines/<line_id:line_id>/files/<path:name>", files.OneFile.as_view(), name="file"),
     path("lines/<line_id:line_id>/runs/", runs.Start.as_view(), name="start"),

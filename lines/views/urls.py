@@ -34,6 +34,7 @@ urlpatterns = [
     path("new-line/import/", importing.import_page, name="line_import"),
     path("new-line/from-file/", from_file.upload, name="line_from_file"),
     path("new-line/from-file/<uuid:token>/", from_file.set_up, name="line_from_upload"),
+    path("new-line/starters/", include("lines.views.starters.urls")),
     path("lines/<line_id:line_id>/", include(_of_a_line)),
     path("runs/", runs.run_list, name="runs"),
     path("runs/<int:pk>/", runs.run_page, name="run"),

@@ -30,6 +30,8 @@ class SourceAttribute(DeclaredAttribute, title="Attribute"):
     """For a Date: a Java pattern such as `dd/MM/yyyy`, or `filetime` or `generalized`. The default is ISO 8601."""
     separator: str = ""
     """For a multivalued attribute: the text between the values in one cell."""
+    empty_words: list[str] = []
+    """Texts that stand for no value, such as `N/A` or `Never`. Letter case does not count."""
 
     def problems(self, *path: str | int) -> Iterator[Problem]:
         if self.format and self.type is not Type.DATE:
@@ -97,6 +99,7 @@ class Mapper:
             converted[name] = piece.batch[column]
             if rule:
                 values = self._split(converted[name], rule.separator) if rule.separator else converted[name]
+                values = self._without(values, rule.empty_words) if rule.empty_words else values
                 native = columns.mask_of(piece.native[column]) if column in piece.native else None
                 result = convert(values, self.schema[name], replace(self._notation, date_format=rule.format), native)
                 converted[name], errors[name] = result.column, result.errors
@@ -110,6 +113,15 @@ class Mapper:
         for name, found in errors.items():
             batch = self._step.raise_conversion_errors(batch, name, found)
         return batch
+
+    def _without(self, column: pa.Array, words: Sequence[str]) -> pa.Array:
+        def plain(texts: pa.Array) -> pa.Array:
+            return pc.utf8_lower(pc.utf8_trim_whitespace(texts))
+
+        items, owners = columns.flatten(column) if columns.is_list(column) else (column, None)
+        meant = pc.is_in(plain(as_text(items, self._notation.zone)), plain(pa.array(words, pa.string())))
+        items = columns.leave_out(items, columns.mask_of(meant))
+        return items if owners is None else columns.gather(items, owners, len(column), columns.absent(column))
 
     def _split(self, column: pa.Array, separator: str) -> pa.Array:
         cells, rows = columns.flatten(as_text(column, self._notation.zone))

@@ -7,6 +7,8 @@ TRIALS = {
     "preview": "lines.editor.trials.previews.preview",
     "published": "lines.views.problems.in_sandbox",
     "survey": "lines.views.from_file.survey.in_sandbox",
+    "starter_file": "lines.views.starters.looking.known_layout",
+    "starter_columns": "lines.views.starters.looking.any_layout",
     "debug": "lines.editor.trials.debugging.debug",
     "check": "lines.editor.checking.in_sandbox",
 }

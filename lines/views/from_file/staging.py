@@ -3,13 +3,18 @@
 import shutil
 import uuid
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from django.contrib.auth.models import User
 
 from collectorweb.errors import Refused
+from lines.models import Line
 from lines.models.stored import in_home
-from lines.runs.uploads import require_safe_name, write_limited
+from lines.runs.uploads import require_safe_name, store_upload, write_limited
+from lines.views.from_file.first_look import suffix
+
+GONE = "That upload is no longer here. It became a line, or was left for more than a day."
 
 
 def stage(user: User, name: str, chunks: Iterable[bytes]) -> uuid.UUID:
@@ -29,6 +34,22 @@ def stage(user: User, name: str, chunks: Iterable[bytes]) -> uuid.UUID:
 
 def staged(user: User, token: uuid.UUID) -> Path | None:
     return next(_folder(user, token).glob("*"), None)
+
+
+def name_in_line(path: Path, line_id: str) -> str:
+    return line_id + suffix(path.name)
+
+
+def hand_over(path: Path, line: Line) -> str:
+    """Moves a staged file among the line's own, and gives its name there. Raises `Refused`."""
+    with path.open("rb") as file:
+        name = store_upload(line, name_in_line(path, line.id), iter(partial(file.read, 1 << 20), b"")).name
+    discard(path)
+    return name
+
+
+def discard(path: Path) -> None:
+    shutil.rmtree(path.parent, ignore_errors=True)
 
 
 def _folder(user: User, token: uuid.UUID) -> Path:

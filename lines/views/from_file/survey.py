@@ -1,7 +1,7 @@
 """Reads an uploaded file in the sandbox: its first rows, its columns, and what its key and types could be."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -34,21 +34,24 @@ _SHOWN_CHARACTERS = 200
 _VALUE = re.compile(r"[A-Z]{0,3}\d[\d .,:/T-]*|\S+@\S+")
 """A number, a date, a code such as E01 or a mail address, which would hardly head the first column."""
 
+Examination = Callable[[list[Column], Data], Data]
+"""Takes the columns and the source's settings, and gives more entries for the survey."""
 
-def in_sandbox(trial: "Trial", path: str, key: list[str]) -> Data:
+
+def in_sandbox(trial: "Trial", path: str, key: list[str], examine: Examination | None = None) -> Data:
     """Gives the settings that were tried also when it refuses the file, so that a person can change them."""
     upload = Path(path)
     tried: Data = {"source": {"type": "csv_source", **trial.document}, "members": []}
     try:
-        with _explained(upload.name):
+        with explained(upload.name):
             tried["members"] = member_choices(upload)
             tried["source"] = first_guess(upload, trial.document)
-        return tried | survey(upload, tried["source"], key)
+        return tried | survey(upload, tried["source"], key, examine)
     except LineError as error:
         return tried | {"refused": str(error)}
 
 
-def survey(path: Path, settings: Data, key: list[str]) -> Data:
+def survey(path: Path, settings: Data, key: list[str], examine: Examination | None = None) -> Data:
     """Reads a file with a source's `settings`, past any title and into any wrapping. Raises `LineError`.
 
     It judges `key`, the columns' numbers as a form sends them, or else the one that it proposes.
@@ -59,7 +62,7 @@ def survey(path: Path, settings: Data, key: list[str]) -> Data:
         readers = _readers(source, path, settings)
     except LineError as error:
         if (remedy := _remedy(error.__cause__, source)) and not settings.keys() & remedy.keys():
-            return survey(path, settings | remedy, key)
+            return survey(path, settings | remedy, key, examine)
         raise
     table, unreadable, whole = _read(readers)
     secrets = secret_columns([column.name for column in table])
@@ -82,15 +85,25 @@ def survey(path: Path, settings: Data, key: list[str]) -> Data:
         "key": [column.name for column in table if column in chosen],
         "missing_keys": missing,
         "repeated_keys": repeated,
+        **(examine(table, settings) if examine else {}),
     }
+
+
+def first_records(path: Path, settings: Data) -> Rows:
+    """Shows that a source with these settings can read the file at all. Raises `LineError`."""
+    source = component_of({"id": "source", "path": "upload", **settings})
+    assert isinstance(source, FileSource)
+    for _, rows in _rows(_readers(source, path, settings)):
+        return rows
+    raise LineError(f"{path.name} has no records. Check that its export worked.")
 
 
 def _readers(source: FileSource, path: Path, settings: Data) -> dict[str, Reader]:
     readers = {}
-    with _explained(path.name):
+    with explained(path.name):
         found = contents_of(path, settings)
     for content in found:
-        with _explained(content.name, source.unit):
+        with explained(content.name, source.unit):
             readers[content.name] = source.reader(content.open)
     try:
         source.combine(readers)
@@ -138,7 +151,7 @@ def _read(readers: Mapping[str, Reader]) -> tuple[list[Column], dict[str, Data],
 
 def _rows(readers: Mapping[str, Reader]) -> Iterator[tuple[str, Rows]]:
     for file, reader in readers.items():
-        with _explained(file, reader.unit):
+        with explained(file, reader.unit):
             for found in reader:
                 if isinstance(found, BadRecord):
                     raise FormatError(f"{found.reason} Fix the file, or how it is read.", found.number)
@@ -146,7 +159,7 @@ def _rows(readers: Mapping[str, Reader]) -> Iterator[tuple[str, Rows]]:
 
 
 @contextmanager
-def _explained(name: str, unit: str = "line") -> Iterator[None]:
+def explained(name: str, unit: str = "line") -> Iterator[None]:
     try:
         yield
     except FileError as error:
