@@ -55,6 +55,8 @@ run_services: dict[str, str] = {}
 """By name, what makes the object that `Host.service` gives to an app's components. A run makes each once."""
 load_paths: set[str] = set()
 """The paths of the bases that are loads. They stay when a line's bases are cleared, and their history is evidence."""
+ledger_views: list[str] = []
+"""Dictionaries of further views on the ledger, each with an `AddedView` by its name."""
 run_preparations: list[str] = []
 """Functions that take the plan of a run before it is executed."""
 carriers: dict[str, str] = {}
