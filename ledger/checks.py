@@ -128,12 +128,7 @@ CHECKS = {
         "Enabled accounts of people who have left",
         "The identity's end has passed, it is inactive and no future starter, or the ledger no longer has it. "
         "The account is not marked disabled.",
-        """
-        SELECT accounts.silo, accounts.id
-        FROM accounts
-        JOIN leavers ON leavers.silo = accounts.identity_silo AND leavers.id = accounts.identity
-        WHERE accounts.disabled IS NOT TRUE
-        """,
+        "SELECT silo, id FROM leavers_accounts WHERE disabled IS NOT TRUE",
         _accounts_of_leavers,
         needs=((Concept.ACCOUNT, "identity"),),
     ),

@@ -1,22 +1,25 @@
 """A day of the ledger that answers SQL."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import pyarrow as pa
 from django.db.models import Q
 
+from ledger.added_views import added_among, all_views
 from ledger.concepts import Concept
 from ledger.days import Day, NoLongerKept
 from ledger.derived.recipes import Recipes, concepts_behind, tables_read_by
 from ledger.derived.store import table_of
 from ledger.derived.tables import TABLES
 from ledger.engine import Engine, Relations
-from ledger.sql_views import INNER_VIEWS, VIEWS, select_of
+from ledger.sql_views import INNER_VIEWS, select_of
 
 __all__ = ["Ledger", "NoLongerKept"]
+
+Made = TypeVar("Made")
 
 _FEW = 500
 """Arrow's `take` first copies a whole column into one piece, which pays only for more rows than this."""
@@ -31,6 +34,7 @@ class Ledger(Day):
         self.used: set[Concept] = set()
         """The concepts on whose loads the answers so far rest."""
         self._installed: set[str] = set()
+        self._made: dict[object, object] = {}
 
     def select(self, sql: str, **given: Any) -> pa.Table:
         """Runs the product's own SQL on the views and the derived tables. `Engine.select` says what is `given`."""
@@ -58,27 +62,52 @@ class Ledger(Day):
         """Whether any of these derived tables rests on an encrypted load."""
         return any(source.sealed_key for name in names if name in TABLES for source in self.recipes[name].sources)
 
-    def relations(self, names: Iterable[str], without: Iterable[str] = ()) -> Relations:
-        """The views and derived tables among `names`, with all that they read."""
-        found, seen = Relations(), set(without)
+    def behind(self, names: Iterable[str]) -> list[str]:
+        """The views and derived tables among `names`, each after all that it reads. Nothing is loaded for this."""
+        views, found = all_views(), dict[str, None]()
 
         def add(name: str) -> None:
-            if name in seen:
+            if name in found or not (name in TABLES or name in views or name in INNER_VIEWS):
                 return
-            seen.add(name)
-            if name in TABLES:
-                found.tables[name] = self.table(name)
-            elif name in VIEWS or name in INNER_VIEWS:
-                source = INNER_VIEWS.get(name) or VIEWS[name].source(self)
-                if isinstance(source, pa.Table):
-                    found.tables[f"rows_of_{name}"], source = source, f"FROM rows_of_{name}"
-                for other in tables_read_by(source):
+            if name not in TABLES and isinstance(source := self._source(name), str):
+                made_from = [table for view in added_among([name]) for table in view.made_from]
+                for other in [*tables_read_by(source), *made_from]:
                     add(other)
-                found.views[name] = select_of(VIEWS[name], self, source) if name in VIEWS else source
+            found[name] = None
 
         for name in names:
             add(name)
+        return list(found)
+
+    def relations(self, names: Iterable[str], without: Collection[str] = ()) -> Relations:
+        """What a database needs for a query on these, apart from what it has."""
+        found = Relations()
+        for name in self.behind(names):
+            if name in without:
+                continue
+            if name in TABLES:
+                found.tables[name] = self.table(name)
+                continue
+            if isinstance(source := self._source(name), pa.Table):
+                found.tables[f"rows_of_{name}"], source = source, f"FROM rows_of_{name}"
+            for view in added_among([name]):
+                found.tables |= {table: self.made_once(make) for table, make in view.tables.items()}
+            found.views[name] = source if name in INNER_VIEWS else select_of(all_views()[name], self, source)
         return found
+
+    def made_once(self, make: Callable[["Ledger"], Made]) -> Made:
+        """What a function makes of this day. Several views and checks may want the same."""
+        if make not in self._made:
+            self._made[make] = make(self)
+        return cast(Made, self._made[make])
+
+    def view_warnings(self, names: Iterable[str]) -> list[str]:
+        """What the added views behind these say of themselves."""
+        views = added_among(self.behind(names))
+        return list(dict.fromkeys(warning for view in views for warning in self.made_once(view.warnings)))
+
+    def _source(self, name: str) -> str | pa.Table:
+        return INNER_VIEWS.get(name) or all_views()[name].source(self)
 
     @cached_property
     def _engine(self) -> Engine:

@@ -1,6 +1,6 @@
 """The documented views: a day of the ledger as people's queries and the checks see it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
@@ -200,7 +200,7 @@ VIEWS = {
     "unmatched_references": _UNMATCHED,
     "loads": _LOADS,
 }
-"""An app above the ledger may add a view of its own. Queries, the Query page and the API then have it."""
+"""`added_views.all_views` has these, and those that other apps add."""
 
 INNER_VIEWS = {"links": ALL_LINKS}
 """Only the product's own SQL reads these."""
@@ -210,7 +210,7 @@ def select_of(view: View, day: Day, source: str) -> str:
     return f"SELECT {', '.join(f'{column.sql} AS {identifier(column.name)}' for column in view.columns(day))} {source}"
 
 
-def describe_views(day: Day) -> list[dict[str, Any]]:
+def describe_views(day: Day, views: Mapping[str, View] = VIEWS) -> list[dict[str, Any]]:
     """With the extra attributes of that day's loads."""
     return [
         {
@@ -218,5 +218,5 @@ def describe_views(day: Day) -> list[dict[str, Any]]:
             "about": view.about,
             "columns": [{"name": item.name, "type": item.type, "about": item.about} for item in view.columns(day)],
         }
-        for name, view in VIEWS.items()
+        for name, view in views.items()
     ]

@@ -9,9 +9,9 @@ from django.db.models import Q
 from django.utils import timezone
 
 from collectorweb.declarations.wording import counted, listed
+from ledger.added_views import all_views
 from ledger.concepts import LOAD_PATHS, Concept
 from ledger.days import Day, loaded_at
-from ledger.sql_views import VIEWS
 from lines.models import Commit, Move, Run
 
 _STOPPED = (Run.Status.HELD, Run.Status.FAILED, Run.Status.REJECTED, Run.Status.SUPERSEDED)
@@ -28,7 +28,8 @@ class Doubt:
 
 def never_loaded(day: Day, views: Iterable[str]) -> list[str]:
     """A sentence for each input of these views that has no load."""
-    needs = dict.fromkeys(choices for name in views if name in VIEWS for choices in VIEWS[name].needs)
+    known = all_views()
+    needs = dict.fromkeys(choices for name in views if name in known for choices in known[name].needs)
     return [
         f"The ledger has no load of {' or '.join(concept.plural for concept in choices)}."
         for choices in needs

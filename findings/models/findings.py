@@ -115,7 +115,7 @@ class Finding(models.Model):
     @property
     def access(self) -> list[dict[str, Any]]:
         """The access at fault: each with `account_silo`, `account`, `kind`, `silo`, `id`, `name` and `path`."""
-        return list(self.facts.get("access") or [])
+        return list(filter(None, self.facts.get("access") or []))
 
     @property
     def paths(self) -> list[str]:

@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from collectorweb.api.endpoint import Endpoint, Input, Paging, operation
 from collectorweb.api.errors import ErrorSerializer
 from collectorweb.roles import Role
+from ledger.added_views import all_views
 from ledger.api.endpoint import LedgerEndpoint, OnADay
 from ledger.api.serializers import WARNINGS
 from ledger.asking.sandbox import MAX_ROWS, ask
@@ -84,7 +85,7 @@ class Views(LedgerEndpoint):
     @operation("list_ledger_views", query=_Views, returns=LedgerViewSerializer(many=True))
     def get(self) -> Response:
         """List the views that a query can read, with their columns"""
-        return self.page(describe_views(self.ledger), LedgerViewSerializer)
+        return self.page(describe_views(self.ledger, all_views()), LedgerViewSerializer)
 
 
 class Query(Endpoint):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import duckdb
@@ -32,6 +32,7 @@ class Prepared:
     relations: Relations
     zone: str
     encrypted: bool
+    parameters: dict[str, object] = field(default_factory=dict)
 
 
 class Confined:
@@ -39,6 +40,7 @@ class Confined:
 
     def __init__(self, query: Prepared, seconds: int, spill: Path | None = None) -> None:
         self._sql = query.sql
+        self._parameters = query.parameters or None
         self._seconds = seconds
         # One thread makes every order repeatable. DuckDB cannot encrypt what it spills.
         self._database = Database(
@@ -51,7 +53,7 @@ class Confined:
         with self._faults():
             self._database.execute(PLUS_MACRO)
             query.relations.install(self._database.connection)
-            described = self._database.execute(f"DESCRIBE FROM ({query.sql})").fetchall()
+            described = self._database.execute(f"DESCRIBE FROM ({query.sql})", self._parameters).fetchall()
         self.columns: dict[str, str] = {name: kind for name, kind, *_ in described}
         """The SQL type of each. A repeated name has been given a number."""
         if len(self.columns) > MAX_COLUMNS:
@@ -60,7 +62,7 @@ class Confined:
     def stream(self, selected: list[str]) -> Iterator[pa.RecordBatch]:
         """`selected` are expressions on the result's columns, which they name as `#1`, `#2`, …"""
         with self._faults():
-            yield from self._database.stream(f"SELECT {', '.join(selected)} FROM ({self._sql})")
+            yield from self._database.stream(f"SELECT {', '.join(selected)} FROM ({self._sql})", self._parameters)
 
     def close(self) -> None:
         self._database.close()

@@ -5,7 +5,9 @@ import pickle
 import subprocess
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
 
 import psutil
 from django.utils import timezone
@@ -55,18 +57,11 @@ class Answer(Listing):
 
 def ask(ledger: Ledger, sql: str, start: int = 0, count: int | None = None) -> Answer:
     """Without a `count` it gives every row, or none. Raises `QueryFault`, `Busy` and what a `Ledger` raises."""
-    if not _places.acquire(blocking=False):
-        raise Busy("The server is busy with other queries. Try again in a moment.")
-    try:
+    with one_of_the_places():
         now = timezone.localtime(ledger.moment)
         query, missing = prepared(ledger, sql, now, timezone.get_current_timezone_name())
         stop, most_bytes = (MAX_ROWS, MAX_BYTES) if count is None else (start + count, MAX_BYTES_OF_A_PAGE)
-        *lines, last = _printed_for(Request(query, start, stop, TIME_LIMIT_SECONDS, MAX_ROWS, most_bytes)).split(b"\n")
-    finally:
-        _places.release()
-    summary = json.loads(last)
-    if "fault" in summary:
-        raise QueryFault(summary["fault"])
+        lines, summary = answer_apart(Request(query, start, stop, TIME_LIMIT_SECONDS, MAX_ROWS, most_bytes))
     if count is None and summary["count"] > MAX_ROWS:
         raise QueryFault(f"It gives more than the limit of {MAX_ROWS:,} rows. Narrow it, or run it in a line.")
 
@@ -77,6 +72,26 @@ def ask(ledger: Ledger, sql: str, start: int = 0, count: int | None = None) -> A
     answer = Answer(list(summary["columns"]), min(summary["count"], MAX_ROWS), fetch)
     answer.columns, answer.complete, answer.warnings = summary["columns"], summary["count"] <= MAX_ROWS, missing
     return answer
+
+
+@contextmanager
+def one_of_the_places() -> Iterator[None]:
+    """For a query that a request waits for. Raises `Busy` if there is none left."""
+    if not _places.acquire(blocking=False):
+        raise Busy("The server is busy with other queries. Try again in a moment.")
+    try:
+        yield
+    finally:
+        _places.release()
+
+
+def answer_apart(request: Request) -> tuple[list[bytes], dict[str, Any]]:
+    """The wanted rows as JSON, and the summary, from a process of its own. Raises `QueryFault`."""
+    *lines, last = _printed_for(request).split(b"\n")
+    summary = json.loads(last)
+    if "fault" in summary:
+        raise QueryFault(summary["fault"])
+    return lines, summary
 
 
 def _printed_for(request: Request) -> bytes:

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from collectorweb.errors import Explained, Refused
 from collectorweb.roles import Request, requires
+from ledger.added_views import all_views
 from ledger.asking.examples import EXAMPLES
 from ledger.asking.sandbox import ask
 from ledger.asking.saving import delete_query, save_query
@@ -87,8 +88,8 @@ def _context(page: Page, given: QueryDict, opened: SavedQuery | None) -> dict[st
     """What was typed stands before what was saved."""
     views = []
     with suppress(Explained):  # The query itself will say what is wrong with its day.
-        views = describe_views(Ledger.at())
-        views = describe_views(page.ledger)
+        views = describe_views(Ledger.at(), all_views())
+        views = describe_views(page.ledger, all_views())
     return {name: given.get(name, getattr(opened, name, "")) for name in ("sql", "name", "description", "version")} | {
         "section": "query",
         "opened": opened,

@@ -1,0 +1,22 @@
+format: 1
+id: never-used
+title: Accounts that were never used
+why: It was not needed, and may still have the first password that it was given.
+what_to_do: Disable or delete the account.
+severity: low
+owner: manager
+sentence: The account {login} in {silo} has never been used.
+together: accounts in {silo} have never been used.
+needs: [accounts.last_login]
+worse_when: {login: never}
+days_back: 30
+parameters:
+  - {name: ignored_silos, type: list, about: "Silos whose accounts are passed over, between commas."}
+sql: |
+  -- An account that is newer than days_back has time yet. A silo without any last_login does not record it.
+  SELECT silo, id, coalesce(login, id) AS login, identity_silo, identity,
+         concat_ws(' → ', identity, coalesce(login, id)) AS path
+  FROM accounts
+  SEMI JOIN (SELECT silo, id FROM earlier_accounts) AS old_enough USING (silo, id)
+  WHERE disabled IS NOT TRUE AND last_login IS NULL AND NOT list_contains(param.ignored_silos, silo)
+    AND silo IN (SELECT silo FROM accounts WHERE last_login IS NOT NULL)

@@ -1,0 +1,157 @@
+"""Evaluates the checks, in one process at a time.
+
+An evaluation compares the ledger with the findings, and not with the evaluation before it. So one that is lost in a
+crash is made up for by the next.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import DatabaseError, transaction
+from django.db.models import Max, Q
+from django.utils import timezone
+
+from collectorweb.errors import Explained
+from collectorweb.home import locked
+from findings import policy
+from findings.checks.revisions import install_builtin
+from findings.digest import send_if_due
+from findings.judging.recording import Recording
+from findings.models import Check, Digest, Evaluation, Finding, Fix, Waiver
+from findings.querying.question import Question
+from findings.signals import findings_changed
+from findings.waivers import end_expired
+from ledger.derived.store import digest_of
+from ledger.reading import Ledger
+from lines.models.stored import lock_file
+from lines.runs.queue import send_task
+from lines.runs.signals import announce
+
+logger = logging.getLogger(__name__)
+
+WAITS_FOR_LEAVE = (
+    "It reads an encrypted load, and its findings would be stored in the database, in the clear. "
+    "An admin can allow that on the check's page, or with the command evaluate_checks --allow-encrypted."
+)
+_SMALL_LEDGER = 50_000
+"""Up to this many records, a request can wait for the checks."""
+
+_pauses: list[object] = []
+
+
+def evaluate(ledger: Ledger | None = None, again: bool = False) -> None:
+    """Every check that is on and whose inputs have changed, or with `again` all of them.
+
+    Another `ledger` than today's is for demo data, and must not be older than the last one.
+    """
+    with locked(lock_file("checks")):
+        ledger = ledger or _ledger_now()
+        if not (through := ledger.log.aggregate(last=Max("pk"))["last"]):
+            return
+        install_builtin()
+        end_expired(ledger.moment)
+        for check in Check.objects.filter(enabled=True).select_related("revision", "evaluation"):
+            _evaluate(check, ledger, through, again)
+        Check.objects.update(seen_through=through)
+
+
+def evaluate_soon(again: bool = False) -> None:
+    """Once the transaction has committed. The web server leaves a large ledger to a worker."""
+    if not _pauses:
+        transaction.on_commit(lambda: _evaluate_or_hand_over(again), robust=True)
+
+
+def follow_the_ledger() -> None:
+    if not _pauses:
+        _evaluate_or_hand_over(again=False)
+        send_if_due(timezone.now())
+
+
+@contextmanager
+def paused() -> Iterator[None]:
+    """Meanwhile this process evaluates nothing unless `evaluate` is called."""
+    _pauses.append(object())
+    try:
+        yield
+    finally:
+        _pauses.pop()
+
+
+@transaction.atomic
+def forget_history() -> None:
+    """For demo data only, which is replayed with its own dates."""
+    for model in (Finding, Fix, Waiver, Evaluation, Digest):
+        model.objects.all().delete()
+    Check.objects.update(shown_through=0, seen_through=0)
+
+
+def _evaluate_or_hand_over(again: bool) -> None:
+    is_a_request = threading.current_thread() is not threading.main_thread()
+    if is_a_request and sum(move.snapshot.records for move in Ledger.at().loads if move.snapshot) > _SMALL_LEDGER:
+        send_task("findings.evaluation.evaluate", None, again)
+    else:
+        evaluate(again=again)
+
+
+def _ledger_now() -> Ledger:
+    """It stays the same, whatever commits meanwhile."""
+    last = Ledger.at().log.aggregate(last=Max("pk"))["last"] or 0
+    return Ledger(timezone.now(), Q(pk__lte=last))
+
+
+def _evaluate(check: Check, ledger: Ledger, through: int, again: bool) -> None:
+    started, recording = time.monotonic(), None
+    evaluation = Evaluation(of_check=check, revision=check.current, at=ledger.moment)
+    try:
+        question = Question(check.definition, ledger, check.builtin)
+        evaluation.inputs = _inputs_of(check, question)
+        if check.evaluation and check.evaluation.inputs == evaluation.inputs and not again:
+            return
+        evaluation.runs = sorted({move.commit.run_id for move in question.loads if move.commit.run_id})
+        if not (doubts := question.missing() or _without_leave(check, question)):
+            doubts = [*question.stale(), *question.warnings()]
+            recording = Recording(check, question)
+    except Explained as error:
+        doubts = [f"Its query failed. {error}"]
+    except DatabaseError:
+        raise
+    except Exception as error:
+        logger.exception('The check "%s" met an unexpected error.', check.pk)
+        doubts = [f"Collectorweb met a fault of its own ({type(error).__name__}). See its log."]
+    evaluation.not_checked = " ".join(doubts).replace("\0", "")
+    _store(check, evaluation, recording, through, started)
+
+
+@transaction.atomic
+def _store(check: Check, evaluation: Evaluation, recording: Recording | None, through: int, started: float) -> None:
+    check.lock()
+    if check.revision_id != evaluation.revision_id:
+        return  # Whoever changed it has asked for another evaluation.
+    if recording:
+        for name, count in recording.write().items():
+            setattr(evaluation, name, count)
+        evaluation.found, check.shown_through = len(recording.answer), through
+    evaluation.seconds = time.monotonic() - started
+    evaluation.save()
+    check.evaluation = evaluation
+    check.save(update_fields=["evaluation", "shown_through"])
+    announce(findings_changed, check=check)
+
+
+def _without_leave(check: Check, question: Question) -> list[str]:
+    return [WAITS_FOR_LEAVE] if question.reads_encrypted() and not check.current.reads_encrypted else []
+
+
+def _inputs_of(check: Check, question: Question) -> str:
+    ledger = question.ledger
+    return digest_of(
+        check.revision_id,
+        timezone.localdate(ledger.moment),
+        [move.pk for move in question.loads],
+        [ledger.recipes[name].digest for name in question.tables],
+        question.stale(),
+        policy.version_behind(question.views),
+    )

@@ -1,0 +1,1 @@
+"""What a check's answer means for its findings."""

@@ -1,0 +1,1 @@
+"""Asks the ledger a check's question, and reads the answer. Nothing here changes a finding."""

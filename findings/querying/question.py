@@ -1,0 +1,129 @@
+"""A check's query on one day of the ledger: what it rests on, why it cannot be trusted, and its answer."""
+
+from functools import cached_property
+
+from django.conf import settings
+from django.utils import timezone
+
+from collectorweb.declarations.wording import counted, listed
+from findings.checks.declaration import CheckDefinition
+from findings.checks.documents import SQL_TYPES, value_of
+from findings.querying.readable import EARLIER, FOUND_BEFORE, as_earlier, earlier_than, found_before, readable_views
+from findings.querying.rows import Answer
+from ledger.asking import sandbox
+from ledger.asking.child import Request, answer
+from ledger.asking.confined import Prepared, QueryFault
+from ledger.asking.statements import parsed, rewritten
+from ledger.concepts import Concept
+from ledger.days import loaded_at, snapshot_of
+from ledger.derived.loads import schema_of
+from ledger.derived.recipes import concepts_behind
+from ledger.derived.tables import TABLES
+from ledger.engine import Relations
+from ledger.reading import Ledger
+from ledger.trust import loads_behind, never_loaded
+from lines.engine.query import TIME_LIMIT_SECONDS
+from lines.engine.sql import identifier
+from lines.models import Move
+
+MAX_FINDINGS = 250_000
+_OWNERS_VIEWS = {"user": [], "manager": ["identities"], "application_owner": ["application_owners", "permissions"]}
+
+
+class Question:
+    """Raises `QueryFault`, and what a `Ledger` raises."""
+
+    def __init__(self, definition: CheckDefinition, ledger: Ledger, builtin: bool = False) -> None:
+        """The SQL of a `builtin` check is the product's own, and so needs no process apart."""
+        self.definition = definition
+        self.ledger = ledger
+        self._builtin = builtin
+        self._select = parsed(definition.sql, readable_views())
+        self._named = self._select.table_names()
+        self._earlier_views = [name.removeprefix(EARLIER) for name in self._named if name.startswith(EARLIER)]
+        self.views = ledger.behind([*self._named, *self._earlier_views])
+        """With the derived tables behind them."""
+
+    def on(self, ledger: Ledger) -> "Question":
+        return Question(self.definition, ledger, self._builtin)
+
+    @cached_property
+    def concepts(self) -> set[Concept]:
+        if "loads" in self.views:
+            return set(Concept)
+        return {concept for name in self.views if name in TABLES for concept in concepts_behind(name)}
+
+    @property
+    def loads(self) -> list[Move]:
+        return loads_behind(self.ledger, self.concepts)
+
+    @cached_property
+    def tables(self) -> list[str]:
+        """The derived tables from which anything is stored, the owners' names included."""
+        names = self.ledger.behind([*self.views, *_OWNERS_VIEWS[self.definition.owner]])
+        return [name for name in names if name in TABLES]
+
+    def reads_encrypted(self) -> bool:
+        if self._earlier_views and self._earlier.is_encrypted(self._earlier.behind(self._earlier_views)):
+            return True
+        return self.ledger.is_encrypted(self.tables)
+
+    def missing(self) -> list[str]:
+        """The inputs without which an answer would mean nothing."""
+        if absent := never_loaded(self.ledger, self.views):
+            return absent
+        lacking = [need.replace(".", " with their ", 1) for need in self.definition.needs if not self._is_filled(need)]
+        return [f"The ledger has no load of {listed(lacking)}."] if lacking else []
+
+    def stale(self) -> list[str]:
+        own = self.definition.stale_after_days
+        most = settings.STALE_AFTER_DAYS if own is None else own
+        old = [move for move in self.loads if (self.ledger.moment - loaded_at(move)).days > most]
+        days = {move.commit.line_id: timezone.localdate(loaded_at(move)) for move in sorted(old, key=loaded_at)[::-1]}
+        limit = f"more than {counted(most, 'day')} earlier"
+        return [f'The load of "{line}" is stale: it was made on {day}, {limit}.' for line, day in sorted(days.items())]
+
+    def warnings(self) -> list[str]:
+        """Such as that a rule names something unknown."""
+        return self.ledger.view_warnings(self.views)
+
+    def answer(self) -> Answer:
+        seconds = TIME_LIMIT_SECONDS if self._builtin else sandbox.TIME_LIMIT_SECONDS
+        request = Request(self._prepared(), 0, MAX_FINDINGS, seconds, MAX_FINDINGS, sandbox.MAX_BYTES)
+        if self._builtin:
+            lines: list[bytes] = []
+            summary = answer(request, lines.append)
+        else:
+            lines, summary = sandbox.answer_apart(request)
+        if summary["count"] > MAX_FINDINGS:
+            raise QueryFault(f"It gives more than the limit of {MAX_FINDINGS:,} findings. Narrow it.")
+        return Answer(self.definition, summary["columns"], lines)
+
+    def _prepared(self) -> Prepared:
+        by_name = {parameter.name: parameter for parameter in self.definition.parameters}
+        used = [by_name[name] for name in self._select.parameter_names()]
+        sql = rewritten(self._select, timezone.localtime(self.ledger.moment), [SQL_TYPES[each.type] for each in used])
+        parts = [self.ledger.relations(self._named)]
+        if self._earlier_views:
+            parts.append(as_earlier(self._earlier.relations(self._earlier_views), self._earlier_views))
+        if FOUND_BEFORE in self._named:
+            parts.append(found_before(self.definition.id, self.ledger))
+        relations = Relations()
+        for part in parts:
+            relations.tables |= part.tables
+            relations.views |= part.views
+        values = {f"p{place}": value_of(parameter) for place, parameter in enumerate(used)}
+        return Prepared(sql, relations, timezone.get_current_timezone_name(), self.reads_encrypted(), values)
+
+    @cached_property
+    def _earlier(self) -> Ledger:
+        return earlier_than(self.ledger, self.definition.days_back)
+
+    def _is_filled(self, need: str) -> bool:
+        view, _, column = need.partition(".")
+        concept = next(concept for concept in Concept if concept.plural == view)
+        if any(column in schema_of(concept, snapshot_of(move)) for move in self.ledger.loads_of(concept)):
+            return True
+        # Rules and decisions give an account its identity without any load.
+        has_value = f"SELECT 1 FROM {view} WHERE {identifier(column)} IS NOT NULL LIMIT 1"
+        return column in concept.fields and len(self.ledger.select(has_value)) > 0
