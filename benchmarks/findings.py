@@ -33,7 +33,7 @@ from findings.evaluation import paused
 with paused():
     for group in {groups}:
         marks.mark(None, "group", "directory", group)
-    rules.save_rules(None, [dict(rule=f"Rule {{one}}", access=f"p{{each}}") for one, other in {pairs} for each in (one, other)])
+    rules.save_rules(None, [dict(rule=f"Rule {{pair}}", access=f"p{{each}}") for pair in {pairs} for each in pair])
 """
 _EVALUATE = """
 import json
@@ -114,9 +114,8 @@ def evaluate(folder: Path, firm: TroubledFirm, night: int, label: str) -> bool:
     result = product(folder, "shell", "--no-imports", "-c", _EVALUATE)
     outcomes = result.summary
     found = sum(count or 0 for count, *_ in outcomes.values())
-    print(
-        f"\n{label}: {found:,} findings, {result.seconds:.1f} s, {result.processor_seconds:.1f} s of processor, {result.megabytes:.0f} MB"
-    )
+    cost = f"{result.seconds:.1f} s, {result.processor_seconds:.1f} s of processor, {result.megabytes:.0f} MB"
+    print(f"\n{label}: {found:,} findings, {cost}")
     for name, (count, fixed, seconds, not_checked) in outcomes.items():
         print(f"  {name:22} {count or 0:8,} found {fixed:6,} fixed {seconds:6.2f} s", flush=True)
         expected = firm.expected(night).get(name)
