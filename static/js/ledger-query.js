@@ -1,70 +1,8 @@
-// Puts Ace in the place of the Query page's text box, with the ledger's views and columns to complete from.
-const form = document.getElementById("query");
+// The Query page has the text twice: in the form that runs it, and in the one that saves it.
+import { editSql } from "./sql-editor.js";
+
 const box = document.getElementById("sql");
-const views = JSON.parse(document.getElementById("ledger-views").textContent);
-const RESERVED = ["end", "group", "order", "table", "to", "from", "default", "check", "desc", "primary"];
-const NAME = /[\p{L}\p{N}_]+/gu;
-
-const spelt = (name) => (/^[a-z_]\w*$/i.test(name) && !RESERVED.includes(name.toLowerCase()) ? name : `"${name.replaceAll('"', '""')}"`);
-const columnsOf = (view) => view.columns.map(({ name }) => ({ caption: name, value: spelt(name), meta: view.name }));
-
-// `before` is the text up to the word that is being typed.
-function suggestions(text, before) {
-  const viewNames = views.map(({ name }) => ({ caption: name, value: name, meta: "view" }));
-  if (/\b(from|join)\s+$/i.test(before)) return viewNames;
-  const words = text.toLowerCase().match(NAME) ?? [];
-  const owner = before.match(/(\w+)\.$/)?.[1].toLowerCase();
-  if (owner) {
-    const goesBy = ({ name }) => name === owner || new RegExp(`\\b${name}\\s+(as\\s+)?${owner}\\b`, "i").test(text);
-    return views.filter(goesBy).flatMap(columnsOf);
-  }
-  const named = views.filter(({ name }) => words.includes(name));
-  const columns = (named.length ? named : views).flatMap(columnsOf);
-  return [...new Map([...viewNames, ...columns].map((item) => [item.caption, item])).values()];
-}
-
-const completer = {
-  getCompletions(editor, session, position, word, give) {
-    const text = editor.getValue();
-    const found = suggestions(text, text.slice(0, session.doc.positionToIndex(position) - word.length));
-    // Ace's own match is so loose that Enter at the end of a line would often take a suggestion.
-    const fitting = found.filter(({ caption }) => caption.toLowerCase().startsWith(word.toLowerCase()));
-    give(null, fitting.some(({ caption }) => caption === word) ? [] : fitting);
-  },
-};
-
-ace.config.set("useStrictCSP", true);
-ace.config.set("basePath", form.dataset.ace);
-const holder = Object.assign(document.createElement("div"), { className: "ledger-sql" });
-box.after(holder);
-box.hidden = true;
-const editor = ace.edit(holder, { useWorker: false, value: box.value, mode: "ace/mode/sql", newLineMode: "unix" });
-editor.setOptions({
-  enableBasicAutocompletion: [completer],
-  enableKeyboardAccessibility: true,
-  textInputAriaLabel: "SQL",
-  showPrintMargin: false,
-  wrap: true,
-  fontSize: 13,
-  tabSize: 2,
-  minLines: 8,
-  maxLines: 40,
-});
-editor.commands.addCommand({ name: "run", bindKey: { win: "Ctrl-Enter", mac: "Cmd-Enter|Ctrl-Enter" }, exec: () => form.requestSubmit() });
-editor.commands.on("afterExec", ({ command, args }) => {
-  if (command.name !== "insertstring") return;
-  editor.completer?.detach();
-  const { row, column } = editor.getCursorPosition();
-  const inText = /string|comment/.test(editor.session.getTokenAt(row, column)?.type ?? "");
-  if (!inText && /^[\p{L}_.]$/u.test(args)) editor.execCommand("startAutocomplete");
-});
-editor.on("change", () => {
-  for (const field of document.querySelectorAll("[name=sql]")) field.value = editor.getValue();
-});
-
-document.querySelector(".ledger-views").addEventListener("click", ({ target }) => {
-  const button = target.closest("[data-column]");
-  if (!button) return;
-  editor.insert(spelt(button.dataset.column));
-  editor.focus();
+editSql(box, () => box.form.requestSubmit());
+box.addEventListener("input", () => {
+  for (const field of document.querySelectorAll("input[name=sql]")) field.value = box.value;
 });
