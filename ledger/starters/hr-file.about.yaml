@@ -11,6 +11,10 @@ advice: |
   file and is not in it.
 file:
   label: The HR file
+  caution:
+    unless: [row_end, status]
+    question: Without an end date or a status, nobody in this file counts as a leaver.
+    confirmation: It lists only people who work here. Whoever is missing from a later file has left.
   columns:
     - attribute: id
       label: Employee number

@@ -36,11 +36,15 @@ script: |
   // "Ada Quill" or "Quill, Ada". The last word is taken for the surname.
   function splitFullName() {
     const name = dataset.display_name?.get().trim();
-    if (!name || !dataset.isEmpty("given_name") || !dataset.isEmpty("surname")) return;
+    if (!name || !dataset.isEmpty("surname")) return;
+    if (!dataset.isEmpty("given_name") && !name.includes(dataset.given_name.get())) {
+      dataset.surname = name;  // Beside the given name, a column "Name" holds the surname.
+      return;
+    }
     const [before, after] = name.split(",").map((part) => part.trim());
     const words = before.split(/\s+/);
     dataset.surname = after ? before : words.pop();
-    dataset.given_name = after || words.join(" ");
+    if (dataset.isEmpty("given_name")) dataset.given_name = after || words.join(" ");
   }
 
   function readRow() {

@@ -47,12 +47,22 @@ class WantedColumn(_Part):
     """Those that are left out of the line if the file has no such column."""
 
 
+class Caution(_Part):
+    """What a person must confirm if they choose none of some columns."""
+
+    unless: list[str]
+    """The columns' attributes."""
+    question: str
+    confirmation: str
+
+
 class NeededFile(_Part):
     label: str
     variable: str = "input"
     """The line's variable that holds the file's name."""
     columns: list[WantedColumn] = []
     """If there are none, the line knows the file's layout already."""
+    caution: Caution | None = None
 
 
 class AskedVariable(_Part):

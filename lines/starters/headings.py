@@ -21,14 +21,21 @@ def guess_columns(
 ) -> dict[str, int]:
     """For each attribute, the number of its column. `suits` judges a column by its values.
 
-    A column goes to the first attribute that wants it. Only a key shares its column, as a login that is the mail does.
+    A column goes to the first attribute that it suits. Only a key shares its column, as a login that is the mail does.
+    A date or a status then takes a column that is left even if it does not suit, so that a person is told why not.
     """
     plain = list(map(plain_heading, headings))
     guessed: dict[str, int] = {}
-    for column in wanted:
+
+    def free_columns(column: WantedColumn) -> list[int]:
         named = [at for known in map(plain_heading, column.headings) for at, own in enumerate(plain) if own == known]
         taken = [guessed.get(other.attribute) for other in wanted if "key" not in (other.kind, column.kind)]
-        free = [at for at in named if at not in taken]
-        if (number := next((at for at in free if suits(column, at)), None)) is not None:
-            guessed[column.attribute] = number
+        return [at for at in named if at not in taken]
+
+    for column in wanted:
+        if fitting := [at for at in free_columns(column) if suits(column, at)]:
+            guessed[column.attribute] = fitting[0]
+    for column in wanted:
+        if column.kind in ("date", "status") and column.attribute not in guessed and (left := free_columns(column)):
+            guessed[column.attribute] = left[0]
     return guessed

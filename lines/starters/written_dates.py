@@ -14,8 +14,11 @@ _DAYS = [*(day.format(year) for year in ("yyyy", "yy") for day in _NUMBERS + _NA
 _TIMES = ("", " H:mm", " H:mm:ss", " h:mm a", " h:mm:ss a", ", H:mm", ", h:mm a", ", h:mm:ss a")
 _PATTERNS = ["", *map("".join, product(_DAYS, _TIMES)), "generalized", "filetime"]
 _NO_DATE = re.compile(r"[-–—.?]+|n/?a|n\.a\.|none|null|never( [a-z ]+)?|tbd|unknown|open|0[-0/.: ]*", re.IGNORECASE)
+_STARTS_OF_CALENDARS = {
+    *(date(year, 1, 1) for year in (1, 1601, 1753, 1900, 1970)),
+    *(date(1899, 12, day) for day in (30, 31)),
+}
 _FIRST_LOOK = 5
-_MOST_JUDGED = 20_000
 _YEARS_AHEAD = 15
 
 
@@ -32,7 +35,7 @@ class WrittenDates(TypedDict):
 def written_dates(texts: Sequence[str], *, in_workbook: bool = False) -> WrittenDates | None:
     """`texts` are a column's distinct values. Gives None if most are no dates. With no date, it has no pattern."""
     empty_words = [text for text in texts if _NO_DATE.fullmatch(text.strip())]
-    dates = [text for text in texts if text not in empty_words][:_MOST_JUDGED]
+    dates = [text for text in texts if not _NO_DATE.fullmatch(text.strip())]
     if in_workbook:
         # A workbook's real dates are shown in ISO 8601, and are read whatever pattern those typed as text have.
         typed = [text for text in dates if not _reads("", text)]
@@ -42,6 +45,7 @@ def written_dates(texts: Sequence[str], *, in_workbook: bool = False) -> Written
     if dates and not found:
         return None
     misfits = next(iter(found.values()), [])
+    empty_words += [text for text in dates if _is_start_of_a_calendar(text, [*found, ""])]
     return {
         "patterns": list(found),
         "empty_words": empty_words,
@@ -67,6 +71,12 @@ def _best_patterns(dates: Sequence[str], most_misfits: int) -> dict[str, list[st
     either_way = {day_comes_first(pattern): pattern for pattern in reversed(best)}
     chosen = [either_way[True], either_way[False]] if {True, False} <= either_way.keys() else best[:1]
     return {pattern: misfits[pattern] for pattern in chosen}
+
+
+def _is_start_of_a_calendar(text: str, patterns: Sequence[str]) -> bool:
+    """Programs write such a day for "no date". As an end date, it would make a leaver of everyone."""
+    moment = next((date_pattern(pattern).parse(text.strip()) for pattern in patterns if _reads(pattern, text)), None)
+    return moment is not None and moment.date() in _STARTS_OF_CALENDARS
 
 
 def _reads(pattern: str, text: str) -> bool:

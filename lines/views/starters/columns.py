@@ -43,6 +43,7 @@ class ColumnsForm(StarterForm):
         super().__init__(starter, data)
         assert starter.about.file
         self._wanted, self._found = starter.about.file.columns, found
+        self._caution = starter.about.file.caution
         self._variables = LineFile.parse(starter.text.encode()).data.get("variables", {})
         self._follow_ups: dict[str, dict[int, list[str]]] = {}
         """For each attribute and column, the names of the fields."""
@@ -60,8 +61,16 @@ class ColumnsForm(StarterForm):
             self._follow_ups[wanted.attribute] = {}
             for number in range(len(names)):
                 if asked := self._questions(wanted, number):
+                    for field in asked.values():
+                        field.widget.attrs["required"] = True
                     self.fields.update(asked)
                     self._follow_ups[wanted.attribute][number] = list(asked)
+        if self._caution:
+            self.fields["caution"] = forms.BooleanField(label=self._caution.confirmation, required=False)
+
+    def caution(self) -> forms.BoundField | None:
+        """It is shown only once it has been missed."""
+        return self["caution"] if self._caution and ("caution" in self.errors or self["caution"].value()) else None
 
     def questions(self) -> list[tuple[forms.BoundField, list[FollowUp]]]:
         asked = []
@@ -91,11 +100,14 @@ class ColumnsForm(StarterForm):
                 self.add_error(
                     field,
                     f'"{column["name"]}" has values such as "{column["example"][:40]}", which are no dates that can be '
-                    "read. Write them all in one way, with years of four digits, as in 2024-03-31.",
+                    "read. Write them all in one way, with years of four digits, as in 2024-03-31, or leave it out.",
                 )
             for name in self._follow_ups[wanted.attribute].get(number, ()):
                 if not self.cleaned_data.get(name) and name not in self.errors:
                     self.add_error(name, self.fields[name].error_messages["required"])
+        lacks_all = self._caution and not any(wanted.attribute in self._caution.unless for wanted, _ in self._chosen())
+        if self._caution and lacks_all and not self.cleaned_data["caution"]:
+            self.add_error("caution", f"{self._caution.question} Choose such a column, or tick the box.")
         return super().clean()
 
     def document(self, connection: str = "") -> Data:

@@ -61,6 +61,8 @@ def ask_for_columns(request: Request, starter: str, token: uuid.UUID) -> HttpRes
         messages.error(request, GONE)
         return redirect("starter", starter)
     context = look_at(request, path, "starter_columns", starter=starter) | {"starter": found}
+    for name in ("decimal_mark", "thousands_mark"):
+        context["reading"].fields.pop(name, None)  # No starter reads numbers.
     if survey := context.get("found"):
         form = context["form"] = ColumnsForm(found, request.POST if request.method == "POST" else None, survey)
         if form.is_valid():

@@ -5,6 +5,7 @@ from datetime import datetime
 
 import openpyxl
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from lines.models import Line
 from tests.ledger.support import rows_of
@@ -52,7 +53,12 @@ def test_an_hr_file_is_guessed_whole_and_the_next_one_is_compared(editor):
 
 
 def test_a_number_is_all_that_an_hr_file_needs(editor):
-    run = load_file(editor, "hr-file", 'id,Name,Manager\n1,Ada Mae Quill,\n2,"van Dam, Bob",Ada Mae Quill\n,Nobody,\n')
+    page = columns_page(
+        editor, "hr-file", 'id,Name,Manager\n1,Ada Mae Quill,\n2,"van Dam, Bob",Ada Mae Quill\n,Nobody,\n'
+    )
+    asked = Form(page, "Create and run").send(editor)
+    assert "nobody in this file counts as a leaver" in words(asked)
+    run = create_and_run(editor, asked, {"caution": "on"})
     assert people("given_name", "surname", "active", "manager") == {
         "1": ("Ada Mae", "Quill", None, None),
         "2": ("Bob", "van Dam", None, None),
@@ -98,6 +104,11 @@ def test_a_column_that_holds_no_dates_is_refused_and_a_slip_is_confirmed(editor)
     assert (run.events, leavers()) == ({"conversion error": 1}, ["1", "2"])
 
 
+def test_an_end_date_that_cannot_be_read_is_not_passed_over_in_silence(editor):
+    page = columns_page(editor, "hr-file", "id,Status,End date\n1,Active,45292\n")
+    assert '"End date" has values such as "45292"' in words(Form(page, "Create and run").send(editor))
+
+
 def test_of_a_persons_rows_the_one_that_lasts_longest_counts(editor):
     rows = [
         "id,Department,Start,End,Status",
@@ -115,6 +126,25 @@ def test_of_a_persons_rows_the_one_that_lasts_longest_counts(editor):
         "both": ("2015-01-01", None, True),
     }
     assert (people("organisation")["back"], run.events) == (("New",), {"several rows": 3})
+
+
+@pytest.mark.parametrize("zone", ["America/Los_Angeles", "Pacific/Auckland"])
+def test_the_days_that_stand_for_no_end_make_no_leaver(editor, settings, zone):
+    settings.TIME_ZONE = zone
+    ends = ["31.12.9999", "01.01.1900", "00.00.0000", "01.01.0001", "13.01.2024"]
+    rows = "".join(f"{number};Ada;van Dam;{end}\n" for number, end in enumerate(ends))
+    run = load_file(editor, "hr-file", f"Pers.-Nr.;Vorname;Name;Austritt\n{rows}")
+    assert (run.events, leavers(), run.revision.document["time_zone"]) == ({}, ["4"], zone)
+    assert people("given_name", "surname")["0"] == ("Ada", "van Dam")
+    assert "van Dam" in words(editor.get("/ledger/records/identity/"))
+
+
+def test_the_next_export_is_uploaded_on_the_lines_page_under_any_name(editor):
+    run = load_file(editor, "hr-file", STAFF)
+    assert "None found" in words(editor.get("/lines/hr/problems/"))
+    file = SimpleUploadedFile("staff-2024-03-02.csv", STAFF.replace("Sand", "Stone").encode())
+    Form(editor.get("/lines/hr/"), "Upload").send(editor, {"files": file})
+    assert changes(again(run)) == {"identity changed": 1}
 
 
 def test_a_workbook_has_real_dates_beside_typed_ones(editor):

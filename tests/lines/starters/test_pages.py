@@ -120,7 +120,7 @@ def test_a_first_run_that_fails_leads_to_its_cause(admin, okta):
 
 
 def test_the_events_of_a_first_run_are_pointed_out(sandbox, editor):
-    page = columns_page(editor, "hr-file", "id,Name\n1,Ada\n,Bob\n")
+    page = columns_page(editor, "hr-file", "id,Status\n1,Active\n,Active\n")
     run = create_and_run(editor, page, {"name": "<b>HR</b>"})
     onward = editor.get(f"{STARTERS}hr-file/runs/{run.pk}/", follow=True)
     assert "Read its run, which has 1 event “missing key”." in words(onward)
