@@ -1,0 +1,3 @@
+from lines.components import REGISTRY
+
+REGISTRY.register("ldap_target", "plans.components.ldap.LdapTarget")

@@ -1,6 +1,7 @@
 """Talking to an LDAP server. ldap3 trusts any certificate and hides incomplete answers unless told otherwise."""
 
 import re
+import socket
 import ssl
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -82,6 +83,12 @@ class Directory:
         self._check_result(self._base)
         connection.socket.settimeout(settings.timeout)
 
+    @property
+    def socket(self) -> socket.socket:
+        """For requests that do not go through ldap3. None may be unanswered when another method is called."""
+        connected: socket.socket = self._connection.socket
+        return connected
+
     def check_base(self) -> None:
         if not self._search(self._base, _EVERYTHING, ldap3.BASE, [ldap3.NO_ATTRIBUTES]):
             raise AccessError(NO_BASE.format(base=self._base))
@@ -102,7 +109,7 @@ class Directory:
             if cookie and not control:
                 raise AccessError("The server stopped paging before the end, so entries may be missing. Run again.")
             for dn, attributes in page:
-                yield dn, self._with_all_ranges(dn, attributes)
+                yield dn, self.with_all_ranges(dn, attributes)
             if not (cookie := control and control["value"]["cookie"]):
                 return
 
@@ -112,7 +119,7 @@ class Directory:
         if self._connection.socket:
             self._connection.socket.close()
 
-    def _with_all_ranges(self, dn: str, attributes: Attributes) -> Attributes:
+    def with_all_ranges(self, dn: str, attributes: Attributes) -> Attributes:
         """Asks for the rest of each list that Active Directory cut short. `merge_ranges` notices any gap."""
         pending = [name for name in attributes if ";range=" in name]
         while pending:

@@ -62,6 +62,9 @@ SECRET_ATTRIBUTES = _ALWAYS_SECRET | frozenset(
     }
 )
 
+MEMBER_ATTRIBUTES = ("member", "uniqueMember", "memberUid")
+ATTRIBUTE_NAME = re.compile(r"[A-Za-z][A-Za-z0-9-]*(?:;[A-Za-z0-9-]+)*")
+
 _MARKS_OF_AN_EXPORT = frozenset({"distinguishedname", "dn", "objectclass", "objectguid", "objectsid", "samaccountname"})
 _COMPUTER_SECRETS = ("ms-mcs-", "msfve-", "mslaps-", "mstpm-")
 
@@ -137,6 +140,18 @@ def value_as_text(name: str, value: bytes) -> str:
     except UnicodeDecodeError:
         return base64.b64encode(value).decode()
     return base64.b64encode(value).decode() if _NOT_TEXT.search(text) else text
+
+
+def value_as_bytes(name: str, text: str) -> bytes:
+    """The reverse of `value_as_text`. Raises `ValueError` for a binary attribute's value that is not in its form."""
+    if not is_binary(name):
+        return text.encode()
+    try:
+        if attribute_type(name) == "objectguid":
+            return uuid.UUID(text).bytes_le
+        return base64.b64decode(text, validate=True)
+    except ValueError:
+        raise ValueError(f'{name} holds bytes, and "{text[:40]}" is not their base64 form.') from None
 
 
 def _identifier(kind: str, value: bytes) -> str | None:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
 _TYPE = r"[A-Za-z][A-Za-z0-9_-]*+|[0-9]++(?:\.[0-9]++)++"
 _PLAIN_RDN = rf'(?:{_TYPE})=[^ ,+;"\\<>#\0][^,+;"\\<>\0]*+(?<! )'
@@ -64,13 +65,43 @@ def escape_dn_value(text: str) -> str:
     return _CONTROL.sub(_hex_pair, escaped)
 
 
-def _normal_value(match: re.Match[str]) -> str:
-    if match["encoded"]:
-        return match["encoded"].lower()
+def split_dn(dn: str) -> tuple[str, str]:
+    """A DN's first RDN and its parent, both as they are spelt. Raises `ValueError` if it starts with no RDN."""
+    last = _first_rdn(dn)[-1]
+    return dn[: last.start("separator")].lstrip(" "), dn[last.end() :].lstrip(" ")
+
+
+def naming_values(dn: str) -> list[tuple[str, str]]:
+    """The attributes and values of a DN's first RDN, without their escapes."""
+    return [(match["type"], match["encoded"] or _plain_value(match)) for match in _first_rdn(dn)]
+
+
+def ancestors(normal: str) -> Iterator[str]:
+    """Of a result of `normal_dn`: its parent, and so on up to the top."""
+    while normal := normal.partition(",")[2]:
+        yield normal
+
+
+def _first_rdn(dn: str) -> list[re.Match[str]]:
+    matches: list[re.Match[str]] = []
+    while match := _ASSERTION.match(dn, matches[-1].end() if matches else 0):
+        matches.append(match)
+        if match["separator"] != "+":
+            return matches
+    raise _no_dn(dn)
+
+
+def _plain_value(match: re.Match[str]) -> str:
     value = match["quoted"] or match["bare"] or ""
     if "\\" in value:
         value = _ESCAPE.sub(lambda pair: pair[2] or bytes([int(pair[1], 16)]), value.encode()).decode()
-    folded = unicodedata.normalize("NFC", unicodedata.normalize("NFD", value).casefold())
+    return value
+
+
+def _normal_value(match: re.Match[str]) -> str:
+    if match["encoded"]:
+        return match["encoded"].lower()
+    folded = unicodedata.normalize("NFC", unicodedata.normalize("NFD", _plain_value(match)).casefold())
     return _SPECIAL.sub(_hex_pair, folded)
 
 

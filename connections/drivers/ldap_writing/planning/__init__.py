@@ -1,0 +1,1 @@
+"""From wishes to operations. It reads the directory, and writes nothing."""

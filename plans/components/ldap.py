@@ -1,0 +1,132 @@
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from collectorweb.declarations.base import Path
+from collectorweb.declarations.fields import Filled, Macro
+from connections.errors import AccessError
+from connections.fulfilment import Action, Wish
+from connections.settings.ldap_bounds import LdapBounds
+from lines.engine.batch import Batch
+from lines.engine.columns import Rows
+from lines.engine.errors import LineError, Problem
+from lines.engine.macros import Condition
+from lines.engine.step import Step
+from plans.components.base import FulfilTarget, Wisher
+from plans.components.ldap_actions import AnyAction, EmptyName, FindBy, LdapAction, Subject, name_problems, only
+from plans.components.ldap_macros import DnMacro
+from plans.components.macros import TextMacro
+
+
+class LdapTarget(FulfilTarget, title="LDAP target"):
+    """Changes an LDAP directory or Active Directory, by a plan that holds only what is not yet as the records want."""
+
+    type: Literal["ldap_target"]
+    entry: Annotated[Macro, Filled]
+    """What finds the record's entry: its objectGUID or entryUUID, which outlast a move, or its DN. In
+    uid={dataset.uid},ou=people,dc=example,dc=com the record's value is escaped."""
+    find_by: FindBy = Field("", examples=["sAMAccountName", "employeeID", "uid", "employeeNumber"])
+    """The directory's attribute that has that value, if it is no GUID or DN."""
+    if_missing: Literal["report", "skip"] = "report"
+    """When there is no such entry: list that in the plan as a problem, or pass the record over."""
+    do: Annotated[list[AnyAction], Field(min_length=1)] = Field(alias="actions")
+    """What to do with each entry. The plan puts the operations in an order that works."""
+
+    tabs: ClassVar = {"Connection": ["entry", "find_by", "if_missing"], "Actions": ["do"]}
+    icon: ClassVar = "person-gear"
+    package: ClassVar = "ldap"
+
+    def actions(self) -> Collection[Action]:
+        return dict.fromkeys(kind for action in self.do for kind in action.kinds)
+
+    def problems(self, step: Step) -> Iterator[Problem]:
+        yield from super().problems(step)
+        yield from name_problems(self.entry, self.find_by, "entry")
+        for index, action in enumerate(self.do):
+            for problem in action.problems(self.find_by):
+                yield replace(problem, path=("actions", index, *problem.path))
+        yield from self._attributes_out_of_bounds(step)
+
+    def wisher(self, step: Step) -> Wisher:
+        return _Wisher(self, step)
+
+    def _attributes_out_of_bounds(self, step: Step) -> Iterator[Problem]:
+        try:
+            bounds = step.run.host.connection(self.connection).package
+        except (AccessError, LineError):
+            return  # The base has said why.
+        for index, action in enumerate(self.do) if isinstance(bounds, LdapBounds) and bounds.allow_changes else ():
+            for name in getattr(action, "values", ()):
+                if isinstance(bounds, LdapBounds) and (reason := bounds.why_attribute_forbidden(name)):
+                    yield Problem(reason, ("actions", index, "values", name), warning=True)
+
+
+class _Wisher:
+    def __init__(self, target: LdapTarget, step: Step) -> None:
+        self._target = target
+        self._step = step
+        self._entry = (TextMacro if target.find_by else DnMacro)(step, target.entry, "entry")
+        self._conditions = [
+            Condition(step, action.when, "actions", index, "when", decides_route=False) if action.when.strip() else None
+            for index, action in enumerate(target.do)
+        ]
+        self._macros = [
+            {
+                path: (DnMacro if form == "dn" else TextMacro)(step, text, "actions", index, *path)
+                for path, (form, text) in action.macros().items()
+            }
+            for index, action in enumerate(target.do)
+        ]
+
+    def __call__(self, batch: Batch) -> tuple[Batch, list[tuple[int, Wish]]]:
+        batch, entries = self._entry.evaluate(batch, np.arange(len(batch)))
+        wishes: list[tuple[int, Wish]] = []
+        for index, action in enumerate(self._target.do):
+            rows = np.arange(len(batch))
+            if condition := self._conditions[index]:
+                batch, met = condition.evaluate(batch)
+                rows = np.flatnonzero(met)
+            given: dict[Path, list[list[str]]] = {}
+            for path, macro in self._macros[index].items():
+                batch, given[path] = macro.evaluate(batch, rows)
+            wishes += self._wishes(index, action, (batch, rows), entries, given)
+        return batch, _keeping_joined_groups(wishes)
+
+    def _wishes(
+        self,
+        index: int,
+        action: LdapAction,
+        records: tuple[Batch, Rows],
+        entries: list[list[str]],
+        given: dict[Path, list[list[str]]],
+    ) -> Iterator[tuple[int, Wish]]:
+        (batch, rows), target = records, self._target
+        for at, row in enumerate(rows.tolist()):
+            place: Path = ()
+            try:
+                entry = only({("entry",): entries[row]}, "entry")
+                place = ("actions", index)
+                subject = Subject(entry, target.find_by, target.if_missing == "skip")
+                made = action.wishes(subject, {path: values[at] for path, values in given.items()})
+            except EmptyName as error:
+                cause = f"gives {error.count} names" if error.count else "needs a value that is empty"
+                message = f"This {cause}, and must give one name. Keep such records out with a condition."
+                raise self._step.error(message, *place, *error.path, at=(batch, row)) from None
+            yield from ((row, wish) for wish in made)
+
+
+def _keeping_joined_groups(wishes: list[tuple[int, Wish]]) -> list[tuple[int, Wish]]:
+    """A wish may be planned again alone, so the one to leave all other groups must itself say which it joins."""
+    joined: dict[int, list[list[str]]] = {}
+    for row, wish in wishes:
+        if wish.action is Action.ADD_MEMBER:
+            joined.setdefault(row, []).append([wish.entry, wish.details.get("find_by", "")])
+    return [
+        (row, replace(wish, details={**wish.details, "all_but": wish.details["all_but"] + joined[row]}))
+        if "all_but" in wish.details and row in joined
+        else (row, wish)
+        for row, wish in wishes
+    ]
