@@ -16,6 +16,9 @@ from wsgiref.util import setup_testing_defaults
 
 from tests.servers import certificate
 
+HANG_UP = object()
+"""In place of a reply: the connection closes without one."""
+
 
 @dataclass
 class Asked:
@@ -36,6 +39,10 @@ class Asked:
     def form(self):
         return dict(parse_qsl(self.body.decode()))
 
+    @property
+    def json(self):
+        return json.loads(self.body)
+
 
 @dataclass
 class Reply:
@@ -55,6 +62,9 @@ class _Handler(BaseHTTPRequestHandler):
         asked = Asked(self.command, self.path, self.headers, self.rfile.read(int(self.headers["Content-Length"] or 0)))
         self.server.asked.append(asked)
         reply = self.server.answer(asked)
+        if reply is HANG_UP:
+            self.close_connection = True
+            return
         reply = reply if isinstance(reply, Reply) else Reply(reply)
         body = reply.body if isinstance(reply.body, bytes | str) else json.dumps(reply.body)
         body = body.encode() if isinstance(body, str) else body
@@ -65,7 +75,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(body[: reply.cut])
         self.close_connection = reply.cut is not None or not reply.has_length
 
-    do_POST = do_GET
+    do_POST = do_PUT = do_PATCH = do_DELETE = do_GET
 
     def do_CONNECT(self):
         self.server.asked.append(asked := Asked(self.command, self.path, self.headers, b""))
@@ -121,7 +131,7 @@ class WebServer(ThreadingHTTPServer):
 class Scim:
     """scim2-server, as the `answer` of a `WebServer`, below /v2. It gives at most `most` resources on a page."""
 
-    def __init__(self, most):
+    def __init__(self, most=100, *, etags=True):
         from scim2_models import ScimProvider
         from scim2_server import utils
         from scim2_server.applications.wsgi import WSGIApplication
@@ -129,6 +139,7 @@ class Scim:
 
         config = utils.load_default_service_provider_config()
         config.filter.max_results = most
+        config.etag.supported = etags
         found = utils.load_default_schemas().values(), utils.load_default_resource_types().values()
         self._application = WSGIApplication(InMemoryStorage(), ScimProvider.from_discovery(*found, config=config))
 
@@ -139,6 +150,7 @@ class Scim:
             "QUERY_STRING": asked.target.partition("?")[2],
             "CONTENT_TYPE": "application/scim+json",
             "CONTENT_LENGTH": str(len(asked.body)),
+            "HTTP_IF_MATCH": asked.headers.get("If-Match", ""),
             "wsgi.input": BytesIO(asked.body),
         }
         setup_testing_defaults(environment)
@@ -149,6 +161,16 @@ class Scim:
 
         reply.body = b"".join(self._application(environment, start))
         return reply
+
+    def get(self, path):
+        reply = self(Asked("GET", f"/v2/{path}", {}, b""))
+        assert reply.status == 200, reply.body
+        return json.loads(reply.body)
+
+    def patch(self, endpoint, id, *operations):
+        body = {"schemas": ["urn:ietf:params:scim:api:messages:2.0:PatchOp"], "Operations": operations}
+        reply = self(Asked("PATCH", f"/v2/{endpoint}/{id}", {}, json.dumps(body).encode()))
+        assert reply.status in (200, 204), reply.body
 
     def create(self, endpoint, resource):
         reply = self(Asked("POST", f"/v2/{endpoint}", {}, json.dumps(resource).encode()))

@@ -7,6 +7,9 @@ from typing import Any
 
 from connections.formats.records import FormatError
 
+CORE = "urn:ietf:params:scim:schemas:core:2.0:"
+ENTERPRISE = "urn:ietf:params:scim:schemas:extension:enterprise:2.0:User"
+
 _META = "resourceType created lastModified location version".split()
 _COMMON = [
     {"name": "id"},

@@ -1,22 +1,21 @@
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from collectorweb.declarations.base import Path
 from connections.choices import Choices
-from connections.packages.base import Package, require_listed
+from connections.fulfilment import Fulfiller, Operation, Outcome, Reversal
+from connections.packages.web import WebPackage
 from connections.settings.http import HttpSettings
+from connections.settings.http_operations import HttpBounds
 from connections.tables import Reading, Table
 
 
-class HttpPackage(HttpSettings, Package, title="HTTP"):
-    """A web API, whose lists of JSON, XML or CSV lines read as tables."""
+class HttpPackage(HttpBounds, HttpSettings, WebPackage, title="HTTP"):
+    """A web API, whose lists of JSON, XML or CSV lines read as tables, and to which plans send requests."""
 
     key: ClassVar = "http"
     icon: ClassVar = "globe"
-    fulfills: ClassVar = False
     picked: ClassVar = {"path": "Pick a table", "record_path": "Pick the records"}
-
-    def place(self) -> str:
-        return self.base_url
 
     def reach(self) -> str:
         from connections.drivers.web.exploring import reach
@@ -26,6 +25,7 @@ class HttpPackage(HttpSettings, Package, title="HTTP"):
     @classmethod
     def settings_to_reach(cls, data: dict[str, Any], path: Path) -> dict[str, Any]:
         """For a record path, the tables are the one that asks, after those that it depends on."""
+        data = data | {"operations": []}
         tables = [table for table in data.get("tables", []) if isinstance(table, dict)]
         asking = next((table for at, table in enumerate(tables) if path == ("tables", at, "record_path")), None)
         if asking is None:
@@ -45,10 +45,17 @@ class HttpPackage(HttpSettings, Package, title="HTTP"):
     def datasets(self) -> list[str]:
         return [table.name for table in self.tables]
 
-    def check_readable(self, dataset: str) -> None:
-        require_listed(dataset, self.datasets())
-
     def read(self, dataset: str, reading: Reading) -> Table:
         from connections.drivers.web.reading import read_table
 
         return read_table(self, dataset, reading)
+
+    def fulfiller(self) -> Fulfiller:
+        from connections.drivers.web.http_changes import HttpFulfiller
+
+        return HttpFulfiller(self, bounds=self)
+
+    def reversal(self, done: Sequence[tuple[Operation, Outcome]]) -> Reversal:
+        from connections.drivers.web.http_changes import reversal
+
+        return reversal(self, done)

@@ -5,9 +5,7 @@ from typing import Annotated, ClassVar
 from pydantic import Field, field_validator
 
 from collectorweb.declarations.base import Declaration
-from connections.formats.decoding import check_encoding
-from connections.formats.records import FormatError
-from connections.settings.fields import ServerPath
+from connections.settings.fields import Encoding, ServerPath
 
 
 class CsvSettings(Declaration):
@@ -17,7 +15,7 @@ class CsvSettings(Declaration):
     """The file to read in each .zip archive, if it has several."""
     separator: str = ""
     """One character, or \\t for a tab. If empty, it is taken from the header, and new files get commas."""
-    encoding: str = "utf-8"
+    encoding: Encoding = "utf-8"
     """Such as utf-8 or windows-1252. A file's byte-order mark overrules it."""
     skip_lines: Annotated[int, Field(ge=0, le=10_000)] = 0
     """How many lines stand above the header."""
@@ -35,11 +33,7 @@ class CsvSettings(Declaration):
 
     @field_validator("encoding")
     @classmethod
-    def _known_encoding(cls, encoding: str) -> str:
-        try:
-            check_encoding(encoding or "utf-8")
-        except FormatError as error:
-            raise ValueError(str(error)) from None
+    def _empty_is_utf8(cls, encoding: str) -> str:
         return encoding or "utf-8"
 
     @property

@@ -8,6 +8,8 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from collectorweb.declarations.fields import Filled, LongText
+from connections.formats.decoding import check_encoding
+from connections.formats.records import FormatError
 
 HOST = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]*|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*")
 
@@ -24,14 +26,23 @@ def _without_a_key(text: str) -> str:
     return text
 
 
+def _known_encoding(encoding: str) -> str:
+    try:
+        check_encoding(encoding or "utf-8")
+    except FormatError as error:
+        raise ValueError(str(error)) from None
+    return encoding
+
+
+Encoding = Annotated[str, AfterValidator(_known_encoding)]
 Certificate = Annotated[LongText, AfterValidator(_without_a_key)]
 ServerPath = Annotated[str, Filled, AfterValidator(_absolute)]
 Seconds = Annotated[int, Field(ge=1, le=86_400)]
 
 
-def refuse_repeats(names: Iterable[str]) -> None:
+def refuse_repeats(names: Iterable[str], things: str = "tables") -> None:
     seen = set()
     for name in names:
         if name.casefold() in seen:
-            raise ValueError(f'Two tables are named "{name}". Give each a name of its own.')
+            raise ValueError(f'Two {things} are named "{name}". Give each a name of its own.')
         seen.add(name.casefold())

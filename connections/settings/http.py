@@ -2,18 +2,15 @@
 
 import re
 from typing import Annotated, ClassVar, Literal, Self
-from urllib.parse import unquote
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from collectorweb.declarations.base import Declaration
 from collectorweb.declarations.fields import Filled, Identifier
 from collectorweb.declarations.wording import did_you_mean
-from connections.formats.decoding import check_encoding
-from connections.formats.records import FormatError
 from connections.formats.xml_path import check_record_path
-from connections.settings.fields import refuse_repeats
-from connections.settings.web import WebSettings
+from connections.settings.fields import Encoding, refuse_repeats
+from connections.settings.web import PathBelowBase, WebSettings
 
 PLACEHOLDER = re.compile(r'\{([^{}"]+)\}')
 """In a dependent table's path or query, a column of its parent."""
@@ -81,7 +78,7 @@ class HttpTable(Declaration, title="Table"):
 
     name: Identifier
     """Lines know it as the connection's identifier, an underscore and this name."""
-    path: Annotated[str, Filled]
+    path: PathBelowBase
     """Below the base URL, such as users. With a parent, groups/{id}/members takes each parent's column id."""
     parent: str = ""
     """Another table's name. This one is then read once for each of that one's records."""
@@ -101,17 +98,8 @@ class HttpTable(Declaration, title="Table"):
     """What status 404, or a first answer without the list, means. With empty, a wrong path gives no records."""
     check_pages: bool = True
     """The run fails if a next link or a total that these settings do not name shows that records are missing."""
-    encoding: str = ""
+    encoding: Encoding = ""
     """Such as windows-1252. If empty, the one that the answer states, or else UTF-8."""
-
-    @field_validator("path")
-    @classmethod
-    def _is_below_base(cls, path: str) -> str:
-        path = path.strip()
-        steps = unquote(path.partition("?")[0]).split("/")
-        if re.match(r"[A-Za-z][A-Za-z0-9+.-]*:/|//", path) or ".." in steps or re.search(r"[\\#\x00-\x1f]", path):
-            raise ValueError("Give only the part below the base URL, such as users, with no server, .. or #.")
-        return path
 
     @field_validator("record_path")
     @classmethod
@@ -122,15 +110,6 @@ class HttpTable(Declaration, title="Table"):
                 # Otherwise an error document would pass for a list.
                 raise ValueError("For XML, give the path from the root's name on, such as /users/user.")
         return path
-
-    @field_validator("encoding")
-    @classmethod
-    def _known_encoding(cls, encoding: str) -> str:
-        try:
-            check_encoding(encoding or "utf-8")
-        except FormatError as error:
-            raise ValueError(str(error)) from None
-        return encoding
 
     @model_validator(mode="after")
     def _names_parent(self) -> Self:

@@ -2,7 +2,7 @@
 
 import re
 from typing import Annotated, ClassVar, Literal
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from pydantic import AfterValidator, Field, field_validator
 
@@ -50,7 +50,18 @@ def _plain_headers(headers: dict[str, str]) -> dict[str, str]:
     return headers
 
 
+def _below_base(path: str) -> str:
+    path = path.strip()
+    steps = unquote(path.partition("?")[0]).split("/")
+    if re.match(r"[A-Za-z][A-Za-z0-9+.-]*:/|//", path) or ".." in steps or re.search(r"[\\#\x00-\x1f]", path):
+        raise ValueError("Give only the part below the base URL, such as users, with no server, .. or #.")
+    return path
+
+
 WebAddress = Annotated[str, Filled, AfterValidator(_web_address)]
+PathBelowBase = Annotated[str, Filled, AfterValidator(_below_base)]
+HeaderName = Annotated[str, Filled, AfterValidator(_header_name)]
+PlainHeaders = Annotated[dict[str, str], AfterValidator(_plain_headers)]
 
 
 class BearerToken(Declaration, title="Bearer token"):
@@ -65,7 +76,7 @@ class SecretHeader(Declaration, title="Header"):
     """An API key in a header."""
 
     type: Literal["header"]
-    header: Annotated[str, Filled, AfterValidator(_header_name)] = Field(examples=["X-API-Key", "Authorization"])
+    header: HeaderName = Field(examples=["X-API-Key", "Authorization"])
     """The header's name."""
     prefix: str = ""
     """A word that stands before the key, such as SSWS for Okta."""
@@ -153,7 +164,7 @@ SignIn = Annotated[BearerToken | SecretHeader | BasicLogin | OAuthSecret | OAuth
 class WebSettings(Declaration):
     base_url: WebAddress
     """Such as https://api.example.com/v1. Links and redirects are followed only to this scheme, host and port."""
-    headers: Annotated[dict[str, str], AfterValidator(_plain_headers)] = {}
+    headers: PlainHeaders = {}
     """Sent with every request, such as an API's version. They are not kept secret."""
     sign_in: SignIn | None = Field(None, title="Sign-in")
     """If there is none, requests are anonymous."""
@@ -188,3 +199,7 @@ class WebSettings(Declaration):
         if "?" in url:
             raise ValueError("Leave out the ? and what follows it. A table has its own query.")
         return url
+
+    def lacks_tls(self) -> bool:
+        urls = (self.base_url, getattr(self.sign_in, "token_url", ""))
+        return any(url.lower().startswith("http:") for url in urls)

@@ -3,7 +3,8 @@
 import re
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Mapping
+from collections.abc import Callable, Collection, Generator, Iterable, Mapping
+from functools import partial
 from itertools import islice
 from queue import Empty, Full, Queue
 from typing import Self, TypeVar
@@ -12,11 +13,20 @@ from urllib.parse import quote, unquote_plus, urlencode, urljoin, urlsplit
 import urllib3
 
 from connections.drivers.web.sign_in import Credentials
-from connections.drivers.web.transport import PASSING_STATUSES, Answer, StoppedError, Transport
+from connections.drivers.web.transport import (
+    PASSING_STATUSES,
+    Answer,
+    Message,
+    StoppedError,
+    Transport,
+    UnansweredError,
+)
 from connections.errors import AccessError
+from connections.fulfilment import NotSentError
 from connections.settings.web import WebSettings
 
 MAX_REDIRECTS = 5
+SIGN_IN_REFUSED = (401, 407)
 
 _Item = TypeVar("_Item")
 _END = object()
@@ -50,6 +60,9 @@ class Client:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._transport.close()
 
     def url(self, path: str, query: Mapping[str, str] | None = None) -> str:
@@ -71,7 +84,7 @@ class Client:
     def get(self, url: str, accept: str) -> Answer:
         """The answer after any redirects, whatever its status."""
         for _ in range(MAX_REDIRECTS + 1):
-            answer = self._signed_in(url, accept)
+            answer = self._signed_in(partial(self._transport.send, "GET", url), accept)
             if answer.status not in _REDIRECTS or "Location" not in answer.headers:
                 return answer
             url = self.follow(answer.url, answer.headers["Location"], "redirect")
@@ -82,12 +95,48 @@ class Client:
         [answer] = self.in_order([lambda: [self.get(url, accept)]])
         return answer
 
+    def change(
+        self,
+        method: str,
+        url: str,
+        *,
+        accept: str,
+        headers: Mapping[str, str],
+        body: str | None,
+        try_again_on: Collection[int],
+    ) -> Answer:
+        """Sends a request that must not take effect twice, and follows no redirect.
+
+        Raises `UnansweredError` if it may have been carried out, and `NotSentError` if the server cannot be used now.
+        """
+        send = partial(self._transport.send_change, method, url, try_again_on=try_again_on)
+        try:
+            answer = self._signed_in(send, accept, headers, body)
+        except UnansweredError:
+            raise
+        except AccessError as error:
+            raise NotSentError(error.advice, error.details) from None
+        if answer.status in SIGN_IN_REFUSED:
+            raise NotSentError(_ADVICE[answer.status], self.words(answer))
+        if answer.status in try_again_on:
+            raise NotSentError("The server is busy, and still was at the last retry.", self.words(answer))
+        return answer
+
+    def pause(self, tries: int, answer: Answer | None = None) -> None:
+        self._transport.pause(tries, answer)
+
+    def words(self, answer: Answer, said: str = "") -> str:
+        """Its status with what it `said`, or else with the start of its body. They hold no secret."""
+        words = self._transport.without_secrets(
+            (said or answer.body[:20_000].decode(errors="replace")).replace("\0", "")
+        )
+        return f"Status {answer.status}{': ' * bool(words)}{words}"
+
     def refusal(self, answer: Answer) -> AccessError:
         usual = "The server did not give a whole answer. Check the base URL and the table's settings."
         if answer.status in PASSING_STATUSES:
             usual = "The server failed, also at the last retry. Run again once it is well."
-        words = self._transport.without_secrets(answer.body[:20_000].decode(errors="replace").replace("\0", ""))
-        return AccessError(_ADVICE.get(answer.status, usual), f"Status {answer.status}{': ' * bool(words)}{words}")
+        return AccessError(_ADVICE.get(answer.status, usual), self.words(answer))
 
     def in_order(self, jobs: Iterable[Callable[[], Iterable[_Item]]]) -> Generator[_Item]:
         """The items of each job in turn. Up to `requests_at_once` jobs work ahead, each in a thread.
@@ -119,21 +168,28 @@ class Client:
                 continue
         raise StoppedError
 
-    def _signed_in(self, url: str, accept: str) -> Answer:
+    def _signed_in(
+        self,
+        send: Callable[[Message], Answer],
+        accept: str,
+        own_headers: Mapping[str, str] | None = None,
+        body: str | None = None,
+    ) -> Answer:
         used: Mapping[str, str] = {}
 
-        def message() -> tuple[Mapping[str, str], None]:
+        def message() -> tuple[Mapping[str, str], str | None]:
             nonlocal used
             used = self._credentials.headers()
             headers = urllib3.HTTPHeaderDict(
                 {"Accept": accept, "Accept-Encoding": "gzip", "User-Agent": "Collectorweb"}
             )
-            headers.update({**self._settings.headers, **used})
-            return headers, None
+            for more in (self._settings.headers, own_headers or {}, used):
+                headers.update(more)
+            return headers, body
 
-        answer = self._transport.send("GET", url, message)
+        answer = send(message)
         if answer.status == 401 and self._credentials.renew(used):
-            return self._transport.send("GET", url, message)
+            return send(message)
         return answer
 
 

@@ -4,7 +4,7 @@ import re
 from urllib.parse import urljoin
 
 from connections.choices import Choice, Choices
-from connections.drivers.web.client import Client
+from connections.drivers.web.client import SIGN_IN_REFUSED, Client
 from connections.drivers.web.paging import ACCEPT, content_of
 from connections.drivers.web.reading import address, parents_of
 from connections.errors import AccessError
@@ -24,15 +24,13 @@ def reach(settings: HttpSettings) -> str:
         first = next((table for table in settings.tables if not table.parent), None)
         url = address(client, first, {}) if first else settings.base_url
         answer = client.get(url, ACCEPT[first.format if first else "json"])
-        if answer.status in (401, 407):
+        if answer.status in SIGN_IN_REFUSED:
             raise client.refusal(answer)
     return f"The server answers.{warning_of_clear_text(settings)}"
 
 
 def warning_of_clear_text(settings: WebSettings) -> str:
-    urls = (settings.base_url, getattr(settings.sign_in, "token_url", ""))
-    is_clear = any(url.lower().startswith("http:") for url in urls)
-    return " With http://, the sign-in and the records cross the network in the clear." * is_clear
+    return " With http://, the sign-in and the records cross the network in the clear." * settings.lacks_tls()
 
 
 def paths(settings: HttpSettings) -> Choices:
@@ -40,7 +38,7 @@ def paths(settings: HttpSettings) -> Choices:
     base = settings.base_url.rstrip("/") + "/"
     with Client(settings, hurried=True) as client:
         answer = client.get(base, ACCEPT["json"])
-        if answer.status in (401, 407):
+        if answer.status in SIGN_IN_REFUSED:
             raise client.refusal(answer)
     try:
         index = JsonContent(answer.body, "", "value") if answer.status == 200 else None

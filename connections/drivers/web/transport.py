@@ -1,9 +1,10 @@
 """Sending one request, with TLS, a proxy and retries. It follows no redirect, and knows nothing of signing in."""
 
+import re
 import ssl
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
@@ -40,6 +41,10 @@ class StoppedError(AccessError):
         super().__init__("The read was stopped.")
 
 
+class UnansweredError(AccessError):
+    """A request that changes something has left, and no whole answer came. The server may have carried it out."""
+
+
 @dataclass(frozen=True)
 class Answer:
     url: str
@@ -51,6 +56,10 @@ class Answer:
     def has_marked_end(self) -> bool:
         """Otherwise it ends where the connection closed, which may be too early."""
         return "Content-Length" in self.headers or "chunked" in self.headers.get("Transfer-Encoding", "").lower()
+
+
+Message = Callable[[], tuple[Mapping[str, str], str | None]]
+"""Gives each try of a request its headers and body."""
 
 
 class Transport:
@@ -79,35 +88,72 @@ class Transport:
             text = text.replace(secret, "***")
         return quoted(text, "")
 
-    def send(self, method: str, url: str, message: Callable[[], tuple[Mapping[str, str], str | None]]) -> Answer:
-        """For requests that are safe to repeat. `message` gives each try its headers and body.
+    def send(self, method: str, url: str, message: Message) -> Answer:
+        """For requests that are safe to repeat. The answer may have any status, also a passing one."""
+        return self._with_retries(lambda: self._send_once(method, url, *message()), PASSING_STATUSES)
 
-        The answer may have any status, also a passing one that has not passed.
+    def send_change(self, method: str, url: str, message: Message, try_again_on: Collection[int]) -> Answer:
+        """Repeats a request only if it did not leave, or if its status says that it was not carried out.
+
+        Raises `UnansweredError` if it may have arrived, so any other `AccessError` means that it has had no effect.
         """
+        return self._with_retries(lambda: self._send_change_once(method, url, *message()), try_again_on)
+
+    def pause(self, tries: int, answer: Answer | None = None) -> None:
+        """Waits as long as is due after so many tries, or as the last one's answer asks."""
+        self._wait_until(time.monotonic() + self._pause_after(tries, answer))
+
+    def _pause_after(self, tries: int, answer: Answer | None) -> float:
+        if not answer or (asked := _asked_wait(answer)) is None:
+            return float(min(_FIRST_WAIT * 2 ** (tries - 1), self._longest_wait))
+        if asked > self._longest_wait:
+            raise AccessError(
+                f"The server asks to wait {asked:,.0f} seconds (status {answer.status}), and the most here is "
+                f"{self._longest_wait:,}. Try again later. A run waits as long as `longest_wait` says."
+            )
+        return asked
+
+    def _with_retries(self, attempt: Callable[[], Answer], try_again_on: Collection[int]) -> Answer:
         tries = 0
         while True:
             self._wait_until(self._quiet_until)
             tries += 1
-            pause = min(_FIRST_WAIT * 2 ** (tries - 1), self._longest_wait)
             try:
-                answer = self._send_once(method, url, *message())
+                answer = attempt()
             except (exceptions.HTTPError, OSError) as error:
                 if tries > self._retries or not self._may_pass(error):
                     raise failure_to_connect(self.without_secrets(error), "", _CAUSES) from None
-                self._wait_until(time.monotonic() + pause)
+                self.pause(tries)
                 continue
-            if answer.status not in PASSING_STATUSES or tries > self._retries:
+            if answer.status not in try_again_on or tries > self._retries:
                 return answer
-            asked = _asked_wait(answer)
-            if asked is not None and asked > self._longest_wait:
-                raise AccessError(
-                    f"The server asks to wait {asked:,.0f} seconds (status {answer.status}), and the most here is "
-                    f"{self._longest_wait:,}. Try again later. A run waits as long as `longest_wait` says."
-                )
             # A server that is busy for one request is busy for the other threads' too.
-            self._quiet_until = max(self._quiet_until, time.monotonic() + (pause if asked is None else asked))
+            self._quiet_until = max(self._quiet_until, time.monotonic() + self._pause_after(tries, answer))
 
-    def _send_once(self, method: str, url: str, headers: Mapping[str, str], body: str | None) -> Answer:
+    def _send_change_once(self, method: str, url: str, headers: Mapping[str, str], body: str | None) -> Answer:
+        content, has_left = (body or "").encode(), False
+
+        def watched_content() -> Iterator[bytes]:
+            # urllib3 asks for it once it has connected and written the headers. Its errors do not tell how far it got.
+            nonlocal has_left
+            has_left = True
+            yield content
+
+        sized = urllib3.HTTPHeaderDict(headers)
+        sized["Content-Length"] = str(len(content))
+        try:
+            return self._send_once(method, url, sized, watched_content())
+        except (exceptions.HTTPError, OSError, AccessError) as error:
+            # In TLS 1.3, a client learns only after it has written that its certificate was refused.
+            if not has_left or _is_about_certificate(error):
+                raise
+            is_late = isinstance(error, exceptions.ReadTimeoutError)
+            cause = "The server did not answer in time." if is_late else "No whole answer came."
+            raise UnansweredError(cause, self.without_secrets(error)) from None
+
+    def _send_once(
+        self, method: str, url: str, headers: Mapping[str, str], body: str | Iterable[bytes] | None
+    ) -> Answer:
         response = self._pool.urlopen(method, url, redirect=False, headers=headers, body=body, preload_content=False)
         self._has_had_answer = True
         blocks, size = [], 0
@@ -128,7 +174,7 @@ class Transport:
 
     def _may_pass(self, error: Exception) -> bool:
         """A server that has never been reached is more likely misnamed than restarting."""
-        if isinstance(error, exceptions.SSLError) and "certificate" in str(error).lower():
+        if _is_about_certificate(error):
             return False
         return self._has_had_answer or isinstance(error, exceptions.ProtocolError | exceptions.ReadTimeoutError)
 
@@ -159,6 +205,10 @@ class Transport:
             )
         except exceptions.LocationValueError:
             raise AccessError("The proxy's URL cannot be read. Correct it.") from None
+
+
+def _is_about_certificate(error: Exception) -> bool:
+    return isinstance(error, exceptions.SSLError) and bool(re.search(r"certificate|unknown.ca", str(error), re.I))
 
 
 def _tls(settings: WebSettings) -> ssl.SSLContext:

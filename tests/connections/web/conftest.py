@@ -1,6 +1,7 @@
 import pytest
 
 from connections.drivers.web import transport
+from tests.connections.web.changing import Application
 from tests.web_servers import WebServer
 
 
@@ -20,3 +21,9 @@ def other():
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
     monkeypatch.setattr(transport, "_FIRST_WAIT", 0.001)
+
+
+@pytest.fixture
+def application(server):
+    server.answer = made = Application()
+    return made

@@ -153,3 +153,13 @@ def test_a_read_that_is_cut_short_deletes_nobody(server, scim, installed, tmp_pa
     watch.fails("The list changed while it was read")
     add_user(scim, "joiner")
     assert len(users(server)) == len(NAMES)
+
+
+def test_a_server_with_only_users_has_no_groups(server, scim):
+    only_users = [each for each in scim.get("ResourceTypes")["Resources"] if each["name"] == "User"]
+    rewriting(server, scim, "/v2/ResourceTypes", lambda listed: listed | {"Resources": only_users})
+    with closing(connection(server).read("C_groups", Reading())) as opened:
+        assert (list(opened.reader), list(opened.notes)) == (
+            [],
+            ["The server has no resource type Group, so there are no groups."],
+        )
