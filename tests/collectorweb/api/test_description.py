@@ -23,7 +23,7 @@ from lines.models import Run
 from notifications.models import Destination
 from operations.models import Schedule
 from tests.lines.reports import support as reports
-from tests.security.world import FILE, MARK, key, night
+from tests.security.world import FILE, MARK, key, modules_named, night
 
 EXAMPLES = int(os.environ.get("API_EXAMPLES", "25"))
 """Requests for each operation, of which about half do not fit the description."""
@@ -115,6 +115,8 @@ def test_every_answer_fits_the_description_and_none_is_a_server_error(world, mon
     description.config.generation.update(with_security_parameters=False)
     operations = {found.ok().definition.raw["operationId"]: found.ok() for found in description.get_all_operations()}
     requests, usual = working_requests(world)
+    for part in modules_named("api_requests"):
+        requests |= part.working_requests(world)
 
     # Approving makes the other held run out of date.
     for name in sorted(operations, key=lambda name: name == "approve_run"):
