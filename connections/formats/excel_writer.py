@@ -40,7 +40,7 @@ class _Sheet(xlsxwriter.worksheet.Worksheet):  # type: ignore[misc]
 class ExcelWriter:
     """Writes in constant memory. The same content gives the same bytes."""
 
-    def __init__(self, file: BinaryIO, headings: Sequence[str]) -> None:
+    def __init__(self, file: BinaryIO, headings: Sequence[str], name: str | None = None) -> None:
         if len(headings) > MAX_SHEET_COLUMNS:
             raise FormatError(f"An Excel sheet holds at most {MAX_SHEET_COLUMNS:,} columns. {_ADVICE}")
         self._folder = TemporaryDirectory(prefix="collectorweb-")
@@ -50,7 +50,7 @@ class ExcelWriter:
         self._book.set_properties({"created": datetime(2000, 1, 1, tzinfo=UTC)})
         self._date = self._book.add_format({"num_format": "yyyy-mm-dd"})
         self._date_and_time = self._book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
-        self.start_sheet(headings)
+        self.start_sheet(headings, name)
 
     def start_sheet(self, headings: Sequence[str], name: str | None = None) -> None:
         """What is written from now on goes to a new sheet."""

@@ -5,7 +5,7 @@ import pytest
 from tests.connections.support import ldap_settings
 from tests.ledger.directories.support import accounts, logins_in, new_or_deleted, night, on_connection, published
 from tests.ledger.support import rows_of, run
-from tests.servers import Slapd
+from tests.servers import Slapd, WritableSlapd
 
 pytestmark = pytest.mark.usefixtures("db", "home")
 
@@ -77,7 +77,7 @@ def slapd():
         + entry("cn=empty", "groupOfNames", member="")
         + entry("cn=unix", "posixGroup", gidNumber=200, memberUid=["di", "nobody"])
     )
-    with Slapd(entries) as server:
+    with WritableSlapd(entries) as server:
         yield server
 
 

@@ -1,0 +1,1 @@
+"""The evidence pack: what was checked in a period, on which data, and what became of each finding."""
