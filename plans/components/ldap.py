@@ -10,6 +10,8 @@ from collectorweb.declarations.fields import Filled, Macro
 from connections.errors import AccessError
 from connections.fulfilment import Action, Wish
 from connections.settings.ldap_bounds import LdapBounds
+from lines.components.targets.dn_macros import DnMacro
+from lines.components.targets.macros import TextMacro
 from lines.engine.batch import Batch
 from lines.engine.columns import Rows
 from lines.engine.errors import LineError, Problem
@@ -17,8 +19,6 @@ from lines.engine.macros import Condition
 from lines.engine.step import Step
 from plans.components.base import FulfilTarget, Wisher
 from plans.components.ldap_actions import AnyAction, EmptyName, FindBy, LdapAction, Subject, name_problems, only
-from plans.components.ldap_macros import DnMacro
-from plans.components.macros import TextMacro
 
 
 class LdapTarget(FulfilTarget, title="LDAP target"):

@@ -11,8 +11,8 @@ from collectorweb.declarations.base import Declaration, Path
 from collectorweb.declarations.fields import Expression, Filled, Macro
 from connections.fulfilment import Action, Wish
 from connections.settings.ldap_bounds import checked_attribute_name, writable_attribute_name
+from lines.components.targets.dn_macros import dn_problem
 from lines.engine.errors import Problem
-from plans.components.ldap_macros import dn_problem
 
 FindBy = Annotated[str, AfterValidator(lambda name: name and checked_attribute_name(name))]
 Given = Mapping[Path, list[str]]

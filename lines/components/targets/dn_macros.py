@@ -3,10 +3,10 @@
 import re
 
 from connections.formats.dn import escape_dn_value, normal_dn
+from lines.components.targets.macros import ValuesMacro
 from lines.engine.batch import Batch
 from lines.engine.javascript.syntax import split_macro
 from lines.engine.step import Step
-from plans.components.macros import ValuesMacro
 
 _ESCAPED = re.compile(r"\\.")
 
