@@ -21,6 +21,7 @@ from findings.checks.revisions import install_builtin
 from findings.digest import send_if_due
 from findings.judging.recording import Recording
 from findings.models import Check, Digest, Evaluation, Finding, Fix, Waiver
+from findings.models.findings import UNRESOLVED
 from findings.querying.question import Question
 from findings.signals import findings_changed
 from findings.waivers import end_expired
@@ -113,7 +114,8 @@ def _evaluate(check: Check, ledger: Ledger, through: int, again: bool) -> None:
         evaluation.runs = sorted({move.commit.run_id for move in question.loads if move.commit.run_id})
         if not (doubts := question.missing() or _without_leave(check, question)):
             doubts = [*question.stale(), *question.warnings()]
-            recording = Recording(check, question)
+            if not _is_idle(check, question):
+                recording = Recording(check, question)
     except Explained as error:
         doubts = [f"Its query failed. {error}"]
     except DatabaseError:
@@ -139,6 +141,12 @@ def _store(check: Check, evaluation: Evaluation, recording: Recording | None, th
     check.evaluation = evaluation
     check.save(update_fields=["evaluation", "shown_through"])
     announce(findings_changed, check=check)
+
+
+def _is_idle(check: Check, question: Question) -> bool:
+    """A built-in check on marks or rules finds nothing while there are none, which takes no query to know."""
+    unresolved = check.findings.filter(state__in=UNRESOLVED)
+    return check.builtin and policy.is_empty_behind(question.views) and not unresolved.exists()
 
 
 def _without_leave(check: Check, question: Question) -> list[str]:

@@ -69,6 +69,13 @@ def unknown_rules(ledger: Ledger, rows: list[RuleRow]) -> list[RuleRow]:
     return [row for row in rows if not ledger.made_once(Catalogue).meant_by(row)]
 
 
+def is_empty_behind(views: Collection[str]) -> bool:
+    """Whether these views read the marks or the rules, and there are none."""
+    if "privileged" in views:
+        return not current_marks().exists()
+    return "duty_rules" in views and not ((table := current_rules()) and table.rows)
+
+
 def version_behind(views: Collection[str]) -> list[object]:
     """Differs whenever the marks or rules do that these views read."""
     marks = Mark.objects.aggregate(Max("pk"), Count("removed_at")) if "privileged" in views else None

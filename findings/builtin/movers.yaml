@@ -9,6 +9,7 @@ key: [silo, id, kind, held_silo, held]
 sentence: "{person} moved from {came_from} to {moved_to}, and their account {login} in {silo} still has {name}."
 together: groups and permissions in {held_silo} were kept by people who moved from {came_from} to {moved_to}.
 needs: [accounts.identity, identities.organisation]
+can_do_without: [organisations]
 worse_when: {login: never, person: never, name: never, came_from: never, moved_to: never, colleagues_percent: never}
 days_back: 30
 parameters:

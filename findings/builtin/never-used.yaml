@@ -8,15 +8,22 @@ owner: manager
 sentence: The account {login} in {silo} has never been used.
 together: accounts in {silo} have never been used.
 needs: [accounts.last_login]
+can_do_without: [identities]
 worse_when: {login: never}
 days_back: 30
 parameters:
   - {name: ignored_silos, type: list, about: "Silos whose accounts are passed over, between commas."}
 sql: |
-  -- An account that is newer than days_back has time yet. A silo without any last_login does not record it.
-  SELECT silo, id, coalesce(login, id) AS login, identity_silo, identity,
-         concat_ws(' → ', identity, coalesce(login, id)) AS path
-  FROM accounts
-  SEMI JOIN (SELECT silo, id FROM earlier_accounts) AS old_enough USING (silo, id)
-  WHERE disabled IS NOT TRUE AND last_login IS NULL AND NOT list_contains(param.ignored_silos, silo)
-    AND silo IN (SELECT silo FROM accounts WHERE last_login IS NOT NULL)
+  -- An account that is newer than days_back has time yet, and so has one whose person is still to start.
+  -- A silo in which no account has a last_login does not record it.
+  WITH unused AS (
+    SELECT silo, id, coalesce(login, id) AS login, identity_silo, identity
+    FROM accounts
+    SEMI JOIN (SELECT silo, id FROM earlier_accounts) AS old_enough USING (silo, id)
+    WHERE disabled IS NOT TRUE AND last_login IS NULL AND NOT list_contains(param.ignored_silos, silo)
+      AND silo IN (SELECT silo FROM accounts WHERE last_login IS NOT NULL)
+  )
+  SELECT unused.*, concat_ws(' → ', person.name, unused.login) AS path
+  FROM unused
+  LEFT JOIN identities AS person ON person.silo = unused.identity_silo AND person.id = unused.identity
+  WHERE (person.start > now()) IS NOT TRUE

@@ -10,6 +10,7 @@ about: identity
 key: [about, silo, id, rule]
 sentence: "{holder} holds {held}, which the rule “{rule}” keeps apart."
 together: people break the rule “{rule}”.
+can_do_without: [identities]
 worse_when: {holder: never, held: never, reason: never}
 parameters:
   - {name: disabled_too, type: boolean, value: "false", about: Whether what disabled accounts hold counts.}

@@ -62,6 +62,8 @@ class CheckDefinition(Declaration, title="Check"):
     """What a list says after the number of findings for which this comes out alike: `accounts in {silo} are unused.`"""
     needs: list[str] = Field([], max_length=20)
     """Columns, such as `accounts.last_login`, that some load must fill. Until one does, it is not checked."""
+    can_do_without: list[str] = Field([], max_length=20)
+    """Views that may be empty for want of a load, such as one that only gives names. Any other must be loaded."""
     worse_when: dict[str, Worse] = Field({}, max_length=100)
     """For a column, the change that ends a waiver: `higher`, `lower`, `more` (a list gains an item) or `never`.
     For a column that is not named here, any change does."""
@@ -76,7 +78,7 @@ class CheckDefinition(Declaration, title="Check"):
 
     tabs: ClassVar = {
         "Check": ["id", "name", "why", "what_to_do", "severity"],
-        "Query": ["sql", "about", "key", "parameters", "needs", "days_back", "stale_after_days"],
+        "Query": ["sql", "about", "key", "parameters", "needs", "can_do_without", "days_back", "stale_after_days"],
         "Findings": ["sentence", "together", "days_to_fix", "owner", "owner_user", "fix_line", "worse_when"],
     }
 

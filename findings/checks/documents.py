@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from collectorweb.declarations.wording import did_you_mean, explain
 from collectorweb.errors import Explained, Problem
 from findings.checks.declaration import CheckDefinition, Parameter
-from findings.querying.readable import readable_views
+from findings.querying.readable import ledger_views, readable_views
 from ledger.asking.confined import QueryFault
 from ledger.asking.statements import parsed
 from ledger.concepts import Concept
@@ -150,6 +150,9 @@ def _query_problems(definition: CheckDefinition) -> Iterator[Problem]:
 def _column_problems(definition: CheckDefinition) -> Iterator[Problem]:
     if len(set(definition.key)) < len(definition.key) or not all(definition.key):
         yield Problem("Name each identifying column once.", ("key",))
+    for place, view in enumerate(definition.can_do_without):
+        if view not in ledger_views():
+            yield Problem(f'There is no view "{view}".{did_you_mean(view, ledger_views())}', ("can_do_without", place))
     for place, need in enumerate(definition.needs):
         view, _, column = need.partition(".")
         if view not in (concept.plural for concept in Concept) or not column:

@@ -1,19 +1,19 @@
 """A check's query on one day of the ledger: what it rests on, why it cannot be trusted, and its answer."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cache, cached_property, partial
 
 from django.conf import settings
 from django.utils import timezone
 
 from collectorweb.declarations.wording import counted, listed
 from findings.checks.declaration import CheckDefinition
-from findings.checks.documents import SQL_TYPES, value_of
-from findings.querying.readable import EARLIER, FOUND_BEFORE, as_earlier, earlier_than, found_before, readable_views
+from findings.querying.readable import EARLIER, FOUND_BEFORE, as_earlier, earlier_than, found_before
 from findings.querying.rows import Answer
+from findings.querying.statements import BuiltinStatement, Statement
 from ledger.asking import sandbox
 from ledger.asking.child import Request, answer
 from ledger.asking.confined import Prepared, QueryFault
-from ledger.asking.statements import parsed, rewritten
 from ledger.concepts import Concept
 from ledger.days import loaded_at, snapshot_of
 from ledger.derived.loads import schema_of
@@ -22,11 +22,11 @@ from ledger.derived.tables import TABLES
 from ledger.engine import Relations
 from ledger.reading import Ledger
 from ledger.trust import loads_behind, never_loaded
-from lines.engine.query import TIME_LIMIT_SECONDS
 from lines.engine.sql import identifier
 from lines.models import Move
 
 MAX_FINDINGS = 250_000
+_SECONDS_IF_BUILT_IN = 300
 _OWNERS_VIEWS = {"user": [], "manager": ["identities"], "application_owner": ["application_owners", "permissions"]}
 
 
@@ -38,8 +38,8 @@ class Question:
         self.definition = definition
         self.ledger = ledger
         self._builtin = builtin
-        self._select = parsed(definition.sql, readable_views())
-        self._named = self._select.table_names()
+        self._statement = (BuiltinStatement if builtin else Statement)(definition)
+        self._named = self._statement.views
         self._earlier_views = [name.removeprefix(EARLIER) for name in self._named if name.startswith(EARLIER)]
         self.views = ledger.behind([*self._named, *self._earlier_views])
         """With the derived tables behind them."""
@@ -70,7 +70,9 @@ class Question:
 
     def missing(self) -> list[str]:
         """The inputs without which an answer would mean nothing."""
-        if absent := never_loaded(self.ledger, self.views):
+        if absent := never_loaded(
+            self.ledger, [name for name in self.views if name not in self.definition.can_do_without]
+        ):
             return absent
         lacking = [need.replace(".", " with their ", 1) for need in self.definition.needs if not self._is_filled(need)]
         return [f"The ledger has no load of {listed(lacking)}."] if lacking else []
@@ -88,7 +90,7 @@ class Question:
         return self.ledger.view_warnings(self.views)
 
     def answer(self) -> Answer:
-        seconds = TIME_LIMIT_SECONDS if self._builtin else sandbox.TIME_LIMIT_SECONDS
+        seconds = _SECONDS_IF_BUILT_IN if self._builtin else sandbox.TIME_LIMIT_SECONDS
         request = Request(self._prepared(), 0, MAX_FINDINGS, seconds, MAX_FINDINGS, sandbox.MAX_BYTES)
         if self._builtin:
             lines: list[bytes] = []
@@ -100,9 +102,7 @@ class Question:
         return Answer(self.definition, summary["columns"], lines)
 
     def _prepared(self) -> Prepared:
-        by_name = {parameter.name: parameter for parameter in self.definition.parameters}
-        used = [by_name[name] for name in self._select.parameter_names()]
-        sql = rewritten(self._select, timezone.localtime(self.ledger.moment), [SQL_TYPES[each.type] for each in used])
+        sql, macros, values = self._statement.bound(timezone.localtime(self.ledger.moment))
         parts = [self.ledger.relations(self._named)]
         if self._earlier_views:
             parts.append(as_earlier(self._earlier.relations(self._earlier_views), self._earlier_views))
@@ -112,12 +112,11 @@ class Question:
         for part in parts:
             relations.tables |= part.tables
             relations.views |= part.views
-        values = {f"p{place}": value_of(parameter) for place, parameter in enumerate(used)}
-        return Prepared(sql, relations, timezone.get_current_timezone_name(), self.reads_encrypted(), values)
+        return Prepared(sql, relations, timezone.get_current_timezone_name(), self.reads_encrypted(), macros, values)
 
     @cached_property
     def _earlier(self) -> Ledger:
-        return earlier_than(self.ledger, self.definition.days_back)
+        return self.ledger.made_once(_earlier_days)(self.definition.days_back)
 
     def _is_filled(self, need: str) -> bool:
         view, _, column = need.partition(".")
@@ -127,3 +126,7 @@ class Question:
         # Rules and decisions give an account its identity without any load.
         has_value = f"SELECT 1 FROM {view} WHERE {identifier(column)} IS NOT NULL LIMIT 1"
         return column in concept.fields and len(self.ledger.select(has_value)) > 0
+
+
+def _earlier_days(ledger: Ledger) -> Callable[[int], Ledger]:
+    return cache(partial(earlier_than, ledger))

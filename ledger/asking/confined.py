@@ -10,8 +10,6 @@ import pyarrow as pa
 
 from ledger.engine import Relations
 from lines.engine.errors import LineError
-from lines.engine.query import reworded
-from lines.engine.query_syntax import PLUS_MACRO
 from lines.engine.sql import Database
 
 MEMORY_LIMIT = "1GB"
@@ -32,6 +30,8 @@ class Prepared:
     relations: Relations
     zone: str
     encrypted: bool
+    macros: tuple[str, ...] = ()
+    """The statements that make the functions which its rewriting brought in."""
     parameters: dict[str, object] = field(default_factory=dict)
 
 
@@ -51,7 +51,8 @@ class Confined:
             max_execution_time=seconds * 1000,
         )
         with self._faults():
-            self._database.execute(PLUS_MACRO)
+            for macro in query.macros:
+                self._database.execute(macro)
             query.relations.install(self._database.connection)
             described = self._database.execute(f"DESCRIBE FROM ({query.sql})", self._parameters).fetchall()
         self.columns: dict[str, str] = {name: kind for name, kind, *_ in described}
@@ -72,4 +73,6 @@ class Confined:
         try:
             yield
         except (duckdb.Error, OSError) as error:
+            from lines.engine.query import reworded  # sqlglot takes long to import.
+
             raise QueryFault(reworded(error, MEMORY_LIMIT, self._seconds)[:2000]) from None

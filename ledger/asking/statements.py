@@ -2,18 +2,23 @@
 
 from collections.abc import Collection
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from ledger.added_views import all_views
 from ledger.asking.confined import Prepared, QueryFault
 from ledger.reading import Ledger
 from ledger.trust import never_loaded
-from lines.engine.query_syntax import Select
+
+if TYPE_CHECKING:
+    from lines.engine.query_syntax import Select
 
 MAX_CHARACTERS = 20_000
 
 
-def parsed(sql: str, views: Collection[str]) -> Select:
+def parsed(sql: str, views: Collection[str]) -> "Select":
     """Raises `QueryFault` for anything but one SELECT on these views."""
+    from lines.engine.query_syntax import Select  # sqlglot takes long to import.
+
     if len(sql) > MAX_CHARACTERS:
         raise QueryFault(f"It is longer than the limit of {MAX_CHARACTERS:,} characters.")
     try:
@@ -22,7 +27,7 @@ def parsed(sql: str, views: Collection[str]) -> Select:
         raise QueryFault(str(error)) from None
 
 
-def checked(sql: str) -> Select:
+def checked(sql: str) -> "Select":
     """Raises `QueryFault` for anything but one SELECT on the views, without parameters."""
     select = parsed(sql, all_views())
     if names := select.parameter_names():
@@ -30,10 +35,13 @@ def checked(sql: str) -> Select:
     return select
 
 
-def rewritten(select: Select, now: datetime, parameter_types: list[str]) -> str:
+def rewritten(select: "Select", now: datetime, parameter_types: list[str]) -> tuple[str, tuple[str, ...]]:
+    """The SQL, and the macros that it needs."""
+    from lines.engine.query_syntax import PLUS_MACRO
+
     try:
         select.rewrite(now, parameter_types)
-        return select.sql()
+        return select.sql(), (PLUS_MACRO,)
     except RecursionError:
         raise QueryFault("It is nested too deeply.") from None
 
@@ -44,5 +52,6 @@ def prepared(ledger: Ledger, sql: str, now: datetime, zone: str) -> tuple[Prepar
     ledger.require_known()
     views = select.table_names()
     relations = ledger.relations(views)
-    query = Prepared(rewritten(select, now, []), relations, zone, ledger.is_encrypted(relations.tables))
+    sql, macros = rewritten(select, now, [])
+    query = Prepared(sql, relations, zone, ledger.is_encrypted(relations.tables), macros)
     return query, [*never_loaded(ledger, views), *ledger.view_warnings(views)]

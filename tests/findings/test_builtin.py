@@ -65,7 +65,7 @@ def test_an_account_becomes_dormant_as_days_pass_and_its_use_fixes_that(clock):
     clock.pass_days(10)
     evaluate()
     assert sentences("dormant") == ["The account a in main has not been used since 2023-12-10."]
-    assert findings("dormant")[0].paths == ["1 → a"]
+    assert findings("dormant")[0].paths == ["Ash → a"]
     load("account", "id,identity,disabled,last_login a,1,,2024-03-10")
     assert states("dormant") == {"a": "fixed"}
 
@@ -76,9 +76,10 @@ def test_accounts_without_a_last_login_are_not_checked():
     assert check("never-used").not_checked == check("dormant").not_checked
 
 
-def test_never_used_spares_new_accounts_and_silos_that_do_not_know(clock):
+def test_never_used_spares_new_accounts_future_starters_and_silos_that_do_not_know(clock):
     only("never-used")
-    accounts = "silo,id,identity,last_login main,used,1,2024-02-01 main,old,1, other,x,,"
+    load("identity", "id,start 1, 2,2025-01-01")
+    accounts = "silo,id,identity,last_login main,used,1,2024-02-01 main,old,1, main,early,2, other,x,,"
     load("account", accounts)
     clock.pass_days(1)
     load("account", accounts + " main,new,1,")
