@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import DatabaseError, transaction
-from django.db.models import Max, Q
+from django.db.models import Max, Q, Sum
 from django.utils import timezone
 
 from collectorweb.errors import Explained
@@ -37,8 +37,9 @@ WAITS_FOR_LEAVE = (
     "It reads an encrypted load, and its findings would be stored in the database, in the clear. "
     "An admin can allow that on the check's page, or with the command evaluate_checks --allow-encrypted."
 )
-_SMALL_LEDGER = 50_000
-"""Up to this many records, a request can wait for the checks."""
+_RECORDS_IN_A_REQUEST = 50_000
+_SECONDS_IN_A_REQUEST = 10
+"""With a larger ledger, or checks that last took longer, a request does not wait for them."""
 
 _pauses: list[object] = []
 
@@ -68,7 +69,8 @@ def evaluate_soon(again: bool = False) -> None:
 def follow_the_ledger() -> None:
     if not _pauses:
         _evaluate_or_hand_over(again=False)
-        send_if_due(timezone.now())
+        if not _is_a_request():
+            send_if_due(timezone.now())
 
 
 @contextmanager
@@ -90,11 +92,21 @@ def forget_history() -> None:
 
 
 def _evaluate_or_hand_over(again: bool) -> None:
-    is_a_request = threading.current_thread() is not threading.main_thread()
-    if is_a_request and sum(move.snapshot.records for move in Ledger.at().loads if move.snapshot) > _SMALL_LEDGER:
+    if _is_a_request() and _takes_long():
         send_task("findings.evaluation.evaluate", None, again)
     else:
         evaluate(again=again)
+
+
+def _is_a_request() -> bool:
+    """Runs, tasks and commands each have a process to themselves."""
+    return threading.current_thread() is not threading.main_thread()
+
+
+def _takes_long() -> bool:
+    records = sum(move.snapshot.records for move in Ledger.at().loads if move.snapshot)
+    seconds = Check.objects.filter(enabled=True).aggregate(seconds=Sum("evaluation__seconds"))["seconds"] or 0
+    return records > _RECORDS_IN_A_REQUEST or seconds > _SECONDS_IN_A_REQUEST
 
 
 def _ledger_now() -> Ledger:

@@ -108,12 +108,18 @@ def _checked(rows: Sequence[Mapping[str, str]], places: list[str]) -> list[RuleR
         raise Refused(f"There are more than the limit of {MAX_ROWS:,} rows.", "invalid")
     found: dict[tuple[str, ...], RuleRow] = {}
     sides: dict[str, set[str]] = defaultdict(set)
+    side_with: dict[tuple[str, ...], str] = {}
     first_places: dict[str, str] = {}
     for given, place in zip(rows, places, strict=True):
         row = {name: (given.get(name) or "").strip() for name in COLUMNS}
         row |= {name: row[name].lower() for name in _CHOICES}
         if fault := _fault(row):
             raise Refused(f"{place}: {fault}", "invalid")
+        if side_with.setdefault((row["rule"], row["access"], row["kind"], row["silo"]), row["side"]) != row["side"]:
+            message = (
+                f'The rule "{row["rule"]}" has "{row["access"]}" on two sides. Everyone who holds it would break it.'
+            )
+            raise Refused(f"{place}: {message}", "invalid")
         found[tuple(row.values())] = row
         sides[row["rule"]].add(side_of(row))
         first_places.setdefault(row["rule"], place)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, ClassVar, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import BeforeValidator, Field, StringConstraints
 
 from collectorweb.declarations.base import Declaration
 from collectorweb.declarations.fields import Filled, Identifier, LineId, LongText, ViewQuery
@@ -32,7 +32,7 @@ class Parameter(Declaration):
 class CheckDefinition(Declaration, title="Check"):
     """One query on the ledger's views, of which each row is a finding."""
 
-    format: Literal["1", 1] = 1
+    format: Annotated[Literal[1], BeforeValidator(lambda value: 1 if value == "1" else value)] = 1
     """The version of this format."""
     id: Identifier
     """Names the check in addresses, commands and the view `findings`."""

@@ -91,7 +91,7 @@ def definition_of(data: Mapping[str, Any]) -> CheckDefinition:
 
 def data_of(definition: CheckDefinition) -> dict[str, Any]:
     """The canonical document, which leaves out defaults."""
-    return {"format": 1, **{name: value for name, value in definition.to_data().items() if name != "format"}}
+    return {"format": 1, **definition.to_data()}
 
 
 def check_yaml(definition: CheckDefinition) -> str:
