@@ -82,7 +82,7 @@ def _table(ledger: Ledger) -> pa.Table:
 def _as_they_are() -> Iterator[Row]:
     fields = ["of_check_id", "state", "fixed_by_id", *REMEMBERED - {"facts"}]
     others = {"number": F("pk"), "waived_until": F("waiver__until"), "facts_text": Cast("facts", TextField())}
-    return Finding.objects.order_by("pk").values(*fields, **others).iterator()
+    yield from Finding.objects.order_by("pk").values(*fields, **others).iterator()
 
 
 def _as_they_were(moment: datetime) -> Iterator[Row]:
