@@ -8,8 +8,8 @@ from collectorweb.roles import Role, set_roles
 
 _ROLES = [
     (Role.VIEWER.value, "Viewer: reads and exports, and can change or decide nothing. For auditors"),
-    (Role.REVIEWER.value, "Reviewer: signs off reports, and approves or rejects held runs"),
-    (Role.EDITOR.value, "Editor: draws, publishes, schedules and runs lines"),
+    (Role.REVIEWER.value, "Reviewer: signs off reports, and decides on held runs, plans, findings and owners"),
+    (Role.EDITOR.value, "Editor: draws, publishes, schedules and runs lines, and writes checks"),
     (Role.ADMIN.value, "Admin: all of that, and connections, notifications and users"),
 ]
 
@@ -21,6 +21,12 @@ def given_roles(user: User) -> list[str]:
 
 
 class _RolesForm(forms.ModelForm):  # type: ignore[type-arg]
+    email = forms.EmailField(
+        label="Mail address",
+        max_length=254,
+        required=False,
+        help_text="Findings that belong to the person with this address in the ledger come to this user's inbox.",
+    )
     roles = forms.MultipleChoiceField(
         choices=_ROLES,
         required=False,
@@ -38,18 +44,18 @@ class _RolesForm(forms.ModelForm):  # type: ignore[type-arg]
 class NewUserForm(_RolesForm, UserCreationForm):  # type: ignore[type-arg]
     class Meta:
         model = User
-        fields = ["username", "first_name", "last_name"]
+        fields = ["username", "first_name", "last_name", "email"]
 
 
 class UserForm(_RolesForm):
     class Meta:
         model = User
-        fields = ["first_name", "last_name", "is_active"]
+        fields = ["first_name", "last_name", "email", "is_active"]
         help_texts = {
             "is_active": "A deactivated user cannot sign in or use a token. Their name stays on what they did."
         }
 
-    field_order = ["first_name", "last_name", "roles"]
+    field_order = ["first_name", "last_name", "email", "roles"]
 
     def __init__(self, data: Any, user: User, admin: User) -> None:
         super().__init__(data, instance=user, initial={"roles": given_roles(user)})

@@ -96,3 +96,9 @@ def test_an_admin_unlocks_a_name(admin, rita):
 def test_no_attempted_password_is_stored(rita):
     sign_in(OTHER)
     assert OTHER not in str(AccessAttempt.objects.values().get())
+
+
+def test_an_admin_gives_a_user_a_mail_address(admin, rita):
+    admin.post(f"/users/{rita.pk}/", {"email": "rita@example.org", "roles": "reviewer", "is_active": "on"})
+
+    assert fresh(rita).email == "rita@example.org"
