@@ -9,7 +9,7 @@ sentence: The account {login} in {silo} has never been used.
 together: accounts in {silo} have never been used.
 needs: [accounts.last_login]
 can_do_without: [identities]
-worse_when: {login: never}
+worse_when: {login: never, person: never}
 days_back: 30
 parameters:
   - {name: ignored_silos, type: list, about: "Silos whose accounts are passed over, between commas."}
@@ -23,7 +23,7 @@ sql: |
     WHERE disabled IS NOT TRUE AND last_login IS NULL AND NOT list_contains(param.ignored_silos, silo)
       AND silo IN (SELECT silo FROM accounts WHERE last_login IS NOT NULL)
   )
-  SELECT unused.*, concat_ws(' → ', person.name, unused.login) AS path
+  SELECT unused.*, person.name AS person, concat_ws(' → ', person.name, unused.login) AS path
   FROM unused
   LEFT JOIN identities AS person ON person.silo = unused.identity_silo AND person.id = unused.identity
   WHERE (person.start > now()) IS NOT TRUE

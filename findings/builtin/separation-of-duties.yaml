@@ -16,39 +16,54 @@ parameters:
   - {name: disabled_too, type: boolean, value: "false", about: Whether what disabled accounts hold counts.}
 sql: |
   -- A person holds what all their accounts hold. An account that is nobody's stands for itself.
-  WITH holders AS MATERIALIZED (
-    SELECT account.silo AS account_silo, account.id AS account,
-           dense_rank() OVER (ORDER BY about, holder_silo, holder_id) AS holder_number, about, holder_silo, holder_id,
-           coalesce(person.name, CASE WHEN about = 'identity' THEN holder_id END, account.login, account.id) AS holder
+  WITH holders AS NOT MATERIALIZED (
+    SELECT silo AS account_silo, id AS account, coalesce(login, id) AS login, identity_silo IS NOT NULL AS is_person,
+           coalesce(identity_silo, silo) AS holder_silo, if(is_person, identity, id) AS holder_id
+    FROM accounts
+    WHERE param.disabled_too OR disabled IS NOT TRUE
+  ),
+  -- The next steps narrow the search to those who hold a rule's rarest side and one more.
+  -- Hashes in place of long ids keep them small. The answer itself rests on the ids.
+  holdings AS MATERIALIZED (
+    SELECT hash(holder_silo, holder_id) AS holder_hash, hash(kind, silo, id) AS item
+    FROM duty_access JOIN holders USING (account_silo, account)
+  ),
+  items AS MATERIALIZED (
+    SELECT rule_hash, item, side = arg_min(side, (side_size, side)) OVER (PARTITION BY rule_hash) AS is_rarest
     FROM (
-      SELECT silo, id, login, CASE WHEN identity_silo IS NULL THEN 'account' ELSE 'identity' END AS about,
-             coalesce(identity_silo, silo) AS holder_silo,
-             CASE WHEN identity_silo IS NULL THEN id ELSE identity END AS holder_id
-      FROM accounts
-      WHERE param.disabled_too OR disabled IS NOT TRUE
-    ) AS account
-    LEFT JOIN identities AS person ON about = 'identity' AND person.silo = holder_silo AND person.id = holder_id
+      SELECT rule_hash, side, item, sum(coalesce(size, 0)) OVER (PARTITION BY rule_hash, side) AS side_size
+      FROM (SELECT hash(rule) AS rule_hash, side, hash(kind, silo, id) AS item FROM duty_rules)
+      LEFT JOIN (SELECT item, count(*) AS size FROM holdings GROUP BY item) USING (item)
+    )
   ),
-  rules AS MATERIALIZED (
-    SELECT *, dense_rank() OVER (ORDER BY rule) AS rule_number, dense_rank() OVER (ORDER BY side) AS side_number
-    FROM duty_rules
+  to_look_for AS MATERIALIZED (
+    SELECT holder_hash, rule_hash, other.item
+    FROM holdings
+    JOIN (FROM items WHERE is_rarest) AS rare USING (item)
+    JOIN (FROM items WHERE NOT is_rarest) AS other USING (rule_hash)
   ),
-  broken AS MATERIALIZED (
-    SELECT holder_number, rule_number
-    FROM duty_access
-    JOIN rules USING (kind, silo, id)
-    JOIN holders USING (account_silo, account)
-    GROUP BY holder_number, rule_number
-    HAVING count(DISTINCT side_number) = any_value(sides)
+  suspects AS MATERIALIZED (
+    SELECT DISTINCT holder_hash, rule_hash FROM to_look_for SEMI JOIN holdings USING (holder_hash, item)
+  ),
+  wanted AS MATERIALIZED (
+    SELECT holders.*, rule, side, sides, severity, reason, kind, silo, id
+    FROM suspects
+    JOIN holders ON hash(holder_silo, holder_id) = holder_hash
+    JOIN duty_rules ON hash(rule) = rule_hash
+  ),
+  broken AS (
+    SELECT is_person, holder_silo, holder_id, min(wanted.login) AS login, rule, severity, reason,
+           array_to_string(list_sort(list_distinct(list(access.name))), ' and ') AS held,
+           list_sort(list_distinct(list(
+             {'account_silo': account_silo, 'account': account, 'kind': kind, 'silo': silo, 'id': id,
+              'name': access.name, 'through_silo': through_silo, 'through': through, 'path': path}
+           ))) AS access
+    FROM duty_access AS access
+    JOIN wanted USING (account_silo, account, kind, silo, id)
+    GROUP BY is_person, holder_silo, holder_id, rule, severity, reason, sides
+    HAVING count(DISTINCT side) = sides
   )
-  SELECT about, holder_silo AS silo, holder_id AS id, holder, rule, rules.severity, rules.reason,
-         array_to_string(list_sort(list_distinct(list(access.name))), ' and ') AS held,
-         list_sort(list_distinct(list(
-           {'account_silo': access.account_silo, 'account': access.account, 'kind': access.kind, 'silo': access.silo,
-            'id': access.id, 'name': access.name, 'through_silo': access.through_silo, 'through': access.through,
-            'path': access.path}
-         ))) AS access
-  FROM duty_access AS access
-  JOIN (FROM broken JOIN holders USING (holder_number) JOIN rules USING (rule_number)) AS rules
-    USING (account_silo, account, kind, silo, id)
-  GROUP BY about, holder_silo, holder_id, holder, rule, rules.severity, rules.reason
+  SELECT if(is_person, 'identity', 'account') AS about, holder_silo AS silo, holder_id AS id,
+         if(is_person, coalesce(person.name, holder_id), login) AS holder, rule, severity, reason, held, access
+  FROM broken
+  LEFT JOIN identities AS person ON is_person AND person.silo = holder_silo AND person.id = holder_id

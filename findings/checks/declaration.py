@@ -74,7 +74,8 @@ class CheckDefinition(Declaration, title="Check"):
     stale_after_days: int | None = Field(None, ge=0, le=3650)
     """With an older load the check closes nothing. The default is the server's `COLLECTOR_STALE_DAYS`."""
     sql: Annotated[ViewQuery, Filled]
-    """One SELECT on the ledger's views."""
+    """One SELECT on the ledger's views. Its columns `silo` and `id` name the record, and `identity_silo` and
+    `identity` the person. It may also give `path`, `access` and `severity`."""
 
     tabs: ClassVar = {
         "Check": ["id", "name", "why", "what_to_do", "severity"],

@@ -5,9 +5,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from collectorweb.errors import Refused
+from collectorweb.errors import Problem, Refused
 from findings.checks.declaration import CheckDefinition
-from findings.checks.documents import data_of, definition_of
+from findings.checks.documents import InvalidCheck, data_of, definition_of
 from findings.checks.revisions import add_revision, install_builtin, shipped, tuned, tuning_of
 from findings.evaluation import WAITS_FOR_LEAVE, evaluate_soon
 from findings.history import Changes
@@ -111,4 +111,6 @@ def _require_owner(definition: CheckDefinition, before: CheckDefinition | None) 
     name = definition.owner_user
     is_changed = before is None or before.owner_user != name
     if name and is_changed and not User.objects.filter(username=name, is_active=True).exists():
-        raise Refused(f'There is no active user "{name}". Correct `owner_user`, or leave it out.', "invalid")
+        raise InvalidCheck(
+            [Problem(f'There is no active user "{name}". Correct it, or leave it out.', ("owner_user",))]
+        )

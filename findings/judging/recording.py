@@ -4,20 +4,23 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
-from functools import cache
 from typing import TypeVar
 
 from django.utils import timezone
 
 from collectorweb.declarations.wording import listed
 from findings.history import Changes, Row, insert
-from findings.judging.verdicts import Verdict, showing_load, verdicts
+from findings.judging.verdicts import Verdict, verdicts
 from findings.models import Check, Event, Finding, Mark, RuleTable, State, Subject
 from findings.models.findings import UNRESOLVED
 from findings.querying.owners import gone_among, owners_of
 from findings.querying.question import Question
 from findings.querying.rows import Found
 from findings.waivers import worse_columns
+from ledger.concepts import LOAD_PATHS
+from ledger.days import snapshot_of
+from ledger.derived.loads import silo_counts
+from lines.models import Commit
 
 Kind = Event.Kind
 Item = TypeVar("Item")
@@ -42,8 +45,9 @@ class Recording:
         self._gone = gone_among(question.ledger, set(self.answer.people.values())) if by_manager else set()
         self._verdicts = self._judge_the_absent(question)
         self._why_withdrawn = self._cause_besides_loads(question)
-        news = [move for move in question.loads if move.pk > check.shown_through]
-        self._showing_load = cache(lambda silo: showing_load(news, silo))
+        by_runs = [move for move in question.loads if move.commit.kind == Commit.Kind.RUN]
+        news = sorted((move for move in by_runs if move.pk > check.shown_through), key=lambda move: -move.pk)
+        self._new_runs = [(move.commit.run_id, silo_counts(LOAD_PATHS[move.path], snapshot_of(move))) for move in news]
 
     def write(self) -> dict[str, int]:
         """Gives the counts of an `Evaluation`. The caller has locked the check."""
@@ -66,14 +70,12 @@ class Recording:
         return {"opened": opened, "fixed": counts[Kind.FIXED], "withdrawn": counts[Kind.WITHDRAWN]}
 
     def _judge_the_absent(self, question: Question) -> dict[str, Verdict]:
-        absent: dict[int, dict[str, str]] = defaultdict(dict)
-        for key, silo, through in self._check.findings.filter(state__in=UNRESOLVED).values_list(
-            "key", "silo", "shown_through"
-        ):
+        absent: dict[int, set[str]] = defaultdict(set)
+        for key, through in self._check.findings.filter(state__in=UNRESOLVED).values_list("key", "shown_through"):
             if key not in self.answer:
-                absent[through or self._check.shown_through][key] = silo
+                absent[through or self._check.shown_through].add(key)
         return {
-            key: found for through, silos in absent.items() for key, found in verdicts(question, through, silos).items()
+            key: each for through, keys in absent.items() for key, each in verdicts(question, through, keys).items()
         }
 
     def _cause_besides_loads(self, question: Question) -> str:
@@ -178,8 +180,13 @@ class Recording:
         return hashlib.blake2b(parts, digest_size=16).hexdigest()
 
     def _run_that_shows(self, found: Found) -> int | None:
-        load = self._showing_load(found.silo)
-        return load.commit.run_id if load else None
+        """Of those since the last answer, the newest that loaded a silo of its access, or its own, or any."""
+        of_access = {silo for _, silo, _ in found.subjects()}
+        for wanted in (of_access, {found.silo}):
+            for run, silos in self._new_runs:
+                if not wanted.isdisjoint(silos):
+                    return run
+        return self._new_runs[0][0] if self._new_runs else None
 
 
 def _insert_subjects(found: dict[int, Found]) -> None:

@@ -7,7 +7,7 @@ Today's check, with today's date, marks, rules and owners, is asked about other 
 | Today's, with every setback undone | Not checked: it went with the setback | Fixed |
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from django.db.models import Q
@@ -15,12 +15,13 @@ from django.db.models import Q
 from findings.judging.setbacks import setbacks, without
 from findings.models import Event
 from findings.querying.question import Question
-from ledger.concepts import LOAD_PATHS
-from ledger.days import place_of, snapshot_of
-from ledger.derived.loads import silo_counts
+from ledger.days import Place, place_of
 from ledger.reading import Ledger
 from lines.engine.errors import LineError
-from lines.models import Commit, Move
+from lines.models import Move
+
+_MOST_RUNS_UNDONE = 10
+"""Each takes a query. If it was gone even earlier, the oldest of these is named: it does not show it either."""
 
 
 class Verdict(NamedTuple):
@@ -31,47 +32,55 @@ class Verdict(NamedTuple):
     run: int | None = None
 
 
-def verdicts(question: Question, through: int, silos: dict[str, str]) -> dict[str, Verdict]:
-    """For findings that were last given when `through` was the ledger's last move. `silos` has each one's, by key."""
+def verdicts(question: Question, through: int, keys: set[str]) -> dict[str, Verdict]:
+    """For findings that were last given when `through` was the ledger's last move."""
     if stale := question.stale():
-        return dict.fromkeys(silos, Verdict(Event.Kind.NOT_CHECKED, " ".join(stale)))
+        return _not_checked(keys, stale)
     try:
-        return _by_experiment(question, through, silos)
+        return _by_experiment(question, through, keys)
     except LineError as error:
-        text = f"The check could not be tried on the loads that last showed it, so nothing proves a fix. {error}"
-        return dict.fromkeys(silos, Verdict(Event.Kind.NOT_CHECKED, text))
+        return _not_checked(keys, ["The check failed on the loads that last showed it.", str(error)])
 
 
-def showing_load(loads: Collection[Move], silo: str) -> Move | None:
-    """Of the loads that may have caused a change, the newest that has the finding's silo, or else the newest."""
-    by_runs = [move for move in loads if move.commit.kind == Commit.Kind.RUN]
-    own = [
-        move for move in by_runs if len(by_runs) > 1 and silo in silo_counts(LOAD_PATHS[move.path], snapshot_of(move))
-    ]
-    return max(own or by_runs, key=lambda move: move.pk, default=None)
-
-
-def _by_experiment(question: Question, through: int, silos: dict[str, str]) -> dict[str, Verdict]:
-    now = question.ledger
-    then = question.on(Ledger(now.moment, Q(pk__lte=through)))
-    found = dict.fromkeys(silos, Verdict(Event.Kind.WITHDRAWN))
-    if then.loads == question.loads:
+def _by_experiment(question: Question, through: int, keys: set[str]) -> dict[str, Verdict]:
+    then = question.on(Ledger(question.ledger.moment, Q(pk__lte=through)))
+    found = dict.fromkeys(keys, Verdict(Event.Kind.WITHDRAWN))
+    if then.loads == question.loads or not (keys := keys & then.answer().lines.keys()):
         return found
-    keys = silos.keys() & then.answer().lines.keys()
-    doubted = setbacks(then.ledger, now, question.concepts) if keys else {}
+    doubted = setbacks(then.ledger, question.ledger, question.concepts)
     news = [move for move in question.loads if move.pk > through and place_of(move) not in doubted]
+    if not news:
+        return found | _not_checked(keys, doubted.values() or ["A load was taken out, and no run has followed."])
     if doubted:
-        unproved = keys & question.on(without(doubted, now, through)).answer().lines.keys() if news else keys
-        found |= dict.fromkeys(unproved, Verdict(Event.Kind.NOT_CHECKED, " ".join(doubted.values())))
+        unproved = keys & _given_without(question, doubted, through)
+        found |= _not_checked(unproved, doubted.values())
         keys = keys - unproved
-    by_silo = {silo: _proof(question, news, silo) for silo in {silos[key] for key in keys}}
-    return found | {key: by_silo[silos[key]] for key in keys}
-
-
-def _proof(question: Question, news: list[Move], silo: str) -> Verdict:
     if warnings := question.warnings():
-        return Verdict(Event.Kind.NOT_CHECKED, " ".join(warnings))
-    if not (load := showing_load(news, silo)):
-        return Verdict(Event.Kind.NOT_CHECKED, "A load was taken out, and no run has loaded anything since.")
-    commit = load.commit
-    return Verdict(Event.Kind.FIXED, f'Run {commit.run_id} of "{commit.line_id}" no longer shows it.', commit.run_id)
+        return found | _not_checked(keys, warnings)
+    return found | dict(_proofs(question, then, through, keys, set(doubted)))
+
+
+def _proofs(
+    question: Question, then: Question, through: int, keys: set[str], undone: set[Place]
+) -> Iterator[tuple[str, Verdict]]:
+    """Several runs are undone from the newest on. A finding was fixed by the one without which it is back."""
+    before, now = ({place_of(move): move for move in each.loads} for each in (then, question))
+    news = {place: move for place, move in now.items() if move.pk > through and place not in undone}
+    commits = sorted({move.commit for move in news.values()}, key=lambda commit: -commit.pk)[:_MOST_RUNS_UNDONE]
+    for commit in commits:
+        own = {place for place, move in news.items() if move.commit == commit}
+        # A line's first load may have taken the place of one that is gone.
+        first_paths = {path for _, path, _ in own - before.keys()}
+        undone |= own | {place for place in before.keys() - now.keys() if before[place].path in first_paths}
+        proved = keys if commit == commits[-1] or not keys else keys & _given_without(question, undone, through)
+        text = f'Run {commit.run_id} of "{commit.line_id}" no longer shows it.'
+        yield from ((key, Verdict(Event.Kind.FIXED, text, commit.run_id)) for key in proved)
+        keys = keys - proved
+
+
+def _given_without(question: Question, places: Collection[Place], through: int) -> set[str]:
+    return set(question.on(without(places, question.ledger, through)).answer())
+
+
+def _not_checked(keys: set[str], reasons: Iterable[str]) -> dict[str, Verdict]:
+    return dict.fromkeys(keys, Verdict(Event.Kind.NOT_CHECKED, " ".join(reasons)))

@@ -27,6 +27,7 @@ from lines.models import Move
 
 MAX_FINDINGS = 250_000
 _SECONDS_IF_BUILT_IN = 300
+_MAP_IT = "Map that in a ledger target, or switch the check off."
 _OWNERS_VIEWS = {"user": [], "manager": ["identities"], "application_owner": ["application_owners", "permissions"]}
 
 
@@ -75,7 +76,7 @@ class Question:
         ):
             return absent
         lacking = [need.replace(".", " with their ", 1) for need in self.definition.needs if not self._is_filled(need)]
-        return [f"The ledger has no load of {listed(lacking)}."] if lacking else []
+        return [f"The ledger has no load of {listed(lacking)}. {_MAP_IT}"] if lacking else []
 
     def stale(self) -> list[str]:
         own = self.definition.stale_after_days

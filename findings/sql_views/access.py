@@ -11,7 +11,7 @@ from findings.models import Severity
 from findings.policy import Catalogue, Holdable
 from ledger.added_views import AddedView
 from ledger.concepts import HELD, LINKS, Concept
-from ledger.derived.tables import is_a, named
+from ledger.derived.tables import PARTS, is_a, named
 from ledger.reading import Ledger
 from ledger.sql_views import Column
 
@@ -110,17 +110,24 @@ def _routes_to(targets: Callable[[Ledger], pa.Table]) -> Callable[[Ledger], pa.T
 
 
 def _holders(about: str, of_view: str, targets: Callable[[Ledger], pa.Table]) -> AddedView:
-    routes = f"{of_view}_routes"
-    source = f"""
-        FROM (
-            SELECT links.child, routes.target, min(routes.route) AS route
-            FROM links JOIN {routes} AS routes ON routes.start = links.parent
-            WHERE {is_a(Concept.ACCOUNT, "links.child")}
+    """Its pairs are worked out beforehand, and as numbers, since a check may read it more than once."""
+    routes = _routes_to(targets)
+
+    def shortest(ledger: Ledger) -> pa.Table:
+        sql = f"""
+            SELECT links.child AS account, min(routes.route) AS route
+            FROM links JOIN routes ON routes.start = links.parent
+            WHERE {is_a(Concept.ACCOUNT, "links.child")} AND links.child % {PARTS} = $part
             GROUP BY links.child, routes.target
-        ) AS shortest
-        JOIN account_rows AS account ON account.node = shortest.child
-        JOIN ({named(*HELD)}) AS held ON held.node = shortest.target
-        JOIN {routes} AS way ON way.route = shortest.route
+        """
+        ways = ledger.made_once(routes).select(["route", "start", "target"])
+        return pa.concat_tables(ledger.select(sql, routes=ways, part=part) for part in range(PARTS))
+
+    source = f"""
+        FROM {of_view}_holders AS shortest
+        JOIN account_rows AS account ON account.node = shortest.account
+        JOIN {of_view}_routes AS way ON way.route = shortest.route
+        JOIN ({named(*HELD)}) AS held ON held.node = way.target
         JOIN ({named(*HELD)}) AS entry ON entry.node = way.start
     """
     columns = [
@@ -130,8 +137,8 @@ def _holders(about: str, of_view: str, targets: Callable[[Ledger], pa.Table]) ->
         Column("through", "entry.id", "The id of the account's own group or permission with which the path starts"),
         Column("path", "account.label || ' → ' || way.path", "A shortest path"),
     ]
-    tables = {routes: _routes_to(targets)}
-    return AddedView(about, lambda day: columns, lambda day: source, _NEEDS, tables, (of_view, "nesting"))
+    tables = {f"{of_view}_routes": routes, f"{of_view}_holders": shortest}
+    return AddedView(about, lambda day: columns, lambda day: source, _NEEDS, tables, (of_view, "nesting", "links"))
 
 
 def _plain(*names: str) -> list[Column]:

@@ -159,7 +159,8 @@ def test_a_failing_query_closes_nothing():
     assert check("own").not_checked == "Its query failed. Invalid Input Error: broken"
 
 
-def test_after_a_crash_the_fix_is_still_the_run_of_its_silo():
-    run = support.load("account", DISABLED, line="ad")
-    load("identity", PEOPLE + " hr,3,true")
-    assert findings()[0].fixed_by == run
+def test_after_a_crash_each_fix_names_the_run_that_made_the_difference():
+    disabling = support.load("account", DISABLED, line="ad")
+    rehiring = support.load("identity", "silo,id,active hr,1,true hr,2,true")
+    load("account", "silo,id,identity,disabled erp,e,1,false", line="erp")
+    assert [each.fixed_by for each in findings()] == [disabling, rehiring]

@@ -72,7 +72,7 @@ def test_an_account_becomes_dormant_as_days_pass_and_its_use_fixes_that(clock):
 
 def test_accounts_without_a_last_login_are_not_checked():
     load("account", "id a")
-    assert check("dormant").not_checked == "The ledger has no load of accounts with their last_login."
+    assert check("dormant").not_checked.startswith("The ledger has no load of accounts with their last_login. Map")
     assert check("never-used").not_checked == check("dormant").not_checked
 
 
@@ -243,10 +243,18 @@ def test_references_that_lead_nowhere():
     load("membership", "group,member g,a g,ghost")
     load("membership", "group,member g,ghost", line="again")
     assert sentences("references") == [
-        "The member of the membership g in main is ghost. No account or group has this key."
+        "In main, the group g names ghost as its member. No account or group has this key."
     ]
     load("account", "id a ghost")
     assert states("references") == {"g": "fixed"}
+
+
+def test_a_person_whom_hr_dropped_is_no_unknown_reference():
+    only("references")
+    load("identity", "id,manager 1, 2,1")
+    load("account", "id,identity a,1 b,7")
+    load("identity", "id,manager 2,1")
+    assert sentences("references") == ["In main, the account b names 7 as its identity. No identity has this key."]
 
 
 def test_the_owner_is_the_manager_and_stays_when_hr_drops_the_leaver():

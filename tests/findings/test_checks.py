@@ -122,7 +122,7 @@ def test_revisions_count_changes_and_refuse_to_overwrite_anothers():
         save_check(user("ann"), draft("FROM groups"), seen=1)
     with pytest.raises(Refused, match='There is already a check "leavers"'):
         copy_check(None, first, "leavers")
-    with pytest.raises(Refused, match='There is no active user "nobody"'):
+    with pytest.raises(InvalidCheck, match='There is no active user "nobody"'):
         save_check(None, draft("FROM accounts", owner_user="nobody"))
 
 
@@ -163,7 +163,8 @@ def test_the_commands_import_export_and_evaluate(tmp_path):
         command("import_check", bad, good)
     assert parse_check(command("export_check", "generic-logins").encode()) == parse_check(STARTER.encode())
     assert command("evaluate_checks").splitlines() == [
-        "dormant: not checked. The ledger has no load of accounts with their last_login.",
+        "dormant: not checked. The ledger has no load of accounts with their last_login. "
+        "Map that in a ledger target, or switch the check off.",
         "generic-logins: 1 open",
     ]
     with pytest.raises(CommandError, match='Did you mean "dormant"'):

@@ -85,9 +85,10 @@ class Model:
         }
         finding.doubted = is_stale or name in shown(finding.shown_by | by_runs)
         if not finding.doubted:
-            own = by_runs.get("ad" if name[0] == "a" else "erp")
-            finding.state, finding.waived = "fixed", None
-            finding.fixed_by = (own or max(by_runs.values(), key=lambda load: load.serial)).run.pk
+            finding.state, finding.waived, loads = "fixed", None, finding.shown_by
+            for line, later in sorted(by_runs.items(), key=lambda item: item[1].serial):
+                finding.fixed_by = later.run.pk if name in shown(loads) else finding.fixed_by
+                loads = loads | {line: later}
 
     def switch(self):
         self.is_on = not self.is_on
