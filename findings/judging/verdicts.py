@@ -18,7 +18,6 @@ from findings.querying.question import Question
 from ledger.days import Place, place_of
 from ledger.reading import Ledger
 from lines.engine.errors import LineError
-from lines.models import Move
 
 _MOST_RUNS_UNDONE = 10
 """Each takes a query. If it was gone even earlier, the oldest of these is named: it does not show it either."""
