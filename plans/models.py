@@ -110,10 +110,8 @@ class Plan(models.Model):
     attempts = models.PositiveIntegerField(default=0)
     """How many in a row have met a passing fault."""
     stop_requested = models.BooleanField(default=False)
-    tries_again = models.BooleanField(default=False)
-    """Its next round also takes the operations that failed, or were refused or in conflict."""
-    restored = models.BooleanField(default=False)
-    """It came from a backup, after which any of its operations may have been applied."""
+    tried_again_after = models.PositiveIntegerField(default=0)
+    """How many rows its outcomes had when someone last asked for the unsuccessful operations to be tried again."""
     error = models.TextField(blank=True)
     """Why it is stopped or superseded, or waits for another attempt."""
 
@@ -161,11 +159,14 @@ class Decision(models.Model):
         RESUMED = "resumed"
         TRIED_AGAIN = "tried_again", "Tried again"
         UNDO_ASKED = "undo_asked", "Asked for"
+        RESTORED = "restored", "Restored from a backup"
 
     plan = models.ForeignKey(Plan, models.CASCADE, related_name="decisions")
     kind = models.CharField(max_length=12, choices=Kind)
     positions = models.JSONField(default=list)
     """The operations that were left out, taken in or dismissed."""
+    identities = SealedField(blank=True)
+    """What finds the same operations in the line's later plans, as a JSON list of digests."""
     reason = models.TextField(blank=True)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     """None is the command line, unless it is `automatic`."""

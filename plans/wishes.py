@@ -45,6 +45,8 @@ class LineWish:
     """What gave its `record`."""
     overrode: bool = False
     """It took the place of an unfinished wish, which may yet have been applied after this one was planned."""
+    outdated: bool = False
+    """Its record has changed since, and the line did not make it again."""
 
     @cached_property
     def digest(self) -> str:
@@ -60,6 +62,11 @@ class Gathering(ABC):
     def add(self, step: "Step", connection: str, wishes: Sequence[LineWish]) -> None: ...
 
 
+def key_text(value: str | list[str | None] | None) -> str:
+    """A record's key. A directory's attributes are lists, even those with one value."""
+    return "|".join(filter(None, value)) if isinstance(value, list) else value or ""
+
+
 def digest_of(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
@@ -71,7 +78,7 @@ class Newer:
         self._digests: dict[tuple[str, ...], list[str]] = {}
         for each in wishes:
             if not each.damaged:
-                for thing in _things_decided_by(each):
+                for thing in (*_things_decided_by(each), ("record", each.component, each.wish.record)):
                     self._digests.setdefault(thing, []).append(each.digest)
 
     def what_remains(self, older: LineWish) -> tuple[LineWish | None, set[str]]:
@@ -84,6 +91,8 @@ class Newer:
             return not found
 
         entry = wish.entry.casefold()
+        if older.damaged and wish.record and not stands(("record", older.component, wish.record)):
+            return None, overriding
         if wish.action is Action.REQUEST:
             return (older if stands(_request_of(older)) else None), overriding
         gone = [("deletion", name) for name in (entry, wish.member.casefold()) if name]

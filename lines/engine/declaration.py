@@ -1,15 +1,17 @@
 """What every component type declares: its common settings, and all that pages and plans need to know of it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from pydantic import FiniteFloat
 
 from collectorweb.declarations.base import Declaration, Path
 from collectorweb.declarations.fields import Identifier, LongText
-from connections.fulfilment import Action
+
+if TYPE_CHECKING:
+    from connections.access import Access
 
 
 class Carries(StrEnum):
@@ -73,7 +75,9 @@ class Component(Declaration):
     uses_tables: ClassVar[bool] = False
     """Its `table` names one of its `connection`."""
     makes_plans: ClassVar[bool] = False
-    """It changes the system of its `connection` by a plan, with the kinds of operation that `actions` gives."""
+    """It changes the system of its `connection` by a plan."""
+    package: ClassVar[str] = ""
+    """For a type that makes plans: the `key` of the package that its connection must have."""
     calls_lines: ClassVar[bool] = False
     """It runs the line that its `line`, `revision` and `variables` name."""
     takes_input: ClassVar[bool] = False
@@ -109,6 +113,11 @@ class Component(Declaration):
         """For a type that works in stages: the settings of those that records pass before the one at `path`."""
         return None
 
+    @classmethod
+    def suggestions(cls, settings: Mapping[str, Any], access: "Access") -> dict[str, list[str]]:
+        """For a type that makes plans: by setting, the names that its connection offers. Settings may be missing."""
+        return {}
+
     def call(self) -> Call | None:
         return None
 
@@ -120,9 +129,8 @@ class Component(Declaration):
         """The path of the load that it adds to, if any: a base that several components fill and other lines read."""
         return ""
 
-    def actions(self) -> Collection[Action]:
-        """For a type that makes plans: the kinds of operation that the connection must allow for it to run."""
-        return ()
+    def check_connection(self, access: "Access") -> None:
+        """For a type that makes plans: raises `AccessError` if the connection's settings rule them out."""
 
     def encrypts(self) -> bool:
         """Whether every table of a run with this component must be encrypted."""

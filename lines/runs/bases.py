@@ -11,7 +11,7 @@ from collectorweb.errors import Refused
 from lines.models import BaseSnapshot, Commit, Line, Move, Run, Snapshot
 from lines.models.bases import scopes_text
 from lines.runs.ending import abandon_outputs
-from lines.runs.signals import announce, bases_moved
+from lines.runs.signals import announce, bases_moved, rolling_back
 
 Moves = Mapping[tuple[str, str], Snapshot | None]
 """Where each base, named by its `place`, is to point. None removes it."""
@@ -86,4 +86,6 @@ def roll_back(run: Run, author: User | None, reason: str = "") -> Commit:
             raise Refused(f"The bases are already as run {run.pk} left them.")
         kind = Commit.Kind.ROLLBACK
         commit = Commit(line=run.line, scope=run.scope, kind=kind, run=run, author=author, reason=reason)
-        return move_bases(commit, moves)
+        move_bases(commit, moves)
+        rolling_back.send(None, run=run)
+        return commit

@@ -9,7 +9,7 @@ from lines.models import Commit, Delivery, Run, Snapshot
 from lines.runs.bases import move_bases
 from lines.runs.ending import abandon_outputs
 from lines.runs.queue import enqueue_deliveries
-from lines.runs.signals import announce, run_committed
+from lines.runs.signals import announce, committing_run, run_committed
 
 
 def require_current(run: Run) -> None:
@@ -31,6 +31,7 @@ def commit_run(run: Run, author: User | None = None, reason: str = "") -> None:
     commit.compared_nothing = not moves and _had_empty_input(run)
     move_bases(commit, moves)
     run.deliveries.update(status=Delivery.Status.PENDING, commit=commit, due_at=run.committed_at)
+    committing_run.send(None, run=run)
     announce(run_committed, run=run)
 
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from lines.models import Delivery, Run
 from lines.models.stored import lock_file
-from lines.runs.signals import announce, run_finished
+from lines.runs.signals import abandoning_run, announce, run_finished
 
 
 def end_run(run: Run, status: Run.Status, error: str = "", **results: Any) -> bool:
@@ -37,6 +37,7 @@ def clear_files(run: Run) -> None:
 def abandon_outputs(run: Run) -> None:
     staged = list(run.deliveries.filter(status=Delivery.Status.STAGED))
     run.deliveries.filter(status=Delivery.Status.STAGED).update(status=Delivery.Status.DISCARDED)
+    abandoning_run.send(None, run=run)
     transaction.on_commit(lambda: remove_staged(*staged))
 
 

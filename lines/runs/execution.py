@@ -31,7 +31,7 @@ from lines.runs.host import StoredHost
 from lines.runs.log import RunLog
 from lines.runs.output import output_file
 from lines.runs.progress import progress_of, reporting_progress
-from lines.runs.signals import announce, run_finished
+from lines.runs.signals import announce, run_finished, storing_run
 
 logger = logging.getLogger(__name__)
 
@@ -127,6 +127,7 @@ class Execution:
             run.finished_at = timezone.now()
             run.called.set(self._host.called.values())
             self._store(change_sets)
+            storing_run.send(None, run=run, context=context)
             self._commit_or_hold()
             announce(run_finished, run=run)
         self._log.write("The run is held for a reviewer." if run.status == Run.Status.HELD else "The run succeeded.")

@@ -20,6 +20,7 @@ from lines.runs.execution import Execution
 from lines.runs.fork import Fork
 from lines.runs.outbox import deliver_due
 from lines.runs.queue import enqueue_next
+from lines.runs.signals import delivering_at_once
 from lines.runs.watching import CANCEL_GRACE_SECONDS, has_ended, watch
 from lines.runs.worker import start_module
 
@@ -61,6 +62,7 @@ def run_in_foreground(
         if run.committed_at:
             show("Delivering")
             deliver_due(run.line_id, at_once=True)
+            delivering_at_once.send(None, run=run)
     return run
 
 

@@ -5,11 +5,13 @@ list of lines, and to be asked before and after every change. A run finds the sa
 """
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 
 from django.contrib.auth.models import User
 from django.urls import reverse
 from django.utils.module_loading import import_string
+from pydantic import ValidationError
 
 from collectorweb import registry
 from collectorweb.declarations.fields import Kind
@@ -128,7 +130,8 @@ class Readiness:
         declared = component_type(item["type"])
         writing = declared.family == "target"
         files = declared.reads_files or (writing and not declared.uses_tables and "path" in declared.model_fields)
-        if obstacle := self._connection_obstacle(name, item if declared.uses_tables else {}, writing, files):
+        use = item if declared.uses_tables or declared.makes_plans else {}
+        if obstacle := self._connection_obstacle(name, use, writing, files):
             yield _placed(chain, item, obstacle)
         if connection := self._connections.get(name.lower()):
             for outline in dict.fromkeys([chain[0], chain[-1]]):
@@ -143,7 +146,10 @@ class Readiness:
             return Obstacle(f'There is no connection "{name}". Ask an admin to create it, or name another.', (create,))
         try:
             access = self._access(connection)
-            if files:
+            if "type" in use and component_type(use["type"]).makes_plans:
+                with suppress(ValidationError):  # The run says what is wrong with its settings.
+                    component_type(use["type"]).model_validate(use).check_connection(access)
+            elif files:
                 access.check_folder(writing=writing)
             elif "table" in use and writing:
                 access.check_writable(use["table"], use.get("operation", "upsert"))

@@ -1,5 +1,6 @@
-"""What other parts may follow. Each is sent after its transaction, and a receiver's error harms no run."""
+"""What other parts may follow. The first four are sent after their transaction, and a receiver's error harms no run."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
@@ -13,6 +14,32 @@ bases_moved = Signal()
 """With `commit`: of a run, a rollback, an import or a clearing."""
 delivery_failed = Signal()
 """With `delivery`: it will not be tried again unless someone asks."""
+
+# These are sent inside the transaction, with the line locked. What a receiver stores stands or falls with it.
+storing_run = Signal()
+"""With `run` and its `context`: it has ended without an error, and is about to be committed, held or left as dry."""
+committing_run = Signal()
+"""With `run`."""
+abandoning_run = Signal()
+"""With `run`: it was dry, or has been rejected or superseded, and so will never commit."""
+rolling_back = Signal()
+"""With the `run` that its line and scope have gone back to."""
+
+# These are for `run_line`, which has no worker.
+delivering_at_once = Signal()
+"""With `run`: it has committed, and what a worker would do next is to be done now."""
+reporting_run = Signal()
+"""With `run`. A receiver gives an `Addendum`, or None."""
+
+
+@dataclass(frozen=True)
+class Addendum:
+    """What another app adds to the report of `run_line`."""
+
+    summary: dict[str, Any]
+    lines: list[str]
+    failure: str = ""
+    """What was to go out after the commit, and did not."""
 
 
 def announce(signal: Signal, **subject: Any) -> None:

@@ -8,6 +8,7 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field
 
 from collectorweb.declarations.fields import AttributeName, ConnectionId, Filled
+from connections.access import Access
 from connections.errors import AccessError
 from connections.fulfilment import Action, Wish
 from lines.components.sources.connection import connection_errors
@@ -16,7 +17,7 @@ from lines.engine.component import Processor, Target
 from lines.engine.errors import InvalidLine, LineError, Problem
 from lines.engine.step import Step
 from lines.engine.values import as_text
-from plans.wishes import GATHERER, Gathering, LineWish
+from plans.wishes import GATHERER, Gathering, LineWish, key_text
 
 Wisher = Callable[[Batch], tuple[Batch, Iterable[tuple[int, Wish]]]]
 """Takes records. Gives them with the events of its macros, and their wishes, each with its record's row."""
@@ -36,11 +37,10 @@ class FulfilTarget(Target):
 
     tabs: ClassVar = {"Connection": ["connection"], "Plan": ["record_key", "gets"]}
     makes_plans: ClassVar = True
-    package: ClassVar[str]
-    """The `key` of the package that its connection must have."""
 
     @abstractmethod
-    def actions(self) -> Collection[Action]: ...
+    def actions(self) -> Collection[Action]:
+        """The kinds of operation that the connection must allow."""
 
     @abstractmethod
     def wisher(self, step: Step) -> Wisher:
@@ -54,15 +54,17 @@ class FulfilTarget(Target):
                 yield Problem(message, ("record_key",))
         try:
             with connection_errors(step, self.connection):
-                access = step.run.host.connection(self.connection)
-                if access.package.key != self.package:
-                    raise AccessError(f"It is of the kind {access.package.title()}. Choose another connection.")
-                for action in self.actions():
-                    access.check_fulfillable(action)
+                self.check_connection(step.run.host.connection(self.connection))
         except LineError as error:
             # An admin may yet create, grant or change the connection.
             message = error.problems[0].message if isinstance(error, InvalidLine) else str(error)
             yield Problem(message, warning=step.run.checking)
+
+    def check_connection(self, access: Access) -> None:
+        if access.package.key != self.package:
+            raise AccessError(f"It is of the kind {access.package.title()}. Choose another connection.")
+        for action in self.actions():
+            access.check_fulfillable(action)
 
     def start(self, step: Step) -> Processor:
         return _Wishing(self, step)
@@ -104,5 +106,4 @@ class _Wishing(Processor):
     def _keys(self, batch: Batch) -> list[str]:
         if not self._key:
             return [""] * len(batch)
-        values = as_text(batch[self._key], self._step.line.zone).to_pylist()
-        return ["|".join(filter(None, key)) if isinstance(key, list) else key or "" for key in values]
+        return list(map(key_text, as_text(batch[self._key], self._step.line.zone).to_pylist()))

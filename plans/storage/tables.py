@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from enum import StrEnum
 from typing import Any
 
 import pyarrow as pa
@@ -19,10 +20,11 @@ OPERATIONS = pa.schema(
     dict.fromkeys(["action", "entry", "name", "place", "member", "before", "after", "problem", "details"], _TEXT)
     | {"wishes": pa.list_(_NUMBER), "needs": pa.list_(_NUMBER), "records": pa.list_(_TEXT)}
     | {"earlier_plan": _NUMBER, "earlier": _TEXT, "caution": _TEXT, "undoes": pa.list_(_NUMBER)}
+    | {"origin": _TEXT, "identities": pa.list_(_TEXT)}
 )
 WISHES = pa.schema(
     dict.fromkeys(["action", "entry", "values", "member", "details", "record", "component", "key_attribute"], _TEXT)
-    | {"run": _NUMBER, "lasts": _FLAG, "damaged": _FLAG, "overrode": _FLAG}
+    | {"run": _NUMBER, "lasts": _FLAG, "damaged": _FLAG, "overrode": _FLAG, "outdated": _FLAG}
 )
 OUTCOMES = pa.schema(
     {"position": _NUMBER, "result": _TEXT, "words": _TEXT, "read_back": _TEXT, "details": _TEXT}
@@ -32,6 +34,14 @@ LOST = pa.schema({"position": _NUMBER} | dict.fromkeys(["action", "name", "membe
 _SCHEMAS = {"operations": OPERATIONS, "wishes": WISHES, "outcomes": OUTCOMES, "lost": LOST}
 
 _json = json.JSONEncoder(ensure_ascii=False).encode
+
+
+class Origin(StrEnum):
+    POPULATION = "population"
+    """Its target gets everything in each run."""
+    CHANGE = "change"
+    CARRIED = "carried"
+    """An earlier run asked for it."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +58,9 @@ class Planned:
     """Why it must not go without a person."""
     undoes: Sequence[int] = ()
     """For an undo: the positions of the other plan's operations."""
+    origin: str = Origin.POPULATION
+    identities: Sequence[str] = ()
+    """An operation of another plan that shares one of these digests is the same one."""
 
 
 @dataclass(frozen=True)
@@ -65,8 +78,13 @@ def write_table(plan: Plan, name: str, rows: Sequence[Mapping[str, Any]], file: 
     """Notes it in `plan.tables`, which the caller saves. It is encrypted if the plan has a key."""
     plan.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     table = stored_table(name_in_home(plan.folder / f"{file or name}.parquet"), plan.key)
+    try:
+        batch = pa.RecordBatch.from_pylist(list(rows), _SCHEMAS[name])
+    except UnicodeEncodeError:
+        mended = [{column: storable(v) if isinstance(v, str) else v for column, v in row.items()} for row in rows]
+        batch = pa.RecordBatch.from_pylist(mended, _SCHEMAS[name])
     writer = TableWriter(table, _SCHEMAS[name], {"table": name})
-    writer.write(pa.RecordBatch.from_pylist(list(rows), _SCHEMAS[name]))
+    writer.write(batch)
     writer.close()
     plan.tables = {**plan.tables, name: {"file": name_in_home(table.path), "sha256": table.checksum()}}
 
@@ -142,6 +160,11 @@ def read_attempts(plan: Plan) -> list[Attempt]:
     outcomes = map(Outcome, results, table["words"].to_pylist(), _parsed(table["read_back"]), _parsed(table["details"]))
     moments = [datetime.fromtimestamp(at / 1e6, UTC) for at in table["at"].cast(_NUMBER).to_pylist()]
     return list(map(Attempt, table["position"].to_pylist(), outcomes, moments, table["interrupted"].to_pylist()))
+
+
+def storable(text: str) -> str:
+    """A server's words may hold what neither Parquet nor the database takes."""
+    return text.replace("\0", "\\0").encode(errors="backslashreplace").decode()
 
 
 def read_back_text(outcome: Outcome) -> str | None:

@@ -20,6 +20,7 @@ from lines.runs.foreground import run_in_foreground
 from lines.runs.outbox import undelivered
 from lines.runs.publishing import revision_to_run
 from lines.runs.queue import run_variables, runnable_revision
+from lines.runs.signals import Addendum, reporting_run
 
 FAILED, HELD, UNDELIVERED = 1, 3, 4
 
@@ -27,7 +28,7 @@ FAILED, HELD, UNDELIVERED = 1, 3, 4
 class Command(HomeCommand):
     help = (
         "Runs a line in the foreground. Exits with 0 (succeeded), 1 (failed, or the line is invalid), 3 (held) "
-        "or 4 (committed, but a delivery failed)."
+        "or 4 (committed, but a delivery failed or a plan that goes by itself was not wholly applied)."
     )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -55,10 +56,15 @@ class Command(HomeCommand):
         summary, code = run.summary(), _exit_code(run)
         if code == UNDELIVERED:
             summary["error"] = _delivery_failure(run)
+        addenda: list[Addendum] = [given for _, given in reporting_run.send(None, run=run) if given]
+        for addendum in addenda:
+            summary |= addendum.summary
+            if addendum.failure and not code:
+                summary["error"], code = addendum.failure, UNDELIVERED
         if options["json"]:
             self.stdout.write(json.dumps(summary))
         else:
-            self._report(run, summary)
+            self._report(run, summary, addenda)
         if code:
             sys.exit(code)
 
@@ -82,7 +88,7 @@ class Command(HomeCommand):
         with _progress_bar(run.line_id) as show:
             return run_in_foreground(run, files, options["output"], show, limited=not options["no_limits"])
 
-    def _report(self, run: Run, summary: dict[str, Any]) -> None:
+    def _report(self, run: Run, summary: dict[str, Any], addenda: list[Addendum]) -> None:
         kind = "Dry run" if run.dry_run else "Run"
         status = run.status if run.status in (Run.Status.SUCCEEDED, Run.Status.FAILED) else f"is {run.status}"
         self.stdout.write(f'{kind} {run.pk} of "{run.line_id}" {status}: {counted(run.records, "record")} read.')
@@ -94,6 +100,8 @@ class Command(HomeCommand):
             self.stdout.write(f"  Note: {note}")
         for hold in run.holds:
             self.stdout.write(f"  Brake of {hold['path']}: {hold['reason']}")
+        for line in (line for addendum in addenda for line in addendum.lines):
+            self.stdout.write(f"  {line}")
         if run.status == Run.Status.HELD:
             self.stdout.write("Approve or reject it on its page, or run the line again with --force.")
         if summary["error"]:
