@@ -3,7 +3,9 @@ from typing import Any
 from django.dispatch import receiver
 
 from collectorweb import registry
+from findings.fixing import receivers as fixing_receivers
 from ledger.signals import ledger_changed
+from lines.components import REGISTRY
 
 registry.ledger_views.append("findings.sql_views.VIEWS")
 registry.dependants.append("findings.readiness.dependants")
@@ -18,3 +20,9 @@ def _evaluate_checks(**signal: Any) -> None:
     from findings.evaluation import follow_the_ledger  # DuckDB takes long to import.
 
     follow_the_ledger()
+
+
+REGISTRY.register("finding_source", "findings.fixing.source.FindingSource")
+registry.starter_packages.append("findings.starters")
+registry.retention_duties.append("findings.fixing.receivers.catch_up")
+fixing_receivers.connect()

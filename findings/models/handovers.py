@@ -16,6 +16,7 @@ class Progress(models.TextChoices):
     APPLIED = "applied", "Applied, and waiting for the next load"
     STILL_THERE = "still there", "Applied, but still there"
     NO_CHANGE = "no change", "Its line changed nothing"
+    PASSED_ON = "passed on", "Passed on by its line"
     DROPPED = "dropped", "No longer asked for"
 
 
