@@ -1,6 +1,7 @@
 """Shortens the start of a process that executes one run."""
 
 import gc
+import os
 import sys
 from importlib import import_module
 from importlib.abc import MetaPathFinder
@@ -12,6 +13,7 @@ from collectorweb import declarations
 
 def prepare_for_a_run() -> None:
     """Sets Django up, and imports the engine."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # No run multiplies matrices, and idle threads spin at first.
     gc.disable()
     declarations.documented = False
     _import_arrow_without_pandas()
