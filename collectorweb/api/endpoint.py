@@ -34,10 +34,10 @@ _ERRORS = {
 
 
 class Input(serializers.Serializer[Any]):
-    def to_internal_value(self, data: Mapping[str, Any]) -> Any:
+    def to_internal_value(self, data: Any) -> Any:
         """Refuses a name that it does not know, since a misspelt `dry_run` must not start a real run."""
         known = list(self.fields)
-        if unknown := [name for name in data if name not in known][:10]:
+        if isinstance(data, Mapping) and (unknown := [name for name in data if name not in known][:10]):
             hints = {name: did_you_mean(name[:100], known) or f" Known here: {listed(known)}." for name in unknown}
             raise serializers.ValidationError({name: f"This name is not known.{hint}" for name, hint in hints.items()})
         return super().to_internal_value(data)
