@@ -3,6 +3,8 @@ from lines.components import REGISTRY
 from plans import receivers
 
 REGISTRY.register("ldap_target", "plans.components.ldap.LdapTarget")
+REGISTRY.register("scim_target", "plans.components.scim.ScimTarget")
+REGISTRY.register("http_target", "plans.components.http.HttpTarget")
 
 registry.run_preparations.append("plans.planning.preparing.prepare")
 registry.dependants.append("plans.readiness.dependants")

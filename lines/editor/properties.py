@@ -143,8 +143,10 @@ class Properties:
             return [_option(line.id, line.name) for line in lines]
         if kind is Kind.CONNECTION:
             usable = Connection.usable_by(self._user)
-            wants_tables = component_type(self._settings["type"]).uses_tables
-            return [_option(each.identifier, each.name) for each in usable if each.has_tables == wants_tables]
+            declared = component_type(self._settings["type"])
+            if declared.makes_plans:
+                return [_option(each.identifier, each.name) for each in usable if each.package == declared.package]
+            return [_option(each.identifier, each.name) for each in usable if each.has_tables == declared.uses_tables]
         if kind in registry.choices:
             return list(import_string(registry.choices[kind])())
         return sorted(zone_names()) if path == ("time_zone",) else None

@@ -30,6 +30,9 @@ def offers(host: Host, data: Data, own_files: list[str]) -> dict[str, list[Data]
             found["path"] = _as_offers(file.name for file in host.folder(connection, writing=False).find("*"))
         elif model.uses_tables and connection:
             found["table"] = _as_offers(host.connection(connection).tables())
+        elif model.makes_plans and connection:
+            suggested = model.suggestions(data, host.connection(connection))
+            found |= {setting: _as_offers(names) for setting, names in suggested.items()}
     return found
 
 
