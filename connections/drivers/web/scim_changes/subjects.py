@@ -72,7 +72,8 @@ class Subjects:
         def with_members(group: Found) -> Iterator[Subject]:
             yield Subject(group.key, group.name, group, members=ids_of(self._server.members(group.id)))
 
-        fitting = (each for each in self._server.groups() if folded(each.name).startswith(tuple(prefixes)))
+        groups = sorted(self._server.groups(), key=lambda group: group.name)
+        fitting = (each for each in groups if folded(each.name).startswith(tuple(prefixes)))
         read = self._server.client.in_order(partial(with_members, each) for each in fitting)
         return [self._merged(group) for group in read]
 
