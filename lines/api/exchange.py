@@ -2,12 +2,12 @@
 
 from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.response import Response
 
 from collectorweb.api.endpoint import Endpoint, Input, operation
+from collectorweb.api.uploads import Upload
 from collectorweb.passphrases import MIN_CHARACTERS
 from collectorweb.roles import Role
 from lines.api.documents import RevisionSerializer, find_line
@@ -26,13 +26,8 @@ class ExportRequest(Input):
     )
 
 
-@extend_schema_field(OpenApiTypes.BINARY)
-class _Upload(serializers.FileField):
-    """The description would call a plain `FileField` a URL."""
-
-
 class ImportRequest(Input):
-    file = _Upload(help_text="An exported line, or a YAML file.")
+    file = Upload(help_text="An exported line, or a YAML file.")
     passphrase = serializers.CharField(default="", allow_blank=True, trim_whitespace=False)
     replace = serializers.BooleanField(default=False, help_text="Whether a line that has this id is replaced.")
     with_bases = serializers.BooleanField(default=False, help_text="The file's bases replace all of the line's.")
