@@ -1,6 +1,7 @@
 """Five nights of a made-up firm's ledger. Two leavers' accounts stay enabled, and one can approve payments."""
 
-from datetime import timedelta
+from collections.abc import Iterator
+from datetime import datetime, timedelta
 
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
@@ -11,6 +12,8 @@ from lines.components.document import LineFile
 from lines.demo.nights import last_night, run_on
 from lines.models.review import SignOff
 from lines.runs.publishing import import_line
+
+SIGN_OFF = "A made-up sign-off, for the demo."
 
 _PEOPLE = b"""
 format: 1
@@ -131,14 +134,25 @@ ORDER BY access.login"""
 
 
 def load() -> None:
+    for _ in nights():
+        pass
+
+
+def demo_reviewer() -> User:
+    """Nobody can sign in as this user."""
+    return User.objects.get_or_create(
+        username="demo-reviewer", defaults={"is_active": False, "password": make_password(None)}
+    )[0]
+
+
+def nights() -> Iterator[tuple[datetime, Firm]]:
+    """Stops after each night's loads, so that another app's demo can add to that night."""
     lines = [import_line(LineFile.parse(text), None) for text in (_PEOPLE, _DIRECTORY, _RIGHTS)]
     last = last_night()
     firm = Firm((last - timedelta(days=4)).date())
     days = [None, firm.promote, firm.hire_and_move, firm.part_with_two, firm.change_the_rota]
     exports = [firm.hr_export, firm.directory_export, firm.rights_export]
-    reviewer, _ = User.objects.get_or_create(
-        username="demo-reviewer", defaults={"is_active": False, "password": make_password(None)}
-    )
+    reviewer = demo_reviewer()
     for night, happen in ((last - timedelta(days=4 - index), day) for index, day in enumerate(days)):
         if happen:
             happen(night.date())
@@ -146,8 +160,8 @@ def load() -> None:
             name = revision.document["variables"]["input"]
             run = run_on(night + timedelta(minutes=minutes - 3), revision, name, export())
             if night < last:
-                comment = "A made-up sign-off, for the demo."
-                SignOff.objects.create(run=run, author=reviewer, comment=comment, at=night + timedelta(hours=7))
+                SignOff.objects.create(run=run, author=reviewer, comment=SIGN_OFF, at=night + timedelta(hours=7))
+        yield night, firm
     about = "Each enabled account that may approve a payment, with its owner."
     SavedQuery.objects.get_or_create(
         name="Who approves payments (demo)", defaults={"description": about, "sql": _QUERY}
