@@ -40,6 +40,9 @@ WAITS_FOR_LEAVE = (
 _RECORDS_IN_A_REQUEST = 50_000
 _SECONDS_IN_A_REQUEST = 10
 """With a larger ledger, or checks that last took longer, a request does not wait for them."""
+_SECONDS_OF_A_TRANSACTION = 3
+_SECONDS_FOR_OTHER_WRITERS = 0.15
+"""One that waits for SQLite looks every 0.1 s."""
 
 _pauses: list[object] = []
 
@@ -139,20 +142,25 @@ def _evaluate(check: Check, ledger: Ledger, through: int, again: bool) -> None:
     _store(check, evaluation, recording, through, started)
 
 
-@transaction.atomic
 def _store(check: Check, evaluation: Evaluation, recording: Recording | None, through: int, started: float) -> None:
-    check.lock()
-    if check.revision_id != evaluation.revision_id:
-        return  # Whoever changed it has asked for another evaluation.
-    if recording:
-        for name, count in recording.write().items():
-            setattr(evaluation, name, count)
-        evaluation.found, check.shown_through = len(recording.answer), through
-    evaluation.seconds = time.monotonic() - started
-    evaluation.save()
-    check.evaluation = evaluation
-    check.save(update_fields=["evaluation", "shown_through"])
-    announce(findings_changed, check=check)
+    """Many findings take several transactions, as SQLite lets nobody else write during one."""
+    steps = recording.steps(through) if recording else iter(())
+    while True:
+        with transaction.atomic():
+            check.lock()
+            if check.revision_id != evaluation.revision_id:
+                return  # Whoever changed it has asked for another evaluation.
+            deadline = time.monotonic() + _SECONDS_OF_A_TRANSACTION
+            if all(time.monotonic() < deadline for _ in steps):
+                for name, count in (recording.counts() if recording else {}).items():
+                    setattr(evaluation, name, count)
+                evaluation.seconds = time.monotonic() - started
+                evaluation.save()
+                Check.objects.filter(pk=check.pk).update(evaluation=evaluation)
+                check.refresh_from_db()
+                announce(findings_changed, check=check)
+                return
+        time.sleep(_SECONDS_FOR_OTHER_WRITERS)
 
 
 def _is_idle(check: Check, question: Question) -> bool:

@@ -31,7 +31,7 @@ _TOLD = ("facts", "severity", "sentence", "silo", "record_id", "identity_silo", 
 
 
 class Recording:
-    """Making one asks the ledger, which takes time. `write` only touches the database."""
+    """Making one asks the ledger, which takes time. `steps` only touches the database."""
 
     def __init__(self, check: Check, question: Question) -> None:
         self._check, self._definition, self._revision = check, question.definition, check.current
@@ -49,8 +49,8 @@ class Recording:
         news = sorted((move for move in by_runs if move.pk > check.shown_through), key=lambda move: -move.pk)
         self._new_runs = [(move.commit.run_id, silo_counts(LOAD_PATHS[move.path], snapshot_of(move))) for move in news]
 
-    def write(self) -> dict[str, int]:
-        """Gives the counts of an `Evaluation`. The caller has locked the check."""
+    def steps(self, through: int) -> Iterator[None]:
+        """Writes a part before each yield, with the check locked. The next evaluation does what is left undone."""
         known, changed = set(), []
         stored = self._check.findings.values_list("pk", "key", "state", "digest", "not_checked", "opened_at")
         for number, key, state, digest, not_checked, opened_at in list(stored):
@@ -60,14 +60,21 @@ class Recording:
                     changed.append(number)
             elif state in UNRESOLVED:
                 self._record_absence(number, self._verdicts[key], not_checked, opened_at)
+        self._changes.write()
+        Check.objects.filter(pk=self._check.pk).update(shown_through=through)
         for numbers in _in_parts(changed):
+            yield
             self._update(list(Finding.objects.filter(pk__in=numbers).select_related("waiver")))
         for keys in _in_parts([key for key in self.answer if key not in known]):
+            yield
             self._open(keys)
-        self._changes.write()
+
+    def counts(self) -> dict[str, int]:
+        """As the fields of an `Evaluation`."""
         counts = self._counts
         opened = counts[Kind.OPENED] + counts[Kind.REOPENED] + counts[Kind.RESTORED]
-        return {"opened": opened, "fixed": counts[Kind.FIXED], "withdrawn": counts[Kind.WITHDRAWN]}
+        closed = {"fixed": counts[Kind.FIXED], "withdrawn": counts[Kind.WITHDRAWN]}
+        return {"found": len(self.answer), "opened": opened, **closed}
 
     def _judge_the_absent(self, question: Question) -> dict[str, Verdict]:
         absent: dict[int, set[str]] = defaultdict(set)

@@ -86,6 +86,19 @@ def test_a_crash_while_writing_leaves_no_half(monkeypatch):
     assert states() == {"b": "fixed", "c": "open"}
 
 
+def test_an_evaluation_that_broke_off_between_its_transactions_is_finished_by_the_next(monkeypatch):
+    leaver()
+    run = support.load("account", "id,identity a,1 c,2")
+    monkeypatch.setattr("findings.evaluation._SECONDS_OF_A_TRANSACTION", 0)
+    with monkeypatch.context() as crashing:
+        crashing.setattr(Evaluation, "save", lambda self: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            evaluate()
+    assert (states(), upkeep.is_behind()) == ({"b": "fixed"}, True)
+    evaluate()
+    assert (states(), findings()[0].fixed_by, upkeep.is_behind()) == ({"b": "fixed", "c": "open"}, run, False)
+
+
 def test_one_digest_a_day_has_counts_and_no_values(mailbox, clock):
     destination = Destination(name="iam", topics=[Topic.FINDINGS])
     destination.set_secrets({"url": mailbox.url})
