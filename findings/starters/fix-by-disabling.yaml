@@ -18,5 +18,5 @@ components:
     actions: [{action: disable}]
   - {id: elsewhere, type: route, name: In another silo, event: account of another silo}
 transitions:
-  - {from: findings, to: disable, condition: dataset.silo?.get() === config.silo, label: Of this directory}
-  - {from: findings, to: elsewhere, condition: dataset.silo?.get() !== config.silo}
+  - {from: findings, to: disable, condition: "dataset.silo?.get() === config.silo", label: Of this directory}
+  - {from: findings, to: elsewhere, condition: "dataset.silo?.get() !== config.silo"}
