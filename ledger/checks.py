@@ -43,6 +43,7 @@ class Check:
             f"{concept.plural} with their {name}"
             for concept, name in self.needs
             if not any(name in schema_of(concept, snapshot_of(move)) for move in ledger.loads_of(concept))
+            and not (name == "identity" and ledger.has_owner_entries)
         ]
         return f"The ledger has no load of {in_words(lacking)}." if lacking else ""
 
@@ -134,11 +135,12 @@ CHECKS = {
     ),
     "no-identity": Check(
         "Accounts with no identity",
-        "The account names no identity, or one that the ledger lacks.",
+        "No load, rule or decision names its identity, or the ledger lacks that identity.",
         """
         SELECT silo, id
         FROM accounts
         ANTI JOIN identities ON identities.silo = accounts.identity_silo AND identities.id = accounts.identity
+        ANTI JOIN (FROM account_owners WHERE type IN ('service', 'shared', 'exempt')) USING (silo, id)
         """,
         _accounts,
     ),

@@ -8,6 +8,7 @@ from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
 from ledger.concepts import LOAD_PATHS, Concept
+from ledger.models import OwnerEntry
 from lines.engine.errors import LineError
 from lines.engine.tables import UnreadableTable
 from lines.engine.zones import Zone
@@ -38,6 +39,8 @@ class Day:
         """The day that was asked for, if one was."""
         self.log: QuerySet[Move] = Move.objects.filter(committed, path__in=LOAD_PATHS)
         """Every move of a load up to the moment."""
+        self.owners_until = moment
+        """The rules and decisions on owners up to this time count. It can be set until the first answer."""
         self._zones: dict[str, Zone] = {}
 
     @classmethod
@@ -72,6 +75,39 @@ class Day:
     def loads_of(self, concept: Concept) -> list[Move]:
         """In SQL, the column `load` is a place in this list."""
         return [move for move in self.loads if move.path == concept.path]
+
+    @cached_property
+    def last_owner_entry(self) -> OwnerEntry | None:
+        return OwnerEntry.objects.filter(at__lte=self.owners_until).defer("accounts").last()
+
+    @property
+    def has_owner_entries(self) -> bool:
+        return self.last_owner_entry is not None
+
+    @property
+    def last_owner_number(self) -> int:
+        return self.last_owner_entry.number if self.last_owner_entry else 0
+
+    @property
+    def owner_log(self) -> QuerySet[OwnerEntry]:
+        return OwnerEntry.objects.filter(number__lte=self.last_owner_number)
+
+    @cached_property
+    def owner_state(self) -> str:
+        """Differs whenever other rules or decisions count."""
+        last = self.last_owner_entry
+        return f"{self.owner_log.count()} up to {last.token} at {last.at.isoformat()}" if last else ""
+
+    @cached_property
+    def rule_entries(self) -> dict[str, OwnerEntry]:
+        """By silo, the entry that holds its rules."""
+        if not self.has_owner_entries:
+            return {}
+        last = self.owner_log.filter(kind=OwnerEntry.Kind.RULES).order_by().values("silo").annotate(last=Max("number"))
+        return {
+            entry.silo: entry
+            for entry in self.owner_log.filter(number__in=last.values("last")).select_related("author")
+        }
 
     def zone_of(self, move: Move) -> Zone:
         """The zone in which the load's dates are shown."""

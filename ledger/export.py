@@ -9,7 +9,9 @@ from django.http import FileResponse
 from django.utils import timezone
 
 from collectorweb.declarations.wording import counted
+from ledger.concepts import Concept
 from ledger.listing import Listing
+from ledger.models import OwnerEntry
 from ledger.reading import Ledger
 from ledger.sql_views import describe_loads
 from ledger.trust import Doubt
@@ -32,7 +34,7 @@ def exported(
         "Question": [question],
         "Day": [_day(day) for day in days],
         "Exported": [f"by {user.username} at {_moment(timezone.now())}, {counted(len(listing), 'row')}"],
-        "Loads": list(dict.fromkeys(load for day in days for load in _loads(day))) or ["none"],
+        "Loads": list(dict.fromkeys(item for day in days for item in (*_loads(day), *_owners(day)))) or ["none"],
         "Warnings": [warning.message for warning in warnings] or ["none"],
     }
     headings = [heading for column in listing.names for heading in _headings(listing, column)]
@@ -53,6 +55,16 @@ def _loads(day: Ledger) -> Iterator[str]:
                 f"ledger/{load['concept']} of {load['line']}{scope}{run}, loaded at {_moment(load['loaded_at'])}, "
                 f"{counted(load['records'], 'record')}, SHA-256 {load['checksum']}"
             )
+
+
+def _owners(day: Ledger) -> Iterator[str]:
+    """The rules and decisions that count, if the answer may rest on them."""
+    if Concept.ACCOUNT not in day.used:
+        return
+    for silo, entry in day.rule_entries.items():
+        yield f"matching rules of {silo}, saved by {entry.author_name} at {_moment(entry.at)}: {entry.rule_set}"
+    if last := day.owner_log.exclude(kind=OwnerEntry.Kind.RULES).defer("accounts").last():
+        yield f"decisions on owners up to number {last.number}, by {last.author_name} at {_moment(last.at)}"
 
 
 def _moment(at: datetime) -> str:

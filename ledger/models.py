@@ -1,4 +1,6 @@
-"""Queries that people have saved. The ledger's records are in its loads, and never in the database."""
+"""Saved queries, and rules and decisions on owners. The ledger's records are in its loads, never in the database."""
+
+import uuid
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -7,6 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from collectorweb.roles import ACTING_ROLES, Role, roles_of
+from ledger.rules import RuleSet
 
 
 class SavedQuery(models.Model):
@@ -32,3 +35,49 @@ class SavedQuery(models.Model):
     def may_be_changed_by(self, user: User) -> bool:
         roles = roles_of(user)
         return Role.ADMIN in roles or (self.author_id == user.pk and bool(roles & ACTING_ROLES))
+
+
+class OwnerEntry(models.Model):
+    """A silo's matching rules as someone saved them, or one decision on some of its accounts.
+
+    An entry is never changed, so that earlier days keep their answers. A later one takes its place.
+    """
+
+    class Kind(models.TextChoices):
+        RULES = "rules"
+        PERSONAL = "personal"
+        SERVICE = "service"
+        SHARED = "shared"
+        UNKNOWN = "unknown"
+        """The accounts are not those of the person whom a rule or the load names, and go to the queue."""
+        UNDO = "undo"
+        """The load and the rules count again."""
+
+    number = models.PositiveIntegerField(unique=True)
+    """One more than the last, so that of two entries that are made at once only one is stored."""
+    token = models.UUIDField(default=uuid.uuid4)
+    """Names the derived tables that rest on it. After a restore, its number may be given anew."""
+    at = models.DateTimeField(default=timezone.now)
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    kind = models.CharField(max_length=10, choices=Kind, db_index=True)
+    silo = models.TextField()
+    rules = models.JSONField(default=dict)
+    accounts = models.JSONField(default=dict)
+    """The id of each, with the identity that its load named at the time."""
+    owner_silo = models.TextField(blank=True)
+    owner_id = models.TextField(blank=True)
+    reason = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["number"]
+
+    def __str__(self) -> str:
+        return f"{'Rules' if self.rules else 'Decision'} {self.number}"
+
+    @property
+    def rule_set(self) -> RuleSet:
+        return RuleSet.from_data(self.rules)
+
+    @property
+    def author_name(self) -> str:
+        return self.author.username

@@ -36,5 +36,5 @@ class LedgerOfRun:
         if day:
             return Ledger.at(day, self._committed)
         ledger = Ledger(now, self._committed)
-        ledger.loads = self._moves
+        ledger.loads, ledger.owners_until = self._moves, self._now.moment
         return ledger

@@ -12,9 +12,10 @@ from django.utils import timezone
 from ledger.concepts import HELD, LOAD_PATHS, Concept, Field
 from ledger.days import Day, loaded_at
 from ledger.derived.loads import extras_of, text_column, typed_column
+from ledger.derived.owner_tables import QUESTIONS
 from ledger.derived.tables import ALL_LINKS, named
 from lines.engine.schema import Type
-from lines.engine.sql import SQL_TYPES, identifier
+from lines.engine.sql import SQL_TYPES, identifier, literal
 
 
 class Column(NamedTuple):
@@ -42,6 +43,11 @@ def has_left(day: Day) -> str:
         coalesce(last_day < DATE '{first_unfinished_day}', "end" <= {moment}, false)
         OR (active IS FALSE AND (start > {moment}) IS NOT TRUE)
     )"""
+
+
+def person_has_left(day: Day, node: str) -> str:
+    """A condition on the node of an identity, present or former."""
+    return f"({node} < 0 OR {node} IN (SELECT node FROM identity_rows WHERE {has_left(day)}))"
 
 
 def _record_columns(concept: Concept, day: Day) -> list[Column]:
@@ -134,6 +140,43 @@ _LEAVERS = View(
 )
 
 
+def owners_of_accounts(day: Day) -> str:
+    """A SELECT of `owner_links`, with what depends on the date."""
+    return f"""
+        SELECT * REPLACE (
+                   CASE WHEN type IN ('service', 'shared') AND has_left THEN 'owner left' ELSE question END AS question
+               )
+        FROM (SELECT *, {person_has_left(day, "owner")} AS has_left FROM owner_links)
+    """
+
+
+_QUESTION = " ".join(f"WHEN '{code}' THEN {literal(words)}" for code, words in QUESTIONS.items())
+_ACCOUNT_OWNERS = View(
+    "Each account with whose it is, and how that is known",
+    lambda day: [
+        Column("silo", "account.silo"),
+        Column("id", "account.id", "The account's id"),
+        Column("type", "link.type", "personal, service, shared, exempt, or null if it is nobody's"),
+        Column("owner", "people.id", "The id of its person, or of the one who answers for it"),
+        Column("owner_silo", "people.silo"),
+        Column("owner_has_left", "link.has_left", type="BOOLEAN"),
+        Column("linked_by", "link.linked_by", "load, rule or decision"),
+        Column("rule", "made.rule"),
+        Column("author", "made.author", "Who saved the rule, or decided"),
+        Column("linked_at", 'made."at"', "When they did", "TIMESTAMPTZ"),
+        Column("question", f"CASE link.question {_QUESTION} END", "Why it is in the queue, if it is"),
+    ],
+    lambda day: (
+        f"""
+        FROM ({owners_of_accounts(day)}) AS link
+        JOIN account_records AS account ON account.node = link.node
+        LEFT JOIN known_people AS people ON people.node = link.owner
+        LEFT JOIN link_authors AS made ON made.entry = link.entry AND made.place = link.place
+    """
+    ),
+    ((Concept.ACCOUNT,), (Concept.IDENTITY,)),
+)
+
 _UNMATCHED = View(
     "Each reference that leads to no record, or to several",
     lambda day: [
@@ -196,6 +239,7 @@ VIEWS = {
         for concept in Concept
     },
     "access": _ACCESS,
+    "account_owners": _ACCOUNT_OWNERS,
     "leavers": _LEAVERS,
     "unmatched_references": _UNMATCHED,
     "loads": _LOADS,

@@ -11,7 +11,8 @@ from django.utils import timezone
 from collectorweb.declarations.wording import counted, listed
 from ledger.added_views import all_views
 from ledger.concepts import LOAD_PATHS, Concept
-from ledger.days import Day, loaded_at
+from ledger.days import Day, loaded_at, snapshot_of
+from ledger.derived.loads import schema_of, silo_counts
 from lines.models import Commit, Move, Run
 
 _STOPPED = (Run.Status.HELD, Run.Status.FAILED, Run.Status.REJECTED, Run.Status.SUPERSEDED)
@@ -48,7 +49,25 @@ def doubts(day: Day, concepts: Collection[Concept]) -> list[Doubt]:
         return move.commit.line_id, move.commit.scope
 
     loads = sorted(loads_behind(day, concepts), key=source)
-    return [doubt for _, own in groupby(loads, source) for doubt in _of_a_line(day, list(own))]
+    found = [doubt for _, own in groupby(loads, source) for doubt in _of_a_line(day, list(own))]
+    return [*found, *_of_rules(day)] if Concept.ACCOUNT in concepts and Concept.IDENTITY in concepts else found
+
+
+def _of_rules(day: Day) -> Iterator[Doubt]:
+    """A rule whose attribute is no longer loaded would just match nobody new, or nobody at all."""
+    for silo, entry in day.rule_entries.items():
+        for place, rule in enumerate(entry.rule_set.rules, 1):
+            for concept, within in ((Concept.ACCOUNT, silo), (Concept.IDENTITY, rule.identity_silo)):
+                loads = [snapshot_of(move) for move in day.loads_of(concept)]
+                schemas = [
+                    schema_of(concept, load) for load in loads if not within or within in silo_counts(concept, load)
+                ]
+                for name in rule.attributes(concept) if schemas else ():
+                    if not any(name in schema for schema in schemas):
+                        lacked = f'the {concept.plural} are no longer loaded with "{name}"'
+                        yield Doubt(
+                            f"Matching rule {place} of {silo} cannot work: {lacked}. Change the rule or the line."
+                        )
 
 
 def _of_a_line(day: Day, loads: list[Move]) -> Iterator[Doubt]:

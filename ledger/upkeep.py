@@ -33,7 +33,9 @@ def remove_old(now: datetime) -> None:
     with suppress(LineError):
         current = {recipe.digest for recipe in _todays_recipes()}
     loads = Snapshot.objects.filter(removed_at=None).values_list("checksum", flat=True)
-    changes = ChangeSet.objects.filter(path=Concept.IDENTITY.path).values_list("file", flat=True)
+    changes = ChangeSet.objects.filter(path__in=[Concept.IDENTITY.path, Concept.ACCOUNT.path]).values_list(
+        "file", flat=True
+    )
     store.remove(now - KEPT_UNUSED_FOR, current, {*loads, *changes})
     prepare_today()  # An upgrade or a restore brings loads, and no commit.
 
@@ -41,4 +43,7 @@ def remove_old(now: datetime) -> None:
 def _todays_recipes() -> list[store.Recipe]:
     ledger = Ledger.at()
     loads = [load_recipe(ledger, move) for move in ledger.loads]
-    return [*loads, *(ledger.recipes[name] for name in TABLES)] if loads else []
+    if not loads:
+        return []
+    fits = [recipe for recipes in ledger.recipes.owners.saved_fits().values() for recipe in recipes]
+    return [*loads, *fits, *(ledger.recipes[name] for name in TABLES)]

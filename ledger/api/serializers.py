@@ -51,7 +51,19 @@ class SiloSerializer(serializers.Serializer[Any]):
         return {concept.value: row[concept.plural] for concept in Concept if row[concept.plural] is not None}
 
 
-class HolderSerializer(serializers.Serializer[Any]):
+class LinkSerializer(serializers.Serializer[Any]):
+    type = serializers.CharField(allow_null=True, help_text="personal, service, shared or exempt. Null: nobody's.")
+    owner = ReferenceSerializer(allow_null=True, help_text="Its person, or the one who answers for it.")
+    owner_has_left = serializers.BooleanField(allow_null=True)
+    linked_by = serializers.CharField(allow_null=True, help_text="load, rule or decision.")
+    how = serializers.CharField(allow_null=True, help_text="The same in words, with the rule.")
+    author = serializers.CharField(allow_null=True, help_text="Who saved the rule, or decided.")
+    linked_at = serializers.DateTimeField(allow_null=True)
+    reason = serializers.CharField(allow_null=True)
+    question = serializers.CharField(allow_null=True, help_text="Why the account is in the queue.")
+
+
+class HolderSerializer(LinkSerializer):
     account = ReferenceSerializer()
     disabled = serializers.BooleanField(allow_null=True)
     identity = ReferenceSerializer(allow_null=True)
@@ -81,7 +93,7 @@ class HistoryEntrySerializer(serializers.Serializer[Any]):
     after = _FieldValue()
     path = ReferenceSerializer(many=True, allow_null=True)
     cause = serializers.CharField()
-    line = serializers.CharField()
+    line = serializers.CharField(allow_blank=True, help_text="Empty if a rule or a decision was the cause.")
     source = OriginSerializer(allow_null=True)  # type: ignore[assignment]
 
 
@@ -102,6 +114,7 @@ def page_of(row: type[serializers.Serializer[Any]]) -> type[_Page]:
 class HoldersSerializer(_Page):
     results = HolderSerializer(many=True)
     unknown = serializers.IntegerField(help_text="How many references that might have added holders lead nowhere.")
+    counts = serializers.DictField(child=serializers.IntegerField(), help_text="For `all`, and each value of `only`.")
 
 
 class HistorySerializer(_Page):
@@ -130,6 +143,10 @@ class AccessChangeSerializer(serializers.Serializer[Any]):
     identity = ReferenceSerializer(allow_null=True)
     held = ReferenceSerializer(allow_null=True, help_text="The group or permission that was gained or lost.")
     through = ReferenceSerializer(allow_null=True, help_text="A group of the account's own, unless it was direct.")
+    owner = ReferenceSerializer(allow_null=True, help_text="If it was `reassigned`: the later owner.")
+    owner_before = ReferenceSerializer(allow_null=True)
+    type = serializers.CharField(allow_null=True, help_text="If it was `reassigned`: personal, service or shared.")
+    linked_by = serializers.CharField(allow_null=True, help_text="How the later link was made, in words.")
 
 
 class AccessChangesSerializer(_Page):

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from ledger.api import asking, views
+from ledger.api import asking, owners, views
 
 urlpatterns = [
     path("ledger/silos/", views.Silos.as_view(), name="ledger_silos"),
@@ -13,6 +13,11 @@ urlpatterns = [
     path("ledger/findings/", views.Findings.as_view(), name="ledger_findings"),
     path("ledger/search/", views.Search.as_view(), name="ledger_search"),
     path("ledger/changes/", views.Changes.as_view(), name="ledger_changes"),
+    path("ledger/owners/", owners.Owners.as_view(), name="ledger_owners"),
+    path("ledger/owners/rules/", owners.Rules.as_view(), name="ledger_owner_rules"),
+    path("ledger/owners/rules/preview/", owners.Preview.as_view(), name="ledger_owner_preview"),
+    path("ledger/owners/decisions/", owners.Decisions.as_view(), name="ledger_owner_decisions"),
+    path("ledger/owners/log/", owners.Log.as_view(), name="ledger_owner_log"),
     path("ledger/views/", asking.Views.as_view(), name="ledger_views"),
     path("ledger/query/", asking.Query.as_view(), name="ledger_query"),
     path("ledger/query/export/", asking.Export.as_view(), name="ledger_query_export"),

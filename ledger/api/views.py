@@ -18,6 +18,7 @@ from ledger.concepts import Concept
 from ledger.history import WITH_HISTORY, history
 from ledger.listing import Listing, warnings_of
 from ledger.queries.changes import CHANGES, changes
+from ledger.queries.effective import KINDS_OF_HOLDER
 from ledger.queries.scopes import SCOPES, Scope
 from ledger.queries.search import search
 from ledger.reading import Ledger
@@ -51,6 +52,9 @@ class _Record(OnADay):
 
 class _Held(_Record, _Search):
     concept = _one_of(queries.HELD)
+    only = serializers.ChoiceField(
+        list(KINDS_OF_HOLDER), required=False, help_text="Those whose owner has left, if enabled, or who have none."
+    )
 
 
 class _Holding(_Record, _Search):
@@ -120,8 +124,8 @@ class Holders(_OfLedger):
     @operation("list_holders", query=_Held, returns=shapes.HoldersSerializer)
     def get(self) -> Response:
         """List the accounts that hold a group or a permission"""
-        rows = queries.holders(self.ledger, self.record(), self.query["search"])
-        return self.answer(rows, shapes.HolderSerializer, unknown=rows.unknown)
+        rows = queries.holders(self.ledger, self.record(), self.query["search"], self.query.get("only", ""))
+        return self.answer(rows, shapes.HolderSerializer, unknown=rows.unknown, counts=rows.counts)
 
 
 class Access(_OfLedger):

@@ -9,7 +9,7 @@ from django.db.models import Max, Q
 from ledger.concepts import ALIASES, LOAD_PATHS, SILO, Concept
 from ledger.days import Day, snapshot_of
 from ledger.derived.loads import load_recipe, schema_of
-from ledger.derived.store import Recipe, digest_of, table_of
+from ledger.derived.store import Recipe, derived, table_of
 from lines.engine import columns
 from lines.models import Move
 
@@ -31,8 +31,7 @@ def earlier_aliases_recipe(day: Day, referring: Concept) -> Recipe:
             [EARLIER_ALIASES.empty_table(), *(_aliases(kind, table_of(load)) for kind, load in parts)]
         )
 
-    digest = digest_of("earlier aliases", [load.digest for _, load in parts])
-    return Recipe(digest, frozenset().union(*(load.sources for _, load in parts)), make, stored=False)
+    return derived("earlier aliases", [load for _, load in parts], make, stored=False)
 
 
 def _earlier(day: Day, load: Move, referring: Concept) -> list[Move]:

@@ -13,7 +13,7 @@ import json
 import logging
 import os
 import uuid
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -62,6 +62,12 @@ class Recipe:
 
 def digest_of(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()
+
+
+def derived(name: object, parts: Sequence[Recipe], make: Callable[[], pa.Table], stored: bool = True) -> Recipe:
+    """The recipe of a table that is made from others. `name` holds all else that its rows depend on."""
+    digest = digest_of(name, [part.digest for part in parts])
+    return Recipe(digest, frozenset().union(*(part.sources for part in parts)), make, stored)
 
 
 in_memory: LRUCache[str, pa.Table] = LRUCache(MEMORY_BYTES, lambda table: _LEAST_BYTES + table.get_total_buffer_size())

@@ -7,6 +7,8 @@
 | `CONCEPT_references` | `ref`, with the record that it means |
 | `membership_links`, `right_links` | Membership or right, as the nodes `child` and `parent` that it ties |
 
+An account's identity may also come from a rule or a decision. `owner_tables` adds those.
+
 Every ORDER BY leaves no tie, since tables that were made at different times must agree on their numbers.
 """
 
@@ -14,6 +16,7 @@ from collections.abc import Iterable
 
 from ledger.concepts import LINKS, NODES_OF_A_CONCEPT, Concept, Field
 from ledger.derived.matching import KnownBy, matching
+from ledger.derived.owner_tables import OWNER_TABLES
 
 PARTS = 8
 """To save memory, a SELECT that has the parameter `$part` is run once for each number below this."""
@@ -33,10 +36,20 @@ def union(selects: Iterable[str]) -> str:
     return "\nUNION ALL\n".join(selects)
 
 
+def _records(concept: Concept) -> str:
+    """The table of a concept's records as they were loaded."""
+    return "account_records" if concept is Concept.ACCOUNT else f"{concept}_rows"
+
+
+def _stated(concept: Concept) -> str:
+    """The table of the references that its loads make."""
+    return "stated_references" if concept is Concept.ACCOUNT else f"{concept}_references"
+
+
 def named(*concepts: Concept) -> str:
     """A SELECT of the records of some concepts, with what names them."""
     return union(
-        f"SELECT node, '{concept}' AS concept, silo, id, id_key AS key, label FROM {concept}_rows"
+        f"SELECT node, '{concept}' AS concept, silo, id, id_key AS key, label FROM {_records(concept)}"
         for concept in concepts
     )
 
@@ -124,7 +137,7 @@ def _aliases(concept: Concept) -> str:
     return f"""
         SELECT DISTINCT node, '{concept}' AS concept, silo, key
         FROM (SELECT silo, id_key, unnest(alias_keys) AS key FROM {concept}_loaded)
-        JOIN {concept}_rows USING (silo, id_key)
+        JOIN {_records(concept)} USING (silo, id_key)
         ORDER BY node, key
     """
 
@@ -183,8 +196,8 @@ def _unmatched(concept: Concept, field: Field) -> str:
                CASE WHEN reference.candidates > 1 THEN 'More than one {meant} has this key'
                     WHEN reference.has_namesake THEN 'Only in another silo does any {meant} have this key'
                     ELSE 'No {meant} has this key' END AS problem
-        FROM {concept}_rows AS record
-        JOIN {concept}_references AS reference ON reference.ref = record.{field.name}_ref
+        FROM {_records(concept)} AS record
+        JOIN {_stated(concept)} AS reference ON reference.ref = record.{field.name}_ref
         WHERE reference.node IS NULL
     """
 
@@ -257,7 +270,7 @@ _FORMER_IDENTITIES = f"""
 
 _FORMER_MATCHES = matching(
     wanted="""SELECT *, ['identity'] AS concepts FROM account_keys
-              WHERE ref IN (SELECT ref FROM account_references WHERE candidates = 0)""",
+              WHERE ref IN (SELECT ref FROM stated_references WHERE candidates = 0)""",
     records=f"""
         SELECT node, 'identity' AS concept, silo, id_key AS key, {KnownBy.ID} AS known_by FROM former_identities
         UNION ALL
@@ -273,16 +286,17 @@ _FORMER_OWNERS = f"""
 
 TABLES = {
     **{f"{concept}_keys": _keys(concept) for concept in Concept if concept.references},
-    **{f"{concept}_rows": (_link_rows if concept.is_link else _rows)(concept) for concept in Concept},
+    **{_records(concept): (_link_rows if concept.is_link else _rows)(concept) for concept in Concept},
     **{f"{concept}_aliases": _aliases(concept) for concept in Concept if not concept.is_link},
-    **{f"{concept}_references": _references(concept) for concept in Concept if concept.references},
+    **{_stated(concept): _references(concept) for concept in Concept if concept.references},
     **{f"{concept}_links": _links(concept) for concept in LINKS},
     "nesting": _NESTING,
     "unmatched": union(_unmatched(concept, field) for concept in Concept for field in concept.references),
     "holdable": _HOLDABLE,
-    **{f"{concept}_names": names_in(f"{concept}_rows") for concept in Concept if not concept.is_link},
+    **{f"{concept}_names": names_in(_records(concept)) for concept in Concept if not concept.is_link},
     "former_identities": _FORMER_IDENTITIES,
-    "former_owners": _FORMER_OWNERS,
+    "stated_former_owners": _FORMER_OWNERS,
+    **OWNER_TABLES,
     "reach": _REACH,
     "account_access": _ACCOUNT_ACCESS,
 }

@@ -10,6 +10,7 @@ from ledger.history.pictures import Picture, pictures
 from ledger.history.versions import Version, Versions
 from ledger.keys import normal_key
 from ledger.listing import Listing, Row
+from ledger.models import OwnerEntry
 from ledger.origins import cause_of, origin_of
 from ledger.reading import Ledger
 from lines.models import Commit
@@ -35,7 +36,8 @@ def history(ledger: Ledger, concept: Concept, silo: str, key: str, search: str =
     for version in versions.step_back():
         steps.append(version)
         contents.append(versions.contents())
-    painted = pictures(contents, concept, silo, key, concept is Concept.IDENTITY and _had(versions.earlier, silo, key))
+    had_before = concept is Concept.IDENTITY and _had(versions.earlier, silo, key)
+    painted = pictures(contents, (concept.value, silo, normal_key(key)), had_before, versions.ownership)
     rows = [
         dict.fromkeys(NAMES) | _cause(version, change) | change
         for version, after, before in zip(steps, painted, painted[1:], strict=False)
@@ -75,8 +77,11 @@ def _changes(before: Picture, after: Picture) -> Iterator[Row]:
                 yield {"record": record, "change": change, "field": thing[0], side: path[-1], "path": path}
 
 
-def _cause(version: Version, change: Row) -> Row:
+def _cause(version: Version | OwnerEntry, change: Row) -> Row:
     """The source is the comparison, of those that touched the records, in which the change is likeliest to show."""
+    if isinstance(version, OwnerEntry):
+        cause = f"{'matching rules saved' if version.rules else 'decision'} by {version.author_name}"
+        return {"at": version.at, "cause": cause, "line": "", "reason": version.reason}
     concepts = _BEHIND.get(change["field"], ()) if "path" in change else (Concept(change["record"]["concept"]),)
     found = next((version.touched[concept] for concept in (*concepts, *Concept) if concept in version.touched), None)
     return cause_of(version.commit) | {"source": found and origin_of(found)}

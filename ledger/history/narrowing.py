@@ -6,16 +6,21 @@ from collections.abc import Collection, Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ledger.concepts import HOLDERS, Concept
+from ledger.concepts import HOLDERS, SILO, Concept
+from ledger.derived.loads import extra_in, united
+from ledger.history.owners import Ownership
 from ledger.keys import normal_key
 from ledger.listing import Row
 from ledger.queries.describing import plain_rows
+from ledger.rules import MATCHABLE_FIELDS
 from lines.engine import columns
 
 Parts = Sequence[tuple[Concept, pa.Table]]
 
 
-def concerning(parts: Parts, earlier_aliases: pa.Table, concept: Concept, key: str) -> list[list[Row]]:
+def concerning(
+    parts: Parts, earlier_aliases: pa.Table, ownership: Ownership | None, concept: Concept, key: str
+) -> list[list[Row]]:
     """The rows of each part."""
     names = _Names(parts, earlier_aliases)
 
@@ -25,13 +30,18 @@ def concerning(parts: Parts, earlier_aliases: pa.Table, concept: Concept, key: s
 
     subject = {normal_key(key)} if concept is Concept.IDENTITY else set()
     accounts = keys(Concept.ACCOUNT, "id", "identity", names.of(subject, concept)) if subject else {normal_key(key)}
+    owners = set()
+    if ownership:
+        matchable = _matchable_accounts(parts)
+        accounts |= ownership.accounts_of(subject, matchable) if subject else set()
+        owners = ownership.people_of(accounts, matchable)
     own_groups = keys(Concept.MEMBERSHIP, "group", "member", names.of(accounts, Concept.ACCOUNT))
     holders = names.of(_with_outer_groups(parts, names, accounts | own_groups), *HOLDERS)
     people = (
         subject | keys(Concept.IDENTITY, "manager", "id", subject) | keys(Concept.ACCOUNT, "identity", "id", accounts)
     )
     wanted: dict[Concept, tuple[str, Collection[str]]] = {
-        Concept.IDENTITY: ("id", people),
+        Concept.IDENTITY: ("id", people | owners),
         Concept.ORGANISATION: ("id", keys(Concept.IDENTITY, "organisation", "id", subject)),
         Concept.ACCOUNT: ("id", holders),
         Concept.GROUP: ("id", holders),
@@ -41,7 +51,18 @@ def concerning(parts: Parts, earlier_aliases: pa.Table, concept: Concept, key: s
         Concept.RIGHT: ("holder", holders),
     }
     wanted |= {kind: ("id", names.of(among, kind)) for kind, (_, among) in wanted.items() if not kind.is_link}
-    return [plain_rows(_having(table, *wanted[kind])) for kind, table in parts]
+    found = [plain_rows(_having(table, *wanted[kind])) for kind, table in parts]
+    if ownership:
+        rows = (row for (kind, _), own in zip(parts, found, strict=True) if kind is Concept.ACCOUNT for row in own)
+        ownership.keep_to({(row[SILO], row["id_key"]) for row in rows}, wanted[Concept.IDENTITY][1])
+    return found
+
+
+def _matchable_accounts(parts: Parts) -> pa.Table:
+    """Those of all parts, with the attributes that rules can name."""
+    whole = united(Concept.ACCOUNT, [table for kind, table in parts if kind is Concept.ACCOUNT])
+    names = ["id_key", *MATCHABLE_FIELDS[Concept.ACCOUNT], *filter(extra_in, whole.column_names)]
+    return pa.table({name: whole[name].cast(pa.string()) for name in names})
 
 
 class _Names:

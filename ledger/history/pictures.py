@@ -10,8 +10,8 @@ from ledger.derived.matching import KnownBy
 from ledger.engine import Engine, node_table
 from ledger.history.bridging import aliases_of_other_versions, bridged
 from ledger.history.matches import Key, Name, Record, match
+from ledger.history.owners import Ownership
 from ledger.history.versions import Contents
-from ledger.keys import normal_key
 from ledger.listing import Reference, Row
 from ledger.queries.describing import columns_of, reference
 from ledger.queries.walks import UP, Held
@@ -29,13 +29,18 @@ class Picture:
     """The path from each account to each thing that it holds."""
 
 
-def pictures(versions: Sequence[Contents], concept: Concept, silo: str, key: str, had_before: bool) -> list[Picture]:
+def pictures(
+    versions: Sequence[Contents], subject: Name, had_before: bool, ownership: Ownership | None
+) -> list[Picture]:
     """The versions are the newest first. `had_before` says whether the ledger had the subject before the last."""
-    return _Painter(versions, (concept.value, silo, normal_key(key))).pictures(had_before)
+    return _Painter(versions, subject, ownership).pictures(had_before)
 
 
 class _Painter:
-    def __init__(self, versions: Sequence[Contents], subject: Name) -> None:
+    def __init__(self, versions: Sequence[Contents], subject: Name, ownership: Ownership | None) -> None:
+        self._ownership = ownership
+        self._owner_fields: dict[int, Row] = {}
+        """By account, what a rule or a decision says of it."""
         self._engine = Engine()
         self._versions = versions
         self._subject = subject
@@ -67,6 +72,9 @@ class _Painter:
         gone = self._gone(had_before)
         self._records += gone
         self._match_former_owners(gone)
+        if self._ownership:
+            for version in range(len(self._versions)):
+                self._apply_rules_and_decisions(self._ownership, version)
         found = [Picture() for _ in self._versions]
         for record in self._named:
             found[record.version].present.add(record.name)
@@ -87,6 +95,8 @@ class _Painter:
         if had_before:
             _, silo, key = self._subject
             last[self._subject] = dict.fromkeys(Concept.IDENTITY.fields) | {SILO: silo, "id": key, "id_key": key}
+        for row in self._ownership.people_before(self._versions[-1].point) if self._ownership else ():
+            last[Concept.IDENTITY.value, row[SILO], row["id_key"]] = row
         people, gone = [record for record in self._named if record.concept is Concept.IDENTITY], list[Record]()
         for version in reversed(range(len(self._versions))):
             present = {record.name: record.row for record in people if record.version == version}
@@ -100,6 +110,36 @@ class _Painter:
         if gone and (unmatched := [ref for ref in accounts if (ref[0].node, "identity") not in self._matches]):
             keys = [key for record in gone for key in record.known_as()]
             self._matches |= match(self._engine, self._versions, unmatched, keys)
+
+    def _apply_rules_and_decisions(self, ownership: Ownership, version: int) -> None:
+        """The records are numbered by their names, so that versions which are alike are worked out once."""
+        own = [record for record in self._records if record.version == version and not record.concept.is_link]
+        own.sort(key=lambda record: record.name)
+        accounts = [record for record in own if record.concept is Concept.ACCOUNT]
+        people = [record for record in own if record.concept is Concept.IDENTITY]
+        numbers: dict[int | None, int] = {
+            person.node: place if person.found else -place for place, person in enumerate(people, 1)
+        }
+        account_rows = [
+            account.row | {"node": place, "person": numbers.get(self._matches.get((account.node, "identity")))}
+            for place, account in enumerate(accounts)
+        ]
+        people_rows = [
+            person.row | {"node": numbers[person.node], "label": person.reference["name"]} for person in people
+        ]
+        for link in ownership.links(account_rows, people_rows, self._versions[version].point):
+            if entry := ownership.entries.get(link["entry"]):
+                account, owner = accounts[link["node"]], link["owner"] and people[abs(link["owner"]) - 1]
+                person, answering = (owner, None) if link["type"] == "personal" else (None, owner)
+                self._matches[account.node, "identity"] = person.node if person else None
+                self._owner_fields[account.node] = {
+                    "identity": person and person.reference,
+                    "kind of account": answering and link["type"],
+                    "answered for by": answering and answering.reference,
+                    "linked by": f"the rule “{entry.rule_set.rules[link['place'] - 1]}”"
+                    if entry.rules
+                    else "a decision",
+                }
 
     def _accounts(self) -> list[Record]:
         """Those of the subject, who is a person."""
@@ -128,7 +168,7 @@ class _Painter:
             fields[name] = (
                 reference({"id": None, "written": row[name]}) if node is None else self._records[node].reference
             )
-        return fields
+        return fields | self._owner_fields.get(record.node, {})
 
 
 def _merged(concept: Concept, rows: list[Row]) -> list[Row]:

@@ -7,6 +7,7 @@ comparison says what changed.
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from itertools import groupby
 
 import pyarrow as pa
@@ -16,7 +17,9 @@ from ledger.concepts import LOAD_PATHS, SILO, Concept
 from ledger.days import NoLongerKept, Place, move_before, place_of
 from ledger.derived.loads import changed_records, count_values, load_table
 from ledger.history.narrowing import concerning
+from ledger.history.owners import Ownership, Point
 from ledger.listing import Row
+from ledger.models import OwnerEntry
 from ledger.origins import with_reviews
 from ledger.reading import Ledger
 from lines.models import ChangeSet, Commit, Move
@@ -27,6 +30,7 @@ MOST_ROWS = 500_000
 """Once any of these has been read, the earlier commits are left for another time."""
 MOST_TOUCHING = 25
 """So they are after this many commits that touched the records, since each of those takes a walk of its own."""
+_ANY = 2**31 - 1
 
 
 @dataclass
@@ -70,6 +74,7 @@ class Contents:
     """In the order of the loads."""
     holdings: set[tuple[str, Concept]]
     """Each silo with each concept of which it has any record at all."""
+    point: Point
     earlier_aliases: dict[tuple[str, str, str], set[str]] = field(default_factory=dict)
     """By a record's concept, silo and key: those that a load which has yet to be renewed may still use."""
 
@@ -82,9 +87,12 @@ class Versions:
         self._read_before = len(self._parts)
         self.earlier: Commit | None = None
         """The newest commit that was left for another time."""
+        self.ownership = Ownership(day) if day.has_owner_entries else None
+        self._point = Point(day.moment, _ANY, _ANY)
+        self._unread_until: datetime | None = None
         self._versions = list(self._read_log())
         earlier = pa.concat_tables(day.table(f"{other}_earlier_aliases") for other in Concept if other.references)
-        found = concerning([(part.concept, part.table) for part in self._parts], earlier, concept, key)
+        found = concerning([(part.concept, part.table) for part in self._parts], earlier, self.ownership, concept, key)
         for part, rows in zip(self._parts, found, strict=True):
             part.rows = {tuple(row[name] for name in (SILO, *part.concept.key)): row for row in rows}
         keys = pa.array({row["id_key"] for rows in found for row in rows if "id_key" in row}, pa.string())
@@ -102,12 +110,14 @@ class Versions:
         for place in sorted(self._rows):
             rows[LOAD_PATHS[place[1]]] += self._rows[place].values()
         holdings = {(silo, LOAD_PATHS[place[1]]) for place, silos in self._silos.items() for silo in silos}
-        return Contents(rows, holdings, self._earlier_aliases)
+        return Contents(rows, holdings, self._point, self._earlier_aliases)
 
-    def step_back(self) -> Iterator[Version]:
-        """Gives each commit that touched one of the records, the newest first, once it has been undone."""
+    def step_back(self) -> Iterator[Version | OwnerEntry]:
+        """Gives each commit, rule or decision that touched the records, the newest first, once it has been undone."""
         touching, self._earlier_aliases = 0, defaultdict(set)  # They hold for the newest version alone.
+        entries = [entry for _, entry in sorted(self.ownership.entries.items())] if self.ownership else []
         for version in self._versions:
+            yield from self._undo_entries(entries, version.commit.at, touching < MOST_TOUCHING)
             if touching == MOST_TOUCHING:
                 self.earlier = version.commit
                 return
@@ -115,7 +125,16 @@ class Versions:
                 version.touched[LOAD_PATHS[undo.place[1]]] = version.compared.get(undo.place[1:])
             if version.touched:
                 touching += 1
+                self._point = self._point._replace(at=version.commit.at, commit=version.commit.pk - 1)
                 yield version
+        if self._unread_until:
+            yield from self._undo_entries(entries, self._unread_until, False)
+
+    def _undo_entries(self, entries: list[OwnerEntry], after: datetime, or_then: bool) -> Iterator[OwnerEntry]:
+        """Takes from `entries` those after a commit. One of the very same moment belongs with that commit."""
+        while entries and (entries[-1].at > after or (or_then and entries[-1].at == after)):
+            self._point = self._point._replace(entry=entries[-1].number - 1)
+            yield entries.pop()
 
     def _undo(self, undo: _Undo) -> bool:
         """Whether it may matter. A silo's first or last record of a concept changes where references look."""
@@ -147,12 +166,13 @@ class Versions:
         for count, (commit, own) in enumerate(groupby(moves, key=lambda move: move.commit)):
             read = self._parts[self._read_before :]
             if count == MOST_COMMITS or len(read) >= MOST_TABLES or sum(len(part.table) for part in read) >= MOST_ROWS:
-                self.earlier = commit
+                self.earlier, self._unread_until = commit, commit.at
                 return
             compared = change_sets[commit.run_id] if commit.kind == Commit.Kind.RUN else {}
             try:
                 undoing = [self._undoing(move, compared.get(move.place)) for move in own]
             except NoLongerKept:
+                self._unread_until = commit.at
                 return
             yield Version(commit, compared, undoing)
 

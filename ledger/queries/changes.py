@@ -15,13 +15,26 @@ from ledger.derived.loads import count_values
 from ledger.derived.tables import alphabetical, named
 from ledger.listing import Listing, Row, in_order
 from ledger.queries.describing import accounts_with_owners, references_to
+from ledger.queries.links import links_of, people_of
 from ledger.queries.records import NotInLedger, has_text
 from ledger.queries.scopes import OWN_LINKS, Scope
 from ledger.reading import Ledger
 from ledger.trust import loads_behind
 
-CHANGES = ("made", "enabled", "disabled", "removed", "gained", "lost")
-_NAMES = ["change", "account", SILO, "identity", "kind", "held", "through"]
+CHANGES = ("made", "enabled", "disabled", "removed", "reassigned", "gained", "lost")
+_NAMES = [
+    "change",
+    "account",
+    SILO,
+    "identity",
+    "kind",
+    "held",
+    "through",
+    "type",
+    "owner",
+    "owner_before",
+    "linked_by",
+]
 _ORDER = f"{alphabetical('label')}, label, silo, list_position({list(CHANGES)}, change), account, held DESC"
 _RECORDS = named(*HOLDERS, Concept.PERMISSION)
 _SEARCHED = "concat_ws(chr(10), account.label, account.id, owner.label, former.label, thing.label)"
@@ -31,6 +44,11 @@ _NUMBERS = f"""
     FROM their_records AS theirs LEFT JOIN ({_RECORDS}) AS ours USING (concept, silo, key)
 """
 """Each day numbers its records anew. One that this day lacks gets a number that none of this day's has."""
+
+_OWNERS = """
+    SELECT link.node, link.type || ' ' || person.id_key AS whose, link.owner
+    FROM owner_links AS link LEFT JOIN known_people AS person ON person.node = link.owner
+"""
 
 _ONLY_OURS = f"""
     WITH new_links AS (FROM ({OWN_LINKS}) ANTI JOIN their_links USING (child, parent)),
@@ -52,12 +70,16 @@ _ONLY_OURS = f"""
         JOIN (FROM their_reach WHERE node IN (SELECT held FROM candidates)) ON start = parent
     ),
     differences AS (
-        SELECT $held AS change, * FROM candidates ANTI JOIN had USING (account, held)
+        SELECT $held AS change, *, NULL::INTEGER AS owner_before FROM candidates ANTI JOIN had USING (account, held)
         UNION ALL
-        SELECT CASE WHEN theirs.node IS NULL THEN $only ELSE $disabled END, ours.node, NULL, NULL
+        SELECT CASE WHEN theirs.node IS NULL THEN $only ELSE $disabled END, ours.node, NULL, NULL, NULL
         FROM account_rows AS ours LEFT JOIN their_accounts AS theirs ON theirs.node = ours.node
         WHERE (theirs.node IS NULL OR (ours.disabled AND theirs.disabled IS NOT TRUE))
           AND ours.node IN (FROM accounts_within)
+        UNION ALL
+        SELECT 'reassigned', ours.node, NULL, NULL, theirs.owner
+        FROM ({_OWNERS}) AS ours JOIN their_owners AS theirs USING (node)
+        WHERE $is_later AND ours.whose IS DISTINCT FROM theirs.whose AND ours.node IN (FROM accounts_within)
     )
     SELECT differences.*, account.silo, account.label, $is_later AS is_later
     FROM differences
@@ -97,7 +119,7 @@ def changes(before: Ledger, after: Ledger, scope: Scope, search: str = "", only:
     found = after.select("FROM every WHERE change = $only", every=every, only=only) if only else every
 
     def describe(chosen: pa.Table) -> list[Row]:
-        rows = chosen.to_pylist()
+        rows = [row | {"node": row["account"]} for row in chosen.to_pylist()]
         for day in (before, after):
             own = [row for row in rows if row["is_later"] == (day is after)]
             accounts = accounts_with_owners(day, {row["account"] for row in own})
@@ -105,9 +127,16 @@ def changes(before: Ledger, after: Ledger, scope: Scope, search: str = "", only:
             for row in own:
                 held, through = things.get(row["held"]), things.get(row["through"])
                 row |= accounts[row["account"]] | {"held": held, "through": through, "kind": held and held["concept"]}
-        return [{name: row[name] for name in _NAMES} for row in rows]
+        if reassigned := [row for row in rows if row["change"] == "reassigned"]:
+            links = links_of(after, (row["node"] for row in reassigned))
+            people = people_of(before, (row["owner_before"] for row in reassigned if row["owner_before"]))
+            for row in reassigned:
+                link = links[row["node"]]
+                row |= {"type": link["type"], "owner": link["owner"], "linked_by": link["how"]}
+                row["owner_before"] = people.get(row["owner_before"])
+        return [{name: row.get(name) for name in _NAMES} for row in rows]
 
-    references = ["account", "identity", "held", "through"]
+    references = ["account", "identity", "held", "through", "owner", "owner_before"]
     listing = Changes(_NAMES, len(found), in_order(after, found, _ORDER, describe), references)
     counted = count_values(every["change"])
     listing.counts = {change: counted[change] for change in CHANGES}
@@ -148,6 +177,7 @@ def _only_in(day: Ledger, other: Ledger, scope: Scope, search: str, is_later: bo
         their_links=theirs(OWN_LINKS, "child", "parent"),
         their_reach=theirs("FROM reach", "start", "node"),
         their_accounts=theirs("SELECT node, disabled FROM account_rows", "node"),
+        their_owners=theirs(_OWNERS, "node"),
         text=search.strip(),
         is_later=is_later,
         **_WORDS[is_later],

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ledger.concepts import HELD, HOLDERS, SILO, Concept
 from ledger.derived.tables import is_a, union
@@ -10,13 +11,17 @@ from ledger.engine import node_table
 from ledger.listing import Listing, Reference, Row, in_order
 from ledger.origins import Origins
 from ledger.queries.describing import accounts_with_owners, references_to
+from ledger.queries.links import links_of
 from ledger.queries.records import Record, containing, has_text
 from ledger.queries.walks import DOWN, UP, Held, Step
 from ledger.reading import Ledger
+from ledger.sql_views import owners_of_accounts
 from ledger.trust import never_loaded
 
 HOLDING = (Concept.IDENTITY, *HOLDERS)
 """What `access` can be asked about."""
+KINDS_OF_HOLDER = {"left": "has_left", "left_enabled": "has_left AND disabled IS NOT TRUE", "unowned": "type IS NULL"}
+"""The accounts whose owner has left, the enabled among those, and the accounts of which nobody can say."""
 
 _ENTRIES = f"""
     SELECT links.*, inside.depth, inside.passes
@@ -52,30 +57,61 @@ class _Inside:
         return steps
 
 
-def holders(ledger: Ledger, record: Record, search: str = "") -> Listing:
-    """Every account that holds a group or permission, with a shortest path, and the origin of its newest link."""
+class Holders(Listing):
+    counts: dict[str, int]
+    """For `all` and each of `KINDS_OF_HOLDER`, whichever of them is listed."""
+
+
+def holders(ledger: Ledger, record: Record, search: str = "", only: str = "") -> Holders:
+    """Every account that holds a group or permission, with a shortest path, and the origin of its newest link.
+
+    `only` is one of `KINDS_OF_HOLDER`.
+    """
     inside, origins = _Inside(ledger, record, search), Origins(ledger)
     wanted = containing(ledger, Concept.ACCOUNT, search)
     if len(inside.marked):
         wanted += f" OR node IN (SELECT child FROM ({_ENTRIES}) GROUP BY child HAVING arg_min(passes, (depth, link)))"
+    kinds = ", ".join(f'({condition}) IS TRUE AS "{name}"' for name, condition in KINDS_OF_HOLDER.items())
     found = ledger.select(
         f"""
-        WITH wanted AS MATERIALIZED (SELECT node, label_order FROM account_rows WHERE {wanted})
-        FROM wanted WHERE node IN (SELECT child FROM links WHERE parent IN (SELECT node FROM inside))
+        WITH wanted AS MATERIALIZED (SELECT node, label_order, disabled FROM account_rows WHERE {wanted})
+        SELECT node, label_order, {kinds}
+        FROM wanted JOIN ({owners_of_accounts(ledger)}) USING (node)
+        WHERE node IN (SELECT child FROM links WHERE parent IN (SELECT node FROM inside))
         """,
         inside=inside.groups,
         text=search,
     )
+    counts = {"all": len(found), **{name: pc.sum(found[name]).as_py() or 0 for name in KINDS_OF_HOLDER}}
+    found = found.filter(found[only]) if only else found
 
     def describe(chosen: pa.Table) -> list[Row]:
         nodes = chosen["node"].to_pylist()
         accounts, ways = accounts_with_owners(ledger, nodes), inside.ways(nodes)
         shown = _paths_and_origins(ledger, origins, [inside.path(ways[node][0]) for node in nodes])
-        return [accounts[node] | {"ways": len(ways[node])} | more for node, more in zip(nodes, shown, strict=True)]
+        links = links_of(ledger, nodes)
+        return [
+            {**links[node], **accounts[node], "ways": len(ways[node]), **more}
+            for node, more in zip(nodes, shown, strict=True)
+        ]
 
-    names = ["account", SILO, "disabled", "identity", "has_left", "path", "ways", "since"]
+    names = [
+        "account",
+        SILO,
+        "disabled",
+        "identity",
+        "has_left",
+        "path",
+        "ways",
+        "since",
+        "type",
+        "owner",
+        "owner_has_left",
+        "how",
+    ]
     fetch = in_order(ledger, found, "label_order", describe)
-    listing = Listing(names, len(found), fetch, ["account", "identity"], "since")
+    listing = Holders(names, len(found), fetch, ["account", "identity", "owner"], "since")
+    listing.counts = counts
     lost = "SELECT link FROM links WHERE child IS NULL AND parent IN (SELECT node FROM inside)"
     listing.unknown = len(ledger.select(lost, inside=inside.groups))
     listing.warnings = never_loaded(

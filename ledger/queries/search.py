@@ -31,16 +31,24 @@ _BELONGS_TO = {
 
 def search(ledger: Ledger, text: str, concepts: Sequence[Concept] = SEARCHED) -> Listing:
     """Every word must occur, whatever its case and accents. A whole name comes first, then one that starts so."""
-    words = {f"word{place}": word for place, word in enumerate(text.replace(",", " ").split()[:MOST_WORDS])}
-    names = ["name", "kind", SILO, "id", "belongs_to"]
-    if not words:
+    names, found = ["name", "kind", SILO, "id", "belongs_to"], matches(ledger, text, concepts)
+    if found is None:
         return Listing.of(names, [])
+    fetch = in_order(ledger, found, "distance, place, names, node", lambda rows: _described(ledger, rows))
+    return Listing(names, len(found), fetch, ["belongs_to"])
+
+
+def matches(ledger: Ledger, text: str, concepts: Sequence[Concept]) -> pa.Table | None:
+    """Each `node` with its `names`, and a `distance` that is 0 for a whole name. None if the text has no word."""
+    words = {f"word{place}": word for place, word in enumerate(text.replace(",", " ").split()[:MOST_WORDS])}
+    if not words:
+        return None
     records = [f"SELECT *, {place} AS place FROM {concept}_names" for place, concept in enumerate(concepts)]
     if Concept.IDENTITY in concepts:
         records.append(f"SELECT *, {len(concepts)} AS place FROM ({names_in('former_identities')})")
     every_word = " AND ".join(f"contains(names, {folded(f'${name}')})" for name in words)
     whole_name = f"contains(names, chr(10) || {folded('$key')} || chr(10))"
-    found = ledger.select(
+    return ledger.select(
         f"""
         SELECT node, place, names,
                CASE WHEN {whole_name} THEN 0
@@ -52,8 +60,6 @@ def search(ledger: Ledger, text: str, concepts: Sequence[Concept] = SEARCHED) ->
         key=normal_key(text.strip()),
         **words,
     )
-    fetch = in_order(ledger, found, "distance, place, names, node", lambda rows: _described(ledger, rows))
-    return Listing(names, len(found), fetch, ["belongs_to"])
 
 
 def _described(ledger: Ledger, chosen: pa.Table) -> list[Row]:

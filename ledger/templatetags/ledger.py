@@ -1,5 +1,6 @@
 """The ledger's links, which keep the chosen date, and its cells."""
 
+import json
 from collections.abc import Mapping
 from datetime import datetime, time
 from typing import Any
@@ -12,6 +13,7 @@ from django.utils.text import Truncator
 
 from collectorweb.declarations.wording import counted
 from ledger.concepts import Concept
+from ledger.rules import Comparison, Rule
 from ledger.views.tabs import TABS
 from lines.templatetags.pages import moment
 
@@ -77,6 +79,20 @@ def ledger_cell(context: template.Context, row: Mapping[str, Any], name: str) ->
     return ledger_value(context, row[name])
 
 
+@register.simple_tag
+def packed(*records: Mapping[str, Any]) -> str:
+    """The silos and ids of some records, as the value of one field."""
+    return json.dumps([record[part] for record in records for part in ("silo", "id")])
+
+
+@register.simple_tag
+def rule_in_words(rule: Rule) -> str:
+    whose = "" if rule.compare is Comparison.PATTERN else " the person’s"
+    within = f", in {rule.identity_silo}" if rule.identity_silo else ""
+    words = "The account’s <code>{}</code> {}{} <code>{}</code>{}"
+    return format_html(words, rule.account, rule.compare.words, whose, rule.identity, within)
+
+
 @register.filter
 def heading(name: str) -> str:
     return name[:1].upper() + name[1:].replace("_", " ")
@@ -84,6 +100,8 @@ def heading(name: str) -> str:
 
 @register.filter
 def change_in_words(change: str) -> str:
+    if change == "reassigned":
+        return "Owners changed"
     return f"Access {change}" if change in ("gained", "lost") else f"Accounts {change}"
 
 

@@ -11,6 +11,7 @@ from ledger.history import history
 from ledger.listing import Listing, warnings_of
 from ledger.queries.describing import accounts_with_owners
 from ledger.queries.effective import holding_nodes
+from ledger.queries.links import answered_for_by, links_of
 from ledger.queries.scopes import SCOPES
 from ledger.reading import Ledger
 from ledger.sql_views import has_left
@@ -19,6 +20,11 @@ from ledger.views.tabs import TABS
 from lines.models import Commit
 
 _ACCOUNTS_SHOWN = 12
+_ONLY = {
+    "left": " Only the accounts whose owner has left",
+    "left_enabled": " Only the enabled accounts whose owner has left",
+    "unowned": " Only the accounts without an owner",
+}
 
 
 @ledger_page
@@ -48,14 +54,20 @@ def _facts(ledger: Ledger, found: queries.Record) -> dict[str, Any]:
     if found.concept is Concept.ACCOUNT:
         account = accounts_with_owners(ledger, [found.node])[found.node]
         fields = found.fields | {"identity": account["identity"]}
-        return facts | {"fields": fields.items(), "disabled": account["disabled"], "owner_left": account["has_left"]}
+        link = links_of(ledger, [found.node])[found.node]
+        return facts | {
+            "fields": fields.items(),
+            "disabled": account["disabled"],
+            "owner_left": link["owner_has_left"],
+            "link": link,
+        }
     if found.concept is not Concept.IDENTITY:
         return facts
-    nodes = holding_nodes(ledger, found)
-    accounts = accounts_with_owners(ledger, nodes[:_ACCOUNTS_SHOWN])
+    nodes = holding_nodes(ledger, found) + answered_for_by(ledger, found.node)
+    accounts, links = accounts_with_owners(ledger, nodes[:_ACCOUNTS_SHOWN]), links_of(ledger, nodes[:_ACCOUNTS_SHOWN])
     left = ledger.select(f"FROM person WHERE {has_left(ledger)}", person=ledger.rows(found.concept, [found.node]))
     return facts | {
-        "accounts": [accounts[node] for node in sorted(accounts)],
+        "accounts": [{**accounts[node], **links[node]} for node in nodes[:_ACCOUNTS_SHOWN]],
         "account_count": len(nodes),
         "left": len(left),
     }
@@ -74,8 +86,12 @@ def _listing(page: Page, found: queries.Record, tab: str, context: dict[str, Any
     if shown.referring:
         listing = queries.referring(ledger, found, *shown.referring, page.search)
         return page.show("record", name, question, listing, concept=shown.referring[0], **context)
-    ask = queries.holders if tab == "holders" else queries.access
-    return page.show(tab, name, question, ask(ledger, found, page.search), **context)
+    if tab == "access":
+        return page.show(tab, name, question, queries.access(ledger, found, page.search), **context)
+    if (only := page.request.GET.get("only", "")) not in ("", *_ONLY):
+        raise Http404
+    listing = queries.holders(ledger, found, page.search, only)
+    return page.show(tab, name, question + _ONLY.get(only, ""), listing, only=only, **context)
 
 
 def _history(page: Page, concept: Concept, silo: str, key: str, context: dict[str, Any]) -> HttpResponseBase:

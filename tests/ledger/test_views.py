@@ -105,6 +105,11 @@ def test_an_export_has_the_pages_date_and_search(firm, reviewer):
         "approved_by": "",
         "signed_off_by": "reviewer",
         "flags": "1",
+        "type": "personal",
+        "owner": "Bob",
+        "owner_id": "2",
+        "owner_has_left": "true",
+        "how": "Its load",
     }
     assert [row["account"] for row in exported(reviewer, HOLDERS, **PAY, date="2024-03-01")] == ["ann"]
 
