@@ -1,4 +1,4 @@
-"""Whose turn it is. A task carries only a connection's name, and may be lost or repeated: the Plan table is the truth."""
+"""Whose turn it is. A task names only a connection, and may be lost or repeated: the Plan table is the truth."""
 
 import hashlib
 
