@@ -15,7 +15,7 @@ class HttpPackage(HttpBounds, HttpSettings, WebPackage, title="HTTP"):
 
     key: ClassVar = "http"
     icon: ClassVar = "globe"
-    picked: ClassVar = {"path": "Pick a table", "record_path": "Pick the records"}
+    picked: ClassVar = {"path": "Pick a path", "record_path": "Pick the records"}
 
     def reach(self) -> str:
         from connections.drivers.web.exploring import reach

@@ -1,12 +1,13 @@
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
 
 from collectorweb.declarations.base import Path
 from collectorweb.declarations.fields import Filled, Macro
+from connections.access import Access
 from connections.formats.scim_paths import NAME_ATTRIBUTES, Kind
 from connections.fulfilment import Action, Wish
 from connections.settings.scim_bounds import ScimBounds
@@ -38,6 +39,10 @@ class ScimTarget(FulfilTarget, title="SCIM target"):
     tabs: ClassVar = {"Connection": ["resource", "entry", "find_by", "if_missing"], "Actions": ["do"]}
     icon: ClassVar = "people"
     package: ClassVar = "scim"
+
+    @classmethod
+    def suggestions(cls, settings: Mapping[str, Any], access: Access) -> dict[str, list[str]]:
+        return {"actions": access.package.allowed_attributes} if isinstance(access.package, ScimBounds) else {}
 
     def actions(self) -> Collection[Action]:
         return dict.fromkeys(action.kind for action in self.do)

@@ -167,7 +167,8 @@ def _filled(declared: HttpOperation, values: Values, key: str) -> _Request:
 
 def _digest(declared: HttpOperation) -> str:
     """Of all that decides what a request asks for, so that only what was approved is sent."""
-    parts = [declared.method, declared.path, declared.query, declared.body, declared.send_as, declared.headers]
+    body = json.loads(declared.body or "null")  # Its layout does not count.
+    parts = [declared.method, declared.path, declared.query, body, declared.send_as, declared.headers]
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 

@@ -188,6 +188,12 @@ def test_only_what_was_approved_is_sent(server, since, result):
     assert (results(apply(changed, operations, perhaps_sent=True)), server.asked) == (["unknown"], [])
 
 
+def test_a_body_that_is_laid_out_anew_is_the_same_request(server):
+    answering(server, {})
+    operations = plan(connection(server), request())
+    assert results(apply(connection(server, body=OPEN["body"].replace(": ", ":\n  ")), operations)) == ["done"]
+
+
 @pytest.mark.parametrize(
     ("operation", "said"),
     [

@@ -163,6 +163,8 @@ def test_a_value_that_the_server_rewrites_is_said_and_can_be_undone(server, appl
         ({"protected_groups": ["admins"]}, membership("add_member", "Admins", "ada"), '"Admins" is protected'),
         ({"protected_groups": ["Admins"]}, membership("add_member", "Operators", "ada"), 'protected group "Admins"'),
         ({"protected_groups": ["Admins"]}, wish("disable", "root"), 'protected group "Operators"'),
+        ({"protected_groups": ["Operators"]}, wish("delete", "Admins"), "has a protected member"),
+        ({"protected_users": ["bob"]}, wish("delete", "Sales"), "has a protected member"),
         ({"sign_in": {"type": "basic", "login": "bob", "password": "x"}}, wish("delete", "bob"), "own login"),
     ],
 )  # fmt: skip

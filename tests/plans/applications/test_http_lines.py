@@ -4,8 +4,8 @@ import json
 import threading
 
 import pytest
-from plans.undo import undo
 
+from plans.undo import undo
 from tests.connections.support import stored
 from tests.operations.processes import Installation, kill
 from tests.plans.applications.support import DESK, TICKET_LINE, approve, carry_on, column, local, planned, run
@@ -55,6 +55,11 @@ def test_tickets_are_opened_once_and_cancelled_by_an_undo(connection, desk):
     assert approve(undo(plan, None)).state == "applied"
     assert [ticket["state"] for ticket in desk.tickets.values()] == ["cancelled"] * 3
     assert desk.tickets["T-1"]["comment"] == "ada is staying."
+
+
+def test_a_record_that_comes_twice_gets_one_ticket(connection, desk):
+    approve(planned(TICKET_LINE, STAFF[0], STAFF[0]))
+    assert desk.employees() == ["1"]
 
 
 def test_a_desk_that_is_down_gets_each_ticket_later(server, connection, desk):

@@ -73,7 +73,8 @@ class _Attempt:
                 return Outcome(result, "", state.values, self._change.for_undo)
             if not state.request:
                 return self._conflict(state)
-            if reason := next(filter(None, map(self._protection.why_protected, state.touched)), ""):
+            reasons = (self._protection.why_untouchable(each, self._change.operation.action) for each in state.touched)
+            if reason := next(filter(None, reasons), ""):
                 return Outcome(Result.REFUSED, reason)
             if isinstance(giving_up, AccessError):
                 raise giving_up

@@ -131,7 +131,7 @@ class Planner:
             member=user.name,
             details={**operation.details, "member": str(user.key)},
             needs=[created_at[each] for each in (change.group, user) if each in created_at],
-            problem=operation.problem or (self._protection.why_protected(user.found) if user.found else ""),
+            problem=operation.problem or self._why_untouchable(user, change.action),
         )
 
     def _operation(
@@ -145,12 +145,18 @@ class Planner:
         key, before, after = subject.key, before or {}, after or {}
         problem = (
             self._bounds.why_out_of_bounds(action, key.kind, after)
-            or (self._protection.why_protected(subject.found) if subject.found else "")
+            or self._why_untouchable(subject, action)
             or self._protection.why_name_is_reserved(key.kind, after)
         )
         place = self._server.type_of(key.kind).url + (f"/{key.value}" if subject.found else "")
         operation = Operation(action, key.value, subject.name, place, before=before, after=after, wishes=wishes)
         return replace(operation, details={"key": str(key)}, problem=problem)
+
+    def _why_untouchable(self, subject: Subject, action: Action) -> str:
+        try:
+            return self._protection.why_untouchable(subject.found, action) if subject.found else ""
+        except EntryError as error:
+            return f"It is not known whether it is protected. {error}"
 
     def _as_wished(self, position: int, problem: str) -> Operation:
         wish, name_of = self._wishes[position], self._subjects.name_of

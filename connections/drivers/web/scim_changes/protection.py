@@ -11,7 +11,7 @@ from connections.drivers.web.scim_changes.server import Found, Server, folded, i
 from connections.errors import AccessError
 from connections.formats.scim import member
 from connections.formats.scim_paths import NAME_ATTRIBUTES, Key, Kind
-from connections.fulfilment import Values
+from connections.fulfilment import Action, Values
 from connections.settings.scim import ScimSettings
 from connections.settings.scim_bounds import ScimBounds
 from connections.settings.web import BasicLogin
@@ -25,12 +25,28 @@ class Protection:
         self._group_names = bounds.protected_groups
         self._names = {"User": set(map(folded, bounds.protected_users)), "Group": set(map(folded, self._group_names))}
         login = settings.sign_in.login if isinstance(settings.sign_in, BasicLogin) else ""
-        self._own_names = {folded(name) for name in (login, server.own_id()) if name}
+        own_names = [name for name in (login, server.own_id()) if name]
+        self._own_names, self._user_names = set(map(folded, own_names)), [*bounds.protected_users, *own_names]
         self._groups: list[tuple[Found, frozenset[str]]] = []
         self._read_at: float | None = None
 
-    def why_protected(self, found: Found) -> str:
-        """Empty if it is not."""
+    def why_untouchable(self, found: Found, action: Action) -> str:
+        """Empty if an operation of this kind may touch it."""
+        reason = self._why_protected(found)
+        if not reason and action is Action.DELETE and found.kind == "Group" and self._has_protected_member(found):
+            return f'"{found.name}" has a protected member, whose memberships plans do not end. Delete it by hand.'
+        return reason
+
+    def why_name_is_reserved(self, kind: Kind, values: Values) -> str:
+        """An application may give rights by a name, so no resource may take a protected one."""
+        reserved = self._names[kind] | (self._own_names if kind == "User" else set())
+        for attribute, texts in values.items():
+            is_name = attribute.lower() in (NAME_ATTRIBUTES[kind].lower(), "externalid")
+            if is_name and (name := next((text for text in texts if folded(text) in reserved), None)):
+                return f'The name "{name}" is protected on this connection, so plans give it to nobody.'
+        return ""
+
+    def _why_protected(self, found: Found) -> str:
         names = {folded(name) for name in (found.id, found.name, found.text("externalId")) if name}
         if found.kind == "User" and names & self._own_names:
             return f'"{found.name}" is the connection\'s own login, which plans never change.'
@@ -41,14 +57,12 @@ class Protection:
                 return f'"{found.name}" is a member of the protected group "{group.name}". Change it by hand.'
         return ""
 
-    def why_name_is_reserved(self, kind: Kind, values: Values) -> str:
-        """An application may give rights by a name, so no resource may take a protected one."""
-        reserved = self._names[kind] | (self._own_names if kind == "User" else set())
-        for attribute, texts in values.items():
-            is_name = attribute.lower() in (NAME_ATTRIBUTES[kind].lower(), "externalid")
-            if is_name and (name := next((text for text in texts if folded(text) in reserved), None)):
-                return f'The name "{name}" is protected on this connection, so plans give it to nobody.'
-        return ""
+    def _has_protected_member(self, group: Found) -> bool:
+        members = ids_of(self._server.members(group.id))
+        if any(members & {each.id, *its_members} for each, its_members in self._protected_groups()):
+            return True
+        users = (_named(self._server, "User", name) for name in self._user_names)
+        return any(user and self._server.has_member(group, user, members) for user in users)
 
     def _protected_groups(self) -> list[tuple[Found, frozenset[str]]]:
         if self._read_at is None or time.monotonic() - self._read_at > _FRESH_FOR_SECONDS:
