@@ -97,7 +97,10 @@ class Recording:
             causes.append("a mark was removed")
         if last and "duty_rules" in question.views and RuleTable.objects.filter(created_at__gte=last.at).exists():
             causes.append("the rules were changed")
-        cause = " and ".join(causes) or "someone decided whose account it is, or time passed"
+        entry = question.ledger.last_owner_entry
+        if last and entry and entry.at >= last.at:
+            causes.append("a reviewer or a matching rule said whose account it is")
+        cause = " or because ".join(causes) or "time passed"
         return f"No load put it right. The check no longer finds it, because {cause}."
 
     def _record_absence(self, number: int, verdict: Verdict, not_checked: str, opened_at: datetime) -> None:

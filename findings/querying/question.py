@@ -21,7 +21,7 @@ from ledger.derived.recipes import concepts_behind
 from ledger.derived.tables import TABLES
 from ledger.engine import Relations
 from ledger.reading import Ledger
-from ledger.trust import loads_behind, never_loaded
+from ledger.trust import doubts, loads_behind, never_loaded
 from lines.engine.sql import identifier
 from lines.models import Move
 
@@ -87,8 +87,12 @@ class Question:
         return [f'The load of "{line}" is stale: it was made on {day}, {limit}.' for line, day in sorted(days.items())]
 
     def warnings(self) -> list[str]:
-        """Such as that a rule names something unknown."""
-        return self.ledger.view_warnings(self.views)
+        """Such as that a rule names something unknown, or that a matching rule's attribute is no longer loaded."""
+        has_rules = self.ledger.has_owner_entries
+        of_rules = (
+            [doubt.message for doubt in doubts(self.ledger, self.concepts) if not doubt.line] if has_rules else []
+        )
+        return [*self.ledger.view_warnings(self.views), *of_rules]
 
     def answer(self) -> Answer:
         seconds = _SECONDS_IF_BUILT_IN if self._builtin else sandbox.TIME_LIMIT_SECONDS

@@ -125,7 +125,7 @@ def _holders(about: str, of_view: str, targets: Callable[[Ledger], pa.Table]) ->
 
     source = f"""
         FROM {of_view}_holders AS shortest
-        JOIN account_rows AS account ON account.node = shortest.account
+        JOIN account_records AS account ON account.node = shortest.account
         JOIN {of_view}_routes AS way ON way.route = shortest.route
         JOIN ({named(*HELD)}) AS held ON held.node = way.target
         JOIN ({named(*HELD)}) AS entry ON entry.node = way.start
@@ -152,7 +152,7 @@ ACCESS_VIEWS = {
         lambda day: (
             f"""
             FROM links
-            JOIN account_rows AS account ON account.node = links.child
+            JOIN account_records AS account ON account.node = links.child
             JOIN ({named(*HELD)}) AS held ON held.node = links.parent
             """
         ),

@@ -6,6 +6,8 @@ from findings import acting
 from findings.checks.saving import switch_check
 from findings.evaluation import evaluate
 from findings.models import Evaluation
+from ledger.owners.entries import Decision, Named, decide, save_rules
+from ledger.rules import Comparison, Rule, RuleSet
 from lines.models import Line
 from lines.runs.bases import clear_bases, roll_back
 from tests.findings.support import check, findings, history, load, only, save, states, tune, user
@@ -83,16 +85,41 @@ def test_a_rollback_is_no_fix_until_the_next_run_agrees():
 
 def test_a_dropped_field_is_no_fix():
     for _ in range(2):
-        load("account", "silo,id,disabled ad,a,false ad,z,", line="ad")
-    assert findings()[0].not_checked == 'The accounts of "ad" no longer have the field "identity" in "ad".'
-    load("account", ENABLED, line="ad")
+        load("identity", "silo,id hr,1 hr,2")
+    assert findings()[0].not_checked == 'The identities of "identity" no longer have the field "active" in "hr".'
+    load("identity", PEOPLE)
     assert (states()["a"], history(findings()[0])) == ("open", ["opened", "not checked", "changed"])
 
 
 def test_a_field_that_comes_empty_for_everybody_is_no_fix():
-    load("account", ENABLED + "".join(f" ad,n{number},2," for number in range(10)), line="ad")
-    load("account", "silo,id,identity,disabled ad,a,,false ad,z,,", line="ad")
+    load("identity", PEOPLE + "".join(f" hr,n{number},true" for number in range(10)))
+    load("identity", "silo,id,active hr,1, hr,2,")
     assert states()["a"] == "open?"
+
+
+def test_taking_the_number_off_an_account_is_no_fix():
+    for _ in range(2):
+        load("account", ENABLED.replace("a,1", "a,"), line="ad")
+    assert (states()["a"], "no longer names them" in findings()[0].sentence) == ("open", True)
+    load("account", DISABLED.replace("a,1", "a,"), line="ad")
+    assert states()["a"] == "fixed"
+
+
+def test_a_decision_on_the_owner_is_no_fix_even_if_a_load_comes_with_it():
+    decide(user(), [Decision("service", [Named("erp", "e")], Named("hr", "2"))])
+    load("account", DISABLED, line="ad")
+    assert states() == {"a": "fixed", "e": "withdrawn"}
+    assert findings()[1].events.last().text.endswith("a reviewer or a matching rule said whose account it is.")
+
+
+def test_a_matching_rule_that_cannot_work_is_no_all_clear():
+    load("account", "silo,id,number crm,c,1", line="crm")
+    save_rules(user(), {"crm": RuleSet((Rule(Comparison.NUMBER, "number", "id"),))})
+    evaluate()
+    assert states()["c"] == "open"
+    load("account", "silo,id crm,c", line="crm")
+    assert states()["c"].startswith("open")
+    assert "Matching rule 1 of crm cannot work" in check("leavers").not_checked
 
 
 def test_a_silo_that_a_run_has_lost_is_no_fix():

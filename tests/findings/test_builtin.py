@@ -10,6 +10,7 @@ from findings.checks.revisions import BUILTIN_FOLDER, shipped
 from findings.evaluation import evaluate
 from findings.models import Finding
 from findings.trying import try_check
+from ledger.owners.entries import Decision, Named, decide
 from tests.findings.support import check, findings, load, only, sentences, states, tune, user
 
 pytestmark = pytest.mark.usefixtures("clock")
@@ -223,6 +224,34 @@ class TestSeparationOfDuties:
     def test_a_copy_gives_the_same_in_its_own_process(self):
         [row] = try_check(check(self.NAME).definition).rows
         assert row.facts == findings(self.NAME).get().facts
+
+
+def test_accounts_with_no_owner_are_those_that_are_nobodys_and_need_somebody():
+    only("no-owner")
+    load("identity", "id 1")
+    accounts = "id,identity,disabled,kind own,1,, wrong,7,, off,,true, pc,,,computer robot,,,"
+    load("account", accounts + " blank,,,")
+    assert [each.paths for each in findings("no-owner")] == [
+        ["blank → nobody"],
+        ["robot → nobody"],
+        ["wrong → 7, whom the ledger does not know"],
+    ]
+    decide(user(), [Decision("service", [Named("main", "robot")], Named("main", "1"))])
+    load("account", accounts + " blank,1,,")
+    assert states("no-owner") == {"blank": "fixed", "robot": "withdrawn", "wrong": "open"}
+
+
+def test_owners_of_service_accounts_and_applications_who_have_left():
+    only("owners-left")
+    load("identity", "id,surname,mail 1,Ash,ash@example.org 2,Birch,")
+    load("account", "id robot")
+    load("application", "id,name,owner books,Books,ash@example.org crm,CRM,2 wiki,Wiki,")
+    decide(user(), [Decision("service", [Named("main", "robot")], Named("main", "1"))])
+    load("identity", "id,surname,mail 2,Birch,")
+    assert sentences("owners-left") == [
+        "Ash has left, and still owns the application Books in main.",
+        "Ash has left, and still owns the service account robot in main.",
+    ]
 
 
 def test_managers_who_have_left_or_vanished():
