@@ -1,0 +1,1 @@
+"""Plans as people read them: sentences, lists of operations, exports and histories."""

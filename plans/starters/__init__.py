@@ -1,0 +1,1 @@
+"""The starter lines that change accounts."""
