@@ -82,7 +82,9 @@ def _text(value: object) -> str:
     if isinstance(value, dict):
         return "; ".join(f"{label_of(name)}: {_text(item)}" for name, item in value.items())
     if isinstance(value, list):
-        return ("\n" if any(isinstance(item, dict) for item in value) else ", ").join(map(_text, value))
+        return ("\n" if any(isinstance(item, dict) or "," in str(item) for item in value) else ", ").join(
+            map(_text, value)
+        )
     return ("yes" if value else "no") if isinstance(value, bool) else _CERTIFICATE.sub(_fingerprint, str(value))
 
 

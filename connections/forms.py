@@ -16,6 +16,7 @@ from connections.models import (
     connection_identifier,
     connector_identifier,
 )
+from connections.settings.bounds import Bounds
 
 
 class NamedForm(forms.Form):
@@ -68,7 +69,10 @@ class ConnectionForm(NamedForm):
             (Deactivation.FULFILL.value, "Only read (fulfill deactivated)"),
             (Deactivation.EXPORT.value, "Only write (export deactivated)"),
         ]
-        if not connection.package_type.fulfills:
+        if issubclass(connection.package_type, Bounds):
+            choices[0] = (Deactivation.NONE.value, "Read, and plan changes if allowed")
+            choices[2] = (Deactivation.EXPORT.value, "Only plan changes (export deactivated)")
+        elif not connection.package_type.fulfills:
             choices[2] = (Deactivation.EXPORT.value, "Do nothing (export deactivated)")
         self.fields["deactivation"] = forms.TypedChoiceField(label="Lines may", choices=choices, coerce=int)
         self.initial = {**self.initial, "deactivation": connection.deactivation}

@@ -137,6 +137,7 @@ class Connection(Named):
         parts = {
             "Read": self.package_is_installed and self.deactivated != "export",
             "Write": self.package_type.fulfills and self.deactivated != "fulfill",
+            "Plan changes": bool(self.settings.get("allow_changes")) and self.deactivated != "fulfill",
         }
         return " and ".join(verb for verb, active in parts.items() if active).capitalize() or "Do nothing"
 

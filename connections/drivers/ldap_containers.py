@@ -1,4 +1,4 @@
-"""The entries of a directory that hold others, from which a base DN is picked."""
+"""The entries of a directory that hold others, from which a base DN or a subtree is picked."""
 
 from connections.choices import Choice, Choices
 from connections.drivers.directory import Directory, signed_in
@@ -13,15 +13,18 @@ _FILTER = "".join(f"(objectClass={name})" for name in _CLASSES.split())
 _SEARCH = LdapSearch(name="containers", filter=f"(|{_FILTER})", attributes=[_HIDDEN])
 
 
-def containers(settings: LdapSettings) -> Choices:
-    """Those of the first server, whatever its base DN is, each after the one that holds it."""
-    with signed_in(settings, settings.servers[0], to_base=False) as directory:
-        names, whole = _names(directory, settings.page_size)
+def containers(settings: LdapSettings, *, below_bases: bool) -> Choices:
+    """Each comes after the one that holds it."""
+    names, whole = set[str](), True
+    for server in settings.servers:
+        with signed_in(settings, server, to_base=below_bases) as directory:
+            tops = [server.base_dn] if below_bases else directory.naming_contexts()
+            found, are_all = _names(directory, tops, settings.page_size)
+        names, whole = names | found, whole and are_all
     return Choices([Choice(dn, dn) for dn in sorted(names, key=lambda dn: dn.lower().split(",")[::-1])], whole)
 
 
-def _names(directory: Directory, page_size: int) -> tuple[set[str], bool]:
-    tops = directory.naming_contexts()
+def _names(directory: Directory, tops: list[str], page_size: int) -> tuple[set[str], bool]:
     names, whole = set(tops), True
     for top in tops:
         try:

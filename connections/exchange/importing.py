@@ -67,7 +67,11 @@ def _store(described: Described, given: Translation, user: User | None, result: 
         package = connection.package_type
         settings = password_apart(given.settings)
         settings = with_secrets_of(package, kept, settings) if given.whole else kept | settings
-        connection.put_settings(_usable(package, settings, given.notes))
+        settings = _usable(package, settings, given.notes)
+        # The file may name another server, or wider bounds, than those for which an admin turned changes on.
+        if settings != kept and settings.pop("allow_changes", False):
+            given.notes.append("changes are off. Check its bounds, and turn on `allow_changes` on its page.")
+        connection.put_settings(settings)
         connection.save()
     result.notes += [f"{connection.identifier}: {note}" for note in given.notes]
 

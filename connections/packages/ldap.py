@@ -20,7 +20,7 @@ class LdapPackage(Approval, LdapBounds, Package, title="LDAP"):
     key: ClassVar = "ldap"
     icon: ClassVar = "diagram-3"
     fulfills: ClassVar = False
-    picked: ClassVar = {"base_dn": "Pick a container"}
+    picked: ClassVar = {"base_dn": "Pick a container", "allowed_subtrees": "Pick a container"}
 
     def place(self) -> str:
         return ", ".join(server.host for server in self.servers)
@@ -40,14 +40,16 @@ class LdapPackage(Approval, LdapBounds, Package, title="LDAP"):
 
     @classmethod
     def settings_to_reach(cls, data: dict[str, Any], path: Path) -> dict[str, Any]:
+        reaching = {name: value for name, value in data.items() if name in LdapSettings.model_fields} | {"tables": []}
+        if path[0] != "servers":
+            return reaching
         asked = [server for at, server in enumerate(data.get("servers", [])) if path[:2] == ("servers", at)]
-        reaching = {name: value for name, value in data.items() if name in LdapSettings.model_fields}
-        return reaching | {"servers": [server | {"base_dn": "dc=unknown"} for server in asked], "tables": []}
+        return reaching | {"servers": [server | {"base_dn": "dc=unknown"} for server in asked]}
 
     def choices(self, setting: str) -> Choices:
         from connections.drivers.ldap_containers import containers
 
-        return containers(self)
+        return containers(self, below_bases=setting != "base_dn")
 
     def datasets(self) -> list[str]:
         return [table.name for table in self.tables]

@@ -15,11 +15,12 @@ from connections.packages.base import Package
 
 def choices_page(request: Request, settings: DeclarationForm[Package]) -> HttpResponse:
     package, path = settings.model, _path(request)
-    if not path or path[-1] not in package.picked:
+    setting = next((step for step in reversed(path) if isinstance(step, str)), "")
+    if setting not in package.picked:
         raise BadRequest
     try:
         reaching = package.model_validate(package.settings_to_reach(settings.data, path))
-        return render(request, "connections/choices.html", {"choices": reaching.resolved().choices(str(path[-1]))})
+        return render(request, "connections/choices.html", {"choices": reaching.resolved().choices(setting)})
     except ValidationError as error:
         faults = " ".join(f"{describe(place[-1:])}: {text}" for place, text in explain(error, package))
         fault = AccessError(f"First say how to reach the server. {faults}")

@@ -114,7 +114,7 @@ class Create(_WithValues, title="Create"):
     action: Literal["create"]
     dn: Macro = ""
     """The new entry's DN, if the target finds entries by an attribute. The entry then also gets that attribute."""
-    classes: Annotated[list[Annotated[str, Filled]], Field(min_length=1)]
+    classes: Annotated[list[Annotated[Macro, Filled]], Field(min_length=1)]
     """Its object classes, such as inetOrgPerson, or user in Active Directory."""
     values: dict[str, Macro] = {}
     """Its first values, by the directory's attribute. A macro that gives a list gives several."""
@@ -122,7 +122,8 @@ class Create(_WithValues, title="Create"):
     kinds: ClassVar = (Action.CREATE,)
 
     def macros(self) -> dict[Path, tuple[Form, str]]:
-        return super().macros() | ({("dn",): ("dn", self.dn)} if self.dn else {})
+        macros = super().macros() | {("classes", at): ("text", text) for at, text in enumerate(self.classes)}
+        return macros | {("dn",): ("dn", self.dn)} if self.dn else macros
 
     def problems(self, find_by: str) -> Iterator[Problem]:
         if find_by and not self.dn:
@@ -137,7 +138,8 @@ class Create(_WithValues, title="Create"):
         yield from _dn_problems(self.dn, "dn")
 
     def wishes(self, subject: Subject, given: Given) -> list[Wish]:
-        values = {"objectClass": list(self.classes), **self.filled_values(given)}
+        classes = [name for at in range(len(self.classes)) for name in given["classes", at]]
+        values = {"objectClass": classes, **self.filled_values(given)}
         return [subject.wish(Action.CREATE, values, dn=only(given, "dn") if self.dn else "")]
 
 

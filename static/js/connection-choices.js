@@ -2,7 +2,7 @@
 const dialog = document.getElementById("choices-dialog");
 const list = document.getElementById("choices");
 const picked = JSON.parse(document.getElementById("picked-settings").textContent);
-const settingOf = (control) => JSON.parse(control.dataset.path).at(-1);
+const settingOf = (control) => JSON.parse(control.dataset.path).findLast((step) => typeof step === "string");
 let control;
 
 function addButtons(root) {

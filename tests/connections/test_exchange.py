@@ -146,3 +146,17 @@ def test_an_export_imports_as_the_same_connections_without_secrets():
     Connection.objects.all().delete()
     assert import_connections(*files, None, None).notes == []
     assert list(Connection.objects.values(*fields, "settings")) == before
+
+
+def test_an_import_never_turns_changes_on():
+    def again(settings):
+        notes = import_connections(xml, settings, None, None).notes
+        return Connection.find("Dir").allowed, any("changes are off" in note for note in notes)
+
+    bounds = {"allow_changes": True, "allowed_subtrees": ["ou=a,dc=x"]}
+    original = stored("Dir", "ldap", servers=[{"host": "dc1", "base_dn": "dc=x"}], login="me", password="x", **bounds)
+    xml, settings = export_xml([original]), export_settings([original])
+    assert again(settings) == ("Read and plan changes", False)
+    assert again(settings.replace(b"ou=a,dc=x", b"dc=x")) == ("Read", True)
+    original.delete()
+    assert again(settings) == ("Read", True)

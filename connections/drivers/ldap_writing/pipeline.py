@@ -1,8 +1,8 @@
 """Many requests on one connection, without waiting for each reply."""
 
 import socket
-import time
 from collections.abc import Generator, Iterable, Sequence
+from time import sleep
 from typing import TypeVar
 
 from connections.drivers.causes import quoted
@@ -12,7 +12,7 @@ from connections.errors import AccessError
 _MOST_UNANSWERED = 32
 _MOST_UNANSWERED_BYTES = 32_000
 """Less than sockets hold, so that sending never waits for a server that itself waits for us to read."""
-PAUSES = (0.2, 1, 3)
+_PAUSES = (0.2, 1, 3)
 """Seconds before each further try of a request for which the server was too busy."""
 _PASSING = (Code.BUSY, Code.UNAVAILABLE)
 _FIRST_NUMBER = 1 << 24
@@ -34,8 +34,9 @@ class Pipeline:
         """Sends each distinct request. The server may carry them out in any order."""
         replies: dict[bytes, Reply] = {}
         unanswered = list(dict.fromkeys(requests))
-        for pause in (0, *PAUSES):
-            time.sleep(pause)
+        for pause in (0, *_PAUSES):
+            if pause:
+                sleep(pause)
             replies.update(zip(unanswered, self._exchange(unanswered), strict=True))
             if not (unanswered := [request for request in unanswered if replies[request].code in _PASSING]):
                 return replies

@@ -69,7 +69,9 @@ def _problem_at_sight(guard: Guard, wish: Wish) -> str:
         normal_dn(new_dn(wish))
         if is_guid(wish.entry) and not entry_reference(wish).attribute:
             return "The server chooses a new entry's GUID. Find the entry by its DN, or by an attribute."
-        return guard.refuses_kind(wish.action, wish.values, new_dn(wish))
+        return guard.refuses_kind(
+            wish.action, filter(None, [*wish.values, entry_reference(wish).attribute]), new_dn(wish)
+        )
     except ValueError as error:
         return str(error)
 
