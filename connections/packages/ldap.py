@@ -40,7 +40,9 @@ class LdapPackage(Approval, LdapBounds, Package, title="LDAP"):
 
     @classmethod
     def settings_to_reach(cls, data: dict[str, Any], path: Path) -> dict[str, Any]:
-        reaching = {name: value for name, value in data.items() if name in LdapSettings.model_fields} | {"tables": []}
+        reaching = {
+            name: value for name, value in data.items() if name in LdapSettings.model_fields and name != "tables"
+        }
         if path[0] != "servers":
             return reaching
         asked = [server for at, server in enumerate(data.get("servers", [])) if path[:2] == ("servers", at)]

@@ -58,10 +58,15 @@ class LdapTarget(FulfilTarget, title="LDAP target"):
             bounds = step.run.host.connection(self.connection).package
         except (AccessError, LineError):
             return  # The base has said why.
-        for index, action in enumerate(self.do) if isinstance(bounds, LdapBounds) and bounds.allow_changes else ():
-            for name in getattr(action, "values", ()):
-                if isinstance(bounds, LdapBounds) and (reason := bounds.why_attribute_forbidden(name)):
-                    yield Problem(reason, ("actions", index, "values", name), warning=True)
+        if not (isinstance(bounds, LdapBounds) and bounds.allow_changes):
+            return
+        for index, action in enumerate(self.do):
+            places: dict[str, Path] = {name: ("values", name) for name in getattr(action, "values", ())}
+            if action.action == "create" and self.find_by:
+                places.setdefault(self.find_by, ("dn",))
+            for name, place in places.items():
+                if reason := bounds.why_attribute_forbidden(name):
+                    yield Problem(reason, ("actions", index, *place), warning=True)
 
 
 class _Wisher:

@@ -122,8 +122,12 @@ class Create(_WithValues, title="Create"):
     kinds: ClassVar = (Action.CREATE,)
 
     def macros(self) -> dict[Path, tuple[Form, str]]:
-        macros = super().macros() | {("classes", at): ("text", text) for at, text in enumerate(self.classes)}
-        return macros | {("dn",): ("dn", self.dn)} if self.dn else macros
+        macros = super().macros()
+        for at, text in enumerate(self.classes):
+            macros["classes", at] = "text", text
+        if self.dn:
+            macros["dn",] = "dn", self.dn
+        return macros
 
     def problems(self, find_by: str) -> Iterator[Problem]:
         if find_by and not self.dn:

@@ -4,6 +4,7 @@ from contextlib import closing
 import pytest
 
 from connections.drivers.ldap_writing.finding import Servers
+from connections.drivers.ldap_writing.messages import Reply
 from connections.drivers.ldap_writing.pipeline import Pipeline, together
 from connections.errors import AccessError
 from connections.fulfilment import NotSentError
@@ -16,11 +17,9 @@ POLICY = f"cn=policy,{WritableSlapd.BASE}"
 
 @pytest.fixture(scope="module")
 def second_slapd():
-    """It has a password policy, and answers as an entry's `errCode` says."""
-    rules = [f"ppolicy_default {POLICY}", "moduleload retcode", "overlay retcode", "retcode-indir"]
-    policy = {"objectClass": ["device", "pwdPolicy"], "pwdAttribute": "2.5.4.35", "pwdLockout": "TRUE"}
-    entries = ldif(POLICY, cn="policy", **policy) + ldif(WritableSlapd.ADMIN, objectClass="device", cn="admin")
-    with WritableSlapd(entries, rules) as server:
+    """It has a password policy."""
+    policy = ldif(POLICY, objectClass=["device", "pwdPolicy"], cn="policy", pwdAttribute="2.5.4.35", pwdLockout="TRUE")
+    with WritableSlapd(policy, [f"ppolicy_default {POLICY}"]) as server:
         yield server
 
 
@@ -29,11 +28,14 @@ def other(slapd, second_slapd):
     return Site(second_slapd)
 
 
-def answering(site, name, code):
-    classes = ["inetOrgPerson", "errAuxObject"]
-    dn = f"cn={name},{site.people}"
-    site.server.tool("ldapadd", "-M", given=ldif(dn, objectClass=classes, sn=name, errCode=str(code), errOp="modify"))
-    return dn
+def answer_writes(monkeypatch, *codes):
+    """No server can be made to give these answers on demand, so the next writes of "Planned" get them from here."""
+    waiting, exchange = list(codes), Pipeline._exchange
+
+    def imitated(self, requests):
+        return [Reply(waiting.pop(0))] if waiting and b"Planned" in requests[0] else exchange(self, requests)
+
+    monkeypatch.setattr(Pipeline, "_exchange", imitated)
 
 
 def many(site, count):
@@ -108,23 +110,19 @@ def test_a_connection_that_is_lost_before_any_write_says_so(openldap):
         openldap.apply(operations, servers=[openldap.settings()["servers"][0] | {"port": port}])
 
 
-def test_a_busy_server_is_asked_again(other, monkeypatch):
-    jo, pauses = answering(other, "Jo", 51), []
-    operations = other.plan(wish("set", jo, title="A"))
+def test_a_busy_server_is_asked_again(openldap, monkeypatch):
+    operations, pauses = openldap.plan(wish("set", openldap.person("Jo"), title="Planned")), []
     monkeypatch.setattr("connections.drivers.ldap_writing.pipeline.sleep", pauses.append)
+    answer_writes(monkeypatch, 51, 52, 51, 51, 51)
     with pytest.raises(AccessError, match="is busy"):
-        other.apply(operations)
-    assert pauses == [0.2, 1, 3]
-
-    def recover(seconds):
-        other.server.tool("ldapmodify", "-M", given=f"dn: {jo}\nchangetype: modify\nreplace: errOp\nerrOp: bind\n")
-
-    monkeypatch.setattr("connections.drivers.ldap_writing.pipeline.sleep", recover)
-    assert results(other.apply(operations)) == ["done"]
+        openldap.apply(operations)
+    assert results(openldap.apply(operations, perhaps_sent=True)) == ["done"]
+    assert pauses == [0.2, 1, 3, 0.2]
 
 
-def test_a_write_that_is_accepted_and_not_kept_has_failed(other):
-    [outcome] = other.apply(other.plan(wish("set", answering(other, "Jo", 0), title="A")))
+def test_a_write_that_is_accepted_and_not_kept_has_failed(openldap, monkeypatch):
+    answer_writes(monkeypatch, 0)
+    [outcome] = openldap.apply(openldap.plan(wish("set", openldap.person("Jo"), title="Planned")))
     assert (outcome.result, outcome.read_back) == ("failed", {"title": []})
 
 

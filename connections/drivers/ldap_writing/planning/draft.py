@@ -1,6 +1,6 @@
 """A plan's wishes, and the entries that they are about."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from connections.drivers.ldap_writing.finding import NotFound, Reference
@@ -102,14 +102,13 @@ class Draft:
         entry: Entry,
         positions: Iterable[int],
         change: tuple[Values, Values],
+        details: Mapping[str, Any] | None = None,
+        *,
+        member: Entry | None = None,
         problem: str = "",
-        **details: Any,
     ) -> None:
-        """`change` is the values before and after. A `member` among the details is its entry."""
-        member: Entry | None = details.get("member")
-        if member:
-            details |= {"member": member.id, "member_dn": member.dn}
-        name = member.name if member else ""
-        served = sorted(set(positions))
+        """`change` is the values before and after."""
+        details = {"member": member.id, "member_dn": member.dn} if member else details or {}
+        name, served = member.name if member else "", sorted(set(positions))
         operation = Operation(action, entry.id, entry.name, entry.dn, name, *change, details, served, problem=problem)
         self.made.append((operation, entry, member))

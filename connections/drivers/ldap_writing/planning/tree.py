@@ -146,7 +146,7 @@ class Tree:
             else:
                 problem = problems[normal]
             change = {"dn": [source]}, {"dn": [destination]}
-            draft.add(Action.MOVE, entry, positions, change, problem=problem, **{"from": source})
+            draft.add(Action.MOVE, entry, positions, change, {"from": source}, problem=problem)
 
     def plan_deletions(self) -> None:
         draft = self._draft
@@ -161,7 +161,7 @@ class Tree:
                 draft.refuse(positions, whole)
                 continue
             details = {"from": self.final_dn(entry), "changing": sorted(changing.get(entry, ()))}
-            draft.add(Action.DELETE, entry, positions, (snapshot(whole), {}), **details)
+            draft.add(Action.DELETE, entry, positions, (snapshot(whole), {}), details)
 
     def _examine(self, entry: Entry, leaving: int) -> Dialogue[Entry | str]:
         """The entry with all its values, or why it cannot be deleted. `leaving` children go before it."""
@@ -242,7 +242,7 @@ class Tree:
             candidates = [each for each in (found[here], found[before_moves]) if isinstance(each, Entry)]
             entries = [each if each.is_new else draft.known(each) for each in candidates]
             staying = [entry for entry in entries if self._stays_at(entry, comparable_dn(dn))]
-            occupants[dn] = (staying or entries or [found[here]])[0]
+            occupants[dn] = (staying or entries)[0] if entries else found[here]
         return occupants
 
     def _below_moves(self, dn: str) -> str:

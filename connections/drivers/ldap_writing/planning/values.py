@@ -144,7 +144,7 @@ def _plan_changes(draft: Draft, tree: Tree, entry: Entry, attributes: list[_Want
         ]
         awaits_renaming = any(_after_renaming(entry, tree, name) != entry.get(name) for name in new)
         dns = _dns_among(entry, new) + [tree.final_dn(entry)] * awaits_renaming
-        draft.add(action, entry, positions, (old, new), **({"refers_to": dns} if dns else {}))
+        draft.add(action, entry, positions, (old, new), {"refers_to": dns} if dns else {})
 
 
 def _plan_creation(
@@ -159,4 +159,4 @@ def _plan_creation(
     names = {schema.own_name(name): name for name in spellings}
     automatic = {name.lower() for name in starting_values(entry, settings)}
     values = {names[name]: items for name, items in entry.values.items() if items and name not in automatic}
-    draft.add(Action.CREATE, entry, positions, ({}, values), refers_to=_dns_among(entry, values))
+    draft.add(Action.CREATE, entry, positions, ({}, values), {"refers_to": _dns_among(entry, values)})
