@@ -2,9 +2,9 @@
 
     python -m benchmarks.plans [--operations 10000] [--no-sync]
 
-Two servers on loopback, with TLS, start with the same entries, and must end with the same. They wait for the disk after
-each write, as slapd does by default, unless `--no-sync` is given. The plan's figure is the whole `approve_plan` process:
-its start, the checks, the writes, reading back and storing the outcomes. Planning is shown apart.
+Two servers on loopback, with TLS, start with the same entries, and must end with the same. They wait for the disk
+after each write, as slapd does by default, unless `--no-sync` is given. The plan's figure is the whole `approve_plan`
+process: its start, the checks, the writes, reading back and storing the outcomes. Planning is shown apart.
 """
 
 import argparse
@@ -63,7 +63,7 @@ def main() -> None:
     print(f"planning   {planning.seconds:6.1f} s  {planning.megabytes:5,.0f} MB")
     print(f"ldapmodify {reference:6.1f} s")
     print(
-        f"applying   {applying.seconds:6.1f} s  {applying.megabytes:5,.0f} MB  {applying.processor_seconds:.1f} s of CPU"
+        f"applying   {applying.seconds:6.1f} s  {applying.megabytes:5,.0f} MB  CPU {applying.processor_seconds:.1f} s"
     )
     print(f"ratio      {applying.seconds / reference:6.2f}")
 

@@ -1,5 +1,6 @@
 """What an LDAP target can do with each record's entry."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ FindBy = Annotated[str, AfterValidator(lambda name: name and checked_attribute_n
 Given = Mapping[Path, list[str]]
 """What an action's macros gave for one record, by the place of each setting."""
 Form = Literal["dn", "text"]
+_LIKE_A_DN = re.compile(r"(?:cn|uid|ou)=.*,|\w+=.*, *(?:ou|dc|o)=", re.IGNORECASE)
 
 
 class EmptyName(Exception):
@@ -105,7 +107,7 @@ class _WithValues(LdapAction):
 
 
 def _is_dn(macro: str) -> bool:
-    return "=" in macro.partition("{")[0] and "," in macro and not dn_problem(macro)
+    return bool(_LIKE_A_DN.match(macro)) and not dn_problem(macro)
 
 
 class Create(_WithValues, title="Create"):

@@ -74,6 +74,11 @@ def test_a_records_values_are_escaped_in_every_dn(wishes):
     ]
 
 
+def test_text_that_only_resembles_a_dn_is_not_escaped(wishes):
+    [wish] = wishes([JO], {"action": "set", "values": {"title": "name={dataset.name},from={dataset.uid}"}})
+    assert wish.values == {"title": ["name=Doe, Jo+ou=x,from=jo"]}
+
+
 def test_an_empty_value_clears_only_if_asked(wishes):
     values = {"title": "{dataset.title}", "mail": "{dataset.teams}@x"}
     assert wishes([JO], {"action": "set", "values": values})[0].values == {"mail": ["a,b@x", "c@x"]}

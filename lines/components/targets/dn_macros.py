@@ -43,7 +43,7 @@ def dn_problem(macro: str, *, may_be_guid: bool = False) -> str:
     except ValueError:
         return ""  # The check of every macro says so.
     example = "".join(
-        part if isinstance(part, str) else "x" if stands_in_value(macro, at) else "dc=x"
+        part if isinstance(part, str) else "x" if stands_in_value(macro, at) else 'dc="x"'
         for at, part in enumerate(parts)
     )
     try:
