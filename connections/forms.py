@@ -70,8 +70,8 @@ class ConnectionForm(NamedForm):
             (Deactivation.EXPORT.value, "Only write (export deactivated)"),
         ]
         if issubclass(connection.package_type, Bounds):
-            choices[0] = (Deactivation.NONE.value, "Read, and plan changes if allowed")
-            choices[2] = (Deactivation.EXPORT.value, "Only plan changes (export deactivated)")
+            choices[0] = (Deactivation.NONE.value, "Read, and plan if allowed")
+            choices[2] = (Deactivation.EXPORT.value, "Only plan (export deactivated)")
         elif not connection.package_type.fulfills:
             choices[2] = (Deactivation.EXPORT.value, "Do nothing (export deactivated)")
         self.fields["deactivation"] = forms.TypedChoiceField(label="Lines may", choices=choices, coerce=int)

@@ -20,6 +20,7 @@ class LdapPackage(Approval, LdapBounds, Package, title="LDAP"):
     key: ClassVar = "ldap"
     icon: ClassVar = "diagram-3"
     fulfills: ClassVar = False
+    tabs: ClassVar = {"Changes": [], "Approval": []}
     picked: ClassVar = {"base_dn": "Pick a container", "allowed_subtrees": "Pick a container"}
 
     def place(self) -> str:

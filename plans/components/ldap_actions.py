@@ -75,6 +75,11 @@ class LdapAction(Declaration):
 
     kinds: ClassVar[tuple[Action, ...]]
 
+    @classmethod
+    def layout(cls) -> dict[str, list[str]]:
+        """A base class declares the condition, which would put it first."""
+        return {"Action": sorted(cls.model_fields, key=lambda name: name == "when")}
+
     def macros(self) -> dict[Path, tuple[Form, str]]:
         return {}
 

@@ -131,6 +131,11 @@ def _matches(server: Server, references: Sequence[Reference], attributes: tuple[
     name = references[0].attribute or server.id_attribute
     if not server.schema.knows(name):
         return dict.fromkeys(references, Unreadable(f"The directory has no attribute {name}. Check its spelling."))
+    if not references[0].attribute and not together([_shows_guids(server)])[0]:
+        # Every entry would seem to be gone.
+        return dict.fromkeys(
+            references, Unreadable(f"The login cannot read {name} on {server.host}. Grant it the right.")
+        )
     parts = [references[at : at + _VALUES_IN_A_FILTER] for at in range(0, len(references), _VALUES_IN_A_FILTER)]
     matches: _Matches = {}
     for answer in together(_search_for(server, part, (*attributes, name)) for part in parts):
@@ -139,6 +144,14 @@ def _matches(server: Server, references: Sequence[Reference], attributes: tuple[
     for answer in together(_search_for(server, [reference], attributes) for reference in unclear):
         matches |= answer
     return matches
+
+
+def _shows_guids(server: Server) -> Dialogue[bool]:
+    try:
+        base = yield from server.read(server.base)
+    except Unreadable:
+        return False
+    return base is not None and is_guid(base.id)
 
 
 def _search_for(server: Server, references: Sequence[Reference], attributes: tuple[str, ...]) -> Dialogue[_Matches]:

@@ -233,16 +233,18 @@ class Tree:
 
     def _occupants(self, dns: Iterable[str]) -> dict[str, Entry | NotFound]:
         """What is at each DN now, or will be by a move."""
-        wanted = {dn: (Reference(dn), Reference(self._present_dn(dn))) for dn in dns}
+        wanted = {
+            dn: list(map(Reference, (dn, self._present_dn(dn, own_move=False), self._present_dn(dn)))) for dn in dns
+        }
         draft = self._draft
-        unknown = [reference for pair in wanted.values() for reference in pair if reference not in draft.found]
+        unknown = [reference for places in wanted.values() for reference in places if reference not in draft.found]
         found = draft.found | self._servers.find(unknown, self._attributes)
         occupants: dict[str, Entry | NotFound] = {}
-        for dn, (here, before_moves) in wanted.items():
-            candidates = [each for each in (found[here], found[before_moves]) if isinstance(each, Entry)]
+        for dn, places in wanted.items():
+            candidates = [each for place in places if isinstance(each := found[place], Entry)]
             entries = [each if each.is_new else draft.known(each) for each in candidates]
             staying = [entry for entry in entries if self._stays_at(entry, comparable_dn(dn))]
-            occupants[dn] = (staying or entries)[0] if entries else found[here]
+            occupants[dn] = (staying or entries)[0] if entries else found[places[0]]
         return occupants
 
     def _below_moves(self, dn: str) -> str:
@@ -252,9 +254,10 @@ class Tree:
                 return _rebased(dn, above, self.moves[self._moved[above]])
         return dn
 
-    def _present_dn(self, later_dn: str) -> str:
+    def _present_dn(self, later_dn: str, *, own_move: bool = True) -> str:
+        """Where the entry is now that a move above it, or else its `own_move`, brings to this DN."""
         normal = comparable_dn(later_dn)
-        for place in (normal, *ancestors(normal)) if self._moved else ():
+        for place in (*[normal] * own_move, *ancestors(normal)) if self._moved else ():
             if (entry := self._arriving.get(place)) and not entry.is_new:
                 return _rebased(later_dn, place, entry.dn)
         return later_dn
