@@ -26,8 +26,6 @@ _ADVICE: dict[int, str] = {
 
 
 class LdapFulfiller(Fulfiller):
-    batch_size = 250
-
     def __init__(self, settings: LdapBounds) -> None:
         if settings.security == "none":
             raise AccessError("Changes need TLS. Set `security` to ldaps or starttls.")
@@ -35,6 +33,8 @@ class LdapFulfiller(Fulfiller):
         self._settings = settings
         self._guard = Guard(settings)
         self._servers = Servers(settings)
+        # Where a write cannot be made to depend on its check, a small batch keeps the two close together.
+        self.batch_size = 250 if all(server.takes_conditions for server in self._servers.all) else 25
         self._protection: tuple[float, Protection] | None = None
         self._has_sent = False
 
