@@ -2,9 +2,10 @@
 
     python -m benchmarks.plans [--operations 10000] [--no-sync]
 
-Two servers on loopback, with TLS, start with the same entries, and must end with the same. They wait for the disk
-after each write, as slapd does by default, unless `--no-sync` is given. The plan's figure is the whole `approve_plan`
-process: its start, the checks, the writes, reading back and storing the outcomes. Planning is shown apart.
+Servers on loopback, with TLS, start with the same entries, and must end with the same. They wait for the disk after
+each write, as slapd does by default, unless `--no-sync` is given. A disk's speed varies, so ldapmodify runs before and
+after the plan, and the mean counts. The plan's figure is the whole `approve_plan` process: its start, the checks, the
+writes, reading back and storing the outcomes. Planning is shown apart.
 """
 
 import argparse
@@ -44,28 +45,31 @@ def main() -> None:
     options = parser.parse_args()
     kinds = [KINDS[number % len(KINDS)] for number in range(options.operations)]
     entries, durable = first_entries(kinds), not options.no_sync
-    with (
-        tempfile.TemporaryDirectory() as name,
-        WritableSlapd(entries, durable=durable) as by_hand,
-        WritableSlapd(entries, durable=durable) as by_plan,
-    ):
+    changes = "".join(change_record(kind, number) for number, kind in enumerate(kinds))
+    with tempfile.TemporaryDirectory() as name, WritableSlapd(entries, durable=durable) as server:
         folder = Path(name)
-        prepare(folder, by_plan, kinds)
+        prepare(folder, server, kinds)
         planning = run_line(folder)
-        changes = "".join(change_record(kind, number) for number, kind in enumerate(kinds))
-        start = time.perf_counter()
-        by_hand.tool("ldapmodify", given=changes)
-        reference = time.perf_counter() - start
+        before, expected = with_ldapmodify(entries, changes, durable)
         applying = product(folder, "approve_plan", planning.summary["plans"][0]["plan"])
-        if content(by_plan) != content(by_hand):
-            raise SystemExit("The two directories differ.")
+        after, _ = with_ldapmodify(entries, changes, durable)
+        if content(server) != expected:
+            raise SystemExit("The plan and ldapmodify have left different entries.")
+    reference = (before + after) / 2
     print(", ".join(f"{count:,} {kind}" for kind, count in Counter(kinds).items()))
     print(f"planning   {planning.seconds:6.1f} s  {planning.megabytes:5,.0f} MB")
-    print(f"ldapmodify {reference:6.1f} s")
+    print(f"ldapmodify {reference:6.1f} s  ({before:.1f} before, {after:.1f} after)")
     print(
         f"applying   {applying.seconds:6.1f} s  {applying.megabytes:5,.0f} MB  CPU {applying.processor_seconds:.1f} s"
     )
     print(f"ratio      {applying.seconds / reference:6.2f}")
+
+
+def with_ldapmodify(entries: str, changes: str, durable: bool) -> tuple[float, list[list[str]]]:
+    with WritableSlapd(entries, durable=durable) as server:
+        start = time.perf_counter()
+        server.tool("ldapmodify", given=changes)
+        return time.perf_counter() - start, content(server)
 
 
 def person(number: int) -> str:

@@ -7,18 +7,17 @@ from pydantic import Field
 
 from collectorweb.declarations.base import Path
 from collectorweb.declarations.fields import Filled, Macro
-from connections.errors import AccessError
 from connections.fulfilment import Action, Wish
 from connections.settings.ldap_bounds import LdapBounds
 from lines.components.targets.dn_macros import DnMacro
-from lines.components.targets.macros import TextMacro
+from lines.components.targets.macros import ValuesMacro
 from lines.engine.batch import Batch
-from lines.engine.columns import Rows
-from lines.engine.errors import LineError, Problem
-from lines.engine.macros import Condition
+from lines.engine.errors import Problem
 from lines.engine.step import Step
+from plans.components.actions import ActionMacros
 from plans.components.base import FulfilTarget, Wisher
-from plans.components.ldap_actions import AnyAction, EmptyName, FindBy, LdapAction, Subject, name_problems, only
+from plans.components.ldap_actions import AnyAction, FindBy, SeveralNames, Subject, name_problems, one_name
+from plans.components.packages import package_of
 
 
 class LdapTarget(FulfilTarget, title="LDAP target"):
@@ -54,10 +53,7 @@ class LdapTarget(FulfilTarget, title="LDAP target"):
         return _Wisher(self, step)
 
     def _attributes_out_of_bounds(self, step: Step) -> Iterator[Problem]:
-        try:
-            bounds = step.run.host.connection(self.connection).package
-        except (AccessError, LineError):
-            return  # The base has said why.
+        bounds = package_of(step, self.connection)
         if not (isinstance(bounds, LdapBounds) and bounds.allow_changes):
             return
         for index, action in enumerate(self.do):
@@ -73,54 +69,28 @@ class _Wisher:
     def __init__(self, target: LdapTarget, step: Step) -> None:
         self._target = target
         self._step = step
-        self._entry = (TextMacro if target.find_by else DnMacro)(step, target.entry, "entry")
-        self._conditions = [
-            Condition(step, action.when, "actions", index, "when", decides_route=False) if action.when.strip() else None
-            for index, action in enumerate(target.do)
-        ]
-        self._macros = [
-            {
-                path: (DnMacro if form == "dn" else TextMacro)(step, text, "actions", index, *path)
-                for path, (form, text) in action.macros().items()
-            }
-            for index, action in enumerate(target.do)
-        ]
+        self._entry = (ValuesMacro if target.find_by else DnMacro)(step, target.entry, "entry")
+        self._macros = []
+        for index, action in enumerate(target.do):
+            macros = {path: form(step, text, "actions", index, *path) for path, (form, text) in action.macros().items()}
+            self._macros.append(ActionMacros(step, index, action.when, macros))
 
     def __call__(self, batch: Batch) -> tuple[Batch, list[tuple[int, Wish]]]:
+        target = self._target
         batch, entries = self._entry.evaluate(batch, np.arange(len(batch)))
         wishes: list[tuple[int, Wish]] = []
-        for index, action in enumerate(self._target.do):
-            rows = np.arange(len(batch))
-            if condition := self._conditions[index]:
-                batch, met = condition.evaluate(batch)
-                rows = np.flatnonzero(met)
-            given: dict[Path, list[list[str]]] = {}
-            for path, macro in self._macros[index].items():
-                batch, given[path] = macro.evaluate(batch, rows)
-            wishes += self._wishes(index, action, (batch, rows), entries, given)
+        for index, (action, macros) in enumerate(zip(target.do, self._macros, strict=True)):
+            batch, values = macros.evaluate(batch)
+            for row, given in values.items():
+                place: Path = ()
+                try:
+                    entry = one_name({("entry",): entries[row]}, "entry")
+                    place = ("actions", index)
+                    made = action.wishes(Subject(entry, target.find_by, target.if_missing == "skip"), given)
+                except SeveralNames as error:
+                    raise self._step.error(str(error), *place, error.setting, at=(batch, row)) from None
+                wishes += [(row, wish) for wish in made]
         return batch, _keeping_joined_groups(wishes)
-
-    def _wishes(
-        self,
-        index: int,
-        action: LdapAction,
-        records: tuple[Batch, Rows],
-        entries: list[list[str]],
-        given: dict[Path, list[list[str]]],
-    ) -> Iterator[tuple[int, Wish]]:
-        (batch, rows), target = records, self._target
-        for at, row in enumerate(rows.tolist()):
-            place: Path = ()
-            try:
-                entry = only({("entry",): entries[row]}, "entry")
-                place = ("actions", index)
-                subject = Subject(entry, target.find_by, target.if_missing == "skip")
-                made = action.wishes(subject, {path: values[at] for path, values in given.items()})
-            except EmptyName as error:
-                cause = f"gives {error.count} names" if error.count else "needs a value that is empty"
-                message = f"This {cause}, and must give one name. Keep such records out with a condition."
-                raise self._step.error(message, *place, *error.path, at=(batch, row)) from None
-            yield from ((row, wish) for wish in made)
 
 
 def _keeping_joined_groups(wishes: list[tuple[int, Wish]]) -> list[tuple[int, Wish]]:

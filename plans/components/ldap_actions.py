@@ -8,32 +8,31 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, Field, field_validator
 
-from collectorweb.declarations.base import Declaration, Path
-from collectorweb.declarations.fields import Expression, Filled, Macro
+from collectorweb.declarations.base import Path
+from collectorweb.declarations.fields import Filled, Macro
 from connections.fulfilment import Action, Wish
 from connections.settings.ldap_bounds import checked_attribute_name, writable_attribute_name
-from lines.components.targets.dn_macros import dn_problem
+from lines.components.targets.dn_macros import DnMacro, dn_problem
+from lines.components.targets.macros import TextMacro, ValuesMacro
 from lines.engine.errors import Problem
+from plans.components.actions import ConditionalAction, Given
 
 FindBy = Annotated[str, AfterValidator(lambda name: name and checked_attribute_name(name))]
-Given = Mapping[Path, list[str]]
-"""What an action's macros gave for one record, by the place of each setting."""
-Form = Literal["dn", "text"]
+Form = type[ValuesMacro]
 _LIKE_A_DN = re.compile(r"(?:cn|uid|ou)=.*,|\w+=.*, *(?:ou|dc|o)=", re.IGNORECASE)
 
 
-class EmptyName(Exception):
-    """A macro that must give one name gave none, or several."""
-
-    def __init__(self, path: Path, count: int) -> None:
-        self.path = path
-        self.count = count
+class SeveralNames(Exception):
+    def __init__(self, setting: str, count: int) -> None:
+        super().__init__(f"This gives {count:,} names, and must give one. Split the record, or choose a value.")
+        self.setting = setting
 
 
-def only(given: Given, *path: str) -> str:
-    if len(given[path]) != 1:
-        raise EmptyName(path, len(given[path]))
-    return given[path][0]
+def one_name(given: Given, setting: str) -> str:
+    """Empty if the macro needs a value that the record lacks. The plan lists that as a problem."""
+    if len(names := given[setting,]) > 1:
+        raise SeveralNames(setting, len(names))
+    return "".join(names)
 
 
 @dataclass(frozen=True)
@@ -68,11 +67,7 @@ def _dn_problems(macro: str, *path: str) -> Iterator[Problem]:
         yield Problem(problem, path)
 
 
-class LdapAction(Declaration):
-    action: str
-    when: Expression = ""
-    """A condition. If there is one, the action is only for the records that meet it."""
-
+class LdapAction(ConditionalAction):
     kinds: ClassVar[tuple[Action, ...]]
 
     @classmethod
@@ -105,7 +100,7 @@ class _WithValues(LdapAction):
 
     def macros(self) -> dict[Path, tuple[Form, str]]:
         # Such as a manager's: uid={dataset.manager},ou=people,dc=example,dc=com
-        return {("values", name): ("dn" if _is_dn(text) else "text", text) for name, text in self.values.items()}
+        return {("values", name): (DnMacro if _is_dn(text) else TextMacro, text) for name, text in self.values.items()}
 
     def filled_values(self, given: Given) -> dict[str, list[str]]:
         return {name: given["values", name] for name in self.values if given["values", name]}
@@ -131,9 +126,9 @@ class Create(_WithValues, title="Create"):
     def macros(self) -> dict[Path, tuple[Form, str]]:
         macros = super().macros()
         for at, text in enumerate(self.classes):
-            macros["classes", at] = "text", text
+            macros["classes", at] = ValuesMacro, text
         if self.dn:
-            macros["dn",] = "dn", self.dn
+            macros["dn",] = DnMacro, self.dn
         return macros
 
     def problems(self, find_by: str) -> Iterator[Problem]:
@@ -151,7 +146,7 @@ class Create(_WithValues, title="Create"):
     def wishes(self, subject: Subject, given: Given) -> list[Wish]:
         classes = [name for at in range(len(self.classes)) for name in given["classes", at]]
         values = {"objectClass": classes, **self.filled_values(given)}
-        return [subject.wish(Action.CREATE, values, dn=only(given, "dn") if self.dn else "")]
+        return [subject.wish(Action.CREATE, values, dn=one_name(given, "dn") if self.dn else "")]
 
 
 class _OnValues(_WithValues):
@@ -202,7 +197,7 @@ class _OnGroups(LdapAction):
     """The attribute that has those values, if they are no DNs or GUIDs."""
 
     def macros(self) -> dict[Path, tuple[Form, str]]:
-        form: Form = "text" if self.find_groups_by else "dn"
+        form = ValuesMacro if self.find_groups_by else DnMacro
         return {("groups", at): (form, text) for at, text in enumerate(self.groups)}
 
     def problems(self, find_by: str) -> Iterator[Problem]:
@@ -244,14 +239,14 @@ class LeaveOtherGroups(_OnGroups, title="Leave all other groups"):
     kinds: ClassVar = (Action.REMOVE_MEMBER,)
 
     def macros(self) -> dict[Path, tuple[Form, str]]:
-        return super().macros() | {("under",): ("dn", self.under)}
+        return super().macros() | {("under",): (DnMacro, self.under)}
 
     def problems(self, find_by: str) -> Iterator[Problem]:
         yield from super().problems(find_by)
         yield from _dn_problems(self.under, "under")
 
     def wishes(self, subject: Subject, given: Given) -> list[Wish]:
-        wish = subject.as_member(Action.REMOVE_MEMBER, only(given, "under"), "")
+        wish = subject.as_member(Action.REMOVE_MEMBER, one_name(given, "under"), "")
         kept = [[group, self.find_groups_by] for group in self.named_groups(given)]
         return [Wish(wish.action, wish.entry, member=wish.member, details={**wish.details, "all_but": kept})]
 
@@ -268,7 +263,7 @@ class Move(LdapAction, title="Move or rename"):
     kinds: ClassVar = (Action.MOVE,)
 
     def macros(self) -> dict[Path, tuple[Form, str]]:
-        return {(key,): ("dn", text) for key, text in (("under", self.under), ("name", self.name)) if text}
+        return {(key,): (DnMacro, text) for key, text in (("under", self.under), ("name", self.name)) if text}
 
     def problems(self, find_by: str) -> Iterator[Problem]:
         if not (self.under or self.name):
@@ -278,7 +273,9 @@ class Move(LdapAction, title="Move or rename"):
 
     def wishes(self, subject: Subject, given: Given) -> list[Wish]:
         parts = {"parent": "under", "rdn": "name"}
-        return [subject.wish(Action.MOVE, {part: [only(given, key)] for part, key in parts.items() if (key,) in given})]
+        return [
+            subject.wish(Action.MOVE, {part: [one_name(given, key)] for part, key in parts.items() if (key,) in given})
+        ]
 
 
 class _Plain(LdapAction):

@@ -103,8 +103,7 @@ def test_leaving_other_groups_names_those_that_the_record_joins(wishes):
 @pytest.mark.parametrize(
     ("entry", "message"),
     [
-        ("uid={dataset.title},dc=x", "entry: in.csv, line 2: This needs a value that is empty"),
-        ("{dataset.teams}", "gives 2 names"),
+        ("{dataset.teams}", "entry: in.csv, line 2: This gives 2 names"),
         ("uid=jo,{dataset.uid}", '"jo" is not a distinguished name'),
     ],
 )

@@ -16,6 +16,7 @@ _WHO_AM_I = b"1.3.6.1.4.1.4203.1.11.3"
 _BOOLEAN, _INTEGER, _STRING, _ENUMERATED, _SEQUENCE, _SET = 0x01, 0x02, 0x04, 0x0A, 0x30, 0x31
 _ENTRY, _REFERENCE, _INTERMEDIATE = 0x64, 0x73, 0x79
 _EXTENDED_VALUE = 0x8B
+_PLAIN_SUCCESS = bytes([_ENUMERATED, 1, 0, _STRING, 0, _STRING, 0])
 
 
 class Code(IntEnum):
@@ -169,6 +170,9 @@ def read_into(replies: dict[int, Reply], message: bytes) -> int | None:
         reply.entries.append(_entry(message, start))
     if kind in (_ENTRY, _REFERENCE, _INTERMEDIATE):
         return None
+    if message[start:end] == _PLAIN_SUCCESS:
+        reply.code = Code.SUCCESS
+        return number
     (_, code), _, (_, said), *rest = _elements(message, start, end)
     reply.code, reply.message = int.from_bytes(code), said.decode(errors="replace")
     if rest:

@@ -1,7 +1,7 @@
 """What a server's schema says of its attributes: their other names, and when two values count as the same."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from connections.formats.directory import attribute_type, is_binary
@@ -33,6 +33,7 @@ class Schema:
 
     def __init__(self, definitions: Iterable[str]) -> None:
         self._types: dict[str, _Type] = {}
+        self._keys: dict[str, Callable[[str], str]] = {}
         for definition in definitions:
             if found := _NAMES.search(definition):
                 names = re.findall(r"'([^']+)'", found[1].lower())
@@ -52,15 +53,9 @@ class Schema:
 
     def key(self, name: str, value: str) -> str:
         """The same for two values of which the server would store only one."""
-        rule = self._property(name, "EQUALITY").lower()
-        if self.holds_dns(name):
-            return comparable_dn(value)
-        if is_binary(name.lower()) or self._property(name, "SYNTAX") == _OCTETS_SYNTAX:
-            return value
-        if rule.startswith("telephone"):
-            return re.sub(r"[ -]", "", value).casefold()
-        spaced = " ".join(value.split())
-        return spaced if rule.startswith("caseexact") else spaced.casefold()
+        if name not in self._keys:
+            self._keys[name] = self._key_function(name)
+        return self._keys[name](value)
 
     def distinct(self, name: str, values: Iterable[str]) -> list[str]:
         first: dict[str, str] = {}
@@ -69,7 +64,8 @@ class Schema:
         return list(first.values())
 
     def without(self, name: str, values: Iterable[str], others: Iterable[str]) -> list[str]:
-        unwanted = {self.key(name, value) for value in others}
+        if not (unwanted := {self.key(name, value) for value in others}):
+            return list(values)
         return [value for value in values if self.key(name, value) not in unwanted]
 
     def same(self, name: str, values: Sequence[str], others: Sequence[str]) -> bool:
@@ -77,6 +73,18 @@ class Schema:
         if set(values) == set(others):
             return True
         return self.holds_dns(name) and set(map(comparable_dn, values)) == set(map(comparable_dn, others))
+
+    def _key_function(self, name: str) -> Callable[[str], str]:
+        rule = self._property(name, "EQUALITY").lower()
+        if self.holds_dns(name):
+            return comparable_dn
+        if is_binary(name.lower()) or self._property(name, "SYNTAX") == _OCTETS_SYNTAX:
+            return str
+        if rule.startswith("telephone"):
+            return lambda value: re.sub(r"[ -]", "", value).casefold()
+        if rule.startswith("caseexact"):
+            return lambda value: " ".join(value.split())
+        return lambda value: " ".join(value.split()).casefold()
 
     def _property(self, name: str, wanted: str) -> str:
         kind = self._types.get(attribute_type(name).lower())

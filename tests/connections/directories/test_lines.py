@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 import yaml
+
+from plans import review
 from plans.applying.worker import apply_due
 from plans.reading import operations_table
 from plans.undo import undo
-
-from plans import review
 from tests.connections.directories.site import Site
 from tests.connections.support import publish, run, stored
 from tests.programs import program
@@ -143,8 +143,7 @@ def test_bounds_that_an_admin_narrows_after_the_plan_was_made(openldap):
     review.approve(plan, None, plan.version)
     for narrower, message in [
         ({"allow_changes": False}, "turned off"),
-        ({"allowed_operations": ["create"]}, "add_member"),
-        ({"most_operations": 3}, "3"),
+        ({"most_operations": 3}, "allows 3 operations"),
     ]:
         firm.configure(**openldap.settings() | {"most_operations": 4} | narrower)
         apply_due("Corp")
@@ -152,7 +151,18 @@ def test_bounds_that_an_admin_narrows_after_the_plan_was_made(openldap):
         assert (plan.state, message in plan.error, openldap.state()) == ("stopped", True, first)
         firm.configure(**openldap.settings(), most_operations=4)
         review.resume(plan, None)
-    firm.configure(protected_entries=[firm.treasury])
+    firm.configure(allowed_operations=["create"])
     apply_due("Corp")
     plan.refresh_from_db()
-    assert outcomes(plan)[2:] == ["add_member Sales: done", "add_member Treasury: refused"]
+    assert outcomes(plan) == [
+        "create Jo: done",
+        "create Al: done",
+        "add_member Sales: refused",
+        "add_member Treasury: refused",
+    ]
+
+
+def test_a_record_that_lacks_a_value_of_a_dn_stops_no_other(openldap):
+    plan = applied(Firm(openldap).night("1;;Doe;Clerk;;active", "2;Al;Roe;Chief;;active"))
+    assert "lacks a value of the entry's new DN" in words(plan)
+    assert [each for each in outcomes(plan) if not each.endswith("refused")] == ["create Al: done"]

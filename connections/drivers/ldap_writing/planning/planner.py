@@ -59,7 +59,12 @@ def _problem_at_sight(guard: Guard, wish: Wish) -> str:
             if reference.attribute and is_left_out(checked_attribute_name(reference.attribute).lower(), ()):
                 return f"No entry is found by its {reference.attribute}. Choose another attribute."
         if not wish.entry.strip() or (wish.action in ON_MEMBERS and not wish.member.strip()):
-            return "It names no entry. Keep such records out with a condition."
+            return "The record lacks a value that finds its entry. Mend it, or keep it out with a condition."
+        lacks_place = wish.action is Action.MOVE and not all(name.strip() for [name] in wish.values.values())
+        if lacks_place or (
+            wish.action is Action.CREATE and entry_reference(wish).attribute and "dn" not in wish.details
+        ):
+            return "The record lacks a value of the entry's new DN. Mend it, or keep it out with a condition."
         if wish.action is Action.MOVE:
             normal_dn(",".join(value for key in ("rdn", "parent") for value in wish.values.get(key, ())))
             if any(split_dn(rdn)[1] for rdn in wish.values.get("rdn", ())):

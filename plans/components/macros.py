@@ -1,3 +1,0 @@
-from lines.components.targets.macros import TextMacro, ValuesMacro
-
-__all__ = ["TextMacro", "ValuesMacro"]
