@@ -106,6 +106,7 @@ def findings_in_the_inbox(user: User) -> dict[str, Any]:
 def findings_of_record(concept: str, silo: str, record_id: str, day: date | None) -> dict[str, Any]:
     """As they stood at the end of the day, or as they stand now."""
     moment = timezone.make_aware(datetime.combine(day, time.max)) if day else timezone.now()
+    silo, record_id = silo.replace("\0", ""), record_id.replace("\0", "")  # PostgreSQL would refuse the query.
     its_own = Filter(state="all", record=(concept, silo, record_id)).findings()
     states = Event.objects.filter(finding=OuterRef("pk"), at__lte=moment).exclude(state="").order_by("-pk")
     dated: Any = its_own.annotate(state_then=Subquery(states.values("state")[:1]) if day else F("state"))

@@ -11,7 +11,6 @@ from django.views.decorators.http import require_http_methods
 from collectorweb.declarations.wording import counted
 from collectorweb.errors import Explained, Refused
 from collectorweb.roles import Request, requires
-from findings.fixing.handing import why_not_fix
 from findings.forms import ActionForm
 from findings.models import Check
 from findings.models.findings import FindingQuerySet
@@ -21,9 +20,7 @@ from findings.views.choosing import Choice, fingerprint
 from findings.views.common import show
 
 _FOLDS_SHOWN = 10
-_CHANGED = (
-    "The list has changed since this page was drawn, so nothing was done. These are the findings as they are now."
-)
+_CHANGED = "These findings have changed since you were shown them, so nothing was done. This is how they are now."
 
 
 @require_http_methods(["GET", "POST"])
@@ -38,43 +35,38 @@ def _act(request: Request, action: Action) -> HttpResponse:
     except Refused as error:
         messages.error(request, str(error))
         return redirect(choice.came_from)
-    findings = action.among(chosen)
+    fitting = action.among(chosen)
+    checks = _checks_with_obstacles(action, fitting)
+    findings = fitting.exclude(of_check__in=[check for check, obstacle in checks if obstacle])
     seen = {"seen": fingerprint(findings), "seen_at": drawn_at.isoformat()}
+
+    def page(form: ActionForm, refusal: str = "") -> HttpResponse:
+        shown = {"action": action, "form": form, "refusal": refusal, "checks": checks, "back": choice.came_from}
+        return show(request, "act", "list", left_out=chosen.count() - fitting.count(), **shown, **_summary(findings))
+
     if request.method == "GET":
-        return _page(request, action, choice, chosen, action.form(initial=seen))
+        return page(action.form(initial=seen))
     form = action.form(request.POST)
     try:
         if request.POST.get("seen", "") not in ("", seen["seen"]) or not findings.exists():
             raise Refused(_CHANGED)
         if not form.is_valid():
-            return _page(request, action, choice, chosen, form)
+            return page(form)
         changed = action.perform(request.user, findings, form.cleaned_data)
     except Explained as error:
-        return _page(request, action, choice, chosen, action.form(request.POST.dict() | seen), refusal=str(error))
+        return page(action.form(request.POST.dict() | seen), str(error))
     messages.success(request, action.done.format(counted(changed, "finding")) if changed else "It was so already.")
     return redirect(choice.came_from)
 
 
-def _page(
-    request: Request, action: Action, choice: Choice, chosen: FindingQuerySet, form: ActionForm, **more: Any
-) -> HttpResponse:
-    findings = action.among(chosen)
-    all_folds = Folds(findings)
-    count, folds = all_folds.findings, all_folds[:_FOLDS_SHOWN]
-    checks = Check.objects.filter(pk__in=findings.values("of_check")) if action.name == "fix" else []
-    fixing = [(check, why_not_fix(check)) for check in checks]
-    return show(
-        request,
-        "act",
-        "list",
-        action=action,
-        form=form,
-        count=count,
-        left_out=chosen.count() - count,
-        folds=folds,
-        not_shown=count - sum(fold.count for fold in folds),
-        fixing=fixing,
-        possible=count and not any(obstacle for _, obstacle in fixing),
-        back=choice.came_from,
-        **more,
-    )
+def _checks_with_obstacles(action: Action, findings: FindingQuerySet) -> list[tuple[Check, str]]:
+    """For an action that a check can stand in the way of: each check of these findings, with what does, if anything."""
+    if action.obstacle is None:
+        return []
+    return [(check, action.obstacle(check)) for check in Check.objects.filter(pk__in=findings.values("of_check"))]
+
+
+def _summary(findings: FindingQuerySet) -> dict[str, Any]:
+    folds = Folds(findings)
+    first = folds[:_FOLDS_SHOWN]
+    return {"count": folds.findings, "folds": first, "not_shown": folds.findings - sum(fold.count for fold in first)}

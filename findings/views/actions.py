@@ -9,8 +9,8 @@ from django.db.models import Q
 
 from collectorweb.roles import ACTING_ROLES, Role, roles_of
 from findings import acting, forms
-from findings.fixing.handing import hand_over
-from findings.models import UNDER_WAY, Finding, State
+from findings.fixing.handing import hand_over, why_not_fix
+from findings.models import UNDER_WAY, Check, Finding, State
 from findings.models.findings import UNRESOLVED, FindingQuerySet
 from findings.reports.filters import handed_over
 
@@ -24,6 +24,8 @@ class Action:
     states: tuple[State, ...] = UNRESOLVED
     only: Q | None = None
     """What a finding in one of the `states` must be besides."""
+    obstacle: Callable[[Check], str] | None = None
+    """Says why it cannot be done to a check's findings, if so."""
     form: type[forms.ActionForm]
     perform: Callable[[User, FindingQuerySet, Mapping[str, Any]], int]
     """Takes the form's values, and gives the number of findings that it changed."""
@@ -45,6 +47,7 @@ _ALL = [
         roles=frozenset({Role.REVIEWER, Role.EDITOR}),
         states=(State.OPEN,),
         only=Q(not_checked="") & ~handed_over(*UNDER_WAY),
+        obstacle=why_not_fix,
         form=forms.ActionForm,
         perform=lambda user, found, given: sum(fix.handovers.count() for fix in hand_over(user, found)),
         effect="The line runs at once, and makes a plan or tickets of the findings. "

@@ -58,5 +58,5 @@ class Choice:
 
 
 def fingerprint(findings: FindingQuerySet) -> str:
-    """It differs as soon as one finding joins them or leaves."""
-    return hashlib.sha256(repr(sorted(findings.values_list("pk", flat=True))).encode()).hexdigest()
+    """It differs as soon as one finding joins them, leaves them, or has another state or other facts."""
+    return hashlib.sha256(repr(sorted(findings.values_list("pk", "state", "digest"))).encode()).hexdigest()

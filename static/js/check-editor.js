@@ -19,6 +19,8 @@ async function tryNow() {
     const values = new FormData(form);
     values.delete("form_id"); // A trial changes nothing, so it may be sent twice.
     await htmx.ajax("POST", result.dataset.address, { source: result, target: result, values });
+  } catch {
+    result.replaceChildren(); // The page's own banner says that the server does not answer.
   } finally {
     running = false;
     result.ariaBusy = wanted ? "true" : null;

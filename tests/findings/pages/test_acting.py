@@ -4,7 +4,7 @@ from findings import acting
 from findings.models import Finding, Progress
 from lines.runs.bases import clear_bases
 from tests.findings.pages.visiting import alerts, finding, load_accounts, send, sentences, texts, these
-from tests.findings.support import evaluate, history, load, states, tune
+from tests.findings.support import evaluate, history, load, save, states, tune
 from tests.ledger.support import publish, text_of
 
 WHY = {"reason": "Known.", "until": "2024-03-05"}
@@ -29,10 +29,17 @@ def test_nothing_is_done_if_the_list_has_changed_since_it_was_shown(leavers, rev
     asking = reviewer.get("/findings/waive/", {"all": "on", "silo": "crm"})
     load_accounts(c2="crm,C")
     again = send(reviewer, asking, "Waive", **WHY)
-    assert "The list has changed" in alerts(again)
+    assert "These findings have changed" in alerts(again)
     assert (waived(), texts(again, "//h1"), texts(again, "//textarea")) == ([], ["Waive: 2 findings"], ["Known."])
     send(reviewer, again, "Waive")
     assert waived() == ["a1", "c2"]
+
+
+def test_a_waiver_does_not_replace_one_that_was_made_meanwhile(leavers, reviewer):
+    asking = reviewer.get("/findings/waive/", {"id": finding("ann").pk})
+    acting.waive(reviewer.user, these("ann"), "First.", date(2024, 6, 1))
+    assert "These findings have changed" in alerts(send(reviewer, asking, "Waive", **WHY))
+    assert finding("ann").waiver.reason == "First."
 
 
 def test_a_refused_waiver_keeps_what_was_typed(leavers, reviewer):
@@ -45,7 +52,7 @@ def test_a_refused_waiver_keeps_what_was_typed(leavers, reviewer):
 def test_a_faulty_form_does_not_hide_that_the_list_has_changed(leavers, reviewer):
     asking = reviewer.get("/findings/waive/", {"all": "on", "silo": "crm"})
     load_accounts(c2="crm,C")
-    assert "The list has changed" in alerts(send(reviewer, asking, "Waive", reason=""))
+    assert "These findings have changed" in alerts(send(reviewer, asking, "Waive", reason=""))
 
 
 def test_findings_that_an_action_is_not_for_are_left_out_and_counted(leavers, reviewer):
@@ -104,7 +111,10 @@ def test_fix_says_what_a_check_lacks_and_then_hands_its_findings_to_the_line(lea
 
     publish("tickets", [{"type": "finding_source"}, {"type": "file_target", "path": "tickets.csv"}])
     tune("leavers", fix_line="tickets")
-    answer = send(reviewer, reviewer.get("/findings/fix/", {"all": "on", "silo": "ad"}), "Fix")
+    save(sql="SELECT silo, id FROM accounts WHERE id = 'max'")
+    asking = reviewer.get("/findings/fix/", {"all": "on", "silo": "ad"})
+    assert "Its findings are left out." in alerts(asking)
+    answer = send(reviewer, asking, "Fix")
     assert "Handed 4 findings to be fixed." in alerts(answer)
     assert "4 being fixed" in text_of(answer)
     assert "Its line is running." in alerts(reviewer.get(finding("ann").get_absolute_url()))
