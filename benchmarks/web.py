@@ -1,18 +1,20 @@
 """Reading records over HTTP, against a plain loop that fetches and parses the same pages.
 
-    python -m benchmarks.web [--records 200000] [--sizes 100 200 1000]
+    python -m benchmarks.web [--records 200000] [--sizes 100 200 1000] [--tries 3]
 
 The server is on loopback, with TLS, and has its pages ready, so neither side is flattered by waiting for it. Each
-figure is a whole process, its start included. CPU time and memory are without the server's.
+figure is a whole process, its start included, and the best of some tries in turn.
+CPU time and memory are without the server's.
 """
 
 import argparse
 import json
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from benchmarks.processes import measure, product, run_line
+from benchmarks.processes import Measured, measure, product, run_line
 from tests.web_servers import WebServer
 
 PLAIN_LOOP = """
@@ -33,6 +35,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--records", type=int, default=200_000)
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 200, 1_000], help="records on a page")
+    parser.add_argument("--tries", type=int, default=3)
     options = parser.parse_args()
     print(
         f"{'page':>6}{'loop s':>9}{'line s':>9}{'ratio':>7}{'loop CPU':>10}{'line CPU':>10}{'ratio':>7}{'peak MB':>9}"
@@ -40,7 +43,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, WebServer() as server:
         connect(Path(folder), server)
         for size in options.sizes:
-            compare(Path(folder), server, options.records, size)
+            compare(Path(folder), server, options.records, size, options.tries)
 
 
 def user(number: int) -> dict[str, Any]:
@@ -70,14 +73,15 @@ def connect(folder: Path, server: WebServer) -> None:
     run_line(folder)  # It compiles the modules.
 
 
-def compare(folder: Path, server: WebServer, records: int, size: int) -> None:
+def compare(folder: Path, server: WebServer, records: int, size: int, tries: int) -> None:
     pages = {}
     for start in range(0, records, size):
         end = min(start + size, records)
         link = {"@odata.nextLink": f"{server.url}/v1/users?after={end}"} if end < records else {}
         pages[start] = json.dumps({"value": list(map(user, range(start, end))), **link}).encode()
     server.answer = lambda asked: pages[int(asked.query.get("after", 0))]
-    loop, line = measure(folder, "-c", PLAIN_LOOP, f"{server.url}/v1/users"), run_line(folder)
+    pairs = [(measure(folder, "-c", PLAIN_LOOP, f"{server.url}/v1/users"), run_line(folder)) for _ in range(tries)]
+    loop, line = (_best(side) for side in zip(*pairs, strict=True))
     if not int(loop.printed) == line.summary["records"] == records:
         raise SystemExit(f"The loop read {loop.printed.strip()} records, and the line {line.summary['records']}.")
     print(
@@ -85,6 +89,16 @@ def compare(folder: Path, server: WebServer, records: int, size: int) -> None:
         f"{loop.processor_seconds:10.1f}{line.processor_seconds:10.1f}"
         f"{line.processor_seconds / loop.processor_seconds:7.2f}{line.megabytes:9,.0f}",
         flush=True,
+    )
+
+
+def _best(tries: Sequence[Measured]) -> Measured:
+    """The least time that any try took, and the most memory."""
+    return Measured(
+        min(each.seconds for each in tries),
+        min(each.processor_seconds for each in tries),
+        max(each.megabytes for each in tries),
+        tries[-1].printed,
     )
 
 

@@ -3,6 +3,7 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cached_property, partial
 from io import BytesIO
 from typing import Any
@@ -41,6 +42,9 @@ class Content(ABC):
     def count(self) -> int:
         return len(self.records)
 
+    def repeats(self, earlier: "Content") -> bool:
+        return self.records == earlier.records
+
     @abstractmethod
     def value(self, place: str) -> str:
         """The text at a place outside the records, or "" if there is none."""
@@ -65,7 +69,7 @@ class JsonContent(Content):
         self.document = _json(body, encoding)
         found = _json_records(self.document, record_path)
         self.has_list, self.records = found is not None, found or []
-        self.again = partial(_json_records_again, body, encoding, record_path)
+        self.again = partial(json_records, body, encoding, record_path)
         if record_path not in ("", TOP):
             self._note_paging(record_path)
 
@@ -184,6 +188,10 @@ def _text(body: bytes, encoding: str) -> str:
 
 
 def _json(body: bytes, encoding: str) -> Any:
+    if encoding in ("", "utf-8"):
+        # Nearly every answer is plain UTF-8. What is wrong with any other shows below.
+        with suppress(ValueError, RecursionError):
+            return DECODER.decode(body.decode())
     text = _text(body, encoding)
     try:
         return DECODER.decode(text)
@@ -213,5 +221,5 @@ def _json_records(document: Any, record_path: str) -> list[Any] | None:
     return [{"value": item} if isinstance(item, str) else item for item in found]
 
 
-def _json_records_again(body: bytes, encoding: str, record_path: str) -> list[Any]:
+def json_records(body: bytes, encoding: str, record_path: str) -> list[Any]:
     return _json_records(_json(body, encoding), record_path) or []

@@ -3,8 +3,11 @@
 It gives what that reader gives. Whatever takes a rule of its own, such as a list within a list, is left to that reader.
 """
 
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, repeat
+from operator import itemgetter
 from types import NoneType
 from typing import Any
 
@@ -71,18 +74,55 @@ def flatten(records: list[Any], shape: Shape) -> Chunk:
     return chunk
 
 
+def flatten_structs(records: pa.StructArray) -> Chunk:
+    """For records that Arrow has parsed, and whose shape is known to be regular."""
+    chunk = Chunk(len(records))
+    _add_array(records, (), chunk)
+    return chunk
+
+
+def _add_array(nodes: pa.Array, path: Path, chunk: Chunk) -> None:
+    if nodes.null_count == len(nodes):
+        return
+    if pa.types.is_struct(nodes.type):
+        for child, values in zip(nodes.type, nodes.flatten(), strict=True):
+            _add_array(values, (*path, child.name), chunk)
+    elif pa.types.is_list(nodes.type):
+        lengths = pc.list_value_length(nodes).fill_null(0).to_numpy()
+        items = Chunk(int(lengths.sum()))
+        _add_array(nodes.flatten(), path, items)
+        _gather_items(items, lengths, chunk)
+    else:
+        chunk.cells[path] = _as_cells(nodes.cast(pa.string()))
+        if pa.types.is_integer(nodes.type):
+            chunk.native[path] = nodes.is_valid()
+
+
 def _add_objects(objects: list[Any], path: Path, chunk: Chunk, shape: Shape, is_in_list: bool) -> None:
-    for key in dict.fromkeys(chain.from_iterable(objects)):
+    for key, nodes in _by_key(objects):
         if key is None or not key.isprintable() or key.endswith(NEXT_LINK):
             raise IrregularError
         shape.paths[(*path, key)] = None
         if len(shape.paths) > MAX_COLUMNS or len(path) > _DEEPEST:
             raise IrregularError
-        _add(list(map(dict.get, objects, repeat(key))), (*path, key), chunk, shape, is_in_list)
+        _add(nodes, (*path, key), chunk, shape, is_in_list)
+
+
+def _by_key(objects: list[Any]) -> Iterable[tuple[str, list[Any]]]:
+    """Each key that occurs, with what every object has there."""
+    keys = list(objects[0])
+    if len(keys) > 1 and set(map(len, objects)) == {len(keys)}:
+        # Mostly all have the same keys, and one look at each object is much quicker than one for each key.
+        with suppress(KeyError):
+            cells = list(chain.from_iterable(map(itemgetter(*keys), objects)))
+            return ((key, cells[at :: len(keys)]) for at, key in enumerate(keys))
+    return ((key, list(map(dict.get, objects, repeat(key)))) for key in dict.fromkeys(chain.from_iterable(objects)))
 
 
 def _add(nodes: list[Any], path: Path, chunk: Chunk, shape: Shape, is_in_list: bool) -> None:
-    kinds = set(map(type, nodes)) - {NoneType}
+    kinds = set(map(type, nodes))
+    has_nulls = NoneType in kinds
+    kinds.discard(NoneType)
     if not kinds:
         return
     if kinds == {list}:
@@ -95,10 +135,10 @@ def _add(nodes: list[Any], path: Path, chunk: Chunk, shape: Shape, is_in_list: b
         shape.singles.add(path)
     if kinds == {dict}:
         shape.objects.add(path)
-        _add_objects([node or _NO_OBJECT for node in nodes], path, chunk, shape, is_in_list)
+        _add_objects([node or _NO_OBJECT for node in nodes] if has_nulls else nodes, path, chunk, shape, is_in_list)
     elif kinds <= {str, Number, bool}:
         shape.values.add(path)
-        chunk.cells[path] = _texts([_WORDS.get(node, node) for node in nodes] if bool in kinds else nodes)
+        chunk.cells[path] = _texts(list(map(_WORDS.get, nodes, nodes)) if bool in kinds else nodes)
         if kinds == {Number}:
             chunk.native[path] = chunk.cells[path].is_valid()
         elif Number in kinds:
@@ -109,9 +149,12 @@ def _add(nodes: list[Any], path: Path, chunk: Chunk, shape: Shape, is_in_list: b
 
 def _texts(nodes: list[str | None]) -> pa.Array:
     try:
-        texts = pa.array(nodes, pa.string())
+        return _as_cells(pa.array(nodes, pa.string()))
     except UnicodeEncodeError:
         raise IrregularError from None
+
+
+def _as_cells(texts: pa.Array) -> pa.Array:
     lengths = pc.binary_length(texts)
     shortest, longest = pc.min_max(lengths).as_py().values()
     if longest > MAX_CELL_CHARACTERS:
@@ -120,12 +163,17 @@ def _texts(nodes: list[str | None]) -> pa.Array:
 
 
 def _add_lists(nodes: list[Any], path: Path, chunk: Chunk, shape: Shape) -> None:
-    """Each item has one position in all the lists below `path`. A list without a value is no list."""
     shape.lists.add(path)
-    lists = [node or () for node in nodes]
-    offsets = np.cumsum([0, *map(len, lists)], dtype=np.int32)
-    lengths, items = np.diff(offsets), Chunk(int(offsets[-1]))
+    lists = nodes if all(nodes) else [node or () for node in nodes]
+    lengths = np.fromiter(map(len, lists), np.int32, len(lists))
+    items = Chunk(int(lengths.sum()))
     _add(list(chain.from_iterable(lists)), path, items, shape, is_in_list=True)
+    _gather_items(items, lengths, chunk)
+
+
+def _gather_items(items: Chunk, lengths: Any, chunk: Chunk) -> None:
+    """Each item has one position in all the lists of its record. A list without a value is no list."""
+    offsets = np.concatenate([[0], np.cumsum(lengths)])
     if lengths.max() * len(items.cells) > sparse.MAX_RECORD_VALUES:
         raise IrregularError
 
@@ -135,7 +183,7 @@ def _add_lists(nodes: list[Any], path: Path, chunk: Chunk, shape: Shape) -> None
     for inner, texts in items.cells.items():
         filled = count_in_each(texts.is_valid())
         # Some of Arrow's kernels count the items that lie under a null list, so none may be left there.
-        kept = texts.fill_null("").filter(np.repeat(filled > 0, lengths))
+        kept = texts.fill_null("").filter(np.repeat(filled > 0, lengths)) if texts.null_count else texts
         starts = np.concatenate([[0], np.cumsum(lengths * (filled > 0))]).astype(np.int32)
         chunk.cells[inner] = pa.ListArray.from_arrays(starts, kept, mask=pa.array(filled == 0))
         if inner in items.native:

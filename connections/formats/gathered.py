@@ -15,7 +15,7 @@ from connections.formats.json import as_record
 from connections.formats.nested import NestedReader, Parts
 from connections.formats.records import BadRecord, FormatError, Rows
 
-_CHUNK_RECORDS = 3_000
+_CHUNK_RECORDS = 2_000
 _CHUNK_BYTES = 4_000_000
 
 
@@ -56,6 +56,7 @@ class NestedPages:
         self._shape = columnar.Shape()
         self._paths: dict[str, columnar.Path] = {}
         self._waiting: list[Any] = []
+        self._waiting_structs: list[pa.StructArray] = []
         self._waiting_bytes = 0
         self._is_regular = True
         self._general: NestedReader | None = None
@@ -66,10 +67,23 @@ class NestedPages:
             self._pages.add(again or records)
         except RecursionError:
             raise sparse.nested_too_deeply() from None
+        if self._waiting_structs:
+            self._flatten_waiting()
         if self._is_regular:
             self._waiting += records
             self._waiting_bytes += size
             if len(self._waiting) >= _CHUNK_RECORDS or self._waiting_bytes >= _CHUNK_BYTES:
+                self._flatten_waiting()
+
+    def add_structs(self, structs: pa.StructArray, size: int, again: Callable[[], Sequence[Any]]) -> None:
+        """Takes a page that Arrow has parsed. Each name and kind in it must have been in a page given to `add`."""
+        self._pages.add(again)
+        if self._waiting:
+            self._flatten_waiting()
+        if self._is_regular:
+            self._waiting_structs.append(structs)
+            self._waiting_bytes += size
+            if self._waiting_bytes >= _CHUNK_BYTES:
                 self._flatten_waiting()
 
     def finish(self) -> None:
@@ -98,7 +112,10 @@ class NestedPages:
 
     def _flatten_waiting(self) -> None:
         records, self._waiting, self._waiting_bytes = self._waiting, [], 0
+        structs, self._waiting_structs = self._waiting_structs, []
         try:
+            if structs:
+                self._chunks.add(columnar.flatten_structs(pa.concat_arrays(structs)))
             for start in range(0, len(records), 2 * _CHUNK_RECORDS):
                 self._chunks.add(columnar.flatten(records[start : start + 2 * _CHUNK_RECORDS], self._shape))
         except columnar.IrregularError:

@@ -10,6 +10,7 @@ from collectorweb.declarations.wording import counted, listed
 from connections.drivers.web.client import Client, next_link, shown, with_query
 from connections.drivers.web.transport import Answer
 from connections.errors import AccessError
+from connections.formats.alike_pages import AlikePages
 from connections.formats.answers import Content, CsvContent, JsonContent, NoContent, XmlContent, text_at
 from connections.formats.records import FormatError
 from connections.settings.http import Cursor, HttpTable, LinkHeader, NextLink, Offset, PageNumber
@@ -48,6 +49,10 @@ class Listing:
         self._expected = list(expected)
         self._accept = accept or ACCEPT[table.format]
         self._pages = 0
+        # Pages are parsed by Arrow only where nothing needs their records one by one.
+        needs_records = table.key or table.parent or isinstance(table.paging, Offset)
+        is_paged_json = table.format == "json" and table.paging is not None
+        self._alike = AlikePages(table.record_path) if is_paged_json and not needs_records else None
         self._count = 0
         self._total: int | None = None
         self._total_name = ""
@@ -91,7 +96,10 @@ class Listing:
                 "The answer has neither a length nor chunks, so nothing shows whether this CSV is whole. "
                 "Have the server send one of them, or a header for `total`."
             )
-        page = Fetched(answer, content_of(answer, table, self._expected))
+        if self._alike and _encoding_of(answer, table) in ("", "utf-8"):
+            page = Fetched(answer, self._alike.read(answer.body))
+        else:
+            page = Fetched(answer, content_of(answer, table, self._expected))
         if not page.content.has_list:
             total = self._stated_total(page) if table.total and page.value(table.total) else None
             is_done = total is not None and total <= self._count
@@ -202,7 +210,7 @@ class Listing:
     def _check_new(self, content: Content) -> None:
         if not content.count:
             return
-        if any(earlier and earlier.records == content.records for earlier in (self._first, self._latest)):
+        if any(earlier and content.repeats(earlier) for earlier in (self._first, self._latest)):
             raise AccessError("The server repeats a page, so the end cannot be reached. Check the settings for paging.")
         self._first, self._latest = self._first or content, content
         for record in content.records if self._table.key else ():
@@ -227,10 +235,14 @@ class Listing:
             raise AccessError(f"{sign} says that another page follows. Set `paging` to follow it. {way_out}")
 
 
-def content_of(answer: Answer, table: HttpTable, expected: Sequence[str] = ()) -> Content:
+def _encoding_of(answer: Answer, table: HttpTable) -> str:
     headers = Message()
     headers["Content-Type"] = answer.headers.get("Content-Type", "")
-    encoding = table.encoding or headers.get_content_charset() or ""
+    return table.encoding or headers.get_content_charset() or ""
+
+
+def content_of(answer: Answer, table: HttpTable, expected: Sequence[str] = ()) -> Content:
+    encoding = _encoding_of(answer, table)
     if table.format == "csv":
         # Any text passes for a header, so an error's message would be a table without records.
         if re.match(rb'\s*(?:<[?!\w]|\{\s*["}]|\[\s*[{\]])', answer.body):

@@ -1,7 +1,7 @@
 """The tables of an HTTP connection, read whole before a line sees their first record."""
 
 import gc
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
@@ -12,6 +12,7 @@ from collectorweb.declarations.wording import did_you_mean, listed
 from connections.drivers.web.client import Client
 from connections.drivers.web.paging import Fetched, Listing
 from connections.errors import AccessError
+from connections.formats.alike_pages import ArrowContent
 from connections.formats.answers import CsvContent
 from connections.formats.gathered import FlatPages, NestedPages
 from connections.formats.records import BadRecord
@@ -101,15 +102,25 @@ def _read(client: Client, settings: HttpSettings, table: HttpTable, reading: Rea
         if table.format == "csv"
         else NestedPages(reading.spill, check_pages=table.check_pages and table.format == "json", outline=outline)
     )
-    with ExitStack() as on_failure, closing(client.in_order(partial(pages_of, each) for each in parents)) as pages:
-        on_failure.callback(reader.close)
+
+    def add_all(pages: Iterable[tuple[Parent, Fetched]]) -> bool:
+        """Whether it stopped at the end of a sample."""
         count = 0
         for beside, page in pages:
             _add(reader, page, beside)
             count += page.content.count
             if reading.sample is not None and count >= reading.sample:
-                is_partial = True
-                break
+                return True
+        return False
+
+    with ExitStack() as on_failure:
+        on_failure.callback(reader.close)
+        if table.parent:
+            with closing(client.in_order(partial(pages_of, each) for each in parents)) as pages:
+                is_partial |= add_all(pages)
+        else:
+            # One thread fetches and adds: handing small pages to another would cost a quarter of the time.
+            [is_partial] = client.in_order([lambda: [add_all(pages_of({}))]])
         if isinstance(reader, NestedPages):
             reader.finish()
         on_failure.pop_all()
@@ -124,6 +135,8 @@ def _add(reader: FlatPages | NestedPages, page: Fetched, beside: Parent) -> None
         if isinstance(content, CsvContent):
             _refuse_taken(beside, content.columns)
             reader.add(content.columns, content.batches, beside)
+    elif isinstance(content, ArrowContent):
+        reader.add_structs(content.structs, len(page.answer.body), content.parse)
     elif not beside:
         reader.add(content.records, len(page.answer.body), content.again)
     else:

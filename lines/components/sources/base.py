@@ -16,7 +16,6 @@ from lines.engine.component import Source
 from lines.engine.conversion import Notation
 from lines.engine.errors import LineError, Problem
 from lines.engine.schema import Schema
-from lines.engine.sorting import sort_records
 from lines.engine.spool import Spool
 from lines.engine.step import Feed, Step
 
@@ -116,6 +115,8 @@ class _RecordFeed(Feed):
         keys = [(key.attribute, key.descending) for key in self._source.sort if key.attribute in self.schema]
         if not keys:
             return batches
+        from lines.engine.sorting import sort_records  # DuckDB takes long to import.
+
         return sort_records((batch.to_arrow(self.schema) for batch in batches), self.schema, keys, self._step.run.spill)
 
     def terminate(self) -> None:
