@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from collectorweb.declarations.wording import listed
-from ledger.concepts import ALIASES, LOAD_PATHS, SILO, Concept
+from ledger.concepts import ALIASES, SILO, Concept
 from ledger.keys import Spellings
 from ledger.own_aliases import OwnAliases
 from lines.engine import columns
@@ -19,7 +19,7 @@ from lines.engine.compare.layout import Layout
 from lines.engine.context import BaseKey, Hold
 from lines.engine.schema import Attribute, Schema, Type, merge
 from lines.engine.spool import Spool
-from lines.engine.step import Plan, Step
+from lines.engine.step import Step
 from lines.engine.tables import TableFile
 
 _LIMITS = ("hold_min_records", "hold_deleted_percent", "hold_new_percent", "hold_changed_percent")
@@ -126,7 +126,7 @@ class Load:
         yield from (batch[name] for batch in self._batches())
 
 
-class _Withdrawal:
+class Withdrawal:
     """The load of a concept for which the line no longer has a target."""
 
     def __init__(self, step: Step, concept: Concept) -> None:
@@ -157,13 +157,6 @@ class _Withdrawal:
 
     def close(self) -> None:
         pass
-
-
-def withdraw_dropped_loads(plan: Plan) -> None:
-    """Has the run delete what its line once loaded, and now has no target for."""
-    run = plan.line.run
-    for path in sorted(LOAD_PATHS.keys() & run.host.base_paths(plan.line.scope) - run.compared_paths):
-        run.gatherers[path] = _Withdrawal(plan.steps[plan.line.definition.start], LOAD_PATHS[path])
 
 
 def _stored(base: TableFile, name: str) -> Iterator[pa.Array]:

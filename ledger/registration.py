@@ -20,7 +20,7 @@ registry.demo_parts.append("ledger.demo.owners.load")
 registry.starter_packages.append("ledger.starters")
 registry.load_paths |= set(LOAD_PATHS)
 registry.run_services["ledger"] = "ledger.service.LedgerOfRun"
-registry.run_preparations.append("ledger.loading.withdraw_dropped_loads")
+registry.run_preparations.append("ledger.withdrawing.withdraw_dropped_loads")
 registry.retention_duties += ["ledger.owners.log.remove_old", "ledger.upkeep.remove_old"]
 registry.folders_left_out_of_backups.add("derived")
 
