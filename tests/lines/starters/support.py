@@ -3,9 +3,12 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import resolve
 
+from lines.components.document import definition_of
 from lines.models import Run
+from lines.runs.checking import check
 from lines.runs.claim import claim
 from lines.runs.execution import Execution
+from lines.runs.host import StoredHost
 from lines.starters.catalogue import find_starter
 from tests.connections.support import stored
 from tests.ledger.support import rows_of
@@ -37,6 +40,12 @@ def start(client, starter, **typed):
     run = create_and_run(client, client.get(f"{STARTERS}{starter}/"), typed)
     assert run.status == "succeeded", run.error
     return run
+
+
+def problems(run):
+    """What the line's page and the editor would mark, given the present inputs."""
+    revision = run.revision
+    return check(definition_of(revision.document), StoredHost(run.line_id, revision.author)).problems
 
 
 def again(run, content=None):

@@ -9,7 +9,16 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from lines.models import Line
 from tests.ledger.support import rows_of
-from tests.lines.starters.support import access, accounts, again, changes, columns_page, create_and_run, load_file
+from tests.lines.starters.support import (
+    access,
+    accounts,
+    again,
+    changes,
+    columns_page,
+    create_and_run,
+    load_file,
+    problems,
+)
 from tests.pages import Form, words
 
 pytestmark = pytest.mark.usefixtures("sandbox")
@@ -63,7 +72,7 @@ def test_a_number_is_all_that_an_hr_file_needs(editor):
         "1": ("Ada Mae", "Quill", None, None),
         "2": ("Bob", "van Dam", None, None),
     }
-    assert (changes(run), run.events) == ({"identity new": 2}, {"missing key": 1})
+    assert (changes(run), run.events, problems(run)) == ({"identity new": 2}, {"missing key": 1}, [])
 
 
 @pytest.mark.parametrize(
@@ -196,7 +205,7 @@ def test_an_export_in_json_has_real_lists(editor):
 def test_two_exports_give_two_silos_and_need_no_roles(editor):
     for _ in range(2):
         run = load_file(editor, "application-export", "Email\nada@example.org\n")
-        assert changes(run) == {"account new": 1, "application new": 1}
+        assert (changes(run), problems(run)) == ({"account new": 1, "application new": 1}, [])
     assert rows_of("SELECT silo, login, mail FROM accounts ORDER BY silo") == [
         (silo, "ada@example.org", "ada@example.org") for silo in ("application", "application-2")
     ]

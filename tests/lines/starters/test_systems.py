@@ -7,7 +7,7 @@ import pytest
 
 from connections.models import Connection
 from tests.ledger.support import rows_of
-from tests.lines.starters.support import access, accounts, again, changes, connect, lost_references, start
+from tests.lines.starters.support import access, accounts, again, changes, connect, lost_references, problems, start
 from tests.lines.starters.vendors import SECRET, Graph, Okta
 from tests.web_servers import Asked, Reply, Scim, WebServer
 
@@ -67,7 +67,7 @@ def graph_groups(graph):
 
 def test_entra_id_has_every_kind_of_member_and_follows_nested_groups(graph_groups, admin):
     run = start(admin, "entra-id")
-    assert (run.events, run.notes, lost_references()) == ({}, [], [])
+    assert (run.events, run.notes, lost_references(), problems(run)) == ({}, [], [], [])
     assert accounts("kind", "disabled", "last_login", "mail", "employee_number", "display_name") == {
         "ada": ("user", False, datetime(2024, 3, 1, 8, tzinfo=UTC), "ada@example.org", "007", "Ada Quill"),
         "bob": ("user", True, None, None, None, None),
@@ -128,7 +128,7 @@ def test_okta_has_its_deprovisioned_users_and_disables_only_what_an_admin_must_e
     okta.add_group("00g2", "Empty", [])
     okta.add_group("00g3", "Admins", ["00u1", "00uSUSPENDED"])
     run = start(admin, "okta")
-    assert (run.events, run.notes, lost_references()) == ({}, [], [])
+    assert (run.events, run.notes, lost_references(), problems(run)) == ({}, [], [], [])
     assert changes(run) == {"account new": 8, "group new": 3, "membership new": 10}
     assert {login for login, [disabled] in accounts("disabled").items() if disabled} == {
         "staged",
@@ -176,7 +176,7 @@ def test_scim_follows_nested_groups_and_outlasts_a_rename(scim, server, admin):
     add_group(scim, "Admins", "ada", "Operators")
     add_group(scim, "Empty")
     run = start(admin, "scim")
-    assert (run.events, run.notes, lost_references()) == ({}, [], [])
+    assert (run.events, run.notes, lost_references(), problems(run)) == ({}, [], [], [])
     assert changes(run) == {"account new": 3, "group new": 3, "membership new": 4}
     assert accounts("disabled", "mail", "employee_number", "display_name") == {
         "ada": (False, "ada@example.org", "007", "Ada Quill"),
@@ -194,6 +194,19 @@ def test_scim_follows_nested_groups_and_outlasts_a_rename(scim, server, admin):
 
 def test_scim_without_groups(scim, admin):
     assert changes(start(admin, "scim")) == {"account new": 3}
+
+
+def test_scim_on_a_server_that_knows_no_groups(scim, server, admin):
+    def answer(asked):
+        found = json.loads(scim(asked).body)
+        if asked.path.endswith("/ResourceTypes"):
+            found["Resources"] = [each for each in found["Resources"] if each["name"] != "Group"]
+        return found
+
+    server.answer = answer
+    run = start(admin, "scim")
+    assert changes(run) == {"account new": 3}
+    assert "no resource type Group" in run.notes[0]
 
 
 def test_scim_takes_the_users_word_where_groups_list_nobody(scim, server, admin):
@@ -223,7 +236,7 @@ def test_postgresql_roles_are_accounts_groups_or_both(postgresql, admin):
     """)
     connect("postgresql-roles", "Db", url=f"postgresql://collector:plain@127.0.0.1:{postgresql.port}/postgres")
     run = start(admin, "postgresql-roles")
-    assert (run.events, run.notes, lost_references()) == ({}, [], [])
+    assert (run.events, run.notes, lost_references(), problems(run)) == ({}, [], [], [])
     assert accounts("disabled", "password_valid_until", "comment") == {
         "tester": (False, None, None),
         "collector": (False, None, None),
