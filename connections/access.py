@@ -11,6 +11,7 @@ from connections.files import FileError, FileStore, advice_on_file, details_of
 from connections.formats.records import FormatError
 from connections.fulfilment import Action, Fulfiller
 from connections.packages.base import Package, Write
+from connections.settings.bounds import Bounds
 from connections.tables import WRITING_ORDER, Change, Naming, Operation, Reading, Table, table_key
 from connections.transformations.declarations import Transformation, TransformDate, WhereValue
 from connections.transformations.shifting import days_taken_off
@@ -142,7 +143,7 @@ class Access:
             return [Finding.of_failure(place, error)]
         if self.deactivated == "export" or not self.package.has_tables:
             return findings
-        if not tables:
+        if not tables and not (isinstance(self.package, Bounds) and self.package.allow_changes):
             findings.append(Finding("Tables", False, "There is no table to read yet."))
         findings += map(self._test_table, tables)
         for number, step in enumerate(self.transformations, 1):

@@ -1,13 +1,15 @@
 """Stores a run's plans, and has them follow what becomes of the run. Its line is locked throughout."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from connections.fulfilment import Action, Operation, Wish
 from connections.models import Connection
-from lines.models import Run
+from lines.models import Commit, Run
 from lines.reports.rollbacks import undone_runs
 from plans.applying.queue import enqueue
 from plans.models import Decision, Plan, Status
@@ -18,6 +20,7 @@ from plans.precedents import Precedents
 from plans.standing import Standing, move_to
 from plans.storage.tables import Origin, read_table
 from plans.wishes import LineWish
+from plans.withdrawing import withdraw_from_earlier_plans
 
 State, Kind = Plan.State, Decision.Kind
 
@@ -55,7 +58,11 @@ def commit(plan: Plan) -> None:
     plan.follows, plan.is_current, plan.committed_at = previous, True, timezone.now()
     _follow_precedents(standing, previous)
     if previous:
-        _hand_over(previous, standing)
+        previous.is_current = False
+        previous.save()
+        if previous.state == State.WAITING:
+            move_to(previous, State.SUPERSEDED, f"Plan {plan.pk} has taken its place.")
+    withdraw_from_earlier_plans(standing)
     kinds = standing.kinds_to_send()
     if kinds and not plan.caution and may_go_unattended(plan, kinds):
         plan.unattended, plan.approved_at, plan.due_at = True, plan.committed_at, plan.committed_at
@@ -112,10 +119,10 @@ def _follow_precedents(standing: Standing, previous: Plan | None) -> None:
         made = {"reason": mark.reason, "author_id": mark.author_id, "at": mark.at, "first_made_on": mark.plan_id}
         plan.decisions.create(kind=Kind.DISMISSED if stays else Kind.LEFT_OUT, positions=positions, **made)
     standing.count()
-    plan.caution = _caution(standing, previous, precedents)
+    plan.caution = _caution(standing, precedents)
 
 
-def _caution(standing: Standing, previous: Plan | None, precedents: Precedents) -> str:
+def _caution(standing: Standing, precedents: Precedents) -> str:
     plan, pending = standing.plan, standing.having(Status.PENDING)
     if not pending:
         return ""
@@ -124,33 +131,23 @@ def _caution(standing: Standing, previous: Plan | None, precedents: Precedents) 
     earlier = read_table(plan, "operations", ["earlier"])["earlier"].to_pylist()
     if any(earlier[position] == Status.CONFLICT for position in pending):
         return "Some of its operations were in conflict before."
-    if previous and previous.system != plan.system:
-        return f"The connection led to {previous.system} when the plan before it was made."
-    if previous and previous.state == State.SUPERSEDED:
-        return "The line was rolled back since the plan before it."
-    if Action.REQUEST in standing.kinds_to_send() and _restored_since_last_approval(plan):
+    applied = Plan.objects.filter(line=plan.line_id, connection=plan.connection, started_at__isnull=False).first()
+    if applied and applied.system != plan.system:
+        return f"The connection led to {applied.system} when the line last changed anything through it."
+    rollback = plan.line.commits.filter(scope=plan.scope, kind=Commit.Kind.ROLLBACK).last()
+    if rollback and not _approved_since(plan, rollback.at):
+        return "The line was rolled back, and nobody has approved a plan of it since."
+    restore = _decisions_of_line(plan).filter(kind=Kind.RESTORED).last()
+    if restore and Action.REQUEST in standing.kinds_to_send() and not _approved_since(plan, restore.at):
         return "A backup was restored, and requests that were sent after it was made are not known here."
     return ""
 
 
-def _restored_since_last_approval(plan: Plan) -> bool:
-    decisions = Decision.objects.filter(plan__line=plan.line_id, plan__connection=plan.connection)
-    restored = decisions.filter(kind=Kind.RESTORED).last()
-    later = decisions.filter(kind=Kind.APPROVED, automatic=False, plan__undoes=None)
-    return bool(restored and not later.filter(plan__created_at__gt=restored.at).exists())
+def _approved_since(plan: Plan, moment: datetime) -> bool:
+    """Whether a person has approved a plan of its line that was made after that moment."""
+    approvals = _decisions_of_line(plan).filter(kind=Kind.APPROVED, automatic=False)
+    return approvals.filter(plan__undoes=None, plan__created_at__gt=moment).exists()
 
 
-def _hand_over(previous: Plan, new: Standing) -> None:
-    previous.is_current = False
-    if previous.state == State.WAITING:
-        move_to(previous, State.SUPERSEDED, f"Plan {new.plan.pk} has taken its place.")
-    elif previous.is_active:
-        # Its approval stands for what is still wanted.
-        wanted, old = new.identities_of(new.having(Status.PENDING)), Standing(previous)
-        untried = (at for at in old.having(Status.PENDING) if not (at in old.last and old.last[at].interrupted))
-        if positions := [at for at in untried if wanted.isdisjoint(old.identities[at])]:
-            reason = f"Plan {new.plan.pk} has taken over, and does not send this."
-            previous.decisions.create(kind=Kind.DISMISSED, positions=positions, reason=reason, automatic=True)
-            previous.version += 1
-            old.count()
-    previous.save()
+def _decisions_of_line(plan: Plan) -> QuerySet[Decision]:
+    return Decision.objects.filter(plan__line=plan.line_id, plan__connection=plan.connection)

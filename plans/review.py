@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from collectorweb.errors import Refused
+from collectorweb.keys import WrongKey
 from collectorweb.roles import Role, roles_of
 from connections.errors import AccessError
 from lines.engine.tables import UnreadableTable
@@ -16,6 +17,7 @@ from plans.models import ACTIVE, SETTLED, Decision, Plan, Status
 from plans.permission import approval_of, permitted_access
 from plans.precedents import Precedents, sealed
 from plans.standing import RETRIABLE, Standing, move_to
+from plans.withdrawing import withdraw_from_earlier_plans
 
 State, Kind = Plan.State, Decision.Kind
 MAX_REASON_CHARACTERS = 2_000
@@ -63,7 +65,7 @@ def deciding(plan: Plan, user: User | None, what: str) -> Iterator[None]:
             if what not in possible(plan):
                 raise Refused(_why_impossible(plan, what), "plan_superseded" if _was_replaced(plan) else "plan_state")
             yield
-    except UnreadableTable as error:
+    except (UnreadableTable, WrongKey) as error:
         plan.refresh_from_db()
         raise Refused(str(error)) from None
 
@@ -155,6 +157,7 @@ def reject(plan: Plan, user: User | None, reason: str) -> None:
         plan.decisions.create(kind=Kind.REJECTED, author=user, reason=reason, identities=sealed(identities))
         plan.is_current, plan.finished_at = not plan.undoes_id, plan.finished_at or timezone.now()
         move_to(plan, State.REJECTED)
+        withdraw_from_earlier_plans(standing)
 
 
 def stop(plan: Plan, user: User | None) -> None:
@@ -221,6 +224,7 @@ def _mark(
     )
     standing.count()
     _after_marking(plan)
+    withdraw_from_earlier_plans(standing)
     return len(chosen)
 
 

@@ -75,7 +75,8 @@ class Standing:
         if result and result in ACHIEVED:
             return result
         if mark and mark.kind == Decision.Kind.DISMISSED:
-            return Status.DISMISSED
+            withdrawn_on_its_way = mark.automatic and attempt and attempt.interrupted
+            return Status.UNKNOWN if withdrawn_on_its_way else Status.DISMISSED
         if self.problems[position]:
             return Status.REFUSED
         if mark and mark.kind == Decision.Kind.LEFT_OUT and result != Status.UNKNOWN:

@@ -22,6 +22,16 @@ transitions:
   - {{from: hr, to: diff}}
   - {{from: diff, to: out, carries: {carries}, condition: 'dataset.title.get() !== "stays"'}}
 """
+TWO_TARGETS = """
+format: 1
+id: hr
+start: hr
+components:
+  - {id: hr, type: csv_source, path: hr.csv}
+  - {id: make, type: memory_target, connection: dir, does: create, record_key: id}
+  - {id: name, type: memory_target, connection: DIR, record_key: id}
+transitions: [{from: hr, to: make}, {from: make, to: name}]
+"""
 
 
 def configure(**settings):

@@ -5,11 +5,13 @@ import pytest
 from collectorweb.errors import Refused
 from lines.runs import commit
 from lines.runs.bases import roll_back
+from lines.runs.readiness import Readiness
 from plans import review
 from plans.inbox import needing_a_person
 from plans.models import Plan
 from plans.reading import operations_of_records
 from tests.plans.core.support import (
+    TWO_TARGETS,
     approve,
     configure,
     fresh,
@@ -20,17 +22,6 @@ from tests.plans.core.support import (
     run_line,
     statuses,
 )
-
-TWO_TARGETS = """
-format: 1
-id: hr
-start: hr
-components:
-  - {id: hr, type: csv_source, path: hr.csv}
-  - {id: make, type: memory_target, connection: dir, does: create, record_key: id}
-  - {id: name, type: memory_target, connection: DIR, record_key: id}
-transitions: [{from: hr, to: make}, {from: make, to: name}]
-"""
 
 
 def test_a_plan_has_what_would_change_and_the_next_one_is_empty(system):
@@ -95,8 +86,6 @@ def test_a_system_that_cannot_be_read_fails_the_run_and_the_base_stays(system, h
 
 @pytest.mark.parametrize(("change", "words"), [({"deactivation": 2}, "deactivated"), ({"settings": {}}, "turned off")])
 def test_a_connection_that_may_not_be_written_stops_the_line(system, change, words):
-    from lines.runs.readiness import Readiness
-
     line, connection = make_line(), configure()
     type(connection).objects.update(**change)
     assert words in run_line(line, {"ada": "chief"}).error
@@ -121,7 +110,10 @@ def test_a_rollback_withdraws_later_wishes_and_brings_back_those_that_they_overr
         approve(bad)
     configure(unattended_operations=["set"])
     after = night(line, ada="chief", bob="clerk")
-    assert (after.state, after.caution) == ("waiting", "The line was rolled back since the plan before it.")
+    assert (after.state, after.caution) == (
+        "waiting",
+        "The line was rolled back, and nobody has approved a plan of it since.",
+    )
     assert (approve(after).state, system.writes) == ("applied", [("ada", "chief")])
 
 
