@@ -13,6 +13,7 @@ registry.inbox_sections.append("findings/inbox_panel.html")
 registry.ledger_panels.append("findings/ledger_panel.html")
 # It plays the nights of the ledger's demo, and evaluates the checks after each.
 registry.demo_parts[registry.demo_parts.index("ledger.demo.load")] = "findings.demo.load"
+registry.demo_parts.append("findings.demo.fixing.load")
 registry.ledger_views.append("findings.sql_views.VIEWS")
 registry.dependants.append("findings.readiness.dependants")
 registry.uses.append("findings.readiness.uses")
