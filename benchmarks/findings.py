@@ -120,7 +120,7 @@ def evaluate(folder: Path, firm: TroubledFirm, night: int, label: str) -> bool:
         print(f"  {name:22} {count or 0:8,} found {fixed:6,} fixed {seconds:6.2f} s", flush=True)
         expected = firm.expected(night).get(name)
         is_right = count == expected if expected is not None else count or not night
-        if not_checked or not is_right:
+        if (not_checked and night) or not is_right:
             raise SystemExit(f"{name} is wrong: {count} found, {expected} expected. {not_checked}")
     return result.seconds < MOST_SECONDS and result.megabytes < MOST_MEGABYTES
 

@@ -51,7 +51,7 @@ class CheckDefinition(Declaration, title="Check"):
     owner_user: Annotated[str, _Short] = ""
     """The name of the user who owns the findings, or those for which the ledger has nobody."""
     fix_line: Annotated[LineId, _Short] = ""
-    """The line to which **Fix** hands findings."""
+    """The line to which the button Fix hands findings."""
     about: Literal["account", "identity", "group", "permission", "application", "organisation", "other"] = "account"
     """The kind of record that the columns `silo` and `id` name."""
     key: list[str] = Field(["silo", "id"], min_length=1, max_length=20)
@@ -61,7 +61,7 @@ class CheckDefinition(Declaration, title="Check"):
     together: Annotated[str, _Long] = ""
     """What a list says after the number of findings for which this comes out alike: `accounts in {silo} are unused.`"""
     needs: list[str] = Field([], max_length=20)
-    """Columns, such as `accounts.last_login`, that some load must fill. Until one does, it is not checked."""
+    """Columns, such as `accounts.last_login`, in which some record must have a value. Until one has, it is not checked."""
     can_do_without: list[str] = Field([], max_length=20)
     """Views that may be empty for want of a load, such as one that only gives names. Any other must be loaded."""
     worse_when: dict[str, Worse] = Field({}, max_length=100)

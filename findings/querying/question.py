@@ -15,19 +15,18 @@ from ledger.asking import sandbox
 from ledger.asking.child import Request, answer
 from ledger.asking.confined import Prepared, QueryFault
 from ledger.concepts import Concept
-from ledger.days import loaded_at, snapshot_of
-from ledger.derived.loads import schema_of
+from ledger.days import loaded_at
+from ledger.derived.loads import text_column
 from ledger.derived.recipes import concepts_behind
 from ledger.derived.tables import TABLES
 from ledger.engine import Relations
 from ledger.reading import Ledger
 from ledger.trust import doubts, loads_behind, never_loaded
-from lines.engine.sql import identifier
 from lines.models import Move
 
 MAX_FINDINGS = 250_000
 _SECONDS_IF_BUILT_IN = 300
-_MAP_IT = "Map that in a ledger target, or switch the check off."
+_MAP_IT = "Map that in a ledger target and see that it has values, or switch the check off."
 _OWNERS_VIEWS = {"user": [], "manager": ["identities"], "application_owner": ["application_owners", "permissions"]}
 
 
@@ -50,9 +49,7 @@ class Question:
 
     @cached_property
     def concepts(self) -> set[Concept]:
-        if "loads" in self.views:
-            return set(Concept)
-        return {concept for name in self.views if name in TABLES for concept in concepts_behind(name)}
+        return set(Concept) if "loads" in self.views else _concepts_behind(self.views)
 
     @property
     def loads(self) -> list[Move]:
@@ -92,7 +89,8 @@ class Question:
         of_rules = (
             [doubt.message for doubt in doubts(self.ledger, self.concepts) if not doubt.line] if has_rules else []
         )
-        return [*self.ledger.view_warnings(self.views), *of_rules]
+        first = ["There is no earlier load to compare with yet."] if self._has_no_earlier_load() else []
+        return [*self.ledger.view_warnings(self.views), *of_rules, *first]
 
     def answer(self) -> Answer:
         seconds = _SECONDS_IF_BUILT_IN if self._builtin else sandbox.TIME_LIMIT_SECONDS
@@ -124,13 +122,26 @@ class Question:
         return self.ledger.made_once(_earlier_days)(self.definition.days_back)
 
     def _is_filled(self, need: str) -> bool:
+        """A line may map a field that its export lacks, so only a value counts."""
         view, _, column = need.partition(".")
         concept = next(concept for concept in Concept if concept.plural == view)
-        if any(column in schema_of(concept, snapshot_of(move)) for move in self.ledger.loads_of(concept)):
-            return True
-        # Rules and decisions give an account its identity without any load.
-        has_value = f"SELECT 1 FROM {view} WHERE {identifier(column)} IS NOT NULL LIMIT 1"
-        return column in concept.fields and len(self.ledger.select(has_value)) > 0
+        rows = self.ledger.table(f"{concept}_rows")
+        stored = [column, f"{column}_ref"] if column in concept.fields else [text_column(column)]
+        return any(rows[name].null_count < len(rows) for name in stored if name in rows.column_names)
+
+    def _has_no_earlier_load(self) -> bool:
+        """Whether the earlier views would only stand in for one with today's loads."""
+        if not self._earlier_views:
+            return False
+        concepts = _concepts_behind(self.ledger.behind(self._earlier_views))
+        loads = loads_behind(self._earlier, concepts)
+        return loads == loads_behind(self.ledger, concepts) and all(
+            move.commit.at > self._earlier.moment for move in loads
+        )
+
+
+def _concepts_behind(names: list[str]) -> set[Concept]:
+    return {concept for name in names if name in TABLES for concept in concepts_behind(name)}
 
 
 def _earlier_days(ledger: Ledger) -> Callable[[int], Ledger]:

@@ -72,7 +72,7 @@ def test_an_account_becomes_dormant_as_days_pass_and_its_use_fixes_that(clock):
 
 
 def test_accounts_without_a_last_login_are_not_checked():
-    load("account", "id a")
+    load("account", "id,last_login a,")
     assert check("dormant").not_checked.startswith("The ledger has no load of accounts with their last_login. Map")
     assert check("never-used").not_checked == check("dormant").not_checked
 
@@ -147,8 +147,10 @@ class TestNewHolders:
         load("account", "id a b")
         load("group", "id,name admins,Admins ops,Operators")
         load("membership", self.HELD)
-        assert check("new-privileged").not_checked == "No group or permission is marked as privileged."
+        assert check("new-privileged").not_checked.startswith("No group or permission is marked as privileged.")
         self.mark = marks.mark(None, "group", "main", "admins")
+        evaluate()
+        assert check("new-privileged").not_checked == "There is no earlier load to compare with yet."
         clock.pass_days(1)
         self.run = load("membership", self.HELD + " ops,b")
 

@@ -164,7 +164,7 @@ def test_the_commands_import_export_and_evaluate(tmp_path):
     assert parse_check(command("export_check", "generic-logins").encode()) == parse_check(STARTER.encode())
     assert command("evaluate_checks").splitlines() == [
         "dormant: not checked. The ledger has no load of accounts with their last_login. "
-        "Map that in a ledger target, or switch the check off.",
+        "Map that in a ledger target and see that it has values, or switch the check off.",
         "generic-logins: 1 open",
     ]
     with pytest.raises(CommandError, match='Did you mean "dormant"'):
