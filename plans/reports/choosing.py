@@ -46,14 +46,14 @@ def decide(
     plan, done = operations.plan, _DONE[verdict]
     possible = review.possible(plan)
     if verdict not in possible:
-        state = plan.get_state_display().lower()
-        raise Refused(f"Nothing can be {done} in the present state of plan {plan.pk}: {state}.")
+        with review.deciding(plan, user, verdict):  # It refuses, and says why.
+            possible = review.possible(plan)
     positions = operations.with_status(rows, *_statuses(verdict, possible)).tolist()
     if not positions:
         raise Refused(f"None of these operations can be {done}. Perhaps somebody has just decided on them.")
     if expected not in (None, len(positions)):
         now = f"{counted(len(positions), 'operation')} would be {done}, and not {expected:,}"
-        raise Refused(f"The plan has changed since you saw it: {now}. Look at it again.")
+        raise Refused(f"The plan has changed since you saw it: {now}. Look at it again.", "plan_changed")
     if verdict is Verdict.TAKE_IN:
         review.take_in(plan, positions, user)
     else:

@@ -41,6 +41,7 @@ def test_a_reviewer_reads_approves_and_undoes_the_plan_of_disable_leavers(site, 
         page.get_by_role("button", name="Create and run").click()
         page.wait_for_url("**/ledger/**")
         start(page, site, "Disable leavers' accounts")
+        page.get_by_label("Silo").select_option("ldap-directory")
         page.get_by_role("button", name="Create and run").click()
         page.wait_for_url("**/plans/*/")
 

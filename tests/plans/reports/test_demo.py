@@ -10,11 +10,11 @@ def test_the_demo_has_a_plan_that_says_what_it_is_and_cannot_be_approved(signed_
     ledger_demo.load()
     with patch("socket.getaddrinfo", side_effect=AssertionError("The demo contacts no host.")):
         demo.load()
-        plan, admin = Plan.objects.get(), signed_in("admin")
+        plan, admin = Plan.objects.get(line="demo-leavers"), signed_in("admin")
         text = words(admin.get(plan.get_absolute_url()))
         admin.post(f"{plan.get_absolute_url()}approve/", {"version": plan.version})
     assert "Disable 2 accounts" in text
     assert "Remove 1 member from Treasury team Quillfeather, Tobias" in text
     assert "There is no server behind it" in text
     assert "You cannot approve it." in text
-    assert Plan.objects.get().state == "waiting"
+    assert Plan.objects.get(line="demo-leavers").state == "waiting"
