@@ -6,7 +6,6 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from plans.inbox import plans_with_history as plans_with_history
 from plans.models import Decision, Plan, Status
 from plans.standing import Standing
 from plans.storage.tables import OPERATIONS, OUTCOMES, read_back_text, read_table, storable

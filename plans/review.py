@@ -205,7 +205,7 @@ def _hand_to_a_worker(standing: Standing) -> None:
 
 def _mark(
     standing: Standing,
-    kind: Kind,
+    kind: Decision.Kind,
     positions: Collection[int],
     among: Collection[Status],
     reason: str,

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from collectorweb.errors import Refused
 from connections.errors import AccessError
-from connections.fulfilment import Reversal
+from connections.fulfilment import Result, Reversal
 from plans.models import ACHIEVED, ACTIVE, Decision, Plan, Status
 from plans.permission import permitted_access
 from plans.precedents import sealed
@@ -45,7 +45,7 @@ def undo(plan: Plan, user: User | None, reason: str = "") -> Plan:
             raise Refused(str(error)) from None
         reversal = package.reversal([(planned[at].operation, standing.last[at].outcome) for at in done])
         lost = {done[at]: why for at, why in reversal.lost.items()}
-        lost |= {at: _NOT_KNOWN for at, attempt in standing.last.items() if attempt.outcome.result == Status.UNKNOWN}
+        lost |= {at: _NOT_KNOWN for at, attempt in standing.last.items() if attempt.outcome.result is Result.UNKNOWN}
         _write_tables(reverse, plan, [(at, planned[at]) for at in done], reversal)
         if lost:
             rows = [vars(planned[at].operation) | {"position": at, "reason": lost[at]} for at in sorted(lost)]

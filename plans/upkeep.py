@@ -32,7 +32,8 @@ RESTORED = (
 
 def remove_old(now: datetime) -> None:
     """A plan that was applied or decided on is evidence. Any other goes with its run, unless it is still current."""
-    decided = Decision.objects.filter(plan=OuterRef("pk"), first_made_on=None, automatic=False)
+    decisions = Decision.objects.filter(plan=OuterRef("pk"), first_made_on=None)
+    decided = decisions.filter(Q(automatic=False) | Q(kind=Decision.Kind.RESTORED))
     start = now - settings.KEEP_EVIDENCE_FOR
     kept = (
         Q(run__isnull=False)

@@ -33,7 +33,13 @@ class PlanCommand(HomeCommand):
 
     def apply(self, plan: Plan) -> None:
         """In the foreground. It exits unless the plan ends without trouble."""
-        apply_due(plan.connection, at_once=True)
+        try:
+            apply_due(plan.connection, at_once=True)
+        except KeyboardInterrupt:
+            message = (
+                f"Plan {plan.pk} was interrupted, and is still approved. A worker or apply_plan carries on with it."
+            )
+            raise CommandError(message, returncode=NOT_WHOLLY_APPLIED) from None
         plan.refresh_from_db()
         self.stdout.write(headline(plan))
         if plan.state != Plan.State.APPLIED:

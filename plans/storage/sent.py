@@ -33,10 +33,9 @@ class Sent:
     """Those of a plan's line and connection. Only who holds the connection's turn changes them."""
 
     def __init__(self, plan: Plan) -> None:
-        self._place = {"line_id": plan.line_id, "connection": plan.connection}
-        self._system = plan.system
+        self._plan = plan
         self._by_record: dict[str, dict[str, Sending]] = {}
-        if stored := SentRequests.objects.filter(**self._place).first():
+        if stored := SentRequests.objects.filter(line=plan.line_id, connection=plan.connection).first():
             for rows in verified(stored.file, stored.sha256, stored.key).read():
                 for record, request, *sending in zip(*rows.to_pydict().values(), strict=True):
                     self._by_record.setdefault(record, {})[request] = Sending(*sending)
@@ -75,7 +74,9 @@ class Sent:
         return {"file": name_in_home(table.path), "sha256": table.checksum(), "key": key}
 
     def point_to(self, written: dict[str, str]) -> None:
-        SentRequests.objects.update_or_create(defaults=written, **self._place)
+        SentRequests.objects.update_or_create(
+            line_id=self._plan.line_id, connection=self._plan.connection, defaults=written
+        )
 
     def _record_of(self, wish: LineWish) -> str:
-        return digest_of(self._system, wish.wish.record or wish.digest)
+        return digest_of(self._plan.system, wish.wish.record or wish.digest)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from django.core.management.base import CommandError
 
@@ -56,7 +56,7 @@ class Command(HomeCommand):
         summary, code = run.summary(), _exit_code(run)
         if code == UNDELIVERED:
             summary["error"] = _delivery_failure(run)
-        addenda: list[Addendum] = [given for _, given in reporting_run.send(None, run=run) if given]
+        addenda = [cast(Addendum, given) for _, given in reporting_run.send(None, run=run) if given]
         for addendum in addenda:
             summary |= addendum.summary
             if addendum.failure and not code:

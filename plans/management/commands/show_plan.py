@@ -20,6 +20,7 @@ class Command(PlanCommand):
         parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        described: dict[str, Any]
         if options["plan"] is None:
             plans = needing_a_person().order_by("pk")
             described = {"plans": [summary(plan) | {"line": plan.line_id} for plan in plans]}
