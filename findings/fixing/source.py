@@ -24,7 +24,7 @@ _SAMPLE = 200
 
 
 class FindingSource(RecordSource, title="Findings source"):
-    """Reads the open findings that **Fix** has handed to this line, and whose work is not yet done.
+    """Reads the open findings that Fix has handed to this line, and whose work is not yet done.
 
     Each has `finding`, `check`, `silo`, `id`, `identity`, `severity`, `sentence`, `owner`, `due_on` and `link`, the
     access at fault as aligned lists such as `access_name`, and the other columns of its check's query, all as text.

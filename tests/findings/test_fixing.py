@@ -2,6 +2,7 @@
 
 import re
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from django.utils import timezone
@@ -25,10 +26,12 @@ from plans.applying.worker import apply_due
 from plans.models import Plan
 from plans.reading import operations_table
 from tests.connections.directories.site import Site
+from tests.connections.support import stored
 from tests.findings.support import check, findings, only, tune, user
 from tests.ledger.directories.support import night, on_connection
 from tests.ledger.support import load, publish
 from tests.servers import WritableSlapd
+from tests.web_servers import WebServer
 
 
 @pytest.fixture(scope="module")
@@ -205,3 +208,23 @@ def test_a_check_whose_line_cannot_fix_says_what_to_do(leaver):
     Line.objects.filter(pk="account").update(archived=True)
     assert "archived" in why()
     assert not Handover.objects.exists()
+
+
+def test_the_manual_s_line_opens_one_ticket_for_a_finding_and_another_when_it_comes_back(leaver):
+    manual = (Path(__file__).parents[2] / "docs/fixing.md").read_text()
+    operation = {"name": "open_ticket", "path": "tickets", "body": '{"subject": "Close {login} of {number}"}'}
+    with WebServer(lambda asked: {}) as desk:
+        stored("Desk", "http", **desk.settings(allow_changes=True, operations=[operation]))
+        import_line(LineFile.parse(re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1].encode()), None)
+        tune("leavers", fix_line="fix-by-ticket")
+
+        approve(carried_out(hand_over(user(), leaver)[0].run))
+        assert progress() == {"P1": Progress.APPLIED}
+        carried_out(hand_over(user(), leaver)[0].run)
+        assert progress() == {"P1": Progress.NO_CHANGE}
+        assert [asked.json for asked in desk.asked] == [{"subject": "Close ann of P1"}]
+
+        for disabled in ("yes", "no"):
+            load("account", f"id,login,identity,disabled 7,ann,P1,{disabled}")
+        approve(carried_out(hand_over(user(), leaver)[0].run))
+        assert len(desk.asked) == 2

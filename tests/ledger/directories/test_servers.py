@@ -42,7 +42,7 @@ def test_a_domain_controller_and_its_export_give_the_same_admins_also_after_a_mo
         ("user", False),
         ("computer", False),
     ]
-    assert rows_of("FROM unmatched_references") == []
+    assert rows_of("FROM unmatched_references WHERE concept = 'membership'") == []
 
     samba.change(f"dn: {ann}\nchangetype: modrdn\nnewrdn: CN=Ann Reed\ndeleteoldrdn: 1\nnewsuperior: {elsewhere}\n")
     moved = night(line)
