@@ -8,6 +8,7 @@ import tempfile
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from io import BytesIO
 from pathlib import Path
@@ -128,20 +129,27 @@ class WebServer(ThreadingHTTPServer):
         return {"base_url": self.url + path, "ca_certificate": self.certificate, "retries": 0, **more}
 
 
+@cache
+def _provider(most, etags):
+    """It holds no resources, and its models take long to build."""
+    from scim2_models import ScimProvider
+    from scim2_server import utils
+
+    config = utils.load_default_service_provider_config()
+    config.filter.max_results = most
+    config.etag.supported = etags
+    found = utils.load_default_schemas().values(), utils.load_default_resource_types().values()
+    return ScimProvider.from_discovery(*found, config=config)
+
+
 class Scim:
     """scim2-server, as the `answer` of a `WebServer`, below /v2. It gives at most `most` resources on a page."""
 
     def __init__(self, most=100, *, etags=True):
-        from scim2_models import ScimProvider
-        from scim2_server import utils
         from scim2_server.applications.wsgi import WSGIApplication
         from scim2_server.memory import InMemoryStorage
 
-        config = utils.load_default_service_provider_config()
-        config.filter.max_results = most
-        config.etag.supported = etags
-        found = utils.load_default_schemas().values(), utils.load_default_resource_types().values()
-        self._application = WSGIApplication(InMemoryStorage(), ScimProvider.from_discovery(*found, config=config))
+        self._application = WSGIApplication(InMemoryStorage(), _provider(most, etags))
 
     def __call__(self, asked):
         environment = {
