@@ -1,12 +1,13 @@
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
 
 from collectorweb.declarations.base import Path
 from collectorweb.declarations.fields import Filled, Macro
+from connections.access import Access
 from connections.fulfilment import Action, Wish
 from connections.settings.ldap_bounds import LdapBounds
 from lines.components.targets.dn_macros import DnMacro
@@ -37,6 +38,10 @@ class LdapTarget(FulfilTarget, title="LDAP target"):
     tabs: ClassVar = {"Connection": ["entry", "find_by", "if_missing"], "Actions": ["do"]}
     icon: ClassVar = "person-gear"
     package: ClassVar = "ldap"
+
+    @classmethod
+    def suggestions(cls, settings: Mapping[str, Any], access: Access) -> dict[str, list[str]]:
+        return {"actions": access.package.allowed_attributes} if isinstance(access.package, LdapBounds) else {}
 
     def actions(self) -> Collection[Action]:
         return dict.fromkeys(kind for action in self.do for kind in action.kinds)

@@ -163,6 +163,14 @@ def test_administrative_groups_are_known_by_sid_with_all_their_members(domain):
         domain.move(renamed, original.partition(",")[0], users)
 
 
+def test_a_subtree_is_picked_from_below_the_base_while_the_bounds_are_incomplete(openldap):
+    servers = [openldap.settings()["servers"][0] | {"base_dn": openldap.top}]
+    form = openldap.settings(servers=servers, allowed_subtrees=[""])
+    package = LdapPackage.model_validate(LdapPackage.settings_to_reach(form, ("allowed_subtrees", 0)))
+    offered = [choice.value for choice in package.choices("allowed_subtrees").found]
+    assert offered == [openldap.top, openldap.groups, openldap.leavers, openldap.people]
+
+
 def test_testing_the_connection_checks_the_bounds(site):
     def finding(**settings):
         return access("ldap", **site.settings(**settings), tables=[]).test()[0]

@@ -126,6 +126,17 @@ def test_a_write_that_is_accepted_and_not_kept_has_failed(openldap, monkeypatch)
     assert (outcome.result, outcome.read_back) == ("failed", {"title": []})
 
 
+def test_changes_go_over_starttls_too(openldap):
+    servers = [openldap.settings()["servers"][0] | {"port": openldap.server.port}]
+    openldap.there_and_back(wish("disable", openldap.person("Jo")), servers=servers, security="starttls")
+
+
+def test_an_entry_whose_guid_the_login_cannot_read_is_not_taken_to_be_deleted(slapd):
+    with WritableSlapd(rules=["access to attrs=entryUUID by * none"]) as server:
+        site = Site(server)
+        assert "cannot read entryUUID" in site.problems(wish("delete", site.guid(site.person("Jo"))))[0]
+
+
 def test_a_disabled_account_cannot_sign_in(other):
     def signs_in():
         url = f"ldap://127.0.0.1:{other.server.port}"
