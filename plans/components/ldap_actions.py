@@ -72,8 +72,8 @@ class LdapAction(ConditionalAction):
 
     @classmethod
     def layout(cls) -> dict[str, list[str]]:
-        """A base class declares the condition, which would put it first."""
-        return {"Action": sorted(cls.model_fields, key=lambda name: name == "when")}
+        """Base classes declare the values and the condition, which would put them first."""
+        return {"Action": sorted(cls.model_fields, key=lambda name: (name == "when", name == "values"))}
 
     def macros(self) -> dict[Path, tuple[Form, str]]:
         return {}
