@@ -90,7 +90,8 @@ def main() -> None:
     options = parser.parse_args()
     count = options.accounts
     if options.match:
-        return match(count)
+        match(count)
+        return
     with TemporaryDirectory() as temporary:
         folder = Path(temporary)
         for night, lines in enumerate((["hr", "ad"], ["hr"])):

@@ -4,6 +4,7 @@ from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.utils import timezone
 
+from ledger.demo import demo_reviewer
 from ledger.demo.firm import Firm
 from ledger.owners.entries import Decision, Kind, Named, decide, save_rules
 from ledger.rules import Comparison, Rule, RuleSet
@@ -52,13 +53,12 @@ def _export(firm: Firm) -> str:
     return "\n".join([*rows, "chat,standup-bot,Stand-up bot,,user"]) + "\n"
 
 
-def _inactive_user(name: str) -> User:
-    return User.objects.get_or_create(username=name, defaults={"is_active": False, "password": make_password(None)})[0]
-
-
 def load() -> None:
     firm = Firm(timezone.localdate())
     run_on(timezone.now(), import_line(LineFile.parse(_LINE), None), "tools.csv", _export(firm))
-    save_rules(_inactive_user("demo-editor"), {"helpdesk": _RULES})
+    editor, _ = User.objects.get_or_create(
+        username="demo-editor", defaults={"is_active": False, "password": make_password(None)}
+    )
+    save_rules(editor, {"helpdesk": _RULES})
     owner, reason = Named("hr", firm.heads["OPS"].id), "A made-up decision, for the demo."
-    decide(_inactive_user("demo-reviewer"), [Decision(Kind.SERVICE, [Named("helpdesk", "svc-mailer")], owner, reason)])
+    decide(demo_reviewer(), [Decision(Kind.SERVICE, [Named("helpdesk", "svc-mailer")], owner, reason)])

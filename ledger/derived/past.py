@@ -60,7 +60,7 @@ def _together(concept: Concept, parts: Sequence[Recipe], stored: bool = True) ->
 def _steps(day: Day, concept: Concept) -> Iterator[tuple[_When, Recipe]]:
     moves = day.log.filter(path=concept.path)
     by_runs = moves.filter(commit__kind=Commit.Kind.RUN, commit__run__isnull=False)
-    times = {run: _When(*when) for run, *when in by_runs.values_list("commit__run", "commit__at", "commit")}
+    times = {run: _When(at, commit) for run, at, commit in by_runs.values_list("commit__run", "commit__at", "commit")}
     with_other_columns = set()
     compared = ChangeSet.objects.filter(run__in=by_runs.values("commit__run"), path=concept.path, base__isnull=False)
     about = ("run", "file", "run__key", "run__events", "base__checksum", "new", "changed", "deleted", "unchanged")

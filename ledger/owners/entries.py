@@ -78,6 +78,8 @@ def check_rules(ledger: Ledger, silo: str, rule_set: RuleSet) -> None:
             raise Refused(f"Rule {place}: {error}", "invalid") from None
     if "\0" in "".join([silo, *rule_set.exempt_values, *(rule.identity for rule in rule_set.rules)]):
         raise Refused("The rules have a NUL character, which cannot be stored.", "invalid")
+    if any("," in value for value in rule_set.exempt_values):
+        raise Refused("A value that needs no owner cannot have a comma. Let the line set an attribute.", "invalid")
     if rule_set.exempt_by not in ("", saved.exempt_by):
         _require(rule_set.exempt_by, of_accounts, "account of the silo")
 
@@ -108,10 +110,8 @@ def save_rules(user: User, rule_sets: dict[str, RuleSet], seen: int | None = Non
 
     def refuse_if_overtaken(later: OwnerEntry) -> None:
         if later.kind == Kind.RULES and later.silo in changed:
-            message = (
-                f'{later.author_name} has changed the rules of "{later.silo}" since you saw them. Look at those first.'
-            )
-            raise Overtaken(message)
+            changed_by = f'{later.author_name} has changed the rules of "{later.silo}" since you saw them'
+            raise Overtaken(f"{changed_by}. Look at theirs before you replace them.")
 
     entries = [OwnerEntry(kind=Kind.RULES, silo=silo, rules=rule_set.to_data()) for silo, rule_set in changed.items()]
     return _append(user, entries, seen, refuse_if_overtaken)

@@ -1,5 +1,7 @@
 """Deciding whose some accounts are. If the owner's name fits several people, a page asks which is meant."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpResponseBase, QueryDict
 from django.shortcuts import redirect
@@ -21,7 +23,7 @@ from ledger.queries.links import records_named
 from ledger.reading import Ledger
 from ledger.views.owner_forms import names_in, seen_in
 from ledger.views.owners import shared_context
-from ledger.views.page import Page, ledger_page, trouble
+from ledger.views.page import Page, ledger_page
 
 _OUTCOMES = {
     Kind.PERSONAL: "Linked {} to a person.",
@@ -67,7 +69,7 @@ def decide(request: Request) -> HttpResponseBase:
 def _suggested(form: QueryDict) -> list[Decision]:
     """The suggestion whose button was pressed, or the first suggestion of each ticked account."""
     if "pick" in form:
-        pairs = [names_in(form["pick"], 2)]
+        pairs = [names_in(form.get("pick", ""), 2)]
     elif "take_first" in form:
         ticked = set(_ticked(form))
         pairs = [pair for text in form.getlist("first") if (pair := names_in(text, 2))[0] in ticked]
@@ -104,16 +106,18 @@ def _typed(ledger: Ledger, form: QueryDict, accounts: list[Named]) -> Decision:
             raise Refused(question, "invalid")
         owner = Named(people[0]["person"]["silo"], people[0]["person"]["id"])
     elif kind in entries.WITH_AN_OWNER and "owner" in form:
-        [owner] = names_in(form["owner"])
+        [owner] = names_in(form.get("owner", ""))
     return Decision(kind, accounts, owner, form.get("reason", "").strip())
 
 
 def _ask_again(page: Page, accounts: list[Named], error: Explained) -> HttpResponseBase:
     form = page.request.POST
     choices, _ = people_called(page.ledger, form.get("person", ""))
-    context = shared_context(page, "accounts") | {name: form.get(name, "") for name in ("kind", "reason", "seen")}
+    context: dict[str, Any] = shared_context(page, "accounts") | {
+        name: form.get(name, "") for name in ("kind", "reason", "seen")
+    }
     context |= {"accounts": _with_names(page.ledger, accounts), "choices": choices, "next": _next(page.request)}
-    return page.render("owners/decide", **context, **trouble(error))
+    return page.render("owners/decide", trouble=str(error), **context)
 
 
 def _with_names(ledger: Ledger, accounts: list[Named]) -> list[Reference]:

@@ -1,6 +1,7 @@
 """The editor of a silo's matching rules. It counts what they would match, and stores nothing until they are saved."""
 
 from contextlib import suppress
+from typing import Any
 
 from django.contrib import messages
 from django.http import HttpResponseBase, QueryDict
@@ -11,9 +12,9 @@ from collectorweb.declarations.wording import counted, listed
 from collectorweb.errors import Explained, Refused
 from collectorweb.roles import Request, Role, requires
 from ledger.concepts import Concept
-from ledger.listing import Listing, warnings_of
+from ledger.listing import Listing, Row, warnings_of
 from ledger.owners.attributes import attributes_of
-from ledger.owners.entries import check_rules, rule_set_of, save_rules
+from ledger.owners.entries import Overtaken, check_rules, rule_set_of, save_rules
 from ledger.owners.offers import LOGIN_PATTERNS, with_offers
 from ledger.owners.previews import preview
 from ledger.owners.queue import counts_by_silo
@@ -43,7 +44,8 @@ def _edit(request: Request, silo: str) -> HttpResponseBase:
         return _saved(request, {silo: rule_set}, seen)
     except Explained as error:
         # Whoever was overtaken has now been told, and may save over the other's rules.
-        return _editor(Page(request, None), silo, rule_set, **trouble(error))
+        kept = {} if isinstance(error, Overtaken) else {"seen": seen}
+        return _editor(Page(request, None), silo, rule_set, **kept, **trouble(error))
 
 
 def _rearranged(typed: list[Rule], form: QueryDict) -> tuple[Rule, ...]:
@@ -52,21 +54,21 @@ def _rearranged(typed: list[Rule], form: QueryDict) -> tuple[Rule, ...]:
         if form.get("up") == str(place) and place:
             typed[place - 1 : place + 1] = typed[place], typed[place - 1]
     kept = [rule for place, rule in enumerate(typed) if form.get("remove") != str(place)]
-    added = rules_in_text(form["add"])[1].rules if "add" in form else ()
+    added = rules_in_text(form.get("add", ""))[1].rules if "add" in form else ()
     return (*(rule for rule in kept if rule.account or rule.identity), *added)
 
 
-def _editor(page: Page, silo: str, rule_set: RuleSet, **more: object) -> HttpResponseBase:
+def _editor(page: Page, silo: str, rule_set: RuleSet, **more: Any) -> HttpResponseBase:
     ledger, context = page.ledger, shared_context(page, "silos")
     check_rules(ledger, silo, rule_set_of(ledger, silo))
-    rows = [{"rule": rule, "counts": None} for rule in rule_set.rules[: MOST_RULES + 1]]
+    rows: list[Row] = [{"rule": rule, "counts": None} for rule in rule_set.rules[: MOST_RULES + 1]]
     try:
         check_rules(ledger, silo, rule_set)
         tried = preview(ledger, silo, rule_set)
         rows = [{"rule": item.rule, "counts": item} for item in tried.rules]
         context |= {"preview": tried, "offers": _offers(ledger, silo, rule_set) if context["may_edit"] else []}
     except Refused as error:
-        context |= trouble(error)
+        context["trouble"] = str(error)
     if context["may_edit"] and len(rows) < MOST_RULES:
         rows.append({"rule": Rule(Comparison.MAIL, "", ""), "counts": None})
     named = [rule_set.exempt_by, *(rule.account for rule in rule_set.rules)]

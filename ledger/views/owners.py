@@ -47,7 +47,11 @@ def silos(page: Page) -> HttpResponseBase:
         row["rules"] = rule_set_of(ledger, row["silo"]).rules
     without_rules = [row["silo"] for row in rows if row["unowned"] and not row["rules"]]
     offers = [_offer(ledger, silo) for silo in without_rules if has_people and not page.day]
-    context = {"rows": rows, "has_people": has_people, "offers": [offer for offer in offers if offer["preview"].rules]}
+    context: dict[str, Any] = {
+        "rows": rows,
+        "has_people": has_people,
+        "offers": [offer for offer in offers if offer["preview"].rules],
+    }
     warnings = warnings_of(Listing.of([], []), ledger)
     return page.render(
         "owners/silos", warnings=warnings, lists=_TITLES.items(), **context, **shared_context(page, "silos")

@@ -38,6 +38,14 @@ def test_the_table_has_every_view_and_its_columns():
 
 
 @pytest.mark.usefixtures("db", "home")
+def test_the_page_on_owners_has_the_columns_of_their_view_and_a_query_that_runs():
+    section = (ROOT / "docs" / "owners.md").read_text("utf-8").partition("## In SQL")[2].partition("\n## ")[0]
+    named = [name for cell in re.findall(r"^\| (`.*?) \|", section, re.MULTILINE) for name in re.findall(r"\w+", cell)]
+    assert named == ledger().select("FROM account_owners").column_names
+    assert ledger().select(re.search(r"```sql\n([^`]+)```", section)[1]).column_names == ["silo", "id", "owner"]
+
+
+@pytest.mark.usefixtures("db", "home")
 def test_the_line_writes_the_accounts_of_leavers():
     load("identity", "id,surname,active 1,Ash,false 2,Birch,true")
     load("account", "id,login,identity a,ann,1 b,bob,2")

@@ -14,6 +14,7 @@ from ledger.owners.log import remove_old
 from ledger.queries import NotInLedger
 from ledger.queries.changes import changes
 from ledger.queries.scopes import Scope
+from ledger.reading import Ledger
 from ledger.signals import ledger_changed
 from tests.ledger.owners.support import MAIL, accounts, decided, owners, people, questions, rules
 from tests.ledger.support import cells, go_back, ledger, load, march, rows_of
@@ -162,3 +163,16 @@ def test_retention_keeps_what_counted_on_any_day_that_can_still_be_read(loaded, 
     remove_old(march(14))
     assert list(OwnerEntry.objects.values_list("number", flat=True)) == [2, 4, 5, 6, 8]
     assert [owners(day) for day in (4, 5)] == before
+
+
+def test_a_history_that_stops_short_goes_on_with_each_decision_once(loaded, monkeypatch):
+    monkeypatch.setattr("ledger.history.versions.MOST_TOUCHING", 1)
+    for day, person in ((2, "1"), (3, "2"), (4, "3")):
+        accounts(ACCOUNTS.replace("c,,", f"c,{day}@x,"), day)
+        decided("personal", "c", person, day=day)
+    told, read = [], ledger()
+    while read:
+        part = history(read, Concept.ACCOUNT, "main", "c")
+        told += [row["after"]["id"] for row in part if row["field"] == "identity"]
+        read = part.earlier and Ledger.after(part.earlier)
+    assert told == ["3", "2", "1"]

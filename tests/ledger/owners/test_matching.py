@@ -1,10 +1,13 @@
 """Whom a rule fits, today and as people come and go."""
 
+import shutil
+
 import pytest
 
 from collectorweb.errors import Refused
 from ledger.checks import CHECKS
 from ledger.concepts import Concept
+from ledger.derived import store
 from ledger.derived.owner_tables import QUESTIONS
 from ledger.rules import Comparison, Rule
 from ledger.trust import doubts
@@ -185,3 +188,17 @@ def test_rules_that_cannot_work_are_refused():
     for message, chosen in faults.items():
         with pytest.raises(Refused, match=message):
             rules(*chosen)
+
+
+def test_what_is_remembered_of_people_is_as_secret_as_their_load_and_can_be_made_again(home):
+    secret = {"settings": {"encrypt": True}}
+    people("id,mail 1,ann@x 2,bob@x", **secret)
+    people("id,mail 2,bob@x", **secret)
+    accounts("id,mail a,ann@x")
+    rules(MAIL)
+    assert owners() == {"a": "1"}
+    assert all(source.sealed_key for source in ledger().recipes["identity_past"].sources)
+    assert ledger().is_encrypted(["owner_links"])
+    store.in_memory.clear()
+    shutil.rmtree(home / "derived")
+    assert owners() == {"a": "1"}

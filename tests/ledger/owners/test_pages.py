@@ -118,9 +118,9 @@ def test_a_reviewer_takes_suggestions_but_never_one_of_two_that_are_as_good(firm
 def test_a_name_that_leaves_a_doubt_is_asked_about(firm, reviewer):
     form = {"seen": 0, "kind": "service", "account": [packed("d"), packed("e")], "reason": "Backups"}
     asked = reviewer.post(DECIDE, form | {"person": "ash"})
-    assert all(words in text_of(asked, 400) for words in ("Whose are these 2 accounts?", "Jo Ash", "Jim Ash"))
-    assert "Nobody is called" in text_of(reviewer.post(DECIDE, form | {"person": "zed"}), 400)
-    assert "Choose whom you mean" in text_of(reviewer.post(DECIDE, form | {"person": "Fir"}), 400)
+    assert all(words in text_of(asked) for words in ("Whose are these 2 accounts?", "Jo Ash", "Jim Ash"))
+    assert "Nobody is called" in text_of(reviewer.post(DECIDE, form | {"person": "zed"}))
+    assert "Choose whom you mean" in text_of(reviewer.post(DECIDE, form | {"person": "Fir"}))
     assert not OwnerEntry.objects.exists()
     reviewer.post(DECIDE, form | {"owner": packed("2")})
     reviewer.post(DECIDE, form | {"seen": 1, "kind": "shared", "account": packed("d"), "person": "DI@x"})
