@@ -4,19 +4,18 @@ import os
 import random
 import socket
 import subprocess
-import uuid
 
 import pytest
 
 from tests.programs import program
-from tests.servers import PASSWORD, Server
+from tests.servers import PASSWORD, DirectoryTools, Server
 
 
-class Samba(Server):
+class Samba(DirectoryTools, Server):
     """A new domain, whose administrator is `LOGIN`. Its ports are fixed, so it needs root."""
 
     BASE = "DC=corp,DC=example,DC=test"
-    LOGIN = "Administrator@corp.example.test"
+    ADMIN = LOGIN = "Administrator@corp.example.test"
     tls_port = 636
 
     def __init__(self):
@@ -33,23 +32,6 @@ class Samba(Server):
             "password": PASSWORD,
             "ca_certificate": self.certificate,
         } | more
-
-    def tool(self, name, *arguments, given=""):
-        """Runs ldapsearch, ldapmodify or the like as the administrator, and gives what it prints."""
-        command = [program(name, package="ldap-utils"), "-xH", f"ldaps://{self.host}", "-D", self.LOGIN, "-w", PASSWORD]
-        environment = os.environ | {"LDAPTLS_CACERT": str(self.folder / "server.crt")}
-        done = subprocess.run([*command, *arguments], input=given, text=True, capture_output=True, env=environment)
-        assert not done.returncode, done.stderr
-        return done.stdout
-
-    def change(self, ldif):
-        """A record without a `changetype` is added."""
-        self.tool("ldapmodify", "-a", given=ldif)
-
-    def new_unit(self):
-        dn = f"OU=t{uuid.uuid4().hex[:8]},{self.BASE}"
-        self.change(f"dn: {dn}\nobjectClass: organizationalUnit\n")
-        return dn
 
     def prepare(self):
         self.port = 389
