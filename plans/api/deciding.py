@@ -86,6 +86,14 @@ class Dismiss(_OnOperations):
         return self.decide(pk, Verdict.DISMISS)
 
 
+class GiveUp(Endpoint):
+    @operation("give_up_plan", Role.REVIEWER, body=ReasonSerializer, returns=PlanDetailSerializer, tag=TAG)
+    def post(self, pk: int) -> Response:
+        """Dismiss all that a plan has outstanding, even if its tables cannot be read"""
+        review.dismiss(plan := find_plan(pk), None, self.body["reason"], self.user)
+        return described(plan, self.user)
+
+
 class Approve(Endpoint):
     @operation("approve_plan", Role.REVIEWER, body=PlanApprovalSerializer, returns=PlanDetailSerializer, tag=TAG)
     def post(self, pk: int) -> Response:

@@ -105,14 +105,15 @@ class OperationSerializer(serializers.Serializer[ShownOperation]):
     records = _texts(help_text="The keys of the records that asked for it.")
     needs = _positions("The operations without which it is not tried.")
     undoes = _positions("For an undo: the operations of the other plan.")
+    origin = serializers.CharField(allow_blank=True, help_text="`carried` if an earlier run asked for it.")
     earlier_plan = serializers.IntegerField(allow_null=True, help_text="Where it came up before, and was not done.")
     caution = serializers.CharField(allow_blank=True)
     status = serializers.ChoiceField(Status.values)
     words = serializers.CharField(allow_blank=True, help_text="Why it has that status, with the server's words.")
     read_back = serializers.DictField(child=_texts(), allow_null=True, help_text="What the system held afterwards.")
     at = serializers.DateTimeField(allow_null=True, help_text="When it was last tried.")
-    reason = serializers.CharField(allow_blank=True, allow_null=True, help_text="Why it was left out or dismissed.")
-    decided_by = serializers.CharField(allow_blank=True, allow_null=True)
+    reason = serializers.CharField(allow_blank=True, help_text="Why it was left out or dismissed.")
+    decided_by = serializers.CharField(allow_blank=True)
     decided_at = serializers.DateTimeField(allow_null=True)
 
 

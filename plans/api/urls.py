@@ -15,6 +15,7 @@ urlpatterns = [
     path("plans/<int:pk>/leave-out/", deciding.LeaveOut.as_view(), name="plan_leave_out"),
     path("plans/<int:pk>/take-in/", deciding.TakeIn.as_view(), name="plan_take_in"),
     path("plans/<int:pk>/dismiss/", deciding.Dismiss.as_view(), name="plan_dismiss"),
+    path("plans/<int:pk>/give-up/", deciding.GiveUp.as_view(), name="plan_give_up"),
     path("plans/<int:pk>/approve/", deciding.Approve.as_view(), name="plan_approve"),
     path("plans/<int:pk>/reject/", deciding.Reject.as_view(), name="plan_reject"),
     path("plans/<int:pk>/stop/", deciding.Stop.as_view(), name="plan_stop"),

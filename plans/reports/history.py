@@ -58,4 +58,4 @@ def _plans_about(record: str, line: str, silo: str) -> QuerySet[Plan]:
     if not silo or _UNIQUE_ANYWHERE.fullmatch(record):
         return plans
     # An id such as 42 is somebody else's in another system.
-    return plans.filter(Q(line=silo) | Q(run__variables__silo=silo) | Q(undoes__run__variables__silo=silo))
+    return plans.filter(Q(line=silo) | Q(scope=silo))

@@ -48,6 +48,7 @@ class ShownOperation:
     problem: str
     records: list[str]
     needs: list[int]
+    origin: str
     earlier_plan: int | None
     earlier: str
     caution: str
@@ -136,7 +137,7 @@ class Operations:
 
     def with_status(self, rows: Rows, *statuses: str) -> Rows:
         wanted = np.array([status in statuses for status in self._statuses], np.bool_)
-        return rows[wanted[self._status_codes[rows]]]
+        return rows.compress(wanted[self._status_codes[rows]])
 
     def choose(self, choice: Choice) -> Rows:
         rows = self.sentence(choice.sentence).rows if choice.sentence else np.arange(len(self))

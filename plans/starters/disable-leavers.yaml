@@ -9,6 +9,8 @@ description: >-
 variables:
   silo: active-directory
   most_days_old: "3"
+# A run for one silo must not supersede the waiting plan of another.
+scope: "{config.silo}"
 script: |
   let siloSeen = false;
 

@@ -97,7 +97,9 @@ def plans_of_record(record: str, line: str = "", silo: str = "", day: date | Non
     if not record:
         return {}
     history = history_of(record, line, silo, day)
-    asked = {name: value for name, value in {"record": record, "line": line, "silo": silo, "day": day}.items() if value}
+    asked = {
+        name: str(value) for name, value in {"record": record, "line": line, "silo": silo, "day": day}.items() if value
+    }
     return {"history": history, "first": history.entries[:_IN_A_PANEL], "query": urlencode(asked)}
 
 

@@ -12,7 +12,7 @@ def working_requests(world):
     def on(plan, **body):
         return {"path_parameters": {"id": plan.pk}} | (sent(body) if body else {})
 
-    approved, rejected = (plan_of(disabling("Ada"), scope=scope, connection="Spare") for scope in "ab")
+    approved, rejected, given_up = (plan_of(disabling("Ada"), scope=scope, connection="Spare") for scope in "abd")
     failed = applied(plan_of(disabling("Ada"), scope="c", connection="Spare"), {"Ada": Outcome(Result.FAILED)})
     return {
         **dict.fromkeys(_READING.split(), on(world.troubled_plan)),
@@ -21,6 +21,7 @@ def working_requests(world):
         "leave_out_operations": on(world.plan, status="pending", reason="Seen."),
         "take_in_operations": on(world.plan, positions=[0]),
         "dismiss_operations": on(world.plan, status="refused", reason="Seen."),
+        "give_up_plan": on(given_up, reason="Seen."),
         "approve_plan": on(approved, version=approved.version),
         "reject_plan": on(rejected, reason="Seen."),
         "stop_plan": on(world.approved_plan),

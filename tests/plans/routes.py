@@ -3,11 +3,11 @@ from urllib.parse import urlencode
 from tests.security.people import ANY_ROLE, LINE, REVIEWERS, under
 from tests.security.world import key
 
-_DECIDING = "leave-out/ take-in/ dismiss/ approve/ reject/ stop/ resume/ try-again/ undo/"
+_DECIDING = "leave-out/ take-in/ dismiss/ give-up/ approve/ reject/ stop/ resume/ try-again/ undo/"
 ROUTES = {
     **under("", f"plans/ plans/history/ {LINE}plans/ api/plans/ api/plans/history/", ANY_ROLE),
     **under("plans/<pk>/", ". progress/ operations/ operations/<number>/ decisions/ not-undone/", ANY_ROLE),
-    **under("plans/<pk>/", f"{_DECIDING} give-up/", REVIEWERS),
+    **under("plans/<pk>/", _DECIDING, REVIEWERS),
     **under("api/plans/<pk>/", ". sentences/ operations/ export/ attempts/ decisions/ not-undone/", ANY_ROLE),
     **under("api/plans/<pk>/", _DECIDING, REVIEWERS),
 }

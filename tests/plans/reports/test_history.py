@@ -7,7 +7,7 @@ from plans.reports import history
 from plans.reports.history import history_of
 from tests.lines.reports import support as reports
 from tests.pages import words
-from tests.plans.made_up import applied, committed_run, disabling, plan_of, removal
+from tests.plans.made_up import applied, disabling, plan_of, removal
 
 pytestmark = pytest.mark.usefixtures("db", "home")
 GUID = "0f8fad5b-d9cb-469f-a165-70867728950e"
@@ -27,10 +27,7 @@ def test_a_record_has_what_was_done_and_what_waits_but_not_what_was_superseded()
 
 
 def test_a_short_id_is_not_taken_for_that_of_another_system():
-    run = committed_run()
-    run.variables = {"silo": "directory"}
-    run.save()
-    plan_of(disabling("42"), disabling(GUID), run=run)
+    plan_of(disabling("42"), disabling(GUID), scope="directory")
     assert found("42", silo="payroll") == []
     assert found("42", silo="directory") == found("42", silo="leavers") == [("Disable 42", "pending")]
     assert found(GUID, silo="payroll") == [(f"Disable {GUID}", "pending")]

@@ -156,7 +156,9 @@ def test_a_rejected_plan_stays_in_view_and_a_superseded_one_leads_on(reviewer, p
     assert "6 operations are outstanding" in words(answer)
     assert "to do" not in words(answer)
     second = plan_of(disabling("Ada"))
-    assert f"It was rejected in plan {plan.pk} by reviewer: Not this week" in words(page(reviewer, second, "operations/"))
+    assert f"It was rejected in plan {plan.pk} by reviewer: Not this week" in words(
+        page(reviewer, second, "operations/")
+    )
     old = page(reviewer, second)
     third = plan_of(disabling("Ada"))
     refusal = press(reviewer, old, "Approve 1 operation")
