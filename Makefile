@@ -31,6 +31,11 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.reports
 	$(BIN)/python -m benchmarks.editor
 	$(BIN)/python -m benchmarks.ledger
+	$(BIN)/python -m benchmarks.owners
+	$(BIN)/python -m benchmarks.plans
+	$(BIN)/python -m benchmarks.plan_pages
+	$(BIN)/python -m benchmarks.findings
+	$(BIN)/python -m benchmarks.finding_pages
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
