@@ -11,12 +11,12 @@ from connections.fulfilment import Action, Operation, Wish
 from connections.models import Connection
 from lines.models import Commit, Run
 from lines.reports.rollbacks import undone_runs
-from plans.applying.queue import enqueue
 from plans.models import Decision, Plan, Status
 from plans.permission import may_go_unattended
 from plans.planning.carrying import Unfinished, current_plans
 from plans.planning.drafting import Draft, draft_plan
 from plans.precedents import Precedents
+from plans.queue import enqueue
 from plans.standing import Standing, move_to
 from plans.storage.tables import Origin, read_table
 from plans.wishes import LineWish

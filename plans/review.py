@@ -12,10 +12,10 @@ from collectorweb.keys import WrongKey
 from collectorweb.roles import Role, roles_of
 from connections.errors import AccessError
 from lines.engine.tables import UnreadableTable
-from plans.applying.queue import enqueue
 from plans.models import ACTIVE, SETTLED, Decision, Plan, Status
 from plans.permission import approval_of, permitted_access
 from plans.precedents import Precedents, sealed
+from plans.queue import enqueue
 from plans.standing import RETRIABLE, Standing, move_to
 from plans.withdrawing import withdraw_from_earlier_plans
 

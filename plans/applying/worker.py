@@ -14,11 +14,11 @@ from connections.errors import AccessError
 from lines.engine.tables import UnreadableTable
 from lines.models.stored import lock_file
 from lines.runs.parcels import lock_if_free
-from plans.applying.queue import first_of_each_line, is_due, lock_name
 from plans.applying.recording import ending_round
 from plans.applying.sending import Round
 from plans.models import Decision, Plan, Status
 from plans.permission import about_connection, approval_of, check_size, permitted_access
+from plans.queue import first_of_each_line, is_due, lock_name
 from plans.review import why_stopped
 from plans.standing import TROUBLE, Standing, move_to
 from plans.storage.tables import storable

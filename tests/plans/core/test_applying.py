@@ -10,9 +10,9 @@ from connections.models import Connection
 from lines.models import Line
 from lines.runs.parcels import lock_if_free
 from plans import review
-from plans.applying.queue import lock_name, queue_due
 from plans.applying.worker import WAITS
 from plans.models import Plan
+from plans.queue import lock_name, queue_due
 from plans.reading import attempts_table
 from plans.storage.journal import journal_path
 from plans.undo import undo
