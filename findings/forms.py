@@ -12,10 +12,10 @@ from django.utils import timezone
 from collectorweb.declarations.fields import IDENTIFIER_PATTERN
 from collectorweb.roles import ACTING_ROLES
 from findings.acting import MAX_TEXT_CHARACTERS
-from findings.checks.saving import all_checks
 from findings.models import Finding, Severity
 from findings.reports.filters import AGES, SHOWN, Filter
 from findings.rules import MAX_CELL_CHARACTERS, MAX_FILE_BYTES
+from findings.saving import all_checks
 from ledger.concepts import HELD
 from ledger.days import first_day
 from lines.runs.uploads import MAX_UPLOAD_BYTES

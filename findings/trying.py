@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import islice
 
-from findings.checks.declaration import CheckDefinition
+from findings.declaration import CheckDefinition
 from findings.querying.question import Question
 from findings.querying.readable import describe_check_views
 from findings.querying.rows import Found

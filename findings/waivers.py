@@ -8,7 +8,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from findings.checks.declaration import Worse
+from findings.declaration import Worse
 from findings.history import Changes
 from findings.models import Check, Finding, State
 

@@ -13,9 +13,9 @@ from collectorweb.api.endpoint import Endpoint, Input, Paging, operation
 from collectorweb.declarations.fields import IDENTIFIER_PATTERN
 from collectorweb.errors import Refused
 from collectorweb.roles import Role
-from findings.checks import saving
-from findings.checks.declaration import CheckDefinition
+from findings import saving
 from findings.checks.documents import check_yaml, data_of, definition_of, parse_check
+from findings.declaration import CheckDefinition
 from findings.evaluation import evaluate_soon
 from findings.models import Check, CheckRevision, Evaluation
 from findings.trying import try_check

@@ -8,9 +8,9 @@ from rest_framework import serializers
 
 from collectorweb.api.endpoint import Input, text_filter
 from collectorweb.errors import Refused
-from findings.checks.saving import all_checks
 from findings.models import Finding, Severity
 from findings.reports.filters import AGES, SHOWN, Filter
+from findings.saving import all_checks
 from ledger.concepts import Concept
 
 

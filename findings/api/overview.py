@@ -11,9 +11,9 @@ from collectorweb.api.endpoint import Endpoint, Input, operation
 from collectorweb.roles import Role
 from findings import digest
 from findings.api.serializers import NotCheckedSerializer
-from findings.checks.saving import all_checks
 from findings.reports.counts import CheckCounts, Counts, count_findings
 from findings.reports.trend import PERIODS, USUAL_DAYS, Step, TimeToFix, Trend, trend_of
+from findings.saving import all_checks
 
 
 @extend_schema_field(int)

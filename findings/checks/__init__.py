@@ -1,1 +1,1 @@
-"""Checks as documents: their declaration, their revisions, and those that are built in."""
+"""Checks as documents: their faults, their revisions, and those that are built in."""

@@ -1,19 +1,17 @@
 """A check as a document: plain data, its YAML, and all that can be wrong with it before it meets a ledger."""
 
 import json
-import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from datetime import date
 from typing import Any
 
 from pydantic import ValidationError
 
 from collectorweb.declarations.wording import did_you_mean, explain
 from collectorweb.errors import Explained, Problem
-from findings.checks.declaration import CheckDefinition, Parameter
+from findings.declaration import CheckDefinition, value_of
 from findings.querying.readable import ledger_views, readable_views
 from ledger.asking.confined import QueryFault
 from ledger.asking.statements import parsed
@@ -22,7 +20,6 @@ from lines.components.document import LineFile, to_yaml
 from lines.engine.errors import InvalidLine
 
 MAX_DOCUMENT_BYTES = 200_000
-SQL_TYPES = {"text": "VARCHAR", "number": "DOUBLE", "boolean": "BOOLEAN", "date": "DATE", "list": "VARCHAR[]"}
 
 STARTER = """\
 format: 1
@@ -96,22 +93,6 @@ def data_of(definition: CheckDefinition) -> dict[str, Any]:
 
 def check_yaml(definition: CheckDefinition) -> str:
     return to_yaml(data_of(definition))
-
-
-def value_of(parameter: Parameter) -> object:
-    """As the query gets it. Raises `ValueError` if it is not of its type."""
-    text = parameter.value.strip()
-    if parameter.type == "list":
-        return [item.strip() for item in text.split(",") if item.strip()]
-    if parameter.type == "date":
-        return date.fromisoformat(text)
-    if parameter.type == "number" and math.isfinite(float(text)):
-        return float(text)
-    if parameter.type == "boolean" and text.lower() in ("true", "false"):
-        return text.lower() == "true"
-    if parameter.type == "text":
-        return parameter.value
-    raise ValueError(text)
 
 
 def _is_unstorable(value: object) -> bool:

@@ -12,8 +12,8 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from collectorweb.errors import Refused
-from findings.checks.declaration import TUNABLE, CheckDefinition
-from findings.checks.documents import data_of, value_of
+from findings.checks.documents import data_of
+from findings.declaration import TUNABLE, CheckDefinition, value_of
 from findings.models import Check, CheckRevision
 from lines.components.document import content_hash
 

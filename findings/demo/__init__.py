@@ -7,11 +7,11 @@ from django.contrib.auth.models import User
 from collectorweb.roles import Role
 from findings import acting, marks, rules
 from findings.checks.documents import definition_of, parse_check
-from findings.checks.saving import all_checks, save_check
 from findings.demo.vpn import LINE, Vpn
 from findings.evaluation import evaluate, paused
 from findings.models import CheckRevision, Finding, Mark, RuleTable
 from findings.models.findings import FindingQuerySet
+from findings.saving import all_checks, save_check
 from ledger.demo import SIGN_OFF, demo_reviewer, nights
 from ledger.reading import Ledger
 from lines.components.document import LineFile

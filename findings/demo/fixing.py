@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from findings.checks.documents import definition_of
-from findings.checks.saving import all_checks, save_check
 from findings.fixing.following import follow
 from findings.fixing.handing import hand_over
 from findings.models import Finding, Progress
+from findings.saving import all_checks, save_check
 from ledger.demo import demo_reviewer
 from lines.components.document import LineFile
 from lines.runs.foreground import run_in_foreground

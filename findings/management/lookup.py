@@ -1,8 +1,8 @@
 from django.core.management.base import CommandError
 
 from collectorweb.declarations.wording import did_you_mean, listed
-from findings.checks.saving import all_checks
 from findings.models import Check
+from findings.saving import all_checks
 
 
 def find_check(name: str) -> Check:

@@ -14,7 +14,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 if TYPE_CHECKING:
-    from findings.checks.declaration import CheckDefinition
+    from findings.declaration import CheckDefinition
 
 
 class Severity(models.IntegerChoices):
@@ -121,7 +121,7 @@ class CheckRevision(models.Model):
 
     @cached_property
     def definition(self) -> "CheckDefinition":
-        from findings.checks.declaration import CheckDefinition
+        from findings.declaration import CheckDefinition
 
         return CheckDefinition.model_validate(self.document)
 

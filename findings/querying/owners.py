@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pyarrow as pa
 from django.contrib.auth.models import User
 
-from findings.checks.declaration import CheckDefinition
+from findings.declaration import CheckDefinition
 from findings.querying.rows import Answer, Found
 from ledger.reading import Ledger
 

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from collectorweb.declarations.wording import counted, listed
-from findings.checks.declaration import CheckDefinition
+from findings.declaration import CheckDefinition
 from findings.querying.readable import EARLIER, FOUND_BEFORE, as_earlier, earlier_than, found_before
 from findings.querying.rows import Answer
 from findings.querying.statements import BuiltinStatement, Statement

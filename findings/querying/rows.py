@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from collectorweb.declarations.wording import did_you_mean, listed
-from findings.checks.declaration import CheckDefinition
+from findings.declaration import CheckDefinition
 from findings.models import Severity
 from ledger.asking.confined import QueryFault
 from ledger.concepts import Concept

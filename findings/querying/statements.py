@@ -3,8 +3,7 @@
 import re
 from datetime import datetime
 
-from findings.checks.declaration import CheckDefinition
-from findings.checks.documents import SQL_TYPES, value_of
+from findings.declaration import SQL_TYPES, CheckDefinition, value_of
 from findings.querying.readable import readable_views
 from ledger.asking.statements import parsed, rewritten
 from ledger.derived.recipes import tables_read_by

@@ -8,9 +8,9 @@ from typing import Any
 from django.db.models import Count, Q
 from django.utils import timezone
 
-from findings.checks.saving import all_checks
 from findings.models import Check, Finding, Severity, State
 from findings.reports.filters import AGES, HANDED_OVER, Filter
+from findings.saving import all_checks
 
 
 @dataclass

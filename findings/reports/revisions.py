@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from findings.checks.declaration import CheckDefinition
+from findings.declaration import CheckDefinition
 from lines.components.document import to_yaml
 from lines.editor.differences import Difference
 

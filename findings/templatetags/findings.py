@@ -11,12 +11,12 @@ from django.utils import timezone
 from django.utils.html import format_html
 
 from collectorweb.declarations.wording import counted
-from findings.checks.saving import all_checks
 from findings.models import Event, Mark, Progress, Severity, State
 from findings.models.findings import UNRESOLVED
 from findings.reports.counts import not_checked_among
 from findings.reports.filters import ORDERS, Filter
 from findings.reports.rows import as_rows, current_handover
+from findings.saving import all_checks
 from ledger.concepts import HELD
 
 register = template.Library()

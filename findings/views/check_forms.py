@@ -12,8 +12,8 @@ from collectorweb.declarations.fields import Kind
 from collectorweb.errors import Explained
 from collectorweb.forms import DeclarationForm, Option
 from collectorweb.forms.shapes import label_of
-from findings.checks.declaration import TUNABLE, CheckDefinition, Parameter
 from findings.checks.documents import definition_of
+from findings.declaration import TUNABLE, CheckDefinition, Parameter
 from findings.forms import possible_owners
 from lines.models import Line
 

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from collectorweb.errors import Explained
 from collectorweb.roles import Request, Role, requires
-from findings.checks import saving
+from findings import saving
 from findings.checks.documents import check_yaml
 from findings.fixing.handing import why_not_fix
 from findings.forms import CopyForm

@@ -10,8 +10,8 @@ from django.shortcuts import get_object_or_404, render
 
 from collectorweb.errors import Explained
 from collectorweb.roles import Request
-from findings.checks.saving import all_checks
 from findings.models import Check
+from findings.saving import all_checks
 
 
 def show(request: Request, template: str, section: str, **context: Any) -> HttpResponse:

@@ -13,11 +13,11 @@ from collectorweb.errors import Explained, Refused
 from collectorweb.forms.shapes import labelled
 from collectorweb.roles import Request, Role, requires
 from findings.checks.documents import STARTER, check_yaml, parse_check
-from findings.checks.saving import all_checks, save_check
 from findings.forms import ImportForm
 from findings.models import Check, CheckRevision
 from findings.querying.readable import EARLIER
 from findings.reports.revisions import differences, merged
+from findings.saving import all_checks, save_check
 from findings.trying import describe_check_views, try_check
 from findings.views.check_forms import CheckForm, TuningForm
 from findings.views.common import find_check, number_in, show

@@ -6,12 +6,12 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_GET, require_POST
 
 from collectorweb.roles import Request, Role, requires
-from findings.checks.saving import all_checks
 from findings.evaluation import evaluate_soon
 from findings.reports.chart import chart_of
 from findings.reports.counts import count_findings
 from findings.reports.filters import AGES
 from findings.reports.trend import PERIODS, USUAL_DAYS, trend_of
+from findings.saving import all_checks
 from findings.upkeep import has_data
 from findings.views.common import number_in, show
 from lines.views.common import refusals_shown

@@ -5,8 +5,8 @@ import io
 from django.utils import timezone
 
 from findings.checks.documents import STARTER, data_of, definition_of, parse_check
-from findings.checks.saving import save_check
 from findings.evidence.pack import write_pack
+from findings.saving import save_check
 from tests.ledger.support import publish
 from tests.security.world import MARK, key
 

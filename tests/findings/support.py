@@ -5,9 +5,9 @@ from datetime import timedelta
 from django.contrib.auth.models import User
 
 from findings.checks.documents import definition_of
-from findings.checks.saving import all_checks, save_check, switch_check
 from findings.evaluation import evaluate
 from findings.models import Check, Finding
+from findings.saving import all_checks, save_check, switch_check
 from tests.ledger import support
 from tests.ledger.support import march
 

@@ -3,9 +3,9 @@
 import pytest
 
 from findings import acting
-from findings.checks.saving import switch_check
 from findings.evaluation import evaluate
 from findings.models import Evaluation
+from findings.saving import switch_check
 from ledger.owners.entries import Decision, Named, decide, save_rules
 from ledger.rules import Comparison, Rule, RuleSet
 from lines.models import Line

@@ -10,11 +10,11 @@ from collectorweb.dependants import WouldStop, asking_first
 from collectorweb.errors import Refused
 from findings.checks import revisions
 from findings.checks.documents import STARTER, InvalidCheck, check_yaml, definition_of, parse_check
-from findings.checks.saving import all_checks, allow_encrypted, copy_check, reset_check, save_check, waits_for_leave
 from findings.evaluation import evaluate
 from findings.models import Finding
 from findings.querying.question import Question
 from findings.querying.statements import BuiltinStatement, Statement
+from findings.saving import all_checks, allow_encrypted, copy_check, reset_check, save_check, waits_for_leave
 from findings.trying import try_check
 from ledger.asking.confined import QueryFault
 from ledger.reading import Ledger

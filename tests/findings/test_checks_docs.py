@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from findings import rules
-from findings.checks.declaration import CheckDefinition
 from findings.checks.documents import STARTER
 from findings.checks.revisions import BUILTIN_FOLDER, shipped
+from findings.declaration import CheckDefinition
 from findings.querying.readable import describe_check_views
 from ledger.added_views import all_views
 from ledger.sql_views import VIEWS, describe_views

@@ -13,12 +13,12 @@ from lxml import html
 from collectorweb.errors import Refused
 from connections.formats import excel_writer
 from findings import acting
-from findings.checks.saving import switch_check
 from findings.evaluation import evaluate
 from findings.evidence.manifest import verify_pack
 from findings.evidence.pack import write_pack
 from findings.evidence.workbook import Sheet, write_workbook
 from findings.models import Pack
+from findings.saving import switch_check
 from tests.findings.support import check, findings, load, only, tune, user
 
 PEOPLE = "id,end P1,2020-01-31 P2,2020-01-31 P3,2020-01-31 P4,"

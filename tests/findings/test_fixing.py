@@ -10,10 +10,10 @@ from django.utils import timezone
 from collectorweb.errors import Refused
 from connections.models import Connection
 from findings import acting
-from findings.checks.saving import switch_check
 from findings.fixing import receivers
 from findings.fixing.handing import hand_over, why_not_fix
 from findings.models import Handover, Progress
+from findings.saving import switch_check
 from lines.components.document import LineFile
 from lines.models import Line, Run
 from lines.runs.claim import claim

@@ -11,8 +11,8 @@ import pytest
 from django.utils import timezone
 
 from findings import acting
-from findings.checks.saving import switch_check
 from findings.evaluation import evaluate
+from findings.saving import switch_check
 from ledger.reading import Ledger
 from lines.models import Line
 from lines.runs.bases import clear_bases, roll_back

@@ -5,9 +5,9 @@ from datetime import date, timedelta
 import pytest
 
 from findings import acting, digest, upkeep
-from findings.checks.saving import all_checks
 from findings.evaluation import evaluate
 from findings.models import Check, Evaluation, Finding, Waiver
+from findings.saving import all_checks
 from notifications.models import Destination, Topic
 from tests.findings.support import check, findings, load, only, states, tune, user
 from tests.ledger import support

@@ -6,9 +6,9 @@ from django.utils import timezone
 
 from findings import acting, marks, rules
 from findings.checks.documents import definition_of
-from findings.checks.saving import save_check
 from findings.evaluation import evaluate, paused
 from findings.models import Finding
+from findings.saving import save_check
 from tests.security.world import MARK, key
 
 SQL = """

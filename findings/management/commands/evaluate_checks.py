@@ -5,11 +5,11 @@ from django.core.management.base import CommandError
 from django.utils import timezone
 
 from collectorweb.management.base import HomeCommand
-from findings.checks.saving import ENCRYPTED_WARNING, all_checks, allow_encrypted
 from findings.digest import send_if_due
 from findings.evaluation import evaluate, paused
 from findings.management.lookup import find_check
 from findings.models import State
+from findings.saving import ENCRYPTED_WARNING, all_checks, allow_encrypted
 from findings.upkeep import has_data
 
 

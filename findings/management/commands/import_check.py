@@ -7,7 +7,7 @@ from django.core.management.base import CommandError
 from collectorweb.errors import Explained
 from collectorweb.management.base import HomeCommand
 from findings.checks.documents import MAX_DOCUMENT_BYTES, parse_check
-from findings.checks.saving import all_checks, save_check
+from findings.saving import all_checks, save_check
 
 
 class Command(HomeCommand):

@@ -1,6 +1,6 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from findings.checks.saving import all_checks
+from findings.saving import all_checks
 from tests.findings.pages.visiting import alerts, load_accounts, page_of, send, texts
 from tests.findings.support import check, evaluate, save, states
 from tests.ledger.support import text_of

@@ -2,8 +2,8 @@ from collections import Counter
 from datetime import date, timedelta
 
 from findings import acting
-from findings.checks.saving import switch_check
 from findings.reports.trend import PERIODS, TimeToFix, trend_of
+from findings.saving import switch_check
 from tests.findings.pages.visiting import load_accounts, texts, these
 from tests.findings.support import check, evaluate, save
 

@@ -1,5 +1,7 @@
 """The settings of a check. Its YAML, its form and its schema in the API all follow from this."""
 
+import math
+from datetime import date
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field, StringConstraints
@@ -12,6 +14,7 @@ _Long = StringConstraints(max_length=2_000)
 
 Worse = Literal["different", "higher", "lower", "more", "never"]
 
+SQL_TYPES = {"text": "VARCHAR", "number": "DOUBLE", "boolean": "BOOLEAN", "date": "DATE", "list": "VARCHAR[]"}
 TUNABLE = ("severity", "days_to_fix", "owner", "owner_user", "fix_line", "days_back", "stale_after_days", "parameters")
 """What may be changed in a built-in check. Of a parameter, that is its value."""
 
@@ -61,7 +64,7 @@ class CheckDefinition(Declaration, title="Check"):
     together: Annotated[str, _Long] = ""
     """What a list says after the number of findings for which this comes out alike: `accounts in {silo} are unused.`"""
     needs: list[str] = Field([], max_length=20)
-    """Columns, such as `accounts.last_login`, in which some record must have a value. Until one has, it is not checked."""
+    """Columns, such as `accounts.last_login`, that need a value in some record. Until then it is not checked."""
     can_do_without: list[str] = Field([], max_length=20)
     """Views that may be empty for want of a load, such as one that only gives names. Any other must be loaded."""
     worse_when: dict[str, Worse] = Field({}, max_length=100)
@@ -86,3 +89,19 @@ class CheckDefinition(Declaration, title="Check"):
     @classmethod
     def untabbed(cls) -> tuple[str, ...]:
         return ("format",)
+
+
+def value_of(parameter: Parameter) -> object:
+    """As the query gets it. Raises `ValueError` if it is not of its type."""
+    text = parameter.value.strip()
+    if parameter.type == "list":
+        return [item.strip() for item in text.split(",") if item.strip()]
+    if parameter.type == "date":
+        return date.fromisoformat(text)
+    if parameter.type == "number" and math.isfinite(float(text)):
+        return float(text)
+    if parameter.type == "boolean" and text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    if parameter.type == "text":
+        return parameter.value
+    raise ValueError(text)

@@ -6,9 +6,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from collectorweb.errors import Problem, Refused
-from findings.checks.declaration import CheckDefinition
 from findings.checks.documents import InvalidCheck, data_of, definition_of
 from findings.checks.revisions import add_revision, install_builtin, shipped, tuned, tuning_of
+from findings.declaration import CheckDefinition
 from findings.evaluation import WAITS_FOR_LEAVE, evaluate_soon
 from findings.history import Changes
 from findings.models import Check, CheckRevision, Event, State
