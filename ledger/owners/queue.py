@@ -61,7 +61,7 @@ def described(ledger: Ledger, nodes: list[int], suggest: bool) -> list[Row]:
     return [
         {"account": names[node], SILO: records[node][SILO], "disabled": records[node]["disabled"], **links[node]}
         | {"about": _about(records[node]), "suggestions": (own := suggested.get(node, []))}
-        | {"has_a_favourite": has_a_favourite(own)}
+        | {"has_a_favourite": links[node]["type"] is None and has_a_favourite(own)}
         for node in nodes
     ]
 
