@@ -20,16 +20,19 @@ script: |
     return text.replace(/[\s;]+/g, " ").trim().toLowerCase() || "(empty)";
   }
 
-  function isAmong(words, word) {
-    return words.split(";").some((known) => known.trim() && plainWord(known) === word);
+  function wordsOf(variable) {
+    return new Set(variable.split(";").filter((word) => word.trim()).map(plainWord));
   }
+
+  const enabledWords = wordsOf(config.enabled_words);
+  const disabledWords = wordsOf(config.disabled_words);
 
   function readStatus() {
     if (dataset.isEmpty("id")) return;
     const status = dataset.status?.get() ?? "";
     const word = plainWord(status);
-    if (isAmong(config.disabled_words, word)) dataset.row_state = "disabled";
-    else if (isAmong(config.enabled_words, word)) dataset.row_state = "enabled";
+    if (disabledWords.has(word)) dataset.row_state = "disabled";
+    else if (enabledWords.has(word)) dataset.row_state = "enabled";
     else if (word === "(empty)") dataset.row_state = "not known";
     else throw new Error(`The status "${status}" is new. Add it to the line's variable enabled_words or disabled_words`);
   }

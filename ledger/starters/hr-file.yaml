@@ -19,15 +19,18 @@ script: |
     return text.replace(/[\s;]+/g, " ").trim().toLowerCase() || "(empty)";
   }
 
-  function isAmong(words, word) {
-    return words.split(";").some((known) => known.trim() && plainWord(known) === word);
+  function wordsOf(variable) {
+    return new Set(variable.split(";").filter((word) => word.trim()).map(plainWord));
   }
+
+  const activeWords = wordsOf(config.active_words);
+  const leftWords = wordsOf(config.left_words);
 
   function readStatus() {
     const status = dataset.status?.get() ?? "";
     const word = plainWord(status);
-    if (isAmong(config.left_words, word)) dataset.row_active = false;
-    else if (isAmong(config.active_words, word)) dataset.row_active = true;
+    if (leftWords.has(word)) dataset.row_active = false;
+    else if (activeWords.has(word)) dataset.row_active = true;
     else if (word !== "(empty)") {
       throw new Error(`The status "${status}" is new. Add it to the line's variable active_words or left_words`);
     }

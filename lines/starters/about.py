@@ -1,8 +1,18 @@
 """What a starter asks for and needs: the content of its NAME.about.yaml."""
 
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, model_validator
+
+from connections.fulfilment import Action
+
+
+class Onward(NamedTuple):
+    """Where New line leads, and what to do next from there."""
+
+    address: str
+    next_step: str
+    next_address: str
 
 
 class _Part(BaseModel):
@@ -15,6 +25,8 @@ class NeededConnection(_Part):
     package: str
     writes: bool = False
     """The line changes the system, so the connection must allow that."""
+    applies: list[Action] = []
+    """The kinds of operation in the line's plans, which the connection's bounds must allow."""
     tables: list[dict[str, Any]] = []
     """As the package's setting `tables` has them."""
     settings: dict[str, Any] = {}
@@ -87,7 +99,7 @@ class About(_Part):
     advice: str = ""
     """Paragraphs of plain text. An indented one is shown as code."""
     leads_to: str = ""
-    """The dotted path of a function that takes the first run, once it has succeeded, and gives the next address."""
+    """A function, by its dotted path, that takes a first run which succeeded, and gives an address or an `Onward`."""
     connection: NeededConnection | None = None
     file: NeededFile | None = None
     variables: list[AskedVariable] = []

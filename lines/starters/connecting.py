@@ -40,6 +40,8 @@ def candidates(needed: NeededConnection, user: User) -> list[Candidate]:
 def judge(needed: NeededConnection, connection: Connection) -> Candidate:
     try:
         package = connection.access().package
+        for action in needed.applies:
+            package.check_fulfillable(action)
     except AccessError as error:
         return Candidate(connection, obstacle=str(error))
     if connection.deactivated == "fulfill" and needed.writes:

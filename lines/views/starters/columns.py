@@ -187,7 +187,7 @@ class ColumnsForm(StarterForm):
         """None for a column that has no date yet."""
         patterns = self._patterns(number)
         if len(patterns) > 1:
-            return patterns[self.cleaned_data[f"{wanted.attribute}-{number}-order"] == "month"]
+            return patterns[1 if self.cleaned_data[f"{wanted.attribute}-{number}-order"] == "month" else 0]
         return patterns[0] if patterns else None
 
     def _attribute(self, wanted: WantedColumn, number: int) -> Data:

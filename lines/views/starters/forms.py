@@ -27,7 +27,7 @@ class StarterForm(NewLineForm):
         self.hindrances: list[str] = []
         """Why a question has no answer yet."""
         self.fields["name"].widget.attrs.pop("autofocus", None)
-        if starter.about.leads_to:
+        if not (starter.about.connection and starter.about.connection.writes):
             self.fields["id"].help_text = "Names the line and its silo, for good. If blank, it is made from the name."
         for asked in starter.about.variables:
             self.fields[f"variable-{asked.name}"] = self._field_for(asked)

@@ -12,7 +12,7 @@ from django.utils.html import format_html
 from django.utils.module_loading import import_string
 from django.views.decorators.http import require_http_methods, require_safe
 
-from collectorweb.declarations.wording import counted
+from collectorweb.declarations.wording import counted, listed
 from collectorweb.errors import Refused
 from collectorweb.roles import Request, Role, requires
 from connections.packages import PACKAGES
@@ -21,6 +21,7 @@ from lines.editor import sandbox
 from lines.models import Line, Run
 from lines.reports.progress import progress_shown
 from lines.runs.queue import queue_run
+from lines.starters.about import Onward
 from lines.starters.catalogue import Starter, starters
 from lines.starters.connecting import candidates
 from lines.starters.filling import file_sources
@@ -60,7 +61,8 @@ def ask_for_columns(request: Request, starter: str, token: uuid.UUID) -> HttpRes
     if not (path := staged(request.user, token)):
         messages.error(request, GONE)
         return redirect("starter", starter)
-    context = look_at(request, path, "starter_columns", starter=starter) | {"starter": found}
+    context = look_at(request, path, "starter_columns", starter=starter)
+    context["starter"] = found
     for name in ("decimal_mark", "thousands_mark"):
         context["reading"].fields.pop(name, None)  # No starter reads numbers.
     if survey := context.get("found"):
@@ -82,8 +84,7 @@ def first_run(request: Request, starter: str, pk: int) -> HttpResponse:
         return render(request, f"lines/starters/{page}.html", {"starter": found, **progress_shown(run)})
     onward = run.get_absolute_url()
     if run.status == Run.Status.SUCCEEDED and found.about.leads_to:
-        onward = import_string(found.about.leads_to)(run)
-        _tell_of_success(request, run)
+        onward = _lead_on(request, run, import_string(found.about.leads_to)(run))
     elif run.status == Run.Status.FAILED:
         messages.info(request, f"The line {run.line} was made. Once the cause below is mended, run it from its page.")
     return HttpResponse(headers={"HX-Redirect": onward}) if is_poll else redirect(onward)
@@ -152,18 +153,17 @@ def _create_and_run(request: Request, starter: Starter, document: Data, upload: 
     return redirect(line)
 
 
-def _tell_of_success(request: Request, run: Run) -> None:
-    made = format_html(
-        'The line <a href="{}">{}</a> was made and has run. To add another system, choose <a href="{}">New line</a>.',
-        run.line.get_absolute_url(),
-        run.line,
-        reverse("starters"),
+def _lead_on(request: Request, run: Run, onward: str | Onward) -> str:
+    """Leaves word of the run for the next page, and gives that page's address."""
+    made = format_html('The line <a href="{}">{}</a> was made and has run.', run.line.get_absolute_url(), run.line)
+    if isinstance(onward, Onward):
+        made += format_html(' Next: <a href="{}">{}</a>.', onward.next_address, onward.next_step)
+    messages.success(
+        request, made + format_html(' For another, choose <a href="{}">New line</a>.', reverse("starters"))
     )
-    messages.success(request, made)
-    remarks = [*(f"{counted(count, 'event')} “{name}”" for name, count in run.events.items())]
+    remarks = [f"{counted(count, 'event')} “{name}”" for name, count in run.events.items()]
     remarks += [counted(len(run.notes), "note")] if run.notes else []
     if remarks:
-        address = run.get_absolute_url()
-        messages.warning(
-            request, format_html('Read <a href="{}">its run</a>, which has {}.', address, ", ".join(remarks))
-        )
+        warning = format_html('Read <a href="{}">its run</a>, which has {}.', run.get_absolute_url(), listed(remarks))
+        messages.warning(request, warning)
+    return onward.address if isinstance(onward, Onward) else onward

@@ -8,10 +8,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from collectorweb import registry
 from connections.models import AuditEntry, Connection
 from lines.models import Line, Run
+from lines.starters.about import NeededConnection
 from lines.starters.catalogue import find_starter
+from lines.starters.connecting import judge
 from tests.connections.support import stored
 from tests.ledger.support import rows_of
-from tests.lines.starters.support import STARTERS, columns_page, connect, create_and_run, execute, start
+from tests.lines.starters.support import STARTERS, columns_page, connect, create_and_run, execute, load_file, start
 from tests.lines.starters.vendors import SECRET, Okta
 from tests.pages import Form, words
 from tests.web_servers import WebServer
@@ -126,6 +128,26 @@ def test_the_events_of_a_first_run_are_pointed_out(sandbox, editor):
     assert "Read its run, which has 1 event “missing key”." in words(onward)
     assert "The line <b>HR</b> was made" in words(onward)
     assert "no longer here" in words(editor.get(page.wsgi_request.path, follow=True))
+
+
+def test_people_and_accounts_together_lead_on_to_matching_them(sandbox, admin, okta):
+    connect("okta", "Org", **okta)
+    alone = admin.get(f"{OKTA}runs/{start(admin, 'okta').pk}/", follow=True)
+    assert "match the accounts" not in words(alone)
+    run = load_file(admin, "hr-file", "id,Status\n1,Active\n")
+    both = admin.get(f"{STARTERS}hr-file/runs/{run.pk}/", follow=True)
+    assert '<a href="/ledger/owners/">match the accounts with people</a>' in both.text
+
+
+def test_a_line_that_plans_changes_needs_a_connection_that_allows_them(db):
+    needed = NeededConnection(identifier="Directory", package="ldap", writes=True, applies=["disable"])
+    servers = [{"host": "127.0.0.1", "base_dn": "dc=example"}]
+    allowing = {"servers": servers, "allow_changes": True, "login": "cn=a", "password": "b"}
+    allowing["allowed_subtrees"] = ["dc=example"]
+    assert "Changes are turned off" in judge(needed, stored("Off", "ldap", servers=servers)).obstacle
+    assert '"disable"' in judge(needed, stored("Other", "ldap", **allowing, allowed_operations=["move"])).obstacle
+    assert "fulfill is deactivated" in judge(needed, stored("Reads", "ldap", **allowing, deactivation=2)).obstacle
+    assert judge(needed, stored("On", "ldap", **allowing)).is_ready
 
 
 LINE = """
