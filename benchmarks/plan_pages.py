@@ -41,7 +41,7 @@ def pages(quarter: int) -> dict[str, tuple[str, str]]:
             f"{name}: searched": (f"{plan}operations/?q={last}+example.org", "1 operation<"),
             f"{name}: one operation": (f"{plan}operations/{4 * quarter}/", f"Set mail on {quarter:,} entries"),
         }
-    return found
+    return found | {"applied: export as CSV": ("/plans/1/operations/?export=csv", f"{last}@example.org")}
 
 
 def main() -> None:

@@ -209,3 +209,17 @@ def test_the_list_leaves_out_plans_with_nothing_to_change(reviewer, plan):
     assert listed() == listed(state="inbox") == listed(line="leavers", connection="Corp") == [plan]
     assert listed(state="empty") == [empty]
     assert "has nothing to change" in words(reviewer.get("/lines/leavers/plans/"))
+
+
+def test_operations_show_their_outcomes_while_the_plan_is_being_applied(reviewer):
+    plan, seen = plan_of(disabling("Ada"), disabling("Bram", needs=[0])), {}
+
+    class Watching(dict):
+        def get(self, name, usual):
+            seen[name] = words(page(reviewer, plan, "operations/"))
+            return usual
+
+    applied(plan, Watching(anything=None))
+    assert "Done" not in seen["Ada"]
+    assert "Done Read back: userAccountControl 514 Disable Bram" in seen["Bram"]
+    assert "The plan is being applied" in seen["Bram"]
