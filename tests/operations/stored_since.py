@@ -11,6 +11,17 @@ from tests.operations.stored.installation import SECRET
 
 QUERY = "SELECT count(*) AS people FROM identities WHERE team = 'Revenue'"
 SAMPLE = "id,name\n1,Zoë\n"
+ACCOUNTS = """
+format: 1
+id: accounts
+start: in
+components:
+  - {id: in, type: csv_source, path: in.csv}
+  - {id: accounts, type: ledger_target, concept: account, fields: {id: id}, aliases: [sid], extra: [number]}
+  - {id: groups, type: ledger_target, concept: group, fields: {id: sid, name: team}}
+transitions: [{from: in, to: accounts}, {from: in, to: groups}]
+"""
+CHECK = {"id": "own", "title": "Own", "about": "group", "sql": "SELECT silo, id FROM groups WHERE name = 'Admins'"}
 
 
 def fill():
@@ -38,22 +49,73 @@ def fill():
     destination.save()
     sign_in = {"type": "bearer", "token": SECRET}
     stored("Wiki", "http", url="https://wiki.example.org/api/", sign_in=sign_in)
+    _fill_owners_and_findings(author)
+    _fill_plans(author)
+
+
+def _fill_owners_and_findings(author):
+    from findings import acting, marks, rules
+    from findings.checks.documents import definition_of
+    from findings.models import Waiver
+    from findings.saving import save_check
+    from ledger.owners.entries import Decision, Named, decide, save_rules
+    from ledger.rules import Comparison, Rule, RuleSet
+    from tests.operations.support import make_line, run_here
+
+    line = make_line(text=ACCOUNTS)
+    (line.uploads / "in.csv").write_text("id,number,sid,team\nann,1,S-1-5-21-1,Admins\nsvc,,S-1-5-21-2,Payers\n")
+    assert run_here(line).status == "succeeded"
+    save_rules(author, {"accounts": RuleSet((Rule(Comparison.NUMBER, "number", "id", "plain"),))})
+    decide(author, [Decision("service", [Named("accounts", "svc")], Named("plain", "002"))])
+    marks.mark(author, "group", "accounts", "S-1-5-21-1")
+    rules.save_rules(author, [{"rule": "Pay and approve", "access": name} for name in ("Admins", "Payers")])
+    found = save_check(author, definition_of(CHECK)).findings.all()
+    acting.waive(author, found, "Agreed.", date.today())
+    acting.comment(author, found, "Seen.")
+    Waiver.objects.update(until=date(9999, 1, 1))  # Otherwise its state would depend on the day of the test.
+
+
+def _fill_plans(author):
+    """On made-up answers, as the stored installation can have no directory."""
+    from lines.models import Run
+    from plans.review import leave_out
+    from tests.plans.made_up import applied, disabling, plan_of
+
+    plan = plan_of(disabling("Ann"), disabling("Bob"), run=Run.objects.filter(line="encrypted").first())
+    leave_out(plan, [1], "He stays.", author)
+    applied(plan, user=author)
+    plan_of(disabling("Cy"), run=Run.objects.filter(line="plain").first())
+
+
+def _operations(plan):
+    from plans.reading import operations_table
+
+    return [[row["name"], row["status"]] for row in operations_table(plan).to_pylist()]
 
 
 def findings():
     from connections.models import Connection
+    from findings.models import Finding, Mark, RuleTable
     from ledger.models import SavedQuery
     from lines.models.standing import StandingDecision
     from lines.runs.samples import Samples
     from notifications.models import Destination
+    from plans.models import Plan
+    from plans.undo import undo
+    from tests.ledger.support import rows_of
 
-    decision = StandingDecision.objects.get()
+    decision, finding = StandingDecision.objects.get(), Finding.objects.get(of_check="own")
     return {
         "saved query": SavedQuery.objects.get().sql == QUERY,
         "standing decision": [decision.text, decision.reason, decision.state],
         "sample": (Samples("plain").uploads / "hr.csv").read_text("utf-8") == SAMPLE,
         "destination": Destination.objects.get().opened_secrets()["url"].endswith(SECRET),
         "nested secret": Connection.find("Wiki").opened_secrets() == {"sign_in.token": SECRET},
+        "owners": rows_of("SELECT id, owner, linked_by FROM account_owners ORDER BY id"),
+        "finding": [finding.state, finding.waiver.reason, [event.kind for event in finding.events.all()]],
+        "policy": [[mark.name for mark in Mark.objects.all()], [row["rule"] for row in RuleTable.objects.get().rows]],
+        "plans": [_operations(plan) for plan in Plan.objects.order_by("pk")],
+        "undo": _operations(undo(Plan.objects.earliest("pk"), None)),
     }
 
 

@@ -43,7 +43,7 @@ def test_a_stored_installation_is_restored_and_goes_on(backup, tmp_path):
     assert found == {
         "secret": True,
         "schedule": "30 2 * * * (Europe/Paris)",
-        "held": ["delivered", 7, {"site": "Lille"}, in_both_bases(0, 0, 0, 3)],
+        "held": ["delivered", 7 if backup.stem == "0.1.0" else 8, {"site": "Lille"}, in_both_bases(0, 0, 0, 3)],
         "plain": line,
         "encrypted": line,
     }
@@ -57,4 +57,9 @@ def test_what_later_releases_store_besides_is_restored(backup, tmp_path):
         "sample": True,
         "destination": True,
         "nested secret": True,
+        "owners": [["ann", "001", "rule"], ["svc", "002", "decision"]],
+        "finding": ["waived", "Agreed.", ["opened", "waived", "comment"]],
+        "policy": [["Admins"], ["Pay and approve", "Pay and approve"]],
+        "plans": [[["Ann", "done"], ["Bob", "left_out"]], [["Cy", "pending"]]],
+        "undo": [["Ann", "pending"]],
     }
