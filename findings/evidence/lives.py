@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from itertools import groupby
@@ -100,7 +100,7 @@ class Lives:
                 self.tallies[check].counts.update(counts)
                 yield _row(life)
 
-    def _replay(self, life: _Life, event: dict[str, Any], counts: Counter[str]) -> None:
+    def _replay(self, life: _Life, event: Mapping[str, Any], counts: Counter[str]) -> None:
         life.values |= event["values"]
         if not event["state"]:
             return

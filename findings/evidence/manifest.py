@@ -4,7 +4,7 @@ import hashlib
 import re
 import zipfile
 import zlib
-from typing import IO
+from typing import IO, cast
 
 from collectorweb.declarations.wording import listed
 from collectorweb.errors import Refused
@@ -54,4 +54,4 @@ def _checked_manifest(archive: zipfile.ZipFile) -> bytes:
 
 def _sha256(archive: zipfile.ZipFile, name: str) -> str:
     with archive.open(name) as member:
-        return hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(cast(zipfile.ZipExtFile, member), "sha256").hexdigest()
