@@ -7,11 +7,9 @@ with signed_in(1280, 800, "--demo", "--no-workers") as (site, page):
     page.get_by_role("heading", name="By check").wait_for()
     page.screenshot(path=IMAGES / "findings.png")
 
-    page.goto(f"{site.url}/findings/list/")
-    page.get_by_role("checkbox", name="people break the rule").check()
-    page.screenshot(
-        path=IMAGES / "findings-list.png", full_page=True, clip={"x": 0, "y": 0, "width": 1280, "height": 940}
-    )
+    page.goto(f"{site.url}/findings/list/?check=no-owner")
+    page.get_by_role("checkbox", name="accounts in chat").check()
+    page.screenshot(path=IMAGES / "findings-list.png")
 
     page.goto(f"{site.url}/findings/list/?check=separation-of-duties&state=waived")
     page.get_by_role("link", name="Hugo Fenwick holds").click()

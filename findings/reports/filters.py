@@ -157,5 +157,8 @@ def _in_state(state: str) -> FindingQuerySet:
 
 
 def _mentioning(word: str) -> Q:
-    # SQLite's LIKE ignores the case of ASCII letters only. Its regular expressions know all, and are slower.
-    return Q(searched__icontains=word) if word.isascii() else Q(searched__iregex=re.escape(word))
+    """SQLite, and PostgreSQL in the C locale, ignore the case of ASCII letters only. The others are spelt out."""
+    if word.isascii():
+        return Q(searched__icontains=word)
+    spellings = (map(re.escape, sorted({letter, letter.lower(), letter.upper()})) for letter in word)
+    return Q(searched__regex="".join(f"(?:{'|'.join(letter)})" for letter in spellings))
