@@ -237,3 +237,36 @@ def editor_problems(page, addresses):
     expect(editor.form.locator(".setting-error:visible").first).to_be_visible()
     page.get_by_role("tab", name="Problems").click()
     expect(page.locator("#problems-pane .editor-problem").first).to_be_visible()
+
+
+for _place in (
+    *("/findings/list/?state=all&view=each", "/findings/list/?check=gone", "/findings/checks/dormant/edit/"),
+    "/ledger/records/permission/holders/?silo=applications&id=pay-approve",
+):
+    STATES[_place] = partial(lambda url, page, addresses: page.goto(url), _place)
+
+
+def _first_finding(query, page, addresses):
+    page.goto(f"/findings/list/?view=each&{query}")
+    page.locator(".finding-sentence > a").first.click()
+    sees(page, "Why it matters")
+
+
+for _query in ("state=fixed", "state=reopened", "state=being_fixed", "check=separation-of-duties"):
+    STATES[f"finding_with_{_query}"] = partial(_first_finding, _query)
+
+
+@state
+def findings_check_with_rows(page, addresses):
+    page.goto("/findings/checks/marked/edit/")
+    page.get_by_role("tab", name="Query").click()
+    sees(page, "Trying stores nothing")
+
+
+@state
+def findings_rules_upload(page, addresses):
+    page.goto("/findings/rules/")
+    file = {"name": "rules.csv", "mimeType": "text/csv", "buffer": b"rule,first,second\nPay,Finance,Nothing\n"}
+    page.get_by_label("CSV or Excel file").set_input_files(file)
+    press(page, "Upload")
+    sees(page, "Nothing is saved yet")
