@@ -110,11 +110,11 @@ def findings_of_record(concept: str, silo: str, record_id: str, day: date | None
     its_own = Filter(state="all", record=(concept, silo, record_id)).findings()
     states = Event.objects.filter(finding=OuterRef("pk"), at__lte=moment).exclude(state="").order_by("-pk")
     dated: Any = its_own.annotate(state_then=Subquery(states.values("state")[:1]) if day else F("state"))
-    unresolved = dated.filter(state_then__in=UNRESOLVED)
+    unresolved = dated.filter(state_then__in=UNRESOLVED).order_by("state_then", *ORDERS["urgent"])
     marks = Mark.objects.filter(concept=concept, silo=silo, record_id=record_id, created_at__lte=moment)
     return {
         "count": unresolved.count(),
-        "first": as_rows(unresolved).order_by("state_then", *ORDERS["urgent"])[:_MOST_IN_A_PANEL],
+        "first": as_rows(unresolved)[:_MOST_IN_A_PANEL],
         "ever": its_own.count(),
         "not_checked": 0 if day else len(not_checked_among(all_checks())),
         "can_be_marked": concept in HELD,
