@@ -58,7 +58,7 @@ def possible(plan: Plan) -> set[str]:
 def deciding(plan: Plan, user: User | None, what: str) -> Iterator[None]:
     """A transaction in which the plan is as it is now, nobody else changes it, and its state allows `what`."""
     if not _is_reviewer(user):
-        raise Refused(_NOT_A_REVIEWER, "forbidden")
+        raise Refused(_NOT_A_REVIEWER)
     try:
         with transaction.atomic():
             plan.lock()

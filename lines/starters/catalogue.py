@@ -44,7 +44,7 @@ def find_starter(name: str) -> Starter:
     by_name = {starter.name: starter for starter in starters()}
     if name not in by_name:
         hint = did_you_mean(name, by_name) or f" The starters are {listed(by_name, len(by_name))}."
-        raise Refused(f'There is no starter "{name}".{hint}', "unknown_starter")
+        raise Refused(f'There is no starter "{name}".{hint}')
     return by_name[name]
 
 

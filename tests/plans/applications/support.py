@@ -5,14 +5,14 @@ import re
 from pathlib import Path
 
 import yaml
-from plans.applying.worker import apply_due
-from plans.reading import operations_table
 
 from lines.components.document import LineFile
 from lines.models import Run
 from lines.runs.foreground import run_in_foreground
 from lines.runs.publishing import import_line
 from plans import review
+from plans.applying.worker import apply_due
+from plans.reading import operations_table
 
 PAGE = (Path(__file__).parents[3] / "docs" / "changing-applications.md").read_text("utf-8")
 APP, STAFF_LINE, DESK, TICKET_LINE = re.findall(r"```yaml\n([^`]+)```", PAGE)

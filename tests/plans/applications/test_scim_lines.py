@@ -3,12 +3,12 @@
 import json
 
 import pytest
-from plans.undo import undo
 
 from collectorweb.errors import Refused
 from connections.formats.scim import ENTERPRISE
 from lines.engine.errors import LineError
 from plans import review
+from plans.undo import undo
 from tests.connections.support import chain, stored
 from tests.connections.web.changing import EVERY_KIND, writes
 from tests.plans.applications.support import (
