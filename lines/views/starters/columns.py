@@ -68,7 +68,7 @@ class ColumnsForm(StarterForm):
         if self._caution:
             self.fields["caution"] = forms.BooleanField(label=self._caution.confirmation, required=False)
 
-    def caution(self) -> forms.BoundField | None:
+    def caution_to_confirm(self) -> forms.BoundField | None:
         """It is shown only once it has been missed."""
         return self["caution"] if self._caution and ("caution" in self.errors or self["caution"].value()) else None
 

@@ -67,6 +67,7 @@ def test_a_number_is_all_that_an_hr_file_needs(editor):
     )
     asked = Form(page, "Create and run").send(editor)
     assert "nobody in this file counts as a leaver" in words(asked)
+    assert ["It lists only people" in words(each) for each in (page, asked)] == [False, True]
     run = create_and_run(editor, asked, {"caution": "on"})
     assert people("given_name", "surname", "active", "manager") == {
         "1": ("Ada Mae", "Quill", None, None),
