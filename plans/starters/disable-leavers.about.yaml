@@ -15,6 +15,7 @@ connection:
   identifier: Directory
   package: ldap
   writes: true
+  applies: [disable]
 variables:
   - name: silo
     label: Silo
