@@ -5,6 +5,7 @@ import re
 import struct
 import uuid
 from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
 
 PASSWORDS = "passwords"
 """The correction of leaving out a secret that version 0.1.0 read."""
@@ -125,6 +126,7 @@ def secret_columns(headings: Collection[str]) -> list[str]:
     return [heading for heading in secret if has_dn or heading.lower().startswith(_COMPUTER_SECRETS)]
 
 
+@lru_cache(maxsize=1024)
 def is_binary(name: str) -> bool:
     """Whether the attribute's values are bytes even when they happen to look like text."""
     kind, *options = name.split(";")

@@ -8,6 +8,7 @@ from functools import partial
 from django.db import OperationalError, transaction
 from django.utils import timezone
 
+from collectorweb.garbage import seldom_collecting
 from collectorweb.home import locked
 from connections.access import Access
 from connections.errors import AccessError
@@ -51,7 +52,8 @@ def _apply_all(connection: str, at_once: bool) -> None:
         plan = due[0]
         tried.add(plan.pk)
         try:
-            _apply(plan)
+            with seldom_collecting():
+                _apply(plan)
         except UnreadableTable as error:
             with transaction.atomic():
                 plan.lock()

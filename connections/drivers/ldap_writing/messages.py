@@ -7,6 +7,7 @@ from its parts here, and never parsed, so no value can change its meaning.
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from struct import Struct
 
 from ldap3.core.results import RESULT_CODES
 
@@ -16,6 +17,7 @@ _WHO_AM_I = b"1.3.6.1.4.1.4203.1.11.3"
 _BOOLEAN, _INTEGER, _STRING, _ENUMERATED, _SEQUENCE, _SET = 0x01, 0x02, 0x04, 0x0A, 0x30, 0x31
 _ENTRY, _REFERENCE, _INTERMEDIATE = 0x64, 0x73, 0x79
 _EXTENDED_VALUE = 0x8B
+_SHORT_HEADER, _LONG_HEADER = Struct(">BB").pack, Struct(">BBI").pack
 _PLAIN_SUCCESS = bytes([_ENUMERATED, 1, 0, _STRING, 0, _STRING, 0])
 
 
@@ -63,7 +65,7 @@ class Reply:
 
 def _element(tag: int, content: bytes) -> bytes:
     size = len(content)
-    return bytes((tag, size)) + content if size < 128 else bytes((tag, 0x84)) + size.to_bytes(4) + content
+    return _SHORT_HEADER(tag, size) + content if size < 128 else _LONG_HEADER(tag, 0x84, size) + content
 
 
 def _number(tag: int, number: int) -> bytes:
@@ -95,6 +97,7 @@ def any_of(filters: Iterable[bytes]) -> bytes:
 
 
 ANY_ENTRY = _element(0x87, b"objectClass")
+_CRITICAL_ASSERTION = _text(ASSERTION_CONTROL) + _flag(True)
 
 
 class Search:
@@ -141,7 +144,7 @@ def who_am_i() -> bytes:
 
 def only_if(condition: bytes) -> bytes:
     """To append to a request: the server carries it out only if its entry meets the condition (RFC 4528)."""
-    return _element(0xA0, _element(_SEQUENCE, _text(ASSERTION_CONTROL) + _flag(True) + _element(_STRING, condition)))
+    return _element(0xA0, _element(_SEQUENCE, _CRITICAL_ASSERTION + _element(_STRING, condition)))
 
 
 def envelope(number: int, request: bytes) -> bytes:
@@ -189,11 +192,15 @@ def _elements(data: bytes, at: int, end: int) -> Iterator[tuple[int, bytes]]:
 
 def _entry(data: bytes, at: int) -> tuple[str, dict[str, list[bytes]]]:
     start, at = content_of(data, at)
-    dn, attributes = data[start:at].decode(), {}
+    dn = data[start:at].decode()
+    attributes: dict[str, list[bytes]] = {}
     at, end = content_of(data, at)
     while at < end:
         start, at = content_of(data, content_of(data, at)[0])
         name = data[start:at].decode().lower()
         start, at = content_of(data, at)
-        attributes[name] = [value for _, value in _elements(data, start, at)]
+        values = attributes[name] = []
+        while start < at:
+            value_start, start = content_of(data, start)
+            values.append(data[value_start:start])
     return dn, attributes

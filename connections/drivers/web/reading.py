@@ -1,14 +1,14 @@
 """The tables of an HTTP connection, read whole before a line sees their first record."""
 
-import gc
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, nullcontext
+from contextlib import ExitStack, closing, nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any
 from urllib.parse import quote
 
 from collectorweb.declarations.wording import did_you_mean, listed
+from collectorweb.garbage import seldom_collecting
 from connections.drivers.web.client import Client
 from connections.drivers.web.paging import Fetched, Listing
 from connections.errors import AccessError
@@ -20,7 +20,6 @@ from connections.settings.http import PLACEHOLDER, HttpSettings, HttpTable
 from connections.tables import Reading, Table
 
 SAMPLED_PARENTS = 25
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 Parent = Mapping[str, str]
 """The columns of a parent's record that a table's address names."""
@@ -29,19 +28,8 @@ Parent = Mapping[str, str]
 def read_table(settings: HttpSettings, name: str, reading: Reading) -> Table:
     is_sample = reading.sample is not None
     client = Client(settings, hurried=is_sample, cancel=reading.cancel)
-    with client, nullcontext() if is_sample else _seldom_collecting():
+    with client, nullcontext() if is_sample else seldom_collecting():
         return _read(client, settings, settings.table(name), reading)
-
-
-@contextmanager
-def _seldom_collecting() -> Iterator[None]:
-    """Parsed pages are many objects without circles, through which the collector would go for a tenth of the time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 def address(client: Client, table: HttpTable, parent: Parent) -> str:
