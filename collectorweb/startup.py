@@ -1,4 +1,4 @@
-"""Shortens the start of a process that executes one run."""
+"""Shortens the start of a process that executes one run, or applies one plan."""
 
 import gc
 import os

@@ -1,6 +1,7 @@
 """What a worker, or a command, does with the approved plans of a connection."""
 
 import logging
+from collections.abc import Collection
 from contextlib import closing
 from datetime import timedelta
 from functools import partial
@@ -100,34 +101,35 @@ def _claim(plan: Plan) -> Standing | None:
 
 
 def _needs_approval_now(standing: Standing) -> bool:
+    kinds = standing.kinds_to_send()
     try:
-        return not approval_of(_access(standing)).lets_go_unattended(standing.kinds_to_send())
+        return not approval_of(_access(standing.plan, kinds, standing.size())).lets_go_unattended(kinds)
     except _Obstacle:
         return True
 
 
-def _access(standing: Standing) -> Access:
+def _access(plan: Plan, kinds: Collection[str], size: int) -> Access:
     try:
-        return permitted_access(standing.plan, standing.kinds_to_send(), standing.size())
+        return permitted_access(plan, kinds, size)
     except AccessError as error:
         raise _Obstacle(str(error)) from None
 
 
 def _send(standing: Standing) -> None:
-    access = _access(standing)
+    plan, kinds, size = standing.plan, standing.kinds_to_send(), standing.size()
+    access = _access(plan, kinds, size)
     with closing(access.fulfiller()) as fulfiller:
         try:
-            check_size(standing.size(), fulfiller.most_operations)
+            check_size(size, fulfiller.most_operations)
         except AccessError as error:
-            raise _Obstacle(about_connection(standing.plan, error)) from None
-        Round(standing, fulfiller, partial(_goes_on, standing, access)).run()
+            raise _Obstacle(about_connection(plan, error)) from None
+        Round(standing, fulfiller, partial(_goes_on, plan, kinds, size, access)).run()
 
 
-def _goes_on(standing: Standing, access: Access, counts: dict[str, int]) -> bool:
+def _goes_on(plan: Plan, kinds: Collection[str], size: int, access: Access, counts: dict[str, int]) -> bool:
     """Shows the progress. A round ends when someone stops it, or has changed the plan or the connection."""
-    plan = standing.plan
     unchanged = Plan.objects.filter(pk=plan.pk, version=plan.version, stop_requested=False).update(counts=counts)
-    return bool(unchanged) and _access(standing) == access
+    return bool(unchanged) and _access(plan, kinds, size) == access
 
 
 def _decide_what_follows(standing: Standing, fault: Exception | None) -> None:
