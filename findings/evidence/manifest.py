@@ -11,7 +11,7 @@ from collectorweb.errors import Refused
 from findings.models import Pack
 
 MANIFEST = "SHA256SUMS"
-MAX_BYTES = 4_000_000_000
+MAX_BYTES = 4096 * 2**20
 _MAX_MANIFEST_BYTES = 10_000_000
 _ENTRY = re.compile(rb"([0-9a-f]{64})  ([ -~]+)\n")
 

@@ -213,6 +213,7 @@ LISTED = {
     "Notes on a canvas": "lines.engine.definition.MAX_NOTES",
     "Comment or reason": "lines.views.reports.common.MAX_COMMENT_CHARACTERS",
     "Term of a standing decision": "lines.reports.standing.deciding.MAX_DAYS",
+    "Evidence pack to verify, unpacked": "findings.evidence.manifest.MAX_BYTES",
     "Files of a form that waits for a sign-in": "collectorweb.submissions.holding.MAX_FILE_BYTES",
     "Tables in a list to pick from": "connections.drivers.sql_catalogue.MAX_LISTED_TABLES",
     "Containers in a list to pick from": "connections.drivers.ldap_containers.MAX_CONTAINERS",
