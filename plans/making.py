@@ -14,7 +14,7 @@ from lines.reports.rollbacks import undone_runs
 from plans.models import Decision, Plan, Status
 from plans.permission import may_go_unattended
 from plans.planning.carrying import Unfinished, current_plans
-from plans.planning.drafting import Draft, draft_plan
+from plans.planning.drafting import UNTRACED, Draft, draft_plan
 from plans.precedents import Precedents
 from plans.queue import enqueue
 from plans.standing import Standing, move_to
@@ -112,8 +112,8 @@ def _follow_precedents(standing: Standing, previous: Plan | None) -> None:
     origins = read_table(plan, "operations", ["origin"])["origin"].to_pylist() if dismissed else []
     copies: dict[tuple[Decision, bool], list[int]] = {}
     for position, mark in marks.items():
-        # What comes back after a gap, or with a new change, is in view again.
-        stays = not dismissed.isdisjoint(standing.identities[position]) and origins[position] != Origin.CHANGE
+        # What comes back after a gap, with a new change, or with more than was dismissed, is in view again.
+        stays = dismissed.issuperset(standing.identities[position]) and origins[position] != Origin.CHANGE
         copies.setdefault((mark, stays), []).append(position)
     for (mark, stays), positions in copies.items():
         made = {"reason": mark.reason, "author_id": mark.author_id, "at": mark.at, "first_made_on": mark.plan_id}
@@ -128,9 +128,11 @@ def _caution(standing: Standing, precedents: Precedents) -> str:
         return ""
     if precedents and precedents.objected_to(standing.identities_of(pending)):
         return "Some of its operations were rejected or undone before."
-    earlier = read_table(plan, "operations", ["earlier"])["earlier"].to_pylist()
-    if any(earlier[position] == Status.CONFLICT for position in pending):
+    known = read_table(plan, "operations", ["earlier", "caution"]).to_pydict()
+    if any(known["earlier"][position] == Status.CONFLICT for position in pending):
         return "Some of its operations were in conflict before."
+    if any(known["caution"][position] == UNTRACED for position in pending):
+        return "Some of its operations are carried from earlier runs, and their records may have changed since."
     applied = Plan.objects.filter(line=plan.line_id, connection=plan.connection, started_at__isnull=False).first()
     if applied and applied.system != plan.system:
         return f"The connection led to {applied.system} when the line last changed anything through it."

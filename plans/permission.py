@@ -2,14 +2,19 @@
 
 from collections.abc import Collection, Mapping
 
+from django.db.models import F
+
+from collectorweb.declarations.fields import Kind
 from collectorweb.declarations.wording import counted
 from connections.access import Access
 from connections.errors import AccessError
 from connections.fulfilment import Action
 from connections.settings.approval import Approval
 from connections.settings.bounds import Bounds
-from lines.models import Line
+from lines.components import component_type
+from lines.models import Commit, Line, Revision
 from lines.runs.grants import granted_connection
+from lines.runs.uses import things_named
 from plans.models import Plan
 
 
@@ -17,6 +22,11 @@ def permitted_access(plan: Plan, kinds: Collection[str], size: int) -> Access:
     """Raises `AccessError`, with a whole message. If only some kinds are forbidden, those are refused one by one."""
     if Line.objects.filter(pk=plan.line_id, archived=True).exists():
         raise AccessError(f'The line "{plan.line_id}" is archived. Restore it first.')
+    if _has_lost_its_target(plan):
+        raise AccessError(
+            f'The line "{plan.line_id}" no longer has a target for "{plan.connection}". '
+            "Dismiss what the plan still owes, or put the target back and run the line."
+        )
     try:
         called = plan.revisions.exclude(line=plan.line_id).select_related("author")
         plan.refresh_from_db(fields=["author"])
@@ -57,6 +67,29 @@ def may_go_unattended(plan: Plan, kinds: Mapping[str, int]) -> bool:
         return approval_of(permitted_access(plan, kinds, sum(kinds.values()))).lets_go_unattended(kinds)
     except AccessError:
         return False
+
+
+def _has_lost_its_target(plan: Plan) -> bool:
+    """No newer plan would then take its place, however its records change. An undo needs no target."""
+    if plan.run_number is None:
+        return False
+    published = Revision.objects.filter(line=plan.line_id, pk=F("line__published")).exclude(plans=plan).first()
+    if published and not _may_plan_for(published, plan.connection):
+        return True
+    commits = Commit.objects.filter(line=plan.line_id, scope=plan.scope, run__isnull=False)
+    last = commits.filter(kind__in=[Commit.Kind.RUN, Commit.Kind.ROLLBACK]).values_list("run", flat=True).last()
+    if last is None or last <= plan.run_number:
+        return False
+    return not Plan.objects.filter(run=last, connection__iexact=plan.connection).exists()
+
+
+def _may_plan_for(revision: Revision, connection: str) -> bool:
+    """Only a run shows what a line that it calls does."""
+    return any(
+        kind is Kind.LINE or (component_type(settings["type"]).makes_plans and name.lower() == connection.lower())
+        for settings in revision.document["components"]
+        for kind, name in things_named(settings)
+    )
 
 
 def _refusal(access: Access, action: Action) -> AccessError | None:

@@ -9,6 +9,7 @@ from plans.models import Decision, Plan
 from plans.wishes import LineWish, digest_of
 
 Kind = Decision.Kind
+_ONE_FOR_EACH_WISH = (Action.DISABLE, Action.ENABLE, Action.ADD_MEMBER)
 
 
 def identities_of(operation: Operation, wishes: Sequence[LineWish]) -> list[str]:
@@ -26,9 +27,12 @@ def identities_of(operation: Operation, wishes: Sequence[LineWish]) -> list[str]
             for value in sorted({*operation.before.get(name, ())} ^ {*operation.after.get(name, ())})
         ]
         parts += [(operation.member, wish.digest) for wish in wishes if operation.member]
+        parts += [("member", operation.details["member"])] if operation.details.get("member") else []
     else:
         parts = []
-    return [digest_of(subject, part) for part in parts or [operation.member]]
+    # An entry has another id once it has been created, but the wish for it stays the same.
+    wished = [wish.digest for wish in wishes] if action in _ONE_FOR_EACH_WISH else []
+    return [*(digest_of(subject, part) for part in parts or [operation.member]), *wished]
 
 
 def sealed(identities: Collection[str]) -> str:

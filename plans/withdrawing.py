@@ -11,8 +11,10 @@ def withdraw_from_earlier_plans(current: Standing) -> None:
     for earlier in [] if plan.undoes_id else same.filter(state__in=ACTIVE).exclude(pk=plan.pk):
         to_send = [] if plan.state == Plan.State.REJECTED else current.having(Status.PENDING)
         wanted, standing = current.identities_of(to_send), Standing(earlier)
-        if positions := [at for at in standing.having(Status.PENDING) if wanted.isdisjoint(standing.identities[at])]:
-            reason = f"Plan {plan.pk} has taken over, and does not send this."
+        # One that sets several attributes goes as a whole, so each of them must still be wanted.
+        positions = [at for at in standing.having(Status.PENDING) if not wanted.issuperset(standing.identities[at])]
+        if positions:
+            reason = f"Plan {plan.pk} has taken over, and does not send this, or not all of it."
             earlier.decisions.create(kind=Decision.Kind.DISMISSED, positions=positions, reason=reason, automatic=True)
             earlier.version += 1
             standing.count()

@@ -163,6 +163,8 @@ class RunContext:
     """Common macros, conditions and patterns may run on whole columns. Results are the same either way."""
     checking: bool = False
     """The line is only being checked, so no record will be read."""
+    dry: bool = False
+    """The run will never commit, so nothing that it prepares is delivered or applied."""
     partial: bool = False
     """Only some of the input is run, so a record that does not come is not deleted."""
     key: bytes | None = field(default=None, repr=False)

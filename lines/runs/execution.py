@@ -55,6 +55,7 @@ class Execution:
         as_of = run.as_of or timezone.now()
         self._context = RunContext(self._host, run.folder, run.spill, as_of, str(run.pk), log=self._log.write)
         self._context.compiles = settings.COMPILED_MACROS
+        self._context.dry = run.dry_run
         self._start = ""
 
     def carry_out(self) -> None:

@@ -17,6 +17,7 @@ from lines.engine.component import Processor, Target
 from lines.engine.errors import InvalidLine, LineError, Problem
 from lines.engine.step import Step
 from lines.engine.values import as_text
+from plans.components.packages import access_for_planning
 from plans.wishes import GATHERER, Gathering, LineWish, key_text
 
 Wisher = Callable[[Batch], tuple[Batch, Iterable[tuple[int, Wish]]]]
@@ -52,9 +53,15 @@ class FulfilTarget(Target):
             if step.incoming[self.record_key].multivalued and not step.incoming[self.record_key].inferred:
                 message = f'"{self.record_key}" is a list, and a key is one value. Declare it as single.'
                 yield Problem(message, ("record_key",))
+        if self.gets == "auto" and not step.narrowed and {"change", "changed_attributes"} <= set(step.incoming.names):
+            message = (
+                "A data filter marks these records, so a condition may let only the changed ones act. "
+                "Choose `changes` if so, or unfinished work would be dropped. Otherwise choose `everything`."
+            )
+            yield Problem(message, ("gets",))
         try:
             with connection_errors(step, self.connection):
-                self.check_connection(step.run.host.connection(self.connection))
+                self.check_connection(access_for_planning(step, self.connection))
         except LineError as error:
             # An admin may yet create, grant or change the connection.
             message = error.problems[0].message if isinstance(error, InvalidLine) else str(error)

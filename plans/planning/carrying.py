@@ -1,7 +1,8 @@
 """What the current plan of a line still owes, and which of that the next one takes over.
 
-A target that gets everything says in each run all that it wants, so nothing of its own is carried. One that gets only
-changes never says a thing twice, so its unfinished wishes are carried until a newer one overrides them.
+A target that gets everything says in each run all that it wants, so nothing of its own is carried, unless a run with
+other variables asked for it. One that gets only changes never says a thing twice, so its unfinished wishes are carried
+until a newer one overrides them.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,6 +13,7 @@ from django.db.models import QuerySet
 from connections.fulfilment import Action
 from lines.engine.context import ChangeSet
 from lines.engine.values import as_text
+from lines.models import Run
 from lines.reports.changes import ChangeTable
 from plans.models import Plan, Status
 from plans.standing import Standing
@@ -37,6 +39,11 @@ class Unfinished:
     def __init__(self, new: Plan) -> None:
         self.earlier: dict[str, Earlier] = {}
         """By the identities of the operations that are owed."""
+        self.of_other_variables: set[str] = set()
+        """The digests of the wishes that are carried only because this run may have been about other records."""
+        self.untraced: set[str] = set()
+        """The digests of the carried wishes whose records cannot be looked for among the run's changes."""
+        self._run_number = new.run_number or 0
         self._owed: list[LineWish] = []
         self._companions: list[LineWish] = []
         """The other requests for the records of owed ones. They say what is wanted for those records as a whole."""
@@ -57,6 +64,8 @@ class Unfinished:
         newer, overriding, carried = Newer(fresh), set[str](), []
         digests, records = {wish.digest for wish in fresh}, {wish.wish.record for wish in fresh}
         changed = {name: set(_changed_records(change_sets, name)) for name in {w.key_attribute for w in self._owed}}
+        unlike = self._runs_with_other_variables()
+        traceable = {name for name in changed if _is_stored(change_sets, name)}
         for older in self._owed:
             if older.digest in digests:
                 continue
@@ -65,9 +74,23 @@ class Unfinished:
             if remains and lasting.get(older.component, older.lasts):
                 outdated = remains.outdated or remains.wish.record in changed[remains.key_attribute]
                 carried.append(replace(remains, lasts=True, outdated=outdated))
+                if change_sets and not (remains.wish.record and remains.key_attribute in traceable):
+                    self.untraced.add(remains.digest)
+            elif remains and unlike.get(older.run, older.outdated):
+                carried.append(replace(remains, outdated=True))
+                self.of_other_variables.add(remains.digest)
         asking = {wish.wish.record for wish in carried} - records
         carried += [wish for wish in self._companions if wish.wish.record in asking]
         return [*carried, *(replace(w, overrode=True) if w.lasts and w.digest in overriding else w for w in fresh)]
+
+    def _runs_with_other_variables(self) -> dict[int, bool]:
+        """For each run behind an owed wish, as far as it is still kept, whether a variable had another value."""
+        runs = Run.objects.filter(pk__in={self._run_number, *(wish.run for wish in self._owed)})
+        variables = dict(runs.values_list("pk", "variables"))
+        now = variables.get(self._run_number, {})
+        return {
+            run: any(now.get(name, value) != value for name, value in then.items()) for run, then in variables.items()
+        }
 
     def _read(self, source: Plan) -> None:
         standing, wishes = Standing(source), read_wishes(source)
@@ -101,6 +124,12 @@ def _may_have_been_overtaken(plan: Plan) -> bool:
     """Whether the plan before it was applied after this one had read the system."""
     before = plan.follows
     return bool(before and before.started_at and not (before.finished_at and before.finished_at < plan.created_at))
+
+
+def _is_stored(change_sets: Sequence[ChangeSet], attribute: str) -> bool:
+    """Whether the run's changes, if it has any, show this attribute."""
+    tables = [ChangeTable(found.changes) for found in change_sets if found.changes]
+    return not tables or any(attribute in layout.schema for table in tables for layout in (table.now, table.before))
 
 
 def _changed_records(change_sets: Sequence[ChangeSet], attribute: str) -> Iterator[str]:

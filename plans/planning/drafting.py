@@ -14,6 +14,18 @@ from plans.wishes import LineWish
 
 DAMAGED = "Its record met a conversion or script error, so its values cannot be trusted. See the run's events."
 OUTDATED = "Its record has changed since this was asked for. Take it in if it is still wanted."
+PARTLY_OUTDATED = (
+    "Some of its values were asked for before its record changed, and not since. Take it in if all are still wanted."
+)
+OTHER_VARIABLES = (
+    "A run with other variables asked for this, and this run did not. Take it in if it is still wanted. "
+    "To keep the plans of such runs apart, give the line a `scope`."
+)
+UNTRACED = (
+    "An earlier run asked for this, and it is not known whether its record has changed since. "
+    "Set the target's `record_key` to an attribute that the data filter stores."
+)
+_WITH_VALUES = (Action.CREATE, Action.SET, Action.ADD, Action.REMOVE)
 
 
 @dataclass
@@ -47,7 +59,7 @@ def draft_plan(
                 plan, replace(operation, wishes=[kept[at] for at in operation.wishes]), own, unfinished, precedents
             )
         )
-        if not operation.problem and (reason := _why_held_back(own, sent)):
+        if not operation.problem and (reason := _why_held_back(operation, own, sent, unfinished)):
             draft.held_back.setdefault(reason, []).append(position)
     plan.operations, plan.kinds = len(operations), dict(Counter(each.action.value for each in operations))
     if operations:
@@ -83,6 +95,8 @@ def _described(
     caution = precedents.objection(identities)
     if earlier and earlier.status == Status.CONFLICT:
         caution = caution or f"It was in conflict in plan {earlier.plan}: something else had changed its entry."
+    if any(wish.digest in unfinished.untraced for wish in own):
+        caution = caution or UNTRACED
     fresh = [wish for wish in own if wish.run == plan.run_number]
     origin = Origin.CHANGE if any(wish.lasts for wish in fresh) else Origin.POPULATION if fresh else Origin.CARRIED
     return Planned(
@@ -96,8 +110,14 @@ def _described(
     )
 
 
-def _why_held_back(own: Sequence[LineWish], sent: Sent | None) -> str:
+def _why_held_back(operation: Operation, own: Sequence[LineWish], sent: Sent | None, unfinished: Unfinished) -> str:
     for wish in own:
         if sent and wish.wish.action is Action.REQUEST and (last := sent.last(wish)):
             return f"Plan {last.plan} may have sent it already. Look in the system, and take it in to send it again."
-    return OUTDATED if own and all(wish.outdated for wish in own) else ""
+    outdated = [wish for wish in own if wish.outdated]
+    # Wishes on values each bring their own part to an operation. Any others ask for the same thing.
+    if not outdated or (len(outdated) < len(own) and operation.action not in _WITH_VALUES):
+        return ""
+    if any(wish.digest in unfinished.of_other_variables for wish in outdated):
+        return OTHER_VARIABLES
+    return OUTDATED if len(outdated) == len(own) else PARTLY_OUTDATED

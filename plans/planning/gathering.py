@@ -14,6 +14,7 @@ from lines.components.sources.connection import connection_errors
 from lines.engine.context import LineContext
 from lines.engine.step import Step
 from plans.components.base import FulfilTarget
+from plans.components.packages import access_for_planning
 from plans.models import Plan
 from plans.planning.carrying import Unfinished
 from plans.planning.drafting import Draft, draft_plan
@@ -41,7 +42,11 @@ class RunPlans(Gathering):
             target = step.component
             assert isinstance(target, FulfilTarget)
             if target.connection.lower() not in self._connections:
-                access = line.run.host.connection(target.connection)
+                access = access_for_planning(step, target.connection)
+                if line.run.dry and access != line.run.host.connection(target.connection):
+                    line.run.notes.append(
+                        f'Changes are turned off on "{access.identifier}". The plan is as if they were on.'
+                    )
                 self._connections[target.connection.lower()] = _ForConnection(step, access)
             self._connections[target.connection.lower()].lasting[step.path] = target.gets_only_changes(step)
 

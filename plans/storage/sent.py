@@ -3,7 +3,7 @@
 import secrets
 import uuid
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
@@ -17,6 +17,7 @@ from plans.wishes import LineWish, digest_of
 FOLDER = "plans/sent"
 _SCHEMA = pa.schema(
     {"record": pa.string(), "request": pa.string(), "plan": pa.int64(), "unknown": pa.bool_(), "at": pa.float64()}
+    | {"scope": pa.string()}
 )
 
 
@@ -27,6 +28,7 @@ class Sending:
     """It may or may not have arrived."""
     at: float
     """As a timestamp."""
+    scope: str = ""
 
 
 class Sent:
@@ -47,16 +49,23 @@ class Sent:
     def note(self, wish: LineWish, sending: Sending | None) -> None:
         requests = self._by_record.setdefault(self._record_of(wish), {})
         if sending:
-            requests[wish.digest] = sending
+            requests[wish.digest] = replace(sending, scope=self._plan.scope)
         else:
             requests.pop(wish.digest, None)
 
     def forget_others(self, sent: Iterable[LineWish], wanted: Iterable[LineWish]) -> None:
-        """Of each record for which something was sent, forgets the requests that are no longer wanted."""
+        """Of each record for which something was sent, forgets the requests that are no longer wanted.
+
+        Those of another scope stay, since the same key may there stand for someone else.
+        """
         digests = {wish.digest for wish in wanted}
         for record in set(map(self._record_of, sent)):
             known = self._by_record.get(record, {})
-            self._by_record[record] = {request: known[request] for request in known if request in digests}
+            self._by_record[record] = {
+                request: sending
+                for request, sending in known.items()
+                if request in digests or sending.scope != self._plan.scope
+            }
 
     def write(self) -> dict[str, str]:
         """Gives what `point_to` takes. It is always encrypted, as a digest of a short value can be guessed."""

@@ -29,11 +29,11 @@ def change_settings(connection, **settings):
     connection.save()
 
 
-def run(text, *rows):
+def run(text, *rows, **settings):
     revision = import_line(LineFile.parse(text.encode()), None)
     revision.line.uploads.mkdir(parents=True, exist_ok=True)
     (revision.line.uploads / "staff.csv").write_text("\n".join([HEADER, *rows]) + "\n")
-    return run_in_foreground(Run(line=revision.line, revision=revision))
+    return run_in_foreground(Run(line=revision.line, revision=revision, **settings))
 
 
 def planned(text, *rows):

@@ -138,6 +138,23 @@ def test_a_bound_that_is_set_after_approval_stops_the_plan(server, app, bounds, 
     assert said in plan.error
 
 
+def test_a_dry_run_needs_changes_to_be_prepared_but_not_turned_on(server, app):
+    change_settings(app, allow_changes=False)
+    plan = run(STAFF_LINE, LEAVER, dry_run=True).plans.get()
+    assert (plan.state, steps(plan)[-1], set(column(plan, "status"))) == ("dry", "disable bob", {"pending"})
+    assert writes(server) == []
+    change_settings(app, allowed_attributes=[], protected_groups=[])
+    assert "must first fill in the tab Changes" in run(STAFF_LINE, LEAVER, dry_run=True).error
+
+
+def test_a_removal_that_was_left_out_stays_so_when_its_user_moves_again(app, application):
+    application.add_group("Team Legal")
+    first = planned(STAFF_LINE, MOVER)
+    review.leave_out(first, [steps(first).index("remove_member Team Sales ada")], "She hands over first", None)
+    later = planned(STAFF_LINE, MOVER.replace("Audit", "Legal"))
+    assert dict(zip(steps(later), column(later, "status"), strict=True))["remove_member Team Sales ada"] == "left_out"
+
+
 def test_groups_lists_conditions_and_clearing(app, application):
     change_settings(app, allowed_operations=EVERY_KIND, allowed_attributes=["title", "roles"], change_groups=True)
     groups = {"type": "scim_target", "connection": "App", "resource": "Group", "entry": "{dataset.department}"}

@@ -13,6 +13,7 @@ from tests.connections.support import stored
 from tests.ledger.support import load, run
 from tests.lines.starters.support import STARTERS
 from tests.pages import words
+from tests.plans.core.support import fresh
 from tests.servers import WritableSlapd
 
 PEOPLE = "id,end\nE1,2020-01-31\nE2,\nE3,2999-01-01\n"
@@ -55,6 +56,15 @@ def test_it_disables_the_leavers_of_its_silo_and_nobody_else(site, signed_in):
     account = "/ledger/records/account/access/?silo=main&id="
     assert "In plansDetails Disable Left Done" in words(viewer.get(account + left))
     assert "In plans" not in words(viewer.get(account + stays))
+
+
+def test_each_silo_has_its_own_plans(site):
+    load("identity", PEOPLE)
+    load(
+        "account", f"silo,id,identity\nmain,{site.guid(site.person('A'))},E1\nother,{site.guid(site.person('B'))},E1\n"
+    )
+    plans = [disable_leavers(silo=silo).plans.get() for silo in ("main", "other")]
+    assert [(fresh(plan).state, plan.operations) for plan in plans] == [("waiting", 1), ("waiting", 1)]
 
 
 def test_a_silo_without_leavers_gives_an_empty_plan(site):
