@@ -10,6 +10,7 @@ writes, reading back and storing the outcomes. Planning is shown apart.
 
 import argparse
 import json
+import os
 import tempfile
 import time
 from collections import Counter
@@ -50,9 +51,11 @@ def main() -> None:
         folder = Path(name)
         prepare(folder, server, kinds)
         planning = run_line(folder)
-        before, expected = with_ldapmodify(entries, changes, durable)
+        before, server_before, expected = with_ldapmodify(entries, changes, durable)
+        server_at_start = processor_seconds(server)
         applying = product(folder, "approve_plan", planning.summary["plans"][0]["plan"])
-        after, _ = with_ldapmodify(entries, changes, durable)
+        server_applying = processor_seconds(server) - server_at_start
+        after, server_after, _ = with_ldapmodify(entries, changes, durable)
         if content(server) != expected:
             raise SystemExit("The plan and ldapmodify have left different entries.")
     reference = (before + after) / 2
@@ -62,14 +65,23 @@ def main() -> None:
     print(
         f"applying   {applying.seconds:6.1f} s  {applying.megabytes:5,.0f} MB  CPU {applying.processor_seconds:.1f} s"
     )
+    print(f"server CPU {server_applying:6.1f} s  ({(server_before + server_after) / 2:.1f} for ldapmodify)")
     print(f"ratio      {applying.seconds / reference:6.2f}")
 
 
-def with_ldapmodify(entries: str, changes: str, durable: bool) -> tuple[float, list[list[str]]]:
+def with_ldapmodify(entries: str, changes: str, durable: bool) -> tuple[float, float, list[list[str]]]:
+    """The time that it takes, the server's CPU time, and the entries that it leaves."""
     with WritableSlapd(entries, durable=durable) as server:
         start = time.perf_counter()
         server.tool("ldapmodify", given=changes)
-        return time.perf_counter() - start, content(server)
+        return time.perf_counter() - start, processor_seconds(server), content(server)
+
+
+def processor_seconds(server: WritableSlapd) -> float:
+    """Since it started, as Linux counts them."""
+    fields = Path(f"/proc/{server.process.pid}/stat").read_text().split()
+    user_ticks, system_ticks = int(fields[13]), int(fields[14])
+    return (user_ticks + system_ticks) / os.sysconf("SC_CLK_TCK")
 
 
 def person(number: int) -> str:
