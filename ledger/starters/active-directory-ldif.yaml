@@ -32,10 +32,12 @@ components:
     query: |
       WITH entries AS (
         SELECT
-          lower(trim(objectGUID, '{}')) AS id, dn, objectSid AS sid, cn, sAMAccountName, member, mail, displayName,
+          lower(trim(objectGUID, '{} ')) AS id, trim(dn) AS dn, trim(objectSid) AS sid, trim(cn) AS name, member,
+          trim(sAMAccountName) AS login, trim(mail) AS mail, trim(displayName) AS display_name,
+          trim(userPrincipalName) AS principal_name, trim(primaryGroupID) AS primary_group,
+          trim(employeeID) AS employee_id, trim(employeeNumber) AS employee_number,
           userAccountControl::BIGINT AS control, accountExpires AS expires, lastLogonTimestamp AS last_login,
-          primaryGroupID AS primary_group, employeeID AS employee_id, employeeNumber, userPrincipalName,
-          list_transform(objectClass, lambda name: lower(name)) AS classes,
+          list_transform(objectClass, lambda class: lower(trim(class))) AS classes,
           CASE
             WHEN 'group' IN classes THEN 'group'
             WHEN classes && ['msds-groupmanagedserviceaccount', 'msds-managedserviceaccount'] THEN 'service'
@@ -49,23 +51,22 @@ components:
         FROM dataset
         WHERE isDeleted IS NOT TRUE
       ),
-      listed AS (SELECT id AS "group", unnest(member) AS dn FROM entries WHERE kind = 'group')
+      listed AS (SELECT id AS "group", trim(unnest(member)) AS dn FROM entries WHERE kind = 'group')
 
       SELECT
-        'account' AS concept, id, dn, sid, kind, expires, last_login, employee_id, mail,
-        userPrincipalName AS principal_name,
-        coalesce(sAMAccountName, CASE cn
+        'account' AS concept, id, dn, sid, kind, expires, last_login, employee_id, mail, principal_name,
+        coalesce(login, CASE name
           WHEN 'S-1-1-0' THEN 'Everyone' WHEN 'S-1-5-4' THEN 'Interactive' WHEN 'S-1-5-7' THEN 'Anonymous Logon'
           WHEN 'S-1-5-9' THEN 'Enterprise Domain Controllers' WHEN 'S-1-5-11' THEN 'Authenticated Users'
-          WHEN 'S-1-5-17' THEN 'IUSR' ELSE cn
+          WHEN 'S-1-5-17' THEN 'IUSR' ELSE name
         END) AS login,
         CASE WHEN expires <= now() THEN true ELSE control & 2 > 0 END AS disabled,
-        coalesce(employee_id, employeeNumber) AS employee_number,
-        coalesce(displayName, cn) AS display_name
+        coalesce(employee_id, employee_number) AS employee_number,
+        coalesce(display_name, name) AS display_name
       FROM entries WHERE kind IN ('user', 'computer', 'service', 'system')
 
       UNION ALL BY NAME
-      SELECT 'group' AS concept, id, dn, sid, cn AS name FROM entries WHERE kind = 'group'
+      SELECT 'group' AS concept, id, dn, sid, name FROM entries WHERE kind = 'group'
 
       -- A member from another domain is named by its SID or DN, by which the ledger finds it in that domain's load.
       UNION ALL BY NAME

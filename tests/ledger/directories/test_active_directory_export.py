@@ -1,4 +1,6 @@
+import re
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 import yaml
@@ -131,6 +133,19 @@ def test_the_employee_id_names_the_person(line):
     night(line, CORP.user(1101, "ann", employeeID="E1") + CORP.user(1102, "bob", employeeID="E2"))
 
     assert rows_of("SELECT login FROM accounts JOIN leavers ON leavers.id = accounts.identity") == [("ann",)]
+
+
+def test_spaces_at_the_ends_of_the_lines_change_nothing(line):
+    export = (Path(__file__).parents[3] / "docs/tutorial/directory.ldif").read_text()
+    night(line, export)
+
+    done = night(line, re.sub(r"(?m)(?<=\S)$", "  ", export))
+
+    assert {path: found["unchanged"] for path, found in done.summary()["changes"].items()} == {
+        "ledger/account": 10,
+        "ledger/group": 5,
+        "ledger/membership": 18,
+    }
 
 
 def test_an_export_without_guids_is_refused(line):
