@@ -61,7 +61,7 @@ def _items(value: Any) -> set[str]:
     items = value if isinstance(value, list) else [] if value is None else [value]
     return {
         json.dumps([item.get(name) for name in _IDENTIFIES_ACCESS])
-        if isinstance(item, dict) and "account" in item and "id" in item
+        if isinstance(item, dict) and "account" in item and ("id" in item or "account_silo" in item)
         else json.dumps(item, sort_keys=True)
         for item in items
     }

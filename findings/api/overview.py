@@ -29,6 +29,7 @@ def _counts(help_text: str) -> serializers.DictField:
 class CheckCountsSerializer(serializers.Serializer[CheckCounts]):
     check = serializers.CharField(source="check.pk")
     open = serializers.IntegerField(source="found", allow_null=True, help_text="Null, and not 0, if it is not checked.")
+    not_covered = serializers.CharField(allow_blank=True, help_text="The silos of which it can say nothing, if any.")
     overdue = serializers.IntegerField()
     waived = serializers.IntegerField()
 

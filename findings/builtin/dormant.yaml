@@ -8,16 +8,26 @@ owner: manager
 sentence: The account {login} in {silo} has not been used since {last_login}.
 together: accounts in {silo} have not been used for a long time.
 needs: [accounts.last_login]
-can_do_without: [identities]
+can_do_without: [identities, account_owners]
 worse_when: {login: never, person: never, last_login: never}
 parameters:
   - {name: days, type: number, value: "90", about: An account is dormant after this many days without use.}
+  - {name: computers_too, type: boolean, value: "false", about: "Whether accounts that need no owner count, such as computers."}
   - {name: ignored_silos, type: list, about: "Silos whose accounts are passed over, between commas."}
 sql: |
-  SELECT account.silo, account.id, coalesce(account.login, account.id) AS login, account.last_login,
-         account.identity_silo, account.identity, person.name AS person,
-         concat_ws(' → ', person.name, coalesce(account.login, account.id)) AS path
-  FROM accounts AS account
-  LEFT JOIN identities AS person ON person.silo = account.identity_silo AND person.id = account.identity
-  WHERE account.disabled IS NOT TRUE AND epoch(now()) - epoch(account.last_login) > param.days * 86400
-    AND NOT list_contains(param.ignored_silos, account.silo)
+  -- Blanking its last login is no use of an account.
+  WITH seen AS (
+    SELECT silo, id, (facts->>'last_login')::TIMESTAMPTZ AS last_login FROM found_before WHERE state <> 'fixed'
+  ),
+  unused AS (
+    SELECT silo, id, coalesce(login, id) AS login, coalesce(account.last_login, seen.last_login) AS last_login,
+           identity_silo, identity
+    FROM accounts AS account
+    LEFT JOIN seen USING (silo, id)
+    ANTI JOIN (FROM account_owners WHERE type = 'exempt' AND NOT param.computers_too) AS exempt USING (silo, id)
+    WHERE disabled IS NOT TRUE AND NOT list_contains(param.ignored_silos, silo)
+      AND epoch(now()) - epoch(coalesce(account.last_login, seen.last_login)) > param.days * 86400
+  )
+  SELECT unused.*, person.name AS person, concat_ws(' → ', person.name, unused.login) AS path
+  FROM unused
+  LEFT JOIN identities AS person ON person.silo = unused.identity_silo AND person.id = unused.identity

@@ -12,7 +12,9 @@ from findings.checks.documents import check_yaml
 from findings.evidence.period import Period, Stretch, end_of, stretches
 from findings.evidence.workbook import Sheet
 from findings.models import CheckRevision, Evaluation, Mark, RuleTable
+from findings.querying.coverage import blind_spots
 from findings.rules import COLUMNS
+from ledger.reading import Ledger
 
 _REVISION = [
     *("Check", "Revision", "From", "Change", "By", "On", "Title", "Why it matters", "Severity", "Days to fix"),
@@ -39,6 +41,12 @@ class Checks:
     def documents(self) -> Iterator[tuple[str, str]]:
         """Each revision's name in the pack, and its YAML."""
         return ((_file_name(each), check_yaml(each.definition)) for own in self.revisions.values() for each in own)
+
+    def blind_spots(self) -> list[tuple[str, str]]:
+        """At the period's end: each check that was on, by its title, with each sentence on silos that it lacked."""
+        ledger = Ledger.at(self._period.last_day)
+        last = [own[-1].definition for own in self.revisions.values() if own[-1].enabled]
+        return [(check.name, sentence) for check in last for sentence in blind_spots(check, ledger)]
 
     def sheets(self) -> list[Sheet]:
         period = self._period

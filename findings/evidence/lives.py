@@ -42,6 +42,8 @@ class _Life:
     state: str = ""
     run: int | None = None
     waived_until: date | None = None
+    was_put_off: bool = False
+    """Someone has given it a later due date since it opened, or last came back."""
 
     def moment(self, name: str) -> datetime | None:
         return datetime.fromisoformat(self.values[name]) if self.values.get(name) else None
@@ -85,7 +87,8 @@ class Lives:
         yield from (row for row in rows if row[0] in self._numbers)
 
     def _findings(self) -> Iterator[list[Any]]:
-        events = self._events().values("finding", "finding__of_check", "at", "state", "run", "waiver__until", "values")
+        fields = ["finding", "finding__of_check", "kind", "at", "state", "run", "waiver__until", "values"]
+        events = self._events().values(*fields)
         for (number, check), own in groupby(events.iterator(), itemgetter("finding", "finding__of_check")):
             life, counts = _Life(number, check), Counter[str]()
             for event in own:
@@ -101,6 +104,10 @@ class Lives:
                 yield _row(life)
 
     def _replay(self, life: _Life, event: Mapping[str, Any], counts: Counter[str]) -> None:
+        if event["kind"] == Event.Kind.DUE:
+            life.was_put_off |= date.fromisoformat(event["values"]["due_on"]) > life.due_on
+        elif event["kind"] == Event.Kind.REOPENED:
+            life.was_put_off = False
         life.values |= event["values"]
         if not event["state"]:
             return
@@ -115,6 +122,7 @@ class Lives:
             if life.state == State.FIXED:
                 self.tallies[life.check].days_to_fix.append(life.days_open(event["at"]))
                 counts["fixed_late"] += timezone.localdate(event["at"]) > life.due_on
+                counts["fixed_put_off"] += life.was_put_off
 
     def _fixes(self) -> Iterator[list[Any]]:
         handovers = Handover.objects.filter(fix__created_at__lte=self._period.end).select_related("fix__author")

@@ -84,5 +84,6 @@ def _summary(pack: Pack, period: Period, checks: Checks, loads: Loads, lives: Li
         "checks": rows,
         "with_fixes": [row for row in rows if row["counts"]["fixed"]],
         "gaps": gaps,
+        "blind_spots": checks.blind_spots(),
     }
     return render_to_string("evidence/summary.html", context)

@@ -81,9 +81,10 @@ class Recording:
         for key, through in self._check.findings.filter(state__in=UNRESOLVED).values_list("key", "shown_through"):
             if key not in self.answer:
                 absent[through or self._check.shown_through].add(key)
-        return {
-            key: each for through, keys in absent.items() for key, each in verdicts(question, through, keys).items()
-        }
+        found: dict[str, Verdict] = {}
+        for through, keys in absent.items():
+            found |= verdicts(question, self.answer, through, keys)
+        return found
 
     def _cause_besides_loads(self, question: Question) -> str:
         if not any(verdict.kind == Kind.WITHDRAWN for verdict in self._verdicts.values()):
@@ -108,7 +109,7 @@ class Recording:
         if verdict.kind == Kind.FIXED:
             self._changes.close(number, Kind.FIXED, verdict.text, verdict.run, opened_at=opened_at)
         elif verdict.kind == Kind.WITHDRAWN:
-            self._changes.close(number, Kind.WITHDRAWN, self._why_withdrawn)
+            self._changes.close(number, Kind.WITHDRAWN, verdict.text or self._why_withdrawn)
         elif verdict.text != not_checked:
             since = {} if not_checked else {"shown_through": self._check.shown_through}
             self._changes.change(number, Kind.NOT_CHECKED, {"not_checked": verdict.text, **since}, verdict.text)

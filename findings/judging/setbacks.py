@@ -8,6 +8,7 @@ from cachetools import LRUCache, cached
 from django.db.models import Q
 
 from collectorweb.declarations.wording import listed
+from findings.querying.question import Question
 from ledger.concepts import LOAD_PATHS, SILO, Concept
 from ledger.days import Place, place_of, snapshot_of
 from ledger.derived.loads import count_values, schema_of, silo_counts
@@ -17,7 +18,7 @@ from lines.engine import columns
 from lines.models import Commit, Move, Snapshot
 
 _FEW_VALUES = 10
-"""A field that had fewer may well be empty now. One that had more has been lost on its way."""
+"""A field that had fewer may be empty now because its records are gone. One that had more has been lost on its way."""
 
 _NOT_A_RUN = {
     Commit.Kind.ROLLBACK.value: "were rolled back",
@@ -26,9 +27,11 @@ _NOT_A_RUN = {
 }
 
 
-def setbacks(before: Ledger, now: Ledger, concepts: Collection[Concept]) -> dict[Place, str]:
-    """The loads whose difference between the two proves nothing, each with a sentence that says why."""
-    old, new = ({place_of(move): move for move in loads_behind(day, concepts)} for day in (before, now))
+def setbacks(before: Ledger, question: Question) -> dict[Place, str]:
+    """The loads whose difference from `before` proves nothing to a question, each with a sentence that says why."""
+    old, new = (
+        {place_of(move): move for move in loads_behind(day, question.concepts)} for day in (before, question.ledger)
+    )
     added = [move for place, move in new.items() if place not in old and move.commit.kind == Commit.Kind.RUN]
     found = {}
     for place in sorted(old | new):
@@ -40,7 +43,7 @@ def setbacks(before: Ledger, now: Ledger, concepts: Collection[Concept]) -> dict
             found[place] = f"{loads} {how}, and have not been loaded since."
         elif place in old:
             heirs = [move for move in [new.get(place), *added] if move and move.path == path]
-            if lost := list(_lost(old[place], heirs)):
+            if lost := list(_lost(old[place], heirs, question)):
                 found[place] = (
                     f"{loads} no longer have {listed(lost, 5)}." if place in new else f"{loads} were taken out."
                 )
@@ -55,8 +58,8 @@ def without(places: Collection[Place], now: Ledger, through: int) -> Ledger:
     return Ledger(now.moment, Q(pk__in=now.log.exclude(undone).values("pk")))
 
 
-def _lost(old: Move, heirs: list[Move]) -> Iterator[str]:
-    """The silos and fields of a load that none of those which follow it has."""
+def _lost(old: Move, heirs: list[Move], question: Question) -> Iterator[str]:
+    """The silos of a load, and the fields that the question may read, that none of those which follow it has."""
     concept = LOAD_PATHS[old.path]
     later = [_filled(concept, snapshot_of(move)) for move in heirs]
     for silo, fields in _filled(concept, snapshot_of(old)).items():
@@ -64,9 +67,12 @@ def _lost(old: Move, heirs: list[Move]) -> Iterator[str]:
         if not same_silo:
             yield f'the silo "{silo}"'
             continue
+        records = [silo_counts(concept, snapshot_of(move)).get(silo, 0) for move in (old, *heirs)]
+        deleted = max(0, records[0] - sum(records[1:]))
         for name, count in fields.items():
             counts = [each[name] for each in same_silo if name in each]
-            if (count and not counts) or (count >= _FEW_VALUES and not any(counts)):
+            is_blanked = not any(counts) and (count >= _FEW_VALUES or count - deleted > 1)
+            if ((count and not counts) or is_blanked) and question.may_read(concept, name):
                 yield f'the field "{name}" in "{silo}"'
 
 

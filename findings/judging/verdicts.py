@@ -12,41 +12,47 @@ from typing import NamedTuple
 
 from django.db.models import Q
 
+from findings.judging.holders import is_by_holder, passed_on, unlinked
 from findings.judging.setbacks import setbacks, without
 from findings.models import Event
 from findings.querying.question import Question
+from findings.querying.rows import Answer
 from ledger.days import Place, place_of
 from ledger.reading import Ledger
 from lines.engine.errors import LineError
 
 _MOST_RUNS_UNDONE = 10
 """Each takes a query. If it was gone even earlier, the oldest of these is named: it does not show it either."""
+_PASSED_ON = "No load put it right. The same access has another holder now, and is a finding of theirs."
 
 
 class Verdict(NamedTuple):
     kind: Event.Kind
     """`FIXED`, `WITHDRAWN` or `NOT_CHECKED`."""
     text: str = ""
-    """Empty for a withdrawal, whose cause lies outside the ledger's loads."""
+    """Empty for a withdrawal whose cause lies outside the ledger's loads."""
     run: int | None = None
 
 
-def verdicts(question: Question, through: int, keys: set[str]) -> dict[str, Verdict]:
-    """For findings that were last given when `through` was the ledger's last move."""
+def verdicts(question: Question, answer: Answer, through: int, keys: set[str]) -> dict[str, Verdict]:
+    """For findings that today's `answer` lacks, and that were last given when `through` was the ledger's last move."""
     if stale := question.stale():
         return _not_checked(keys, stale)
     try:
-        return _by_experiment(question, through, keys)
+        return _by_experiment(question, answer, through, keys)
     except LineError as error:
         return _not_checked(keys, ["The check failed on the loads that last showed it.", str(error)])
 
 
-def _by_experiment(question: Question, through: int, keys: set[str]) -> dict[str, Verdict]:
+def _by_experiment(question: Question, answer: Answer, through: int, keys: set[str]) -> dict[str, Verdict]:
     then = question.on(Ledger(question.ledger.moment, Q(pk__lte=through)))
     found = dict.fromkeys(keys, Verdict(Event.Kind.WITHDRAWN))
-    if then.loads == question.loads or not (keys := keys & then.answer().lines.keys()):
+    if then.loads == question.loads:
         return found
-    doubted = setbacks(then.ledger, question.ledger, question.concepts)
+    earlier = then.answer()
+    if not (keys := keys & earlier.lines.keys()):
+        return found
+    doubted = setbacks(then.ledger, question)
     news = [move for move in question.loads if move.pk > through and place_of(move) not in doubted]
     if not news:
         return found | _not_checked(keys, doubted.values() or ["A load was taken out, and no run has followed."])
@@ -56,6 +62,13 @@ def _by_experiment(question: Question, through: int, keys: set[str]) -> dict[str
         keys = keys - unproved
     if warnings := question.warnings():
         return found | _not_checked(keys, warnings)
+    if is_by_holder(question.definition):
+        gone = {key: earlier[key] for key in keys}
+        moved = passed_on(question.definition, gone, answer, answer.lines.keys() - earlier.lines.keys())
+        lost = dict(unlinked(gone, then.ledger, question.ledger))
+        found |= {key: Verdict(Event.Kind.NOT_CHECKED, why) for key, why in lost.items()}
+        found |= dict.fromkeys(moved, Verdict(Event.Kind.WITHDRAWN, _PASSED_ON))
+        keys = keys - moved - lost.keys()
     return found | dict(_proofs(question, then, through, keys, set(doubted)))
 
 

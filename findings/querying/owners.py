@@ -43,6 +43,19 @@ def gone_among(ledger: Ledger, people: set[Name]) -> set[Name]:
     return {(row["silo"], row["id"]) for row in ledger.select(sql, wanted=_table(people)).to_pylist()}
 
 
+def nobodys_among(ledger: Ledger, accounts: set[Name]) -> set[Name]:
+    """Those that are enabled, and of which no load, rule or decision says whose they are."""
+    if not accounts:
+        return set()
+    sql = """
+        SELECT silo, id FROM accounts
+        SEMI JOIN wanted USING (silo, id)
+        SEMI JOIN (FROM account_owners WHERE type IS NULL AND linked_by IS NULL) AS nobodys USING (silo, id)
+        WHERE disabled IS NOT TRUE
+    """
+    return {(row["silo"], row["id"]) for row in ledger.select(sql, wanted=_table(accounts)).to_pylist()}
+
+
 def _table(names: set[Name]) -> pa.Table:
     columns = {"silo": [silo for silo, _ in names], "id": [key for _, key in names]}
     return pa.table(columns, pa.schema({"silo": pa.string(), "id": pa.string()}))

@@ -1,6 +1,8 @@
 """A check's query on one day of the ledger: what it rests on, why it cannot be trusted, and its answer."""
 
+import re
 from collections.abc import Callable
+from datetime import datetime
 from functools import cache, cached_property, partial
 
 from django.conf import settings
@@ -8,25 +10,29 @@ from django.utils import timezone
 
 from collectorweb.declarations.wording import counted, listed
 from findings.declaration import CheckDefinition
+from findings.querying.coverage import has_values, ignored_silos
 from findings.querying.readable import EARLIER, FOUND_BEFORE, as_earlier, earlier_than, found_before
 from findings.querying.rows import Answer
 from findings.querying.statements import BuiltinStatement, Statement
 from ledger.asking import sandbox
 from ledger.asking.child import Request, answer
 from ledger.asking.confined import Prepared, QueryFault
-from ledger.concepts import Concept
-from ledger.days import loaded_at
-from ledger.derived.loads import text_column
+from ledger.concepts import LOAD_PATHS, Concept
+from ledger.days import loaded_at, snapshot_of
+from ledger.derived.loads import silo_counts
 from ledger.derived.recipes import concepts_behind
 from ledger.derived.tables import TABLES
 from ledger.engine import Relations
 from ledger.reading import Ledger
 from ledger.trust import doubts, loads_behind, never_loaded
-from lines.models import Move
+from lines.models import Commit, Move
 
 MAX_FINDINGS = 250_000
 _SECONDS_IF_BUILT_IN = 300
 _MAP_IT = "Map that in a ledger target and see that it has values, or switch the check off."
+_NOBODY_IS_LINKED = (
+    "No account is linked to a person. Give the silos matching rules, or map the accounts' identity in a ledger target."
+)
 _OWNERS_VIEWS = {"user": [], "manager": ["identities"], "application_owner": ["application_owners", "permissions"]}
 
 
@@ -72,14 +78,17 @@ class Question:
             self.ledger, [name for name in self.views if name not in self.definition.can_do_without]
         ):
             return absent
-        lacking = [need.replace(".", " with their ", 1) for need in self.definition.needs if not self._is_filled(need)]
-        return [f"The ledger has no load of {listed(lacking)}. {_MAP_IT}"] if lacking else []
+        lacking = [need for need in self.definition.needs if not any(has_values(self.ledger, need).values())]
+        others = [need.replace(".", " with their ", 1) for need in lacking if need != "accounts.identity"]
+        links = [_NOBODY_IS_LINKED] if "accounts.identity" in lacking else []
+        return [*links, f"The ledger has no load of {listed(others)}. {_MAP_IT}"] if others else links
 
     def stale(self) -> list[str]:
         own = self.definition.stale_after_days
         most = settings.STALE_AFTER_DAYS if own is None else own
-        old = [move for move in self.loads if (self.ledger.moment - loaded_at(move)).days > most]
-        days = {move.commit.line_id: timezone.localdate(loaded_at(move)) for move in sorted(old, key=loaded_at)[::-1]}
+        old = [move for move in self.loads if (self.ledger.moment - _read_at(move)).days > most]
+        old = sorted((move for move in old if not self._ignores(move)), key=_read_at, reverse=True)
+        days = {move.commit.line_id: timezone.localdate(_read_at(move)) for move in old}
         limit = f"more than {counted(most, 'day')} earlier"
         return [f'The load of "{line}" is stale: it was made on {day}, {limit}.' for line, day in sorted(days.items())]
 
@@ -91,6 +100,19 @@ class Question:
         )
         first = ["There is no earlier load to compare with yet."] if self._has_no_earlier_load() else []
         return [*self.ledger.view_warnings(self.views), *of_rules, *first]
+
+    def may_read(self, concept: Concept, attribute: str) -> bool:
+        """Whether its rows may depend on a field or an extra attribute of a load."""
+        rules = [rule for entry in self.ledger.rule_entries.values() for rule in entry.rule_set.rules]
+        own = [*concept.fields, *(field.silo_attribute for field in concept.references)]
+        if attribute in own or any(attribute in rule.attributes(concept) for rule in rules):
+            return True
+        if concept is Concept.APPLICATION and attribute.lower() == "owner":
+            return True
+        if not attribute.isidentifier():
+            return True  # Such as a record's aliases, or a name that SQL may spell otherwise.
+        words = " ".join([self.definition.sql, *self.definition.key])
+        return bool(re.search(rf"{attribute}\b|\bcolumns\s*\(", words, re.IGNORECASE))
 
     def answer(self) -> Answer:
         seconds = _SECONDS_IF_BUILT_IN if self._builtin else sandbox.TIME_LIMIT_SECONDS
@@ -121,13 +143,10 @@ class Question:
     def _earlier(self) -> Ledger:
         return self.ledger.made_once(_earlier_days)(self.definition.days_back)
 
-    def _is_filled(self, need: str) -> bool:
-        """A line may map a field that its export lacks, so only a value counts."""
-        view, _, column = need.partition(".")
-        concept = next(concept for concept in Concept if concept.plural == view)
-        rows = self.ledger.table(f"{concept}_rows")
-        stored = [column, f"{column}_ref"] if column in concept.fields else [text_column(column)]
-        return any(rows[name].null_count < len(rows) for name in stored if name in rows.column_names)
+    def _ignores(self, load: Move) -> bool:
+        if LOAD_PATHS[load.path] is not Concept.ACCOUNT or not (ignored := ignored_silos(self.definition)):
+            return False
+        return silo_counts(Concept.ACCOUNT, snapshot_of(load)).keys() <= ignored
 
     def _has_no_earlier_load(self) -> bool:
         """Whether the earlier views would only stand in for one with today's loads."""
@@ -138,6 +157,12 @@ class Question:
         return loads == loads_behind(self.ledger, concepts) and all(
             move.commit.at > self._earlier.moment for move in loads
         )
+
+
+def _read_at(load: Move) -> datetime:
+    """Approving a held run makes its data no fresher."""
+    run = load.commit.run if load.commit.kind == Commit.Kind.RUN else None
+    return min(loaded_at(load), run.started_at) if run and run.decided_at and run.started_at else loaded_at(load)
 
 
 def _concepts_behind(names: list[str]) -> set[Concept]:

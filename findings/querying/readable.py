@@ -33,6 +33,7 @@ def describe_check_views(ledger: Ledger) -> list[dict[str, Any]]:
     columns = [
         {"name": "silo", "type": "VARCHAR"},
         {"name": "id", "type": "VARCHAR"},
+        {"name": "state", "type": "VARCHAR"},
         {"name": "facts", "type": "JSON"},
     ]
     own = {"name": FOUND_BEFORE, "about": "All that this check has ever found"}
@@ -60,7 +61,9 @@ def as_earlier(relations: Relations, views: list[str]) -> Relations:
 
 def found_before(check_id: str, ledger: Ledger) -> Relations:
     own = Finding.objects.filter(of_check=check_id, first_opened_at__lte=ledger.moment)
-    rows = list(own.values_list("silo", "record_id", Cast("facts", TextField())))
-    names = ("silo", "id", "facts")
+    rows = list(own.values_list("silo", "record_id", "state", Cast("facts", TextField())))
+    names = ("silo", "id", "state", "facts")
     table = pa.table({name: pa.array([row[place] for row in rows], pa.string()) for place, name in enumerate(names)})
-    return Relations({"own_findings": table}, {FOUND_BEFORE: "SELECT silo, id, facts::JSON AS facts FROM own_findings"})
+    return Relations(
+        {"own_findings": table}, {FOUND_BEFORE: "SELECT * REPLACE (facts::JSON AS facts) FROM own_findings"}
+    )

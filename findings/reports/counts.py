@@ -9,13 +9,17 @@ from django.db.models import Count, Q
 from django.utils import timezone
 
 from findings.models import Check, Finding, Severity, State
+from findings.querying.coverage import blind_spots
 from findings.reports.filters import AGES, HANDED_OVER, Filter
 from findings.saving import all_checks
+from ledger.reading import Ledger
 
 
 @dataclass
 class CheckCounts:
     check: Check
+    not_covered: str
+    """The silos of which it can say nothing, and why. Empty if there are none."""
     open: int = 0
     overdue: int = 0
     waived: int = 0
@@ -67,7 +71,8 @@ def not_checked_for(wanted: Filter) -> list[Check]:
 
 
 def count_findings(checks: Iterable[Check]) -> Counts:
-    by_check = {check.pk: CheckCounts(check) for check in checks}
+    ledger = Ledger.at()
+    by_check = {check.pk: CheckCounts(check, _not_covered(check, ledger)) for check in checks}
     counts = Counts(list(by_check.values()), {name: Filter(state=name).findings().count() for name in HANDED_OVER})
     groups: Iterable[Any] = (
         Finding.objects.unresolved()
@@ -91,3 +96,8 @@ def count_findings(checks: Iterable[Check]) -> Counts:
         counts.by_silo[group["silo"]] += group["count"]
         counts.by_age.update({name: group[name] for name in AGES})
     return counts
+
+
+def _not_covered(check: Check, ledger: Ledger) -> str:
+    has_answered = check.enabled and check.evaluation and check.evaluation.found is not None
+    return " ".join(blind_spots(check.definition, ledger)) if has_answered else ""

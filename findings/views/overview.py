@@ -35,7 +35,7 @@ def overview(request: Request) -> HttpResponse:
         counts=counts,
         checks=[(row, trend.time_to_fix_by_check.get(row.check.pk)) for row in rows],
         switched_off=len(counts.by_check) - len(rows),
-        all_checked=bool(rows) and not counts.not_checked,
+        all_checked=bool(rows) and not counts.not_checked and not any(row.not_covered for row in rows),
         severities=[(name, name.capitalize(), count) for name, count in counts.by_severity.items()],
         silos=[(name, name or "No silo", count) for name, count in counts.by_silo.most_common(_MOST_SILOS)],
         more_silos=max(0, len(counts.by_silo) - _MOST_SILOS),

@@ -148,6 +148,23 @@ def test_a_check_that_proved_nothing_is_never_shown_as_clear(week):
     assert summary(archive, check("leavers").title)[2:4] == ["1", "3"]
 
 
+def test_the_summary_names_a_silo_that_a_check_did_not_cover_until_it_is_ignored(week):
+    load("account", "silo,id,identity chat,ann,", line="chat")
+    week.pass_days(1)
+    tune("leavers", {"ignored_silos": "chat"})
+
+    said = b"It can say nothing of chat, where no account is linked to a person."
+    assert [said in pack(1, last).read("summary.html") for last in (5, 6, 7)] == [False, True, False]
+
+
+def test_a_fix_that_was_in_time_only_by_a_later_due_date_is_counted(week):
+    acting.set_due(user(), findings(record_id="cy"), march(20))
+    load("account", accounts("bob", "cy"))
+
+    table = html.fromstring(pack(6, 6).read("summary.html")).xpath("//h2[. = 'Time to fix']/following::table")[0]
+    assert [cell.text for cell in table.xpath(".//td")][:3] == ["2", "1", "1"]
+
+
 @pytest.mark.parametrize(
     ("first", "last", "words"),
     [

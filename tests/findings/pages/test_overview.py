@@ -5,7 +5,7 @@ from findings import acting
 from findings.reports.trend import PERIODS, TimeToFix, trend_of
 from findings.saving import switch_check
 from tests.findings.pages.visiting import load_accounts, texts, these
-from tests.findings.support import check, evaluate, save
+from tests.findings.support import check, evaluate, load, save
 
 
 def rows(answer, title):
@@ -36,6 +36,17 @@ def test_what_is_not_checked_never_looks_like_none_found(leavers, viewer):
     answer = viewer.get("/findings/")
     assert texts(answer, "//a[contains(@class, 'tile')]")[0] == "Open Not all checked"
     assert rows(answer, "Open by severity")[0] == "Critical –"
+
+
+def test_a_silo_in_which_no_account_is_linked_is_named_and_is_no_all_clear(leavers, viewer):
+    load_accounts("ann", "bob", "cy", "oz", "a1")
+    load("account", "silo,id,identity chat,ann,unknown", line="chat")
+    said = "It can say nothing of chat, where no account is linked to a person."
+    for address in ("/findings/", "/findings/checks/", "/findings/checks/leavers/"):
+        assert said in viewer.get(address).content.decode(), address
+    assert texts(viewer.get("/findings/"), "//a[contains(@class, 'tile')]")[0] == "Open Not all checked"
+    by_check = viewer.get("/api/findings/overview/").json()["now"]["by_check"]
+    assert {row["check"]: row["not_covered"] for row in by_check if row["not_covered"]} == {"leavers": said}
 
 
 def test_a_withdrawn_finding_is_no_fix_and_a_return_counts_as_opened(leavers):
