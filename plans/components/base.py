@@ -40,7 +40,7 @@ class FulfilTarget(Target):
     makes_plans: ClassVar = True
 
     @abstractmethod
-    def actions(self) -> Collection[Action]:
+    def kinds_of_operation(self) -> Collection[Action]:
         """The kinds of operation that the connection must allow."""
 
     @abstractmethod
@@ -70,7 +70,7 @@ class FulfilTarget(Target):
     def check_connection(self, access: Access) -> None:
         if access.package.key != self.package:
             raise AccessError(f"It is of the kind {access.package.title()}. Choose another connection.")
-        for action in self.actions():
+        for action in self.kinds_of_operation():
             access.check_fulfillable(action)
 
     def start(self, step: Step) -> Processor:

@@ -38,7 +38,7 @@ class HttpTarget(FulfilTarget, title="HTTP target"):
         if isinstance(bounds := access.package, HttpBounds) and not bounds.operation(self.operation):
             raise AccessError(bounds.no_such_operation(self.operation))
 
-    def actions(self) -> Collection[Action]:
+    def kinds_of_operation(self) -> Collection[Action]:
         return [Action.REQUEST]
 
     @classmethod

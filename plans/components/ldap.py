@@ -32,10 +32,10 @@ class LdapTarget(FulfilTarget, title="LDAP target"):
     """The directory's attribute that has that value, if it is no GUID or DN."""
     if_missing: Literal["report", "skip"] = "report"
     """When there is no such entry: list that in the plan as a problem, or pass the record over."""
-    do: Annotated[list[AnyAction], Field(min_length=1)] = Field(alias="actions")
+    actions: Annotated[list[AnyAction], Field(min_length=1)]
     """What to do with each entry. The plan puts the operations in an order that works."""
 
-    tabs: ClassVar = {"Connection": ["entry", "find_by", "if_missing"], "Actions": ["do"]}
+    tabs: ClassVar = {"Connection": ["entry", "find_by", "if_missing"], "Actions": ["actions"]}
     icon: ClassVar = "person-gear"
     package: ClassVar = "ldap"
 
@@ -43,13 +43,13 @@ class LdapTarget(FulfilTarget, title="LDAP target"):
     def suggestions(cls, settings: Mapping[str, Any], access: Access) -> dict[str, list[str]]:
         return {"actions": access.package.allowed_attributes} if isinstance(access.package, LdapBounds) else {}
 
-    def actions(self) -> Collection[Action]:
-        return dict.fromkeys(kind for action in self.do for kind in action.kinds)
+    def kinds_of_operation(self) -> Collection[Action]:
+        return dict.fromkeys(kind for action in self.actions for kind in action.kinds)
 
     def problems(self, step: Step) -> Iterator[Problem]:
         yield from super().problems(step)
         yield from name_problems(self.entry, self.find_by, "entry")
-        for index, action in enumerate(self.do):
+        for index, action in enumerate(self.actions):
             for problem in action.problems(self.find_by):
                 yield replace(problem, path=("actions", index, *problem.path))
         yield from self._attributes_out_of_bounds(step)
@@ -61,7 +61,7 @@ class LdapTarget(FulfilTarget, title="LDAP target"):
         bounds = package_of(step, self.connection)
         if not (isinstance(bounds, LdapBounds) and bounds.allow_changes):
             return
-        for index, action in enumerate(self.do):
+        for index, action in enumerate(self.actions):
             places: dict[str, Path] = {name: ("values", name) for name in getattr(action, "values", ())}
             if action.action == "create" and self.find_by:
                 places.setdefault(self.find_by, ("dn",))
@@ -76,7 +76,7 @@ class _Wisher:
         self._step = step
         self._entry = (ValuesMacro if target.find_by else DnMacro)(step, target.entry, "entry")
         self._macros = []
-        for index, action in enumerate(target.do):
+        for index, action in enumerate(target.actions):
             macros = {path: form(step, text, "actions", index, *path) for path, (form, text) in action.macros().items()}
             self._macros.append(ActionMacros(step, index, action.when, macros))
 
@@ -84,7 +84,7 @@ class _Wisher:
         target = self._target
         batch, entries = self._entry.evaluate(batch, np.arange(len(batch)))
         wishes: list[tuple[int, Wish]] = []
-        for index, (action, macros) in enumerate(zip(target.do, self._macros, strict=True)):
+        for index, (action, macros) in enumerate(zip(target.actions, self._macros, strict=True)):
             batch, values = macros.evaluate(batch)
             for row, given in values.items():
                 place: Path = ()

@@ -33,10 +33,10 @@ class ScimTarget(FulfilTarget, title="SCIM target"):
     """What that value is. A name is a userName, or a group's displayName. To change names, find by another."""
     if_missing: Literal["report", "skip"] = "report"
     """When there is no such user or group: list that in the plan as a problem, or pass the record over."""
-    do: Annotated[list[AnyAction], Field(min_length=1)] = Field(alias="actions")
+    actions: Annotated[list[AnyAction], Field(min_length=1)]
     """What to do with each. The plan puts the operations in an order that works."""
 
-    tabs: ClassVar = {"Connection": ["resource", "entry", "find_by", "if_missing"], "Actions": ["do"]}
+    tabs: ClassVar = {"Connection": ["resource", "entry", "find_by", "if_missing"], "Actions": ["actions"]}
     icon: ClassVar = "people"
     package: ClassVar = "scim"
 
@@ -44,13 +44,13 @@ class ScimTarget(FulfilTarget, title="SCIM target"):
     def suggestions(cls, settings: Mapping[str, Any], access: Access) -> dict[str, list[str]]:
         return {"actions": access.package.allowed_attributes} if isinstance(access.package, ScimBounds) else {}
 
-    def actions(self) -> Collection[Action]:
-        return dict.fromkeys(action.kind for action in self.do)
+    def kinds_of_operation(self) -> Collection[Action]:
+        return dict.fromkeys(action.kind for action in self.actions)
 
     def problems(self, step: Step) -> Iterator[Problem]:
         yield from super().problems(step)
         bounds = package_of(step, self.connection)
-        for index, action in enumerate(self.do):
+        for index, action in enumerate(self.actions):
             place = ("actions", index)
             if self.resource == "Group" and not action.is_for_groups_too:
                 yield Problem(f"{action.action} is for users. Remove it, or set `resource` to User.", place)
@@ -84,14 +84,14 @@ class _Wisher:
         self._target, self._step = target, step
         self._entry = TextMacro(step, target.entry, "entry")
         self._macros = []
-        for index, action in enumerate(target.do):
+        for index, action in enumerate(target.actions):
             macros = {path: TextMacro(step, text, "actions", index, *path) for path, text in action.macros().items()}
             self._macros.append(ActionMacros(step, index, action.when, macros))
 
     def __call__(self, batch: Batch) -> tuple[Batch, list[tuple[int, Wish]]]:
         batch, entries = self._entry.evaluate(batch, np.arange(len(batch)))
         by_row: dict[int, list[Wish]] = {}
-        for action, macros in zip(self._target.do, self._macros, strict=True):
+        for action, macros in zip(self._target.actions, self._macros, strict=True):
             batch, values = macros.evaluate(batch)
             for row, given in values.items():
                 by_row.setdefault(row, []).extend(action.wishes(self._subject(entries[row], (batch, row)), given))

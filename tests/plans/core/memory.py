@@ -125,7 +125,7 @@ class MemoryTarget(FulfilTarget, title="Memory target"):
     tabs: ClassVar = {"Connection": ["does"]}
     package: ClassVar = "memory"
 
-    def actions(self):
+    def kinds_of_operation(self):
         return [self.does]
 
     def wisher(self, step):
