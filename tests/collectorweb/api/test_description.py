@@ -74,7 +74,6 @@ def working_requests(world):
         "download_file": {"path_parameters": line | {"name": FILE}},
         "upload_file": spare | {"body": b"id\n", "media_type": "application/octet-stream"},
         "delete_file": {"path_parameters": line | {"name": "old.csv"}},
-        "cancel_run": {"path_parameters": {"id": rejected.pk + 1}},
         "reject_run": {"path_parameters": {"id": rejected.pk}} | reason,
         "approve_run": {"path_parameters": {"id": world.held.pk}} | reason,
         "confirm_same_records": {"path_parameters": {"id": zeros.pk}} | sent({"reason": "Seen."}),
@@ -117,6 +116,7 @@ def test_every_answer_fits_the_description_and_none_is_a_server_error(world, mon
     requests, usual = working_requests(world)
     for part in modules_named("api_requests"):
         requests |= part.working_requests(world)
+    requests["cancel_run"] = {"path_parameters": {"id": Run.objects.latest("pk").pk + 1}}  # That of start_run.
 
     # Approving makes the other held run out of date.
     for name in sorted(operations, key=lambda name: name == "approve_run"):
