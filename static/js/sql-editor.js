@@ -8,7 +8,8 @@ const columnsOf = (view) => view.columns.map(({ name }) => ({ caption: name, val
 
 // `before` is the text up to the word that is being typed.
 function suggestions(text, before) {
-  const viewNames = views.map(({ name }) => ({ caption: name, value: name, meta: "view" }));
+  // The score keeps the views in their order, in which `accounts` comes before `account_owners`.
+  const viewNames = views.map(({ name }, at) => ({ caption: name, value: name, meta: "view", score: -at }));
   if (/\b(from|join)\s+$/i.test(before)) return viewNames;
   const words = text.toLowerCase().match(NAME) ?? [];
   const owner = before.match(/(\w+)\.$/)?.[1].toLowerCase();
