@@ -10,5 +10,5 @@ ROUTES = {
 def address(route, world):
     starter = "hr-file" if "columns" in route else "postgresql-roles"
     return "/" + route.replace("<starter>", starter).replace("<token>", str(world.staged)).replace(
-        "<pk>", str(world.run.pk)
+        "<pk>", str(world.queued.pk)
     )
