@@ -80,7 +80,7 @@ def check_rules(ledger: Ledger, silo: str, rule_set: RuleSet) -> None:
         raise Refused("The rules have a NUL character, which cannot be stored.", "invalid")
     if any("," in value for value in rule_set.exempt_values):
         raise Refused("A value that needs no owner cannot have a comma. Let the line set an attribute.", "invalid")
-    if rule_set.exempt_by not in ("", saved.exempt_by):
+    if rule_set.exempt_by not in ("", RuleSet.exempt_by, saved.exempt_by):
         _require(rule_set.exempt_by, of_accounts, "account of the silo")
 
 
