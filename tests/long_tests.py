@@ -1,4 +1,4 @@
-"""The longest of the tests that need no server, which `make quick` leaves out to stay under two minutes.
+"""The longest of the tests that need no server, which `make quick` leaves out to stay short.
 
 To renew the list: `pytest -m "not slow" --junitxml=times.xml`, then `python -m tests.long_tests times.xml`.
 """
