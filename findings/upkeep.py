@@ -1,6 +1,5 @@
 """What must happen though nothing was loaded, or a process died. It is cheap to import, and to call without data."""
 
-import fcntl
 import time
 from datetime import datetime
 
@@ -12,7 +11,7 @@ from findings import digest
 from findings.models import Check, Digest, Evaluation, Finding, Fix, Mark, RuleTable, Waiver
 from ledger.concepts import LOAD_PATHS
 from lines.models import Move
-from lines.models.stored import lock_file
+from lines.runs.parcels import lock_if_free
 from lines.runs.queue import send_task
 
 _LOOK_SECONDS = 60
@@ -73,9 +72,5 @@ def remove_old(now: datetime) -> None:
 
 def _is_under_way() -> bool:
     """A task would then only hold a worker, waiting."""
-    with lock_file("checks").open("a") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return True
-    return False
+    with lock_if_free("checks") as free:
+        return not free
