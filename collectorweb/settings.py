@@ -33,7 +33,21 @@ if _public.scheme == "https":
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
-PRODUCT_APPS = ["lines", "ledger", "findings", "plans", "connections", "notifications", "operations"]
+PRODUCT_APPS = [
+    "lines",
+    "ledger",
+    "findings",
+    "plans",
+    "reviews",
+    "connections",
+    "notifications",
+    "operations",
+    "replays",
+    "cases",
+    "teams",
+    "signin",
+    "configuration",
+]
 """Each has `urls`, `api.urls` and `registration`."""
 INSTALLED_APPS = [
     "django.contrib.auth",

@@ -1,0 +1,1 @@
+"""Tests of a line: small inputs, and what is expected of them."""

@@ -1,0 +1,1 @@
+"""Single sign-on through OpenID Connect, and a second factor for local accounts."""
