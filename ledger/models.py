@@ -58,7 +58,8 @@ class OwnerEntry(models.Model):
     token = models.UUIDField(default=uuid.uuid4)
     """Names the derived tables that rest on it. After a restore, its number may be given anew."""
     at = models.DateTimeField(default=timezone.now)
-    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    """None is the command line."""
     kind = models.CharField(max_length=10, choices=Kind, db_index=True)
     silo = models.TextField()
     rules = models.JSONField(default=dict)
@@ -80,4 +81,4 @@ class OwnerEntry(models.Model):
 
     @property
     def author_name(self) -> str:
-        return self.author.username
+        return self.author.username if self.author else "the command line"

@@ -107,6 +107,11 @@ def save_rules(user: User, rule_sets: dict[str, RuleSet], seen: int | None = Non
     for silo, rule_set in rule_sets.items():
         check_rules(ledger, silo, rule_set)
     changed = {silo: rule_set for silo, rule_set in rule_sets.items() if rule_set != rule_set_of(ledger, silo)}
+    return store_rules(user, changed, seen)
+
+
+def store_rules(user: User | None, changed: dict[str, RuleSet], seen: int | None = None) -> list[OwnerEntry]:
+    """Without asking the ledger, which may not have had its first load yet. None is the command line."""
 
     def refuse_if_overtaken(later: OwnerEntry) -> None:
         if later.kind == Kind.RULES and later.silo in changed:
@@ -189,7 +194,7 @@ def _accounts(ledger: Ledger, accounts: Sequence[Named]) -> list[Row]:
 
 
 def _append(
-    user: User, entries: list[OwnerEntry], seen: int | None, refuse_if_overtaken: Callable[[OwnerEntry], None]
+    user: User | None, entries: list[OwnerEntry], seen: int | None, refuse_if_overtaken: Callable[[OwnerEntry], None]
 ) -> list[OwnerEntry]:
     for _ in range(_TRIES if entries else 0):
         with suppress(IntegrityError), transaction.atomic():  # Someone else has taken the next number.
