@@ -1,9 +1,13 @@
-"""What the person behind the running code may see."""
+"""What the person or the line behind the running code may see.
+
+A request and a run each set it once. The managers of bounded models (`collectorweb/models/bounded.py`) then leave out
+what is beyond it. Code that nobody has set it for, such as a command or a worker's duty, sees everything.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -13,9 +17,18 @@ class Sight:
     hidden_attributes: frozenset[str] = frozenset()
     """The sensitive attributes whose values they may not see."""
 
+    def covers(self, team_id: int | None) -> bool:
+        """Whether they see what belongs to this team. `None` stands for no team."""
+        return self.teams is None or team_id is None or team_id in self.teams
+
 
 EVERYTHING = Sight()
 _current: ContextVar[Sight] = ContextVar("sight", default=EVERYTHING)
+
+hidden_attribute_finders: list[str] = []
+"""Functions that take a user, who may be anonymous, and give the attributes whose values are hidden from them."""
+unbounded_paths: set[str] = set()
+"""Addresses that show nothing of a team, and must answer while the database is down."""
 
 
 def current() -> Sight:
@@ -24,8 +37,16 @@ def current() -> Sight:
 
 @contextmanager
 def seeing(sight: Sight) -> Iterator[None]:
+    """Also a decorator. A query set keeps the sight under which it was made."""
     before = _current.set(sight)
     try:
         yield
     finally:
         _current.reset(before)
+
+
+@contextmanager
+def seeing_every_team() -> Iterator[None]:
+    """For work that would go wrong on a part of the whole. Sensitive values stay hidden. Also a decorator."""
+    with seeing(replace(current(), teams=None)):
+        yield

@@ -18,7 +18,8 @@ from pydantic import ValidationError
 from collectorweb.declarations.base import describe
 from collectorweb.declarations.wording import explain
 from collectorweb.keys import SealedField, WrongKey, seal, unseal
-from collectorweb.roles import Role, roles_of
+from collectorweb.models import Bounded, Membership, Team
+from collectorweb.roles import Role, Scope, is_admin, roles_in
 from connections.errors import AccessError
 from connections.settings.secrets import split_secrets, with_secrets
 
@@ -77,7 +78,7 @@ class Connector(Named):
     identifier = models.CharField(max_length=MAX_IDENTIFIER, validators=[connector_identifier])
 
 
-class Connection(Named):
+class Connection(Named, Bounded):
     identifier = models.CharField(max_length=MAX_IDENTIFIER, validators=[connection_identifier])
     connector = models.ForeignKey(Connector, models.PROTECT, related_name="connections")
     package = models.CharField(max_length=20)
@@ -87,16 +88,24 @@ class Connection(Named):
     secrets = SealedField(blank=True)
     transformations = models.JSONField(default=list)
     editors = models.ManyToManyField(django_settings.AUTH_USER_MODEL, blank=True, related_name="connections")
+    team = models.ForeignKey(Team, models.PROTECT, null=True, blank=True, related_name="connections")
+
+    seen_with = ("team",)
 
     def get_absolute_url(self) -> str:
         return reverse("connection", args=[self.pk])
 
     @classmethod
     def usable_by(cls, user: User | None) -> "models.QuerySet[Connection]":
-        """None stands for the command line."""
-        if user is None or Role.ADMIN in (roles := roles_of(user)):
+        """None stands for the command line. A team's connection takes a role in that team, as well as the grant."""
+        if user is None or is_admin(user):
             return cls.objects.all()
-        return cls.objects.filter(editors=user) if Role.EDITOR in roles else cls.objects.none()
+        if Role.EDITOR not in roles_in(user, Scope.ANY_TEAM):
+            return cls.objects.none()
+        held = Membership._base_manager.filter(user=user)
+        granted = models.Q(pk__in=cls.editors.through.objects.filter(user=user).values("connection"))
+        as_editor = models.Q(team=None) | models.Q(team__in=held.filter(role=Role.EDITOR).values("team"))
+        return cls.objects.filter(granted & as_editor | models.Q(team__in=held.filter(role=Role.ADMIN).values("team")))
 
     @property
     def package_type(self) -> "type[Package]":

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from collectorweb.declarations.fields import IDENTIFIER_PATTERN
 from collectorweb.keys import SealedField, seal, unseal
+from collectorweb.models import Bounded, Team
 from lines.models.lines import Line
 
 _name = RegexValidator(IDENTIFIER_PATTERN, 'A name has letters, digits, "_", "-" or ".", and no spaces.')
@@ -34,7 +35,7 @@ class Channel(models.TextChoices):
     APPRISE = "apprise", "Apprise URL"
 
 
-class Destination(models.Model):
+class Destination(Bounded):
     name = models.CharField(max_length=64, unique=True, validators=[_name])
     kind = models.CharField(max_length=20, choices=Channel, default=Channel.APPRISE)
     settings = models.JSONField(default=dict)
@@ -48,6 +49,9 @@ class Destination(models.Model):
     lines = models.ManyToManyField(Line, blank=True, related_name="destinations")
     """The lines that it hears of, unless it hears of all."""
     open_to_targets = models.BooleanField(default=True)
+    team = models.ForeignKey(Team, models.PROTECT, null=True, blank=True, related_name="destinations")
+
+    seen_with = ("team",)
 
     class Meta:
         ordering = ["name"]
@@ -77,7 +81,7 @@ class Destination(models.Model):
         return [topic.label for topic in Topic if topic in self.topics]
 
 
-class Notice(models.Model):
+class Notice(Bounded):
     class Status(models.TextChoices):
         PENDING = "pending"
         SENT = "sent"
@@ -92,6 +96,8 @@ class Notice(models.Model):
     due_at = models.DateTimeField(default=timezone.now)
     attempts = models.PositiveIntegerField(default=0)
     error = models.TextField(blank=True)
+
+    seen_with = ("destination",)
 
     class Meta:
         ordering = ["-pk"]

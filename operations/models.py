@@ -6,12 +6,13 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from collectorweb.models import Bounded
 from lines.models.lines import Line
 from lines.models.runs import Run
 from operations.cron_words import words_of
 
 
-class Schedule(models.Model):
+class Schedule(Bounded):
     """Starts a line at the times of `cron`, or else `after` another line commits."""
 
     line = models.ForeignKey(Line, models.CASCADE, related_name="schedules")
@@ -31,6 +32,9 @@ class Schedule(models.Model):
     """The last time at which the line should have run and did not."""
     missed_reason = models.TextField(blank=True)
     """Empty once a person has seen it, or the line has started on time again."""
+
+    seen_with = ("line",)
+    address = "schedules/<int:pk>/"
 
     class Meta:
         ordering = ["pk"]

@@ -8,6 +8,7 @@ from django.db import models
 from django.utils import timezone
 
 from collectorweb.keys import SealedField
+from collectorweb.models import Bounded
 from connections.models import MAX_IDENTIFIER
 from lines.models import Line, Revision, Run
 from lines.models.stored import in_home
@@ -34,7 +35,7 @@ SETTLED = ACHIEVED | {Status.DISMISSED}
 """Nothing is owed on these."""
 
 
-class Plan(models.Model):
+class Plan(Bounded):
     """What one run wants changed on one connection, or the reverse of another plan."""
 
     class State(models.TextChoices):
@@ -115,6 +116,9 @@ class Plan(models.Model):
     error = models.TextField(blank=True)
     """Why it is stopped or superseded, or waits for another attempt."""
 
+    seen_with = ("line",)
+    address = "plans/<int:pk>/"
+
     class Meta:
         ordering = ["-pk"]
 
@@ -146,7 +150,7 @@ class Plan(models.Model):
 ACTIVE = (Plan.State.APPROVED, Plan.State.APPLYING)
 
 
-class Decision(models.Model):
+class Decision(Bounded):
     """One thing that somebody decided on a plan. They are only ever added."""
 
     class Kind(models.TextChoices):
@@ -175,6 +179,8 @@ class Decision(models.Model):
     first_made_on = models.BigIntegerField(null=True)
     """The number of an earlier plan, if the decision has come along with the operations."""
 
+    seen_with = ("plan",)
+
     class Meta:
         ordering = ["pk"]
 
@@ -186,7 +192,7 @@ class Decision(models.Model):
         return "Collectorweb" if self.automatic else str(self.author or "the command line")
 
 
-class SentRequests(models.Model):
+class SentRequests(Bounded):
     """Points to the table of the last requests that a line sent for each record. It holds only digests."""
 
     line = models.ForeignKey(Line, models.PROTECT, related_name="+")
@@ -194,6 +200,8 @@ class SentRequests(models.Model):
     file = models.CharField(max_length=200)
     sha256 = models.CharField(max_length=64)
     key = SealedField()
+
+    seen_with = ("line",)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["line", "connection"], name="one_table_of_sent_requests")]

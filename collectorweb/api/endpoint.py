@@ -16,6 +16,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from collectorweb.api.errors import ErrorSerializer
+from collectorweb.bounding.requests import bound_to_caller
 from collectorweb.declarations.wording import did_you_mean, listed
 from collectorweb.roles import Role, requires
 
@@ -65,6 +66,11 @@ class Endpoint(APIView):
     def user(self) -> User:
         return cast(User, self.request.user)
 
+    def perform_authentication(self, request: Request) -> None:
+        super().perform_authentication(request)
+        if request.auth:
+            bound_to_caller(request._request, self.user)
+
     def page(
         self, items: Sequence[Any] | QuerySet[Any], serializer: type[serializers.Serializer[Any]], **more: Any
     ) -> Response:
@@ -88,6 +94,7 @@ def operation(
     query: type[Input] = Input,
     body: Any = None,
     tag: str = "",
+    in_any_team: bool = False,
 ) -> Callable[[Handler], Handler]:
     """`returns` is the answer with 200, or answers by status. An `Input` is checked, and left in the view."""
 
@@ -100,7 +107,7 @@ def operation(
                     view.body = _valid(body, request.data)
                 return handler(view, **path)
 
-            return requires(*roles)(permitted)(cast(Any, request))
+            return requires(*roles, in_any_team=in_any_team)(permitted)(cast(Any, request))
 
         vars(checked)["roles"] = roles
         summary, _, more = (handler.__doc__ or "").partition("\n")

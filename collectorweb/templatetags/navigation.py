@@ -18,6 +18,8 @@ def menu(context: template.Context, name: str) -> list[dict[str, Any]]:
     An item with nothing behind it yet is left out, unless it is the current one.
     """
     roles, path, items = context["roles"], context["request"].path, []
+    if not context["is_admin"]:
+        roles = roles - {"admin"}
     for item in registry.menu_items:
         if item.menu == name and (item.role in roles if item.role else roles):
             address = reverse(item.url_name)

@@ -7,6 +7,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from collectorweb.models import Bounded, InSight, Silo
 from findings.models.checks import Check, CheckRevision, Severity
 from lines.models import Line, Run
 
@@ -36,7 +37,10 @@ class FindingQuerySet(models.QuerySet["Finding"]):
         return self.filter(found | models.Q(identity_silo=silo, identity=record_id) if concept == "identity" else found)
 
 
-class Finding(models.Model):
+_FindingsInSight = InSight.from_queryset(FindingQuerySet)
+
+
+class Finding(Bounded):
     """As it is now. Its events say how it was."""
 
     of_check = models.ForeignKey(Check, models.CASCADE, related_name="findings", db_index=False)
@@ -89,7 +93,9 @@ class Finding(models.Model):
     assigned = models.BooleanField(default=False)
     """Someone chose the owner, so the check no longer does."""
 
-    objects = FindingQuerySet.as_manager()
+    address = "findings/<int:pk>/"
+
+    objects = _FindingsInSight()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["of_check", "key"], name="one_finding_per_key")]
@@ -123,14 +129,27 @@ class Finding(models.Model):
         given = [self.facts.get("path"), *(held.get("path") for held in self.access)]
         return [str(path) for path in given if path]
 
+    @classmethod
+    def seen_by(cls, teams: frozenset[int]) -> models.Q:
+        """Every silo that it names is in sight. One that is about no record could quote any silo."""
+        hidden = Silo.beyond(teams)
+        further = Subject._base_manager.filter(finding=models.OuterRef("pk"), silo__in=hidden.values("name"))
+        named = Silo.seen_in(teams, "silo", "identity_silo", "owner_identity_silo") & ~models.Q(models.Exists(further))
+        return ~models.Q(models.Exists(hidden)) | (named & ~models.Q(silo=""))
 
-class Subject(models.Model):
+    def owning_team_id(self) -> int | None:
+        return Silo.team_id_of(self.silo)
+
+
+class Subject(Bounded):
     """A further record that a finding concerns: an account, a group or a permission of its `access`."""
 
     finding = models.ForeignKey(Finding, models.CASCADE, related_name="subjects")
     concept = models.CharField(max_length=20)
     silo = models.TextField()
     record_id = models.TextField()
+
+    seen_with = ("finding",)
 
     class Meta:
         indexes = [models.Index(fields=["record_id"], name="subject_record")]
@@ -152,7 +171,7 @@ class Waiver(models.Model):
         return f"waiver until {self.until}"
 
 
-class Fix(models.Model):
+class Fix(Bounded):
     """Some findings of one check were handed to its line."""
 
     of_check = models.ForeignKey(Check, models.CASCADE, related_name="fixes")
@@ -163,6 +182,8 @@ class Fix(models.Model):
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
+    seen_with = ("line",)
+
     class Meta:
         ordering = ["-pk"]
 
@@ -170,7 +191,7 @@ class Fix(models.Model):
         return f"fix {self.pk}"
 
 
-class Event(models.Model):
+class Event(Bounded):
     """A line of a finding's history. Events are only ever added."""
 
     class Kind(models.TextChoices):
@@ -204,6 +225,8 @@ class Event(models.Model):
     """That of the check, if an evaluation made the event."""
     values = models.JSONField(default=dict)
     """The finding's new `facts`, `sentence`, `severity`, `owner_name`, `due_on` and so on, where it changed them."""
+
+    seen_with = ("finding",)
 
     class Meta:
         ordering = ["pk"]

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from collectorweb.models import Bounded
 from findings.models.findings import Finding, Fix
 
 
@@ -25,7 +26,7 @@ UNFINISHED = (*UNDER_WAY, Progress.NOT_APPLIED)
 """Every run of the line gets these again."""
 
 
-class Handover(models.Model):
+class Handover(Bounded):
     """One finding of a `Fix`."""
 
     fix = models.ForeignKey(Fix, models.CASCADE, related_name="handovers")
@@ -41,6 +42,8 @@ class Handover(models.Model):
     """The last run that got it."""
     plan_number = models.BigIntegerField(null=True)
     applied_at = models.DateTimeField(null=True)
+
+    seen_with = ("finding", "fix")
 
     class Meta:
         ordering = ["-pk"]

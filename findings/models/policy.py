@@ -4,8 +4,10 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from collectorweb.models import Bounded, Silo
 
-class Mark(models.Model):
+
+class Mark(Bounded):
     """A group or permission is privileged, or was until `removed_at`."""
 
     concept = models.CharField(max_length=20, choices=[("group", "group"), ("permission", "permission")])
@@ -29,6 +31,13 @@ class Mark(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @classmethod
+    def seen_by(cls, teams: frozenset[int]) -> models.Q:
+        return Silo.seen_in(teams, "silo")
+
+    def owning_team_id(self) -> int | None:
+        return Silo.team_id_of(self.silo)
 
 
 class RuleTable(models.Model):

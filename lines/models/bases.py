@@ -8,6 +8,7 @@ from django.db import models
 from django.utils import timezone
 
 from collectorweb.keys import SealedField
+from collectorweb.models import Bounded
 from lines.models.lines import Line
 from lines.models.stored import stored_table
 
@@ -46,7 +47,7 @@ class Snapshot(models.Model):
         return table
 
 
-class Commit(models.Model):
+class Commit(Bounded):
     """One moment at which the bases of a line and scope moved. Commits are only ever added."""
 
     class Kind(models.TextChoices):
@@ -66,6 +67,8 @@ class Commit(models.Model):
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     reason = models.TextField(blank=True)
     at = models.DateTimeField(default=timezone.now)
+
+    seen_with = ("line",)
 
     class Meta:
         ordering = ["pk"]
@@ -98,13 +101,15 @@ class Placed(models.Model):
         return self.path, self.scopes_text
 
 
-class Move(Placed):
+class Move(Placed, Bounded):
     commit = models.ForeignKey(Commit, models.CASCADE, related_name="moves")
     snapshot = models.ForeignKey(Snapshot, models.PROTECT, null=True, related_name="moves")
     """None if the base was removed."""
 
+    seen_with = ("commit",)
 
-class BaseSnapshot(Placed):
+
+class BaseSnapshot(Placed, Bounded):
     """The base as it is now: where its last `Move` left it."""
 
     line = models.ForeignKey(Line, models.CASCADE, related_name="bases")
@@ -112,6 +117,8 @@ class BaseSnapshot(Placed):
     """The top line's scope."""
     snapshot = models.ForeignKey(Snapshot, models.PROTECT, related_name="bases")
     commit = models.ForeignKey(Commit, models.PROTECT, related_name="+")
+
+    seen_with = ("line",)
 
     class Meta:
         ordering = ["path", "scopes_text"]

@@ -6,12 +6,13 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from collectorweb.models import Bounded
 from lines.models.bases import Commit
 from lines.models.runs import Run
 from lines.models.stored import in_home
 
 
-class Delivery(models.Model):
+class Delivery(Bounded):
     """An output of a run. Those of one line go out in the order of their commits."""
 
     class Status(models.TextChoices):
@@ -41,6 +42,9 @@ class Delivery(models.Model):
     error = models.TextField(blank=True)
     waits_for = models.CharField(max_length=10, choices=Wait, blank=True, default="", db_default="")
     discarded_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+
+    seen_with = ("run",)
+    address = "deliveries/<int:pk>/"
 
     class Meta:
         ordering = ["commit_id", "pk"]

@@ -8,8 +8,10 @@ from django.conf import settings as django_settings
 from django.db import models, transaction
 from django.urls import reverse
 
+from collectorweb.models import Bounded, Team
 
-class Line(models.Model):
+
+class Line(Bounded):
     id = models.CharField(primary_key=True, max_length=100)
     name = models.TextField(blank=True)
     settings = models.JSONField(default=dict)
@@ -24,6 +26,12 @@ class Line(models.Model):
     server_variables = models.JSONField(default=dict)
     """This server's own values for the line's variables."""
     archived = models.BooleanField(default=False)
+    team = models.ForeignKey(Team, models.PROTECT, null=True, blank=True, related_name="lines")
+    moved_at = models.DateTimeField(null=True)
+    """When it was last given to another team, or what its team sees was narrowed."""
+
+    seen_with = ("team",)
+    address = "lines/<line_id:line_id>/"
 
     class Meta:
         ordering = ["id"]
@@ -70,13 +78,15 @@ class Line(models.Model):
         )
 
 
-class Component(models.Model):
+class Component(Bounded):
     line = models.ForeignKey(Line, models.CASCADE, related_name="components")
     order = models.PositiveIntegerField()
     name = models.CharField(max_length=100)
     """Its `id` in the document."""
     type = models.CharField(max_length=50)
     settings = models.JSONField(default=dict)
+
+    seen_with = ("line",)
 
     class Meta:
         ordering = ["order"]
@@ -85,12 +95,14 @@ class Component(models.Model):
         return self.name
 
 
-class Transition(models.Model):
+class Transition(Bounded):
     line = models.ForeignKey(Line, models.CASCADE, related_name="transitions")
     order = models.PositiveIntegerField()
     origin = models.CharField(max_length=100)
     to = models.CharField(max_length=100)
     settings = models.JSONField(default=dict)
+
+    seen_with = ("line",)
 
     class Meta:
         ordering = ["order"]
@@ -99,7 +111,7 @@ class Transition(models.Model):
         return f"{self.origin} → {self.to}"
 
 
-class Revision(models.Model):
+class Revision(Bounded):
     line = models.ForeignKey(Line, models.CASCADE, related_name="revisions")
     number = models.PositiveIntegerField(null=True)
     """None if it was never published, but only given to a dry run."""
@@ -109,6 +121,8 @@ class Revision(models.Model):
     author = models.ForeignKey(django_settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     """Runs may use the connections granted to this person. None is the command line, which may use all."""
     created_at = models.DateTimeField(auto_now_add=True)
+
+    seen_with = ("line",)
 
     class Meta:
         ordering = ["-pk"]

@@ -7,10 +7,11 @@ from django.db import models
 from django.utils import timezone
 
 from collectorweb.keys import SealedField, WrongKey, unseal
+from collectorweb.models import Bounded
 from lines.models.runs import ChangeSet, Run
 
 
-class Decision(models.Model):
+class Decision(Bounded):
     """On one pattern or one record. Decisions are only ever added, and the last on a subject stands."""
 
     class Verdict(models.TextChoices):
@@ -28,6 +29,9 @@ class Decision(models.Model):
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     at = models.DateTimeField(default=timezone.now)
 
+    seen_with = ("change_set",)
+    address = "flags/<int:pk>/"
+
     class Meta:
         ordering = ["pk"]
 
@@ -42,7 +46,7 @@ class Decision(models.Model):
         return "A group of records" if self.pattern else "A record"
 
 
-class Clearing(models.Model):
+class Clearing(Bounded):
     """Says that a flag has been followed up. The flag itself stays in the report."""
 
     flag = models.OneToOneField(Decision, models.CASCADE, related_name="clearing")
@@ -50,17 +54,21 @@ class Clearing(models.Model):
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     at = models.DateTimeField(default=timezone.now)
 
+    seen_with = ("flag",)
+
     def __str__(self) -> str:
         return f"cleared by {self.author}"
 
 
-class SignOff(models.Model):
+class SignOff(Bounded):
     """Closes the review of a committed run, or acknowledges a failed one."""
 
     run = models.OneToOneField(Run, models.CASCADE, related_name="sign_off")
     comment = models.TextField(blank=True)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     at = models.DateTimeField(default=timezone.now)
+
+    seen_with = ("run",)
 
     def __str__(self) -> str:
         return f"sign-off of run {self.run_id}"

@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from collectorweb.keys import SealedField
+from collectorweb.models import Bounded
 from lines.models.bases import Placed, Snapshot
 from lines.models.lines import Line, Revision
 from lines.models.stored import in_home, name_in_home, stored_table
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from lines.engine.tables import TableFile
 
 
-class Run(models.Model):
+class Run(Bounded):
     class Status(models.TextChoices):
         QUEUED = "queued"
         RUNNING = "running"
@@ -79,6 +80,9 @@ class Run(models.Model):
     decision_reason = models.TextField(blank=True)
     committed_at = models.DateTimeField(null=True)
 
+    seen_with = ("line",)
+    address = "runs/<int:pk>/"
+
     class Meta:
         ordering = ["-pk"]
         constraints = [
@@ -124,7 +128,7 @@ class Run(models.Model):
         return outcome | {"records": self.records, "events": self.events, "changes": changes}
 
 
-class ChangeSet(Placed):
+class ChangeSet(Placed, Bounded):
     """One comparison of a run."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="change_sets")
@@ -148,6 +152,8 @@ class ChangeSet(Placed):
     lookalike_keys = models.BigIntegerField(default=0)
     """How many new records pair up with deleted ones, once leading zeros and letter case are set aside."""
     lookalikes_file = models.CharField(max_length=200, blank=True)
+
+    seen_with = ("run",)
 
     class Meta:
         ordering = ["pk"]

@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from collectorweb.keys import SealedField, WrongKey, seal, unseal
+from collectorweb.models import Bounded, InSight
 from lines.models.bases import Placed
 from lines.models.lines import Line
 from lines.models.runs import ChangeSet, Run
@@ -36,7 +37,10 @@ class StandingDecisions(models.QuerySet["StandingDecision"]):
         return self.filter(ended_at=None, until__gte=timezone.localdate())
 
 
-class StandingDecision(Placed):
+_StandingDecisionsInSight = InSight.from_queryset(StandingDecisions)
+
+
+class StandingDecision(Placed, Bounded):
     """Says that one kind of change is expected in one comparison of a line. It is never edited, only ended."""
 
     line = models.ForeignKey(Line, models.CASCADE, related_name="standing_decisions")
@@ -54,7 +58,10 @@ class StandingDecision(Placed):
     ended_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     ended_at = models.DateTimeField(null=True)
 
-    objects = StandingDecisions.as_manager()
+    seen_with = ("line",)
+    address = "standing/<int:pk>/"
+
+    objects = _StandingDecisionsInSight()
 
     class Meta:
         ordering = ["-pk"]
@@ -82,7 +89,7 @@ class StandingDecision(Placed):
         return "ended" if self.ended_at else "expired" if self.until < timezone.localdate() else "in force"
 
 
-class Coverage(models.Model):
+class Coverage(Bounded):
     """The changes of one comparison that fit a standing decision. Their rows are in a table of the run."""
 
     decision = models.ForeignKey(StandingDecision, models.RESTRICT, related_name="coverages")
@@ -90,6 +97,8 @@ class Coverage(models.Model):
     count = models.BigIntegerField()
     withdrawn = models.BooleanField(default=False)
     """The decision was ended before the run was signed off, so these changes are to be reviewed after all."""
+
+    seen_with = ("decision",)
 
     class Meta:
         ordering = ["pk"]
