@@ -127,7 +127,7 @@ def requires(*roles: Role, in_any_team: bool = False) -> Callable[[View[Argument
     If none is named, every role may read it, and all but a viewer may post to it. `requires(*Role)` lets a viewer post
     too, which is for a person's own account and for questions that store nothing.
 
-    The role must be held in the team of the thing that the address names (`Bounded.address`), or else outside teams.
+    The role must be held in the team of the thing that the address names (`Bounded.route_start`), or else outside teams.
     `in_any_team` is for a view whose address names nothing, and which calls `require_role` for what it changes.
     """
 

@@ -34,7 +34,7 @@ class Schedule(Bounded):
     """Empty once a person has seen it, or the line has started on time again."""
 
     seen_with = ("line",)
-    address = "schedules/<int:pk>/"
+    route_start = "schedules/<int:pk>/"
 
     class Meta:
         ordering = ["pk"]

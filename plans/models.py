@@ -117,7 +117,7 @@ class Plan(Bounded):
     """Why it is stopped or superseded, or waits for another attempt."""
 
     seen_with = ("line",)
-    address = "plans/<int:pk>/"
+    route_start = "plans/<int:pk>/"
 
     class Meta:
         ordering = ["-pk"]

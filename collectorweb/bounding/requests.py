@@ -47,10 +47,10 @@ def _place_of(request: HttpRequest) -> Place:
     match = request.resolver_match
     assert match
     route = match.route.removeprefix("api/")
-    model = next((model for model in _models_with_addresses() if route.startswith(model.address)), None)
+    model = next((model for model in _models_with_addresses() if route.startswith(model.route_start)), None)
     if model is None or not Team._base_manager.exists():
         return None
-    key = match.kwargs[model.address.rpartition(":")[2].rstrip(">/")]
+    key = match.kwargs[model.route_start.rpartition(":")[2].rstrip(">/")]
     found = model.objects.filter(pk=key).first()
     # What is hidden gets the same answer as what is not there, which is the view's own.
     return found.owning_team_id() if found else Scope.ANY_TEAM
@@ -58,7 +58,7 @@ def _place_of(request: HttpRequest) -> Place:
 
 @cache
 def _models_with_addresses() -> list[type[Bounded]]:
-    return [model for model in apps.get_models() if issubclass(model, Bounded) and model.address]
+    return [model for model in apps.get_models() if issubclass(model, Bounded) and model.route_start]
 
 
 def _is_a_file(response: StreamingHttpResponse) -> bool:

@@ -21,6 +21,7 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=100)),
                 ("description", models.CharField(blank=True, max_length=500)),
                 ("sees_every_team", models.BooleanField(default=False)),
+                ("sees_sensitive", models.BooleanField(default=False)),
             ],
             options={
                 "ordering": [django.db.models.functions.text.Lower("name")],

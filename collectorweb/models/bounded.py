@@ -21,7 +21,7 @@ class Bounded(models.Model):
 
     seen_with: ClassVar[tuple[str, ...]] = ()
     """Foreign keys to bounded models. A row is in sight if each is null or in sight. The first leads to its team."""
-    address: ClassVar[str] = ""
+    route_start: ClassVar[str] = ""
     """How the routes about one row start, such as `runs/<int:pk>/`. There, the roles of its team count."""
 
     objects: ClassVar[InSight[Self]] = InSight()

@@ -15,8 +15,10 @@ class Team(Bounded):
     description = models.CharField(max_length=500, blank=True)
     sees_every_team = models.BooleanField(default=False)
     """Its members may read what any team has, and its lines may too."""
+    sees_sensitive = models.BooleanField(default=False)
+    """Its members have the right to see sensitive values."""
 
-    address = "teams/<int:pk>/"
+    route_start = "teams/<int:pk>/"
 
     class Meta:
         ordering = [Lower("name")]

@@ -93,7 +93,7 @@ class Finding(Bounded):
     assigned = models.BooleanField(default=False)
     """Someone chose the owner, so the check no longer does."""
 
-    address = "findings/<int:pk>/"
+    route_start = "findings/<int:pk>/"
 
     objects = _FindingsInSight()
 

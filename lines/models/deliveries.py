@@ -44,7 +44,7 @@ class Delivery(Bounded):
     discarded_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
 
     seen_with = ("run",)
-    address = "deliveries/<int:pk>/"
+    route_start = "deliveries/<int:pk>/"
 
     class Meta:
         ordering = ["commit_id", "pk"]

@@ -31,7 +31,7 @@ class Line(Bounded):
     """When it was last given to another team, or what its team sees was narrowed."""
 
     seen_with = ("team",)
-    address = "lines/<line_id:line_id>/"
+    route_start = "lines/<line_id:line_id>/"
 
     class Meta:
         ordering = ["id"]

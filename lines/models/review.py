@@ -30,7 +30,7 @@ class Decision(Bounded):
     at = models.DateTimeField(default=timezone.now)
 
     seen_with = ("change_set",)
-    address = "flags/<int:pk>/"
+    route_start = "flags/<int:pk>/"
 
     class Meta:
         ordering = ["pk"]

@@ -81,7 +81,7 @@ class Run(Bounded):
     committed_at = models.DateTimeField(null=True)
 
     seen_with = ("line",)
-    address = "runs/<int:pk>/"
+    route_start = "runs/<int:pk>/"
 
     class Meta:
         ordering = ["-pk"]

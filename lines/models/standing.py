@@ -59,7 +59,7 @@ class StandingDecision(Placed, Bounded):
     ended_at = models.DateTimeField(null=True)
 
     seen_with = ("line",)
-    address = "standing/<int:pk>/"
+    route_start = "standing/<int:pk>/"
 
     objects = _StandingDecisionsInSight()
 
