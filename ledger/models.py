@@ -8,6 +8,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from collectorweb.models import Bounded, Silo
 from collectorweb.roles import ACTING_ROLES, Role, roles_of
 from ledger.rules import RuleSet
 
@@ -37,7 +38,7 @@ class SavedQuery(models.Model):
         return Role.ADMIN in roles or (self.author_id == user.pk and bool(roles & ACTING_ROLES))
 
 
-class OwnerEntry(models.Model):
+class OwnerEntry(Bounded):
     """A silo's matching rules as someone saved them, or one decision on some of its accounts.
 
     An entry is never changed, so that earlier days keep their answers. A later one takes its place.
@@ -82,3 +83,10 @@ class OwnerEntry(models.Model):
     @property
     def author_name(self) -> str:
         return self.author.username if self.author else "the command line"
+
+    @classmethod
+    def seen_by(cls, teams: frozenset[int]) -> models.Q:
+        return Silo.seen_in(teams, "silo", "owner_silo")
+
+    def owning_team_id(self) -> int | None:
+        return Silo.team_id_of(self.silo)
