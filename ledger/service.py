@@ -15,9 +15,12 @@ from lines.models import Move
 class LedgerOfRun:
     """The ledger of one moment, however long the run takes."""
 
-    def __init__(self) -> None:
-        self._committed = Q(pk__lte=Move.objects.aggregate(last=Max("pk"))["last"] or 0)
-        self._now = Ledger(timezone.now(), self._committed)
+    def __init__(self, last_move: int | None = None, moment: datetime | None = None) -> None:
+        """The default is the ledger as it is now. Those of an earlier one give that one again."""
+        self.last_move: int = Move.objects.aggregate(last=Max("pk"))["last"] or 0 if last_move is None else last_move
+        self.moment = moment or timezone.now()
+        self._committed = Q(pk__lte=self.last_move)
+        self._now = Ledger(self.moment, self._committed)
         self._moves = self._now.loads
         self._loads: dict[Concept, list[TableFile]] = {}
 

@@ -8,6 +8,7 @@ from typing import Annotated, ClassVar, Literal
 import pyarrow as pa
 
 from collectorweb.declarations.fields import Filled, LineMacro, ViewQuery
+from ledger.added_views import added_among
 from ledger.asking.confined import Confined, QueryFault
 from ledger.asking.statements import checked, prepared
 from ledger.days import NothingKnown
@@ -47,6 +48,13 @@ class LedgerQuery(RecordSource, title="Ledger query"):
 
     def open(self, step: Step) -> Input:
         return _QueryInput(self, step)
+
+    def can_read_the_past(self) -> bool:
+        """The views that other apps add, such as `findings`, show how things stand today."""
+        try:
+            return not added_among(list(checked(self.sql).table_names()))
+        except QueryFault:
+            return True  # Opening it says what is wrong.
 
 
 class _QueryInput(Input):

@@ -31,6 +31,7 @@ class LedgerSource(RecordSource, title="Ledger source"):
 
     tabs: ClassVar = {"Ledger": ["concept", "silo"]}
     icon: ClassVar = "journal-text"
+    kept_as: ClassVar = "asked"
 
     def open(self, step: Step) -> Input:
         return _LedgerInput(self, step)

@@ -27,7 +27,7 @@ from lines.models import Line
 
 class LineSettings(LineDefinition, title="Line"):
     tabs: ClassVar = {
-        "General": ["name", "time_zone", "start", "end", "scope", "on_script_error"],
+        "General": ["name", "time_zone", "start", "end", "scope", "on_script_error", "keep_inputs"],
         "Description": ["description"],
         "Variables": ["variables"],
         "Script": ["script"],

@@ -15,6 +15,7 @@ from connections.files import FileStore, InputFile, Place
 from lines.engine.definition import LineDefinition
 from lines.engine.errors import Cancelled
 from lines.engine.events import EventReport, Places
+from lines.engine.intake import Intake
 from lines.engine.javascript.analysis import ScriptAnalysis, analyse_script
 from lines.engine.javascript.runtime import Runtime
 from lines.engine.schema import Schema
@@ -169,6 +170,7 @@ class RunContext:
     """Only some of the input is run, so a record that does not come is not deleted."""
     key: bytes | None = field(default=None, repr=False)
     cancel: threading.Event = field(default_factory=threading.Event)
+    intake: Intake = field(default_factory=Intake)
 
     places: Places = field(default_factory=Places)
     tallies: dict[str, Tally] = field(default_factory=dict)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from pydantic import FiniteFloat
 
@@ -86,6 +86,9 @@ class Component(Declaration):
     """Its `secondary` names the component whose transition brings records to look up, rather than to pass on."""
     gives_unmatched: ClassVar[bool] = False
     """Its transitions may carry the secondary records that matched nothing, which its `Processor.unmatched` gives."""
+    kept_as: ClassVar[Literal["feed", "input", "asked"]] = "feed"
+    """For a source, what a run keeps for a replay: all that its `Feed` gives, all that its `Input` gives, or only what
+    it asks of the run's intake and host, if it reads nothing else."""
 
     @classmethod
     def can_carry(cls) -> tuple[Carries, ...]:

@@ -82,6 +82,9 @@ class LineDefinition(Declaration, title="Line"):
     """Base snapshots are kept apart for each value of this macro."""
     on_script_error: Literal["fail", "event"] = "fail"
     """Whether an exception fails the run, or raises `script error` and counts as an empty value."""
+    keep_inputs: bool = True
+    """Keep what each run reads, encrypted, so that it can be replayed and explained. When this is off, a run of this
+    line or of one that calls it keeps nothing."""
     script: Script = ""
     """The line's JavaScript functions. Top-level variables last for the run."""
     start: ComponentId

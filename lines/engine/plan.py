@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 
 from collectorweb.declarations.base import Path, Setting, describe
 from collectorweb.declarations.fields import Kind
@@ -129,7 +130,8 @@ class _Planner:
             if self._incoming is None and not step.run.checking:
                 raise step.error("It stands for the records of a calling line, so run a line that calls this one.")
         try:
-            step.feed = source.prepare(step)
+            prepare = partial(source.prepare, step)
+            step.feed = step.run.intake.feed(step, prepare) if source.kept_as == "feed" else prepare()
         except LineError as error:
             self._report(replace(step.placed(found), warning=step.run.checking) for found in _problems_of(error))
             expected = source.expected_schema(step)

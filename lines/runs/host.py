@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from django.utils.module_loading import import_string
 
 from collectorweb import registry
@@ -32,12 +33,13 @@ class StoredHost:
         """`files` stands in for the line's upload folder."""
         self.called: dict[tuple[str, str], Revision] = {}
         self.snapshots: dict[BaseKey, Snapshot] = {}
+        self.services: dict[str, Any] = {}
+        self.last_schemas: dict[str, Schema | None] = {}
         self._line_id = line_id
         self._author = author
         self._files = files or Line(id=line_id).uploads
         self._definitions: dict[int, LineDefinition] = {}
         self._bases: dict[BaseKey, TableFile | None] = {}
-        self._services: dict[str, Any] = {}
 
     def folder(self, connection: str, writing: bool) -> FileStore:
         if not connection:
@@ -65,9 +67,9 @@ class StoredHost:
         return list(import_string(registry.choices[kind])())
 
     def service(self, name: str) -> Any:
-        if name not in self._services:
-            self._services[name] = import_string(registry.run_services[name])()
-        return self._services[name]
+        if name not in self.services:
+            self.services[name] = import_string(registry.run_services[name])()
+        return self.services[name]
 
     def base(self, key: BaseKey) -> TableFile | None:
         if key not in self._bases:
@@ -82,8 +84,14 @@ class StoredHost:
         return set(BaseSnapshot.objects.filter(line=self._line_id, scope=scope).values_list("path", flat=True))
 
     def last_schema(self, path: str) -> Schema | None:
-        recent = Run.objects.filter(line=self._line_id).values_list("schemas", flat=True)[:20]
-        return next((Schema.from_data(schemas[path]) for schemas in recent if path in schemas), None)
+        if path not in self.last_schemas:
+            recent = self._earlier_runs().values_list("schemas", flat=True)[:20]
+            found = (Schema.from_data(schemas[path]) for schemas in recent if path in schemas)
+            self.last_schemas[path] = next(found, None)
+        return self.last_schemas[path]
+
+    def _earlier_runs(self) -> QuerySet[Run]:
+        return Run.objects.filter(line=self._line_id)
 
 
 def _revision(line_id: str, content_hash: str) -> Revision:

@@ -99,6 +99,7 @@ class _Wishing(Processor):
         step = self._step
         batch, wishes = self._wisher(batch)
         in_order = sorted(wishes, key=lambda made: made[0])
+        step.run.intake.wished(step, batch, in_order)
         gathering = step.run.gatherers.get(GATHERER)
         if isinstance(gathering, Gathering):  # A preview and the debugger have none.
             keys, damaged = self._keys(batch), batch.damaged

@@ -67,15 +67,20 @@ class RecordSource(Source):
     """The order in which records leave. Records that are equal keep their order."""
 
     tabs: ClassVar = {"Attributes": ["attributes"], "Request": ["skip", "limit", "query"], "Sort": ["sort"]}
+    kept_as: ClassVar = "input"
 
     @abstractmethod
     def open(self, step: Step) -> Input: ...
+
+    def can_read_the_past(self) -> bool:
+        """For one that is kept as "input": whether, in a replay, `open` gives what it would have given in the run."""
+        return False
 
     def notation(self, step: Step) -> Notation:
         return Notation(step.line.zone)
 
     def prepare(self, step: Step) -> Feed:
-        given = self.open(step)
+        given = step.run.intake.input(step, lambda: self.open(step)) if self.kept_as == "input" else self.open(step)
         try:
             return _RecordFeed(self, step, given)
         except LineError:

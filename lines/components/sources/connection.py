@@ -30,6 +30,7 @@ class ConnectionSource(TextSource, title="Connection source"):
     tabs: ClassVar = {"Connection": ["connection", "table"]}
     icon: ClassVar = "database"
     uses_tables: ClassVar = True
+    kept_as: ClassVar = "asked"
 
     def open(self, step: Step) -> Input:
         run = step.run
@@ -44,7 +45,7 @@ class ConnectionSource(TextSource, title="Connection source"):
             cancel=run.cancel,
         )
         with connection_errors(step, self.connection):
-            table = run.host.connection(self.connection).read(self.table, reading)
+            table = run.intake.table(step, self.connection, self.table, reading)
             for note in table.notes:
                 run.note(f"{self.table}: {note}")
             try:

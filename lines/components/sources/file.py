@@ -49,6 +49,7 @@ class FileSource(TextSource):
         "Checks": ["min_files", "min_size_kb", "max_age_hours"],
     }
     reads_files: ClassVar = True
+    kept_as: ClassVar = "asked"
     sparse: ClassVar[bool] = False
     lists_by_default: ClassVar[bool] = False
     unit: ClassVar[str] = "line"
@@ -69,11 +70,11 @@ class FileSource(TextSource):
 
     def open(self, step: Step) -> Input:
         with _file_errors(step, self.connection):
-            folder = step.run.host.folder(self.connection, writing=False)
+            folder = step.run.intake.folder(step, self.connection)
             found = [
                 (file, content)
-                for file in self._fetch(step, folder)
-                for content in self._contents(step, decrypted(file, folder.pgp, step.run.spill))
+                for chosen, file in self._fetch(step, folder)
+                for content in self._contents(step, self._plain(step, folder, chosen, file))
             ]
             if self._counts_members:
                 self._check_count(step, self.member, [content.name for _, content in found])
@@ -83,7 +84,7 @@ class FileSource(TextSource):
     def _counts_members(self) -> bool:
         return self.files == "all" and bool(self.member)
 
-    def _fetch(self, step: Step, folder: FileStore) -> list[InputFile]:
+    def _fetch(self, step: Step, folder: FileStore) -> list[tuple[FoundFile, InputFile]]:
         with folder.session():
             chosen = self._find(step, folder)
             for file in chosen:
@@ -91,12 +92,20 @@ class FileSource(TextSource):
             files = []
             for file in chosen:
                 step.run.check_cancelled()
-                files.append(file.fetch(step.run.spill))
+                files.append((file, file.fetch(step.run.spill)))
             return files
+
+    def _plain(self, step: Step, folder: FileStore, chosen: FoundFile, file: InputFile) -> InputFile:
+        run, plain = step.run, decrypted(file, folder.pgp, step.run.spill)
+        if not run.checking and file not in run.inputs:
+            run.inputs[file] = file.checksum()
+        run.intake.file_opened(step, self.connection, chosen, plain)
+        return plain
 
     def _find(self, step: Step, folder: FileStore) -> list[FoundFile]:
         pattern = expand(step.line, self.path, step.path, "path")
         found = folder.find(pattern)
+        step.run.intake.files_found(step, self.connection, pattern, found)
         names = listed(file.name for file in found)
         if not self._counts_members:
             self._check_count(step, pattern, [file.name for file in found])
@@ -146,15 +155,13 @@ class _FileInput(TextInput):
         self.trims = getattr(source, "trim", False)
         self.lists_by_default = source.lists_by_default
         readers = []
-        for file, content in found:
+        for _, content in found:
             with explained(step, content.name, source.unit):
                 readers.append((content, source.reader(content.open)))
                 if _is_blank(content):
                     # A format with no header cannot tell an export of nothing from one that failed.
                     step.run.note(f"{content.name} is empty. Check that its export worked.")
                     step.run.lose(f"an empty file was read ({content.name})")
-            if not step.run.checking and file not in step.run.inputs:
-                step.run.inputs[file] = file.checksum()
         try:
             source.combine({content.name: reader for content, reader in readers})
         except FormatError as error:

@@ -14,6 +14,7 @@ class InputSource(Source, title="Input source"):
     type: Literal["input_source"]
 
     takes_input: ClassVar = True
+    kept_as: ClassVar = "asked"
 
     def prepare(self, step: Step) -> Feed:
         return _CallerFeed(step.incoming)

@@ -22,6 +22,7 @@ class LineSource(CalledLine, RecordSource, title="Line source"):
     tabs: ClassVar = {"Configuration": ["line", "revision", "variables"]}
     icon: ClassVar = "box-seam"
     calls_lines: ClassVar = True
+    kept_as: ClassVar = "asked"
 
     def call(self) -> Call:
         return Call(line=self.line, revision=self.revision, variables=self.variables)

@@ -26,6 +26,7 @@ class ScriptSource(RecordSource, title="Script source"):
 
     tabs: ClassVar = {"Functions": ["on_init", "on_read", "on_reset", "on_terminate", "on_dispose"]}
     icon: ClassVar = "braces"
+    kept_as: ClassVar = "asked"
 
     def open(self, step: Step) -> Input:
         return _ScriptInput(self, step)
