@@ -4,6 +4,7 @@ import os
 import re
 import sys
 
+import django
 from django.core.management import execute_from_command_line
 
 from collectorweb.startup import prepare_for_a_run
@@ -17,7 +18,19 @@ def main() -> None:
     if arguments[1:2] == ["import_connections"]:
         # Django would take --settings for the name of its settings module, before any command sees it.
         arguments = [re.sub(r"^--settings(?==|$)", "--agent-settings", argument) for argument in arguments]
-    execute_from_command_line(arguments)
+    if arguments[1:2] in (["changepassword"], ["createsuperuser"]):
+        _execute_audited(arguments)
+    else:
+        execute_from_command_line(arguments)
+
+
+def _execute_audited(arguments: list[str]) -> None:
+    """For those of Django's own commands that change users."""
+    django.setup()
+    from collectorweb.audit.commands import audited_command
+
+    with audited_command(arguments[1], {"username": arguments[-1] if arguments[2:] else ""}):
+        execute_from_command_line(arguments)
 
 
 if __name__ == "__main__":

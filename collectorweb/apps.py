@@ -13,3 +13,4 @@ class CollectorwebConfig(AppConfig):
         settings.TIME_ZONE = settings.TIME_ZONE or use_packaged_zone()
         answer_to_released_names()
         autodiscover_modules("registration")
+        autodiscover_modules("audited")

@@ -81,6 +81,7 @@ MIDDLEWARE = [
     "collectorweb.submissions.middleware.SubmissionMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "axes.middleware.AxesMiddleware",
+    "collectorweb.audit.middleware.AuditMiddleware",
 ]
 
 ROOT_URLCONF = "collectorweb.urls"
@@ -130,6 +131,7 @@ KEEP_RUNS_FOR = timedelta(days=env.number("COLLECTOR_KEEP_DAYS", 90, 0, 36_500))
 KEEP_RUNS_AT_LEAST = env.number("COLLECTOR_KEEP_MIN_RUNS", 10, 1, 1_000_000)
 KEEP_RUNS_AT_MOST = env.number("COLLECTOR_KEEP_MAX_RUNS", 1000, 1, 1_000_000)
 KEEP_EVIDENCE_FOR = timedelta(days=env.number("COLLECTOR_KEEP_EVIDENCE_DAYS", 2557, 0, 36_500))
+KEEP_AUDIT_FOR = timedelta(days=env.number("COLLECTOR_KEEP_AUDIT_DAYS", 2557, 30, 36_500))
 STALE_AFTER_DAYS = env.number("COLLECTOR_STALE_DAYS", 3, 0, 36_500)
 
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]

@@ -1,4 +1,4 @@
-"""Recording who changed what, without any secret."""
+"""Tells the audit log how a connection or connector was changed, without any secret."""
 
 import re
 from base64 import b64decode
@@ -8,13 +8,15 @@ from hashlib import sha256
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Q, QuerySet
 
+from collectorweb.audit import HIDDEN, AuditKind, record
 from collectorweb.forms.shapes import label_of
 from collectorweb.keys import WrongKey
-from connections.models import AuditEntry, Connection, Connector
+from collectorweb.models import AuditEntry
+from connections.models import Connection, Connector
 from connections.settings.secrets import with_secrets
 
-HIDDEN = "(hidden)"
 _CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----([^-]+)-----END CERTIFICATE-----\s*")
 
 
@@ -30,13 +32,18 @@ def audited(subject: Connection | Connector, user: User | None, action: str = ""
         replaced = [name for name in old_secrets.keys() & new_secrets.keys() if old_secrets[name] != new_secrets[name]]
         changes += [[_label(place), HIDDEN, "(replaced)"] for place in sorted(replaced)]
         if changes:
-            AuditEntry.objects.create(
-                author=user.username if user else "",
-                kind=type(subject).__name__.lower(),
-                identifier=subject.identifier,
-                action=action or ("changed" if before and after else "created" if after else "deleted"),
-                changes=changes,
-            )
+            verb = action or ("changed" if before and after else "created" if after else "deleted")
+            record(AuditKind.SETTING, f"{verb} the {type(subject).__name__.lower()}", subject, by=user, changes=changes)
+
+
+def history_of(connection: Connection | None) -> QuerySet[AuditEntry]:
+    """The audit log's entries on one connection, or else on all connections and connectors."""
+    entries, of_a_connection = AuditEntry.objects.filter(kind=AuditKind.SETTING), Q(action__endswith=" the connection")
+    if connection:
+        own = entries.filter(of_a_connection, subject=connection.identifier)
+        namesake = own.filter(action="deleted the connection").first()  # It may have been another team's.
+        return own.filter(pk__gt=namesake.pk) if namesake else own
+    return entries.filter(of_a_connection | Q(action__endswith=" the connector"))
 
 
 def described_settings(connection: Connection) -> dict[str, str]:

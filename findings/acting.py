@@ -16,6 +16,7 @@ from django.utils import timezone
 from collectorweb.declarations.wording import counted
 from collectorweb.errors import Refused
 from collectorweb.roles import roles_of
+from findings.audited import record_on_findings
 from findings.evaluation import evaluate_soon
 from findings.history import Changes
 from findings.models import Check, Event, Finding, State, Waiver
@@ -52,6 +53,7 @@ def waive(
             waiver = Waiver.objects.create(reason=reason, author=user, until=until, created_at=changes.at)
             for number, facts in rows:
                 changes.waive(number, waiver, facts)
+            record_on_findings(user, "waived", [number for number, _ in rows], f"Until {until}.")
     return len(rows)
 
 
@@ -61,6 +63,7 @@ def end_waivers(user: User, findings: Findings, reason: str = "", now: datetime 
         numbers = _numbers(chosen.filter(state=State.WAIVED))
         for number in numbers:
             changes.end_waiver(number, reason)
+        record_on_findings(user, "ended the waiver of", numbers)
     return len(numbers)
 
 
@@ -77,6 +80,7 @@ def assign(user: User, findings: Findings, owner: User | None, now: datetime | N
         for number in numbers:
             text = f"The owner is {name}." if owner else "The check chooses the owner again."
             changes.change(number, Kind.ASSIGNED, values, text)
+        record_on_findings(user, "assigned", numbers, f"To {name or 'whom the check chooses'}.")
         if numbers and not owner:
             evaluate_soon(again=True)
     return len(numbers)
@@ -91,6 +95,7 @@ def set_due(user: User, findings: Findings, due_on: date, reason: str = "", now:
         for number, before in rows:
             text = f"It is due on {due_on}, and was due on {before}. {reason}"
             changes.change(number, Kind.DUE, {"due_on": due_on}, text.strip())
+        record_on_findings(user, "moved the due date of", [number for number, _ in rows], f"To {due_on}.")
     return len(rows)
 
 
@@ -100,6 +105,7 @@ def comment(user: User, findings: Findings, text: str, now: datetime | None = No
         numbers = _numbers(chosen)
         for number in numbers:
             changes.note(number, Kind.COMMENT, {}, text)
+        record_on_findings(user, "commented on", numbers)
     return len(numbers)
 
 
@@ -110,6 +116,7 @@ def withdraw(user: User, findings: Findings, reason: str, now: datetime | None =
         numbers = _numbers(chosen.filter(state__in=UNRESOLVED).exclude(not_checked=""))
         for number in numbers:
             changes.close(number, Kind.WITHDRAWN, reason)
+        record_on_findings(user, "withdrew", numbers)
     return len(numbers)
 
 

@@ -4,6 +4,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from collectorweb.errors import Refused
+from findings.audited import record_mark
 from findings.evaluation import evaluate_soon
 from findings.models import Mark
 from findings.policy import Catalogue
@@ -37,4 +38,5 @@ def mark(user: User | None, concept: str, silo: str, record_id: str, reason: str
 def unmark(user: User | None, mark: Mark) -> None:
     """The findings about it are withdrawn."""
     if current().filter(pk=mark.pk).update(removed_at=timezone.now(), removed_by=user):
+        record_mark(user, "took the mark as privileged from", mark)
         evaluate_soon()

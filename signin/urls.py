@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from signin.log import views as log
+
+urlpatterns = [
+    path("audit/", log.entries, name="audit_log"),
+    path("audit/check/", log.check, name="audit_check"),
+]

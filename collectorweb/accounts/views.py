@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from collectorweb.accounts.forms import NewUserForm, UserForm, given_roles
 from collectorweb.accounts.throttle import locked_names
+from collectorweb.audit import AuditKind, record
 from collectorweb.dependants import asking_first
 from collectorweb.roles import Request, Role, requires
 
@@ -52,6 +53,7 @@ def set_password(request: Request, pk: int) -> HttpResponse:
     if form.is_valid():
         form.save()
         reset(username=user.username)
+        record(AuditKind.ROLE, "set the password of the user", user)
         return _done(request, f"{user} has the new password, and is signed out everywhere.")
     return _form_page(request, form, f"New password for {user}")
 
@@ -61,6 +63,7 @@ def set_password(request: Request, pk: int) -> HttpResponse:
 def unlock(request: Request, pk: int) -> HttpResponse:
     user = get_object_or_404(User, pk=pk)
     reset(username=user.username)
+    record(AuditKind.ROLE, "unlocked the user", user)
     return _done(request, f"{user} can try to sign in again.")
 
 
@@ -69,6 +72,7 @@ def change_password(request: Request) -> HttpResponse:
     form = PasswordChangeForm(request.user, _posted(request))
     if form.is_valid():
         update_session_auth_hash(request, form.save())
+        record(AuditKind.ROLE, "changed their password")
         return _done(request, "Your password is changed, and you are signed out everywhere else.", "/")
     return _form_page(request, form, "Change password", back="/")
 

@@ -4,7 +4,7 @@ Call `record` where the deed is done, so that pages, the API and commands all pa
 download, and each accepted request that recorded nothing, by the `ROUTES` in its app's module `audited`.
 """
 
-from collectorweb.audit.recording import HIDDEN, differences, record
+from collectorweb.audit.recording import HIDDEN, Secret, differences, record
 from collectorweb.models.audit import AuditKind
 
-__all__ = ["HIDDEN", "AuditKind", "differences", "record"]
+__all__ = ["HIDDEN", "AuditKind", "Secret", "differences", "record"]

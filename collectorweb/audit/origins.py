@@ -1,14 +1,14 @@
 """Who is behind the running code, and by which way they came."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from django.contrib.auth.models import User
 from django.http import HttpRequest
 
-from collectorweb.models.audit import Way
+from collectorweb.models.audit import AuditKind, Way
 
 
 @dataclass
@@ -16,7 +16,9 @@ class Origin:
     way: Way
     request: HttpRequest | None = None
     command: str = ""
-    has_recorded: bool = False
+    recorded: set[AuditKind] = field(default_factory=set)
+    comparisons: dict[object, Callable[[], None]] | None = None
+    """What is left to do at the end for each watched row. None outside a request or a command."""
 
     @property
     def user(self) -> User | None:

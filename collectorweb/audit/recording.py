@@ -1,6 +1,7 @@
 """Writes an entry."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from django.contrib.auth.models import User
 from django.db import models, transaction
@@ -12,6 +13,16 @@ HIDDEN = "(hidden)"
 """Stands for a secret in a change."""
 LONGEST_NAME = 500
 LONGEST_TEXT = 20_000
+
+
+@dataclass(frozen=True)
+class Secret:
+    """A setting of which `differences` says only that it was set, replaced or removed."""
+
+    value: object = field(repr=False)
+
+    def __str__(self) -> str:
+        return HIDDEN
 
 
 def record(
@@ -47,14 +58,20 @@ def record(
     )
     with transaction.atomic():
         entry.save()
-    origin.has_recorded = True
+    origin.recorded.add(kind)
     return entry
 
 
 def differences(before: Mapping[str, object], after: Mapping[str, object]) -> list[list[str]]:
     """The `changes` between two states, each given as values by their labels."""
-    every = ([label, as_text(before.get(label)), as_text(after.get(label))] for label in {**before, **after})
-    return [change for change in every if change[1] != change[2]]
+    changes = []
+    for label in {**before, **after}:
+        old, new = before.get(label), after.get(label)
+        if as_text(old) != as_text(new):
+            changes.append([label, as_text(old), as_text(new)])
+        elif isinstance(new, Secret) and old != new:
+            changes.append([label, HIDDEN, "(replaced)"])
+    return changes
 
 
 def as_text(value: object) -> str:

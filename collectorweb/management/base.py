@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
+from collectorweb.audit.commands import audited_command
 from collectorweb.database import prepare_database, storage_faults_explained
 
 
@@ -15,4 +16,5 @@ class HomeCommand(BaseCommand):
     def execute(self, *args: Any, **options: Any) -> Any:
         with storage_faults_explained():
             prepare_database()
-            return super().execute(*args, **options)
+            with audited_command(type(self).__module__.rpartition(".")[2], options):
+                return super().execute(*args, **options)

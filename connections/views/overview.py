@@ -12,11 +12,12 @@ from django.views.decorators.http import require_POST
 from collectorweb.declarations.fields import Kind
 from collectorweb.declarations.wording import listed
 from collectorweb.dependants import Use, asking_first, uses_of
+from collectorweb.models import AuditEntry
 from collectorweb.roles import Request, Role, requires
-from connections.audit import audited, described_settings
+from connections.audit import audited, described_settings, history_of
 from connections.errors import AccessError
 from connections.forms import EditorsForm
-from connections.models import AuditEntry, Connection, Connector
+from connections.models import Connection, Connector
 from connections.packages import PACKAGES
 
 _ENTRIES_PER_PAGE = 30
@@ -79,13 +80,13 @@ def delete(request: Request, pk: int) -> HttpResponse:
 
 @requires(Role.ADMIN)
 def history(request: Request) -> HttpResponse:
-    return render(request, "connections/all_history.html", _page(request, AuditEntry.objects.all()))
+    return render(request, "connections/all_history.html", _page(request, history_of(None)))
 
 
 @requires(Role.ADMIN)
 def connection_history(request: Request, pk: int) -> HttpResponse:
     found = get_object_or_404(Connection, pk=pk)
-    entries = AuditEntry.objects.filter(kind="connection", identifier=found.identifier)
+    entries = history_of(found)
     return render(request, "connections/history.html", {"connection": found, **_page(request, entries)})
 
 

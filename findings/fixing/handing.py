@@ -5,6 +5,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from collectorweb.errors import Refused
+from findings.audited import record_on_findings
 from findings.models import UNDER_WAY, Check, Event, Finding, Fix, Handover, State
 from lines.components import REGISTRY
 from lines.models import Line, Run
@@ -56,6 +57,7 @@ def _start(user: User, check: Check, line: Line, reopened_by_number: dict[int, i
         for number in reopened_by_number
     )
     Event.objects.bulk_create(events, _AT_ONCE)
+    record_on_findings(user, "asked for a fix of", list(reopened_by_number), f"By {line.id}, in run {run.pk}.")
     return fix
 
 

@@ -23,7 +23,8 @@ def save_server_variables(request: Request, line_id: str) -> HttpResponse:
     form = VariablesForm(request.POST, document_variables(line), line.server_variables)
     if not form.is_valid():
         return _page(request, line, form)
-    Line.objects.filter(pk=line.pk).update(server_variables=form.values)
+    line.server_variables = form.values
+    line.save(update_fields=["server_variables"])
     messages.success(request, "This server's values are saved. They hold for every run that is started from now on.")
     return redirect("line_variables", line.pk)
 

@@ -10,8 +10,9 @@ from django.core.management import call_command
 
 from collectorweb import registry
 from collectorweb.dependants import Dependant, Obstacle, WouldStop, all_dependants, asking_first
+from connections.audit import history_of
 from connections.exchange.exporting import export_xml
-from connections.models import AuditEntry, Connection
+from connections.models import Connection
 from lines.models import Line, Revision, Run
 from lines.runs.claim import claim
 from lines.runs.execution import Execution
@@ -71,11 +72,11 @@ CHANGES = {
 @pytest.mark.parametrize(("page", "button", "typed", "cause"), CHANGES.values(), ids=CHANGES)
 def test_a_change_asks_first_and_what_it_names_really_stops(hr, eve, admin, page, button, typed, cause):
     form = Form(admin.get(page.format(hr=hr.pk, eve=eve.user.pk)), button)
-    entries = AuditEntry.objects.count()
+    entries = history_of(None).count()
     asked = form.send(admin, typed(hr) if callable(typed) else typed)
     assert "This change would stop 1 line and 1 schedule" in words(asked)
     assert cause in words(asked)
-    assert (stopped(), AuditEntry.objects.count()) == ([], entries)
+    assert (stopped(), history_of(None).count()) == ([], entries)
 
     Form(asked, "Make the change anyway").send(admin)
     assert stopped() == ["line nightly", "schedule nightly"]

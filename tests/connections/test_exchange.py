@@ -4,10 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from connections.audit import history_of
 from connections.exchange import MAX_BYTES, ImportRefused
 from connections.exchange.exporting import export_settings, export_xml
 from connections.exchange.importing import import_connections
-from connections.models import AuditEntry, Connection, Connector
+from connections.models import Connection, Connector
 from tests.connections.support import stored
 
 pytestmark = pytest.mark.usefixtures("db", "home")
@@ -82,7 +83,7 @@ def test_a_connection_string_becomes_a_url_and_a_secret(text, url, password):
 def test_a_connection_string_that_is_refused_leaves_no_secret_in_the_clear(text):
     connection, notes = imported(element("Usercube.SQL@0000001"), {"ConnectionString": text})
     assert any("set `url`" in note for note in notes)
-    assert "hunter2" not in str([notes, connection.settings, list(AuditEntry.objects.values())])
+    assert "hunter2" not in str([notes, connection.settings, list(history_of(None).values())])
 
 
 def test_settings_may_have_comments_and_gaps_in_any_encoding():

@@ -4,7 +4,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from connections import urls
-from connections.models import AuditEntry, Connection, Connector
+from connections.audit import history_of
+from connections.models import Connection, Connector
 from connections.preview import preview
 from tests.collectorweb.forms.submitting import submitted
 from tests.connections.support import access, chain, publish, source, stored
@@ -59,10 +60,10 @@ def test_creating_and_changing_are_recorded(admin):
     assert (connection.display_names, connection.connector.name) == ({"1": "Exports", "16": "Ausfuhr"}, "Files")
     admin.post(at(connection, "edit/"), dict(submitted(admin.get(at(connection, "edit/")).text, path="/mnt").lists()))
     admin.post(at(connection, "edit/"), NEW | {"identifier": "Other", "settings-path": "/mnt", "name_16": "Ausfuhr"})
-    assert [(entry.author, entry.action, entry.identifier) for entry in AuditEntry.objects.all()] == [
-        ("admin", "changed", "Share"),
-        ("admin", "created", "Share"),
-        ("admin", "created", "Files"),
+    assert [str(entry) for entry in history_of(None)] == [
+        "admin changed the connection Share",
+        "admin created the connection Share",
+        "admin created the connector Files",
     ]
     assert texts(admin.get(at(connection, "history/")), "(//tbody)[1]/tr/*") == ["Path", "/srv", "/mnt"]
 
@@ -139,7 +140,7 @@ def test_only_editors_are_granted(admin, hr, signed_in):
     admin.post(at(hr, "editors/"), {"editors": [eve.pk]})
     admin.post(at(hr, "editors/"), {"editors": [rita.pk]})
     assert list(Connection.usable_by(eve)) == [hr]
-    assert AuditEntry.objects.first().changes == [["Editors", "", "eve"]]
+    assert history_of(None).first().changes == [["Editors", "", "eve"]]
     admin.post(at(hr, "editors/"))
     assert not Connection.usable_by(eve)
 

@@ -10,11 +10,11 @@ from dataclasses import replace
 import pytest
 import xlsxwriter
 
+from connections.audit import history_of
 from connections.errors import AccessError
 from connections.exchange.exporting import export_settings, export_xml
 from connections.exchange.importing import import_connections
 from connections.files import FileError
-from connections.models import AuditEntry
 from lines.editor.trials.offers import offers
 from lines.models import BaseSnapshot, Commit
 from lines.runs.host import StoredHost
@@ -204,4 +204,4 @@ def test_export_and_import(remote):
     connection.delete()
     [note] = import_connections(*files, None, None).notes
     assert note.startswith(("R: set `password`", "R: set `secret_key`"))
-    assert "Pa55" not in str(list(AuditEntry.objects.values()))
+    assert "Pa55" not in str(list(history_of(None).values()))

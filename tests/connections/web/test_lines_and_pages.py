@@ -11,10 +11,10 @@ from cryptography.hazmat.primitives import hashes
 from django.core import serializers
 from django.core.management import call_command
 
-from connections.audit import described_settings
+from connections.audit import described_settings, history_of
 from connections.exchange.exporting import export_settings, export_xml
 from connections.exchange.importing import import_connections
-from connections.models import AuditEntry, Connection
+from connections.models import Connection
 from tests.connections.support import chain, run, source, stored
 from tests.connections.watch import Watch
 from tests.connections.web.support import PEOPLE, paged, table
@@ -92,8 +92,8 @@ def test_nested_secrets_are_sealed_kept_replaced_rotated_and_never_shown(server,
     assert Connection.objects.get().opened_secrets() == {"sign_in.token": "new-Pa55", "proxy.password": "proxy-Pa55"}
     seen += [admin.get(page + part) for part in ["", "edit/", "history/", "export/xml/", "export/settings/"]]
     assert {response.status_code for response in seen} == {200}
-    assert ["Sign in, Token", "(hidden)", "(replaced)"] in AuditEntry.objects.first().changes
-    rows = serializers.serialize("json", [*Connection.objects.all(), *AuditEntry.objects.all()])
+    assert ["Sign in, Token", "(hidden)", "(replaced)"] in history_of(None).first().changes
+    rows = serializers.serialize("json", [*Connection.objects.all(), *history_of(None)])
     assert not any("Pa55" in text for text in [rows, *(response.text for response in seen)])
 
 

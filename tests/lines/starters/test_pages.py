@@ -6,7 +6,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from collectorweb import registry
-from connections.models import AuditEntry, Connection
+from connections.audit import history_of
+from connections.models import Connection
 from lines.models import Line, Run
 from lines.starters.about import NeededConnection
 from lines.starters.catalogue import find_starter
@@ -64,7 +65,7 @@ def test_the_missing_tables_are_added_once_and_the_rest_is_kept(admin, okta):
     connection = Connection.objects.get()
     assert connection.settings["tables"][:2] == own
     assert SECRET not in str(connection.settings)
-    assert [change[0] for entry in AuditEntry.objects.filter(author="admin-editor") for change in entry.changes] == [
+    assert [change[0] for entry in history_of(None).filter(actor="admin-editor") for change in entry.changes] == [
         "Tables"
     ]
     assert start(admin, "okta").records == 1
