@@ -1,5 +1,5 @@
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -14,7 +14,8 @@ from lines.engine import columns
 from lines.engine.batch import Batch
 from lines.engine.columns import Rows
 from lines.engine.compare.brake import Brake
-from lines.engine.component import Processor, Target
+from lines.engine.component import THE_SILO, ComparedKey, Processor, Target
+from lines.engine.context import BaseKey
 from lines.engine.conversion import Notation, convert
 from lines.engine.declaration import Preset
 from lines.engine.errors import Problem
@@ -23,8 +24,12 @@ from lines.engine.macros import expand
 from lines.engine.schema import Attribute, Schema
 from lines.engine.step import Step
 from lines.engine.values import as_text
+from lines.engine.zones import Zone
 
 MAX_ROWS_OF_A_RECORD = 10_000_000
+
+_Flat = dict[str, tuple[pa.Array, Rows]]
+"""For each key field its values, and a number for each that says which record or row has it."""
 
 
 class LedgerTarget(Brake, Target, title="Ledger target"):
@@ -120,8 +125,42 @@ class LedgerTarget(Brake, Target, title="Ledger target"):
                 message = f'{self.concept.plural.capitalize()} have no field "{name}" that refers to a record. {others}'
                 yield Problem(message, ("reference_silos", name))
 
+    def compared_key(self, step: Step) -> ComparedKey:
+        line = step.line
+        while line.caller and line.definition.takes_input:
+            line = line.caller
+        attributes = {name: step.incoming[self.fields[name]] for name in self.concept.key}
+        # A reference by an alias is stored as the id of the record that has it.
+        has_aliases = any(isinstance(item, LedgerTarget) and item.aliases for item in line.definition.components)
+        return _LoadKey(
+            BaseKey(self.concept.path, step.line.scopes[:1]),
+            {SILO: THE_SILO, **{name: item.name for name, item in attributes.items()}},
+            exact=not (has_aliases and self.concept.is_link),
+            is_load=True,
+            attributes=attributes,
+            silo=line.config["siloName"],
+            zone=step.line.zone,
+        )
+
     def start(self, step: Step) -> Processor:
         return _Loader(self, step)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _LoadKey(ComparedKey):
+    attributes: dict[str, Attribute]
+    silo: str
+    """That of a record which has none of its own."""
+    zone: Zone
+
+    def of(self, batch: Batch) -> tuple[Rows, list[pa.Array]]:
+        flat = {name: columns.flatten(as_text(batch[item.name], self.zone)) for name, item in self.attributes.items()}
+        sizes = _sizes(flat, len(batch))
+        # Such a record fails the run if it comes as far as the target.
+        sizes[:, _counts(self.attributes, sizes) > MAX_ROWS_OF_A_RECORD] = 0
+        owners, items = _rows(self.attributes, flat, sizes)
+        silos = batch.get_hidden(hidden.SILO).fill_null(self.silo).take(owners)
+        return owners, [silos, *(values.take(chosen) for values, chosen in items.values())]
 
 
 class _Loader(Processor):
@@ -201,20 +240,38 @@ class _Loader(Processor):
         message = f"It was not loaded: it lacks its key, {', '.join(item.name for item in self._key.values())}."
         return self._step.raise_event(batch, missing, "missing key", message)
 
-    def _rows(self, batch: Batch, keys: dict[str, pa.Array]) -> tuple[Rows, dict[str, tuple[pa.Array, Rows]]]:
-        """The record behind each row; and for each key field its values, with the one that each row has."""
-        tags = {item.aligned if item.multivalued else "" for item in self._key.values()}
-        side_by_side = len(keys) > 1 and len(tags) == 1 and all(tags)
+    def _rows(self, batch: Batch, keys: dict[str, pa.Array]) -> tuple[Rows, _Flat]:
         flat = {name: columns.flatten(column) for name, column in keys.items()}
-        sizes = np.array([np.bincount(owners, minlength=len(batch)) for _, owners in flat.values()])
-        counts = sizes.min(axis=0) if side_by_side else sizes.prod(axis=0)
+        sizes = _sizes(flat, len(batch))
+        counts = _counts(self._key, sizes)
         if counts.max() > MAX_ROWS_OF_A_RECORD:
             message = f"Its key fields give more than {MAX_ROWS_OF_A_RECORD:,} rows. Enumerate one of them first."
             raise self._step.error(message, "fields", at=(batch, int(counts.argmax())))
-        owners = np.repeat(np.arange(len(batch)), counts)
-        rest, filled, chosen = columns.ranks(owners), np.ones(len(owners), np.bool_), {}
-        for name, size in reversed(list(zip(flat, sizes, strict=True))):
-            rest, index = (rest, rest) if side_by_side else np.divmod(rest, size[owners])
-            chosen[name] = (np.cumsum(size) - size)[owners] + index
-            filled &= ~columns.empty(flat[name][0])[chosen[name]]
-        return owners[filled], {name: (flat[name][0], rows[filled]) for name, rows in chosen.items()}
+        return _rows(self._key, flat, sizes)
+
+
+def _sizes(flat: _Flat, count: int) -> Rows:
+    """For each key field, how many values each record has."""
+    return np.array([np.bincount(owners, minlength=count) for _, owners in flat.values()])
+
+
+def _are_side_by_side(key: Mapping[str, Attribute]) -> bool:
+    tags = {item.aligned if item.multivalued else "" for item in key.values()}
+    return len(key) > 1 and len(tags) == 1 and all(tags)
+
+
+def _counts(key: Mapping[str, Attribute], sizes: Rows) -> Rows:
+    """How many rows each record gives."""
+    return np.asarray(sizes.min(axis=0) if _are_side_by_side(key) else sizes.prod(axis=0))
+
+
+def _rows(key: Mapping[str, Attribute], flat: _Flat, sizes: Rows) -> tuple[Rows, _Flat]:
+    """The record behind each row; and for each key field its values, with the one that each row has."""
+    counts, side_by_side = _counts(key, sizes), _are_side_by_side(key)
+    owners = np.repeat(np.arange(len(counts)), counts)
+    rest, filled, chosen = columns.ranks(owners), np.ones(len(owners), np.bool_), {}
+    for name, size in reversed(list(zip(flat, sizes, strict=True))):
+        rest, index = (rest, rest) if side_by_side else np.divmod(rest, size[owners])
+        chosen[name] = (np.cumsum(size) - size)[owners] + index
+        filled &= ~columns.empty(flat[name][0])[chosen[name]]
+    return owners[filled], {name: (flat[name][0], chosen[name][filled]) for name in flat}

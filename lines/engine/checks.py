@@ -13,6 +13,7 @@ from lines.engine.javascript.runtime import regex_error, syntax_error
 from lines.engine.javascript.syntax import condition_code, parse_expression
 from lines.engine.schema import Schema
 
+ATTRIBUTE_KINDS = (Kind.ATTRIBUTE, Kind.LIST_ATTRIBUTE, Kind.NEW_ATTRIBUTE)
 CODE_KINDS = (Kind.MACRO, Kind.LINE_MACRO, Kind.EXPRESSION, Kind.FUNCTION, Kind.HOOK)
 
 

@@ -2,9 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import ClassVar
 
+import numpy as np
+import pyarrow as pa
+
 from lines.engine.batch import Batch
+from lines.engine.columns import Rows
+from lines.engine.context import BaseKey
 from lines.engine.declaration import Component
 from lines.engine.definition import Carries
 from lines.engine.errors import Problem
@@ -13,6 +19,24 @@ from lines.engine.step import Feed, Step
 
 ORDINAL = "ordinal"
 """A hidden column by which a `Dispatcher` numbers the records that it serves."""
+THE_SILO = "\0silo"
+"""Stands for the records' silo among the names of attributes. No attribute can have this name."""
+
+
+@dataclass(frozen=True)
+class ComparedKey:
+    """What a component's records are told apart by when they are compared with a base."""
+
+    base: BaseKey
+    parts: dict[str, str]
+    """For each part of the key as the comparison names it, the attribute that holds it, or `THE_SILO`."""
+    exact: bool = True
+    """If not, other records have a say in what a record's key becomes."""
+    is_load: bool = False
+
+    def of(self, batch: Batch) -> tuple[Rows, list[pa.Array]]:
+        """The record behind each key, and the keys' parts."""
+        return np.arange(len(batch)), [batch[name] for name in self.parts.values()]
 
 
 class Processor:
@@ -32,6 +56,13 @@ class Processor:
     def unmatched(self) -> Iterable[Batch]:
         """For a type that `gives_unmatched`: those secondary records. Called after `flush`, if they are wanted."""
         return []
+
+    def understudy(self, step: Step) -> "Processor | None":
+        """One that would give any record the same values, but drops none and leaves this one as it is.
+
+        It tells which key a dropped record would have had. `step` is a copy whose events and errors reach no report.
+        """
+        return None
 
     def skip(self) -> None:
         """Called instead of `flush` and `terminate` when a data filter did not run this path."""
@@ -74,6 +105,10 @@ class Source(Component):
         """What is wrong beyond the syntax of its macros, patterns and function names."""
         yield from ()
 
+    def attributes_set(self, step: Step) -> frozenset[str] | None:
+        """For one that takes the records of a line: the attributes that it may change, or None for any."""
+        return None
+
 
 class Filter(Component):
     family: ClassVar = "filter"
@@ -89,6 +124,13 @@ class Filter(Component):
         """What is wrong beyond the syntax of its macros, patterns and function names."""
         yield from ()
 
+    def attributes_set(self, step: Step) -> frozenset[str] | None:
+        """The attributes that it may add, change or remove, or None for any."""
+        return None
+
+    def compared_key(self, step: Step) -> ComparedKey | None:
+        return None
+
     @abstractmethod
     def start(self, step: Step) -> Processor: ...
 
@@ -99,3 +141,6 @@ class Target(Filter):
     family: ClassVar = "target"
     icon: ClassVar = "box-arrow-right"
     palette_group: ClassVar = "Targets"
+
+    def attributes_set(self, step: Step) -> frozenset[str] | None:
+        return frozenset()

@@ -62,6 +62,7 @@ class Flow:
                 with _adding_time_to(step):
                     processor = self._processors[name] = step.component.start(step)
                     cleanup.callback(processor.dispose)
+                    step.witness.started(step, processor)
                     processor.open()
 
     def read(self, parameters: Batch | None) -> Iterator[Outlet]:
@@ -117,7 +118,8 @@ class Flow:
                 return
             if self._trace:
                 batch = self._trace.identified(step, batch)
-            yield from batch.conform(step.schema_of(carries)).split(self._line.batch_size)
+            batch = step.witness.emitted(step, batch.conform(step.schema_of(carries)))
+            yield from batch.split(self._line.batch_size)
 
     def _enter(self, step: Step, batch: Batch) -> Iterator[Outlet]:
         component = step.component
@@ -126,6 +128,8 @@ class Flow:
             self._trace.entered[component.id].add(batch)
         if not (isinstance(component, Filter) and component.keeps_events):
             batch = batch.drop_hidden(EVENTS)
+        if not len(batch := step.witness.entering(step, batch)):
+            return
         for leaving in self._batches_from(step, partial(self._processors[component.id].write, batch)):
             yield from self._leave(step, leaving)
 
@@ -178,6 +182,7 @@ class Flow:
             free = np.ones(len(batch), np.bool_)
             for link, mask in masks.items():
                 masks[link], free = mask & free, free & ~mask
+        step.witness.routed(step, batch, masks)
         if batch.damaged.any():
             onward = [mask for link, mask in masks.items() if self._may_be_compared(link)]
             if onward:
@@ -237,6 +242,7 @@ class Flow:
                 if step.component.follow_one_link:
                     mask &= ~taken[ordinals]
                     taken[ordinals[mask]] = True
+                step.witness.served(step, link, batch, mask, ordinals)
                 if self._may_be_compared(link):
                     compared[ordinals[mask]] = True
                     if (away := batch.damaged & ~mask).any():
@@ -248,6 +254,7 @@ class Flow:
                     yield from self._release_merges()
         for damaged, ordinals in turned_away:
             step.note_dropped(damaged, ~compared[ordinals])
+        step.witness.dispatched(step, dispatcher.size, dispatcher.serve(Carries.ALL))
 
     def _may_be_compared(self, link: Link) -> bool:
         """Whether records that take a transition may reach a data filter or a join that tells what is unmatched."""

@@ -73,12 +73,18 @@ class Condition:
     def __init__(self, step: Step, text: str, *path: str | int, decides_route: bool = True) -> None:
         self._step = step
         self._decides_route = decides_route
+        self._text, self._path = text.strip(), path
         self._code = Code(step, condition_code(text), text.strip(), path)
         self._compiled = Compiled(step.line, condition_code(text))
 
     def evaluate(self, batch: Batch, where: Mask | None = None) -> tuple[Batch, Mask]:
         """Gives the records, and those of them that are in `where` and for which it is true."""
         rows = np.arange(len(batch)) if where is None else np.flatnonzero(where)
+        after, true = self._evaluate(batch, rows)
+        self._step.witness.tested(self._step, self._text, self._path, batch, rows, true)
+        return after, true
+
+    def _evaluate(self, batch: Batch, rows: Rows) -> tuple[Batch, Mask]:
         verdicts, unsure = self._compiled.verdicts(batch, rows)
         true = np.zeros(len(batch), np.bool_)
         true[rows] = columns.mask_of(verdicts)
@@ -107,6 +113,13 @@ class Function:
     def extend(self, schema: Schema) -> Schema:
         """Adds the attributes that it creates by name."""
         return self._step.line.script.reach(f"{self._name}()").extend(schema) if self._name else schema
+
+    def attributes_set(self) -> frozenset[str] | None:
+        """Those that it may add, change or remove, or None for any."""
+        if not self._name:
+            return frozenset()
+        reach = self._step.line.script.reach(f"{self._name}()")
+        return None if reach.any_attribute else reach.changed_attributes
 
     def call(self, batch: Batch) -> tuple[Batch, Mask]:
         """Calls it on each record. The mask holds those for which it did not return false."""

@@ -22,6 +22,7 @@ from lines.engine.zones import DAY
 
 TIME_LIMIT_SECONDS = 300
 MAX_ADDED_RECORDS = 50_000_000
+_UNTOLD = "has a query of which it cannot be told what it left out"
 _NUMBERS = ("int", "float", "double", "decimal")
 _DATES = ("date", "timestamp")
 _YEARS_1_TO_9999 = (-62_135_596_800_000_000, 253_402_300_799_999_999)
@@ -71,6 +72,8 @@ class Query:
             for rows in result:
                 yield self._records(rows, reached)
             self._step.note_dropped(self._hidden, ~reached)
+            if (needed := self._step.witness.needs(self._step)) is not None and not (self._traced and reached.all()):
+                self._tell_what_is_left_out(needed, reached, parameters)
         finally:
             result.close()
 
@@ -156,6 +159,32 @@ class Query:
         for name, found in errors.items():
             batch = self._step.raise_conversion_errors(batch, name, found)
         return batch
+
+    def _tell_what_is_left_out(self, needed: frozenset[str], reached: columns.Mask, parameters: Batch | None) -> None:
+        """Runs the query again without its filters, for the values that the other rows would have had."""
+        step, unfiltered = self._step, self._select.unfiltered_sql(self._traced)
+        if unfiltered is None or parameters is not None:
+            step.witness.lost_sight(step, _UNTOLD)
+            return
+        wanted = [pair for pair in zip(self.schema, casts_to(self.schema), strict=True) if pair[0].name in needed]
+        if not (wanted and self._select.filters):
+            return
+        casts = ", ".join(cast for _, cast in wanted)
+        statement = f"SELECT {casts}, #{len(self.schema.names) + 1} FROM ({unfiltered})"
+        if not self._traced:
+            statement = f"SELECT {casts} FROM ({unfiltered}) EXCEPT SELECT {casts} FROM ({self._select.sql()})"
+        try:
+            for rows in self._database.stream(statement, {}):
+                batch = Batch.blank(len(rows))
+                if self._traced:
+                    origins = columns.numbers(rows[len(wanted)])
+                    rows, batch = rows.filter(~reached[origins]), self._hidden.take(origins[~reached[origins]])
+                for (item, _), column in zip(wanted, rows.columns, strict=False):
+                    batch = batch.put(item.name, converted_column(column, item, Notation(step.line.zone)).column)
+                step.witness.dropped(step, batch, np.ones(len(batch), np.bool_), "its query left it out")
+        except (duckdb.Error, ValueError):
+            # The filters may be there to keep these very rows from an expression that fails on them.
+            step.witness.lost_sight(step, _UNTOLD)
 
     @contextmanager
     def _errors_reworded(self) -> Iterator[None]:

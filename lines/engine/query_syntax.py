@@ -10,6 +10,7 @@ from sqlglot import exp
 PLUS = "plus"
 PLUS_MACRO = f"CREATE OR REPLACE MACRO {PLUS}(a VARCHAR, b VARCHAR) AS a || b, (a, b) AS a + b"
 _CHANGES = (exp.Insert, exp.Update, exp.Delete, exp.Merge, exp.Create, exp.Drop, exp.Copy, exp.Command, exp.Into)
+_FILTERS = ("where", "having", "qualify", "limit", "offset")
 _OTHER_TABLES = (exp.Describe, exp.Show, exp.Summarize)
 _NOW = ("now", "get_current_timestamp", "transaction_timestamp")
 _WALL_CLOCK = {"today": "DATE", "current_localtimestamp": "TIMESTAMP", "get_current_time": "TIME"}
@@ -86,12 +87,30 @@ class Select:
             return None
         if table.args.get("pivots") or any(tree.args.get(part) for part in ("joins", "group", "distinct")):
             return None
-        origin = exp.column("rowid", exp.to_identifier(table.alias_or_name, quoted=True))
+        origin = _number_in(table)
         order = tree.args.get("order")
         may_reorder = order or tree.find(exp.Window) or len(list(tree.find_all(exp.Select))) > 1
         if may_reorder and not (order and order.expressions[0].this.name.upper() == "ALL"):
             tree = tree.order_by(origin.copy())
         return tree.select(origin).sql("duckdb")
+
+    @property
+    def filters(self) -> bool:
+        return any(self._tree.args.get(part) for part in _FILTERS)
+
+    def unfiltered_sql(self, traced: bool) -> str | None:
+        """The query without the clauses that leave rows out. None if it may leave some out in other ways too."""
+        tree = self._tree.copy()
+        for part in (*_FILTERS, "order"):
+            tree.set(part, None)
+        table, distinct = tree.find(exp.Table), tree.args.get("distinct")
+        if not isinstance(tree, exp.Select) or table is None or len(list(tree.find_all(exp.Select))) > 1:
+            return None
+        if tree.find(exp.Join, exp.Pivot, exp.TableSample) or (distinct and distinct.args.get("on")):
+            return None
+        if tree.find(exp.Window) and self._tree.args.get("where"):
+            return None  # More rows would give it other values.
+        return (tree.select(_number_in(table)) if traced else tree).sql("duckdb")
 
     def _parameters(self) -> list[exp.Column]:
         return [node for node in self._tree.find_all(exp.Column) if node.table.lower() == "param"]
@@ -110,6 +129,10 @@ class Select:
                 refused = settings or isinstance(node, _OTHER_TABLES)
             if refused:
                 raise ValueError(f"It reads {node.sql('duckdb')[:100]}. {self._only_these}")
+
+
+def _number_in(table: exp.Table) -> exp.Column:
+    return exp.column("rowid", exp.to_identifier(table.alias_or_name, quoted=True))
 
 
 def _fixed_time(function: exp.Func, now: datetime) -> exp.Expr | None:

@@ -16,6 +16,7 @@ from lines.engine.errors import InvalidLine, Problem, SettingError
 from lines.engine.events import CONVERSION_ERROR
 from lines.engine.graph import Graph
 from lines.engine.schema import Schema
+from lines.engine.witness import Witness
 
 
 class Feed(ABC):
@@ -43,6 +44,7 @@ class Step:
     """For a component that calls a line: that line, with the variables that are known before the run."""
     read_secondary: Callable[[Batch | None], Iterator[Batch]]
     """For a component with a secondary input: runs that input, for one main record or for all."""
+    witness: "Witness[Step, Plan]" = Witness()
 
     def __init__(self, line: LineContext, component: Component) -> None:
         self.line = line
@@ -120,9 +122,10 @@ class Step:
         messages = [f"{attribute}: {reason}" for reason in errors.values()]
         return self.raise_events(batch.damage(damaged), rows, CONVERSION_ERROR, messages)
 
-    def keep(self, batch: Batch, mask: Mask) -> Batch:
+    def keep(self, batch: Batch, mask: Mask, reason: str = "") -> Batch:
         """Drops the records outside the mask. A damaged one may have been dropped for its damage, so it is lost."""
         self.note_dropped(batch, ~mask)
+        self.witness.dropped(self, batch, ~mask, reason)
         return batch.filter(mask)
 
     def note_dropped(self, batch: Batch, mask: Mask) -> None:
@@ -158,6 +161,11 @@ class Plan:
             for step in self.steps.values()
         )
 
+    def show_to(self, witness: "Witness[Step, Plan]") -> None:
+        """Before the line runs: lets a witness see its records, and those of the lines that it calls."""
+        self._hand_to_steps(witness)
+        witness.meet(self)
+
     def require_valid(self) -> None:
         if self.errors:
             raise InvalidLine(self.errors)
@@ -169,6 +177,12 @@ class Plan:
                 step.feed.dispose()
             if hasattr(step, "called"):
                 step.called.dispose()
+
+    def _hand_to_steps(self, witness: "Witness[Step, Plan]") -> None:
+        for step in self.steps.values():
+            step.witness = witness
+            if hasattr(step, "called"):
+                step.called._hand_to_steps(witness)
 
 
 def _texts(texts: str | Sequence[str], count: int) -> pa.Array:

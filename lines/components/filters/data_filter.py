@@ -15,7 +15,7 @@ from lines.engine.compare.layout import Layout
 from lines.engine.compare.matching import Status
 from lines.engine.compare.upstream import is_fed_directly, set_only_by_the_source
 from lines.engine.compare.winners import Rule, Winner
-from lines.engine.component import ORDINAL, Dispatcher, Filter, Processor
+from lines.engine.component import ORDINAL, ComparedKey, Dispatcher, Filter, Processor
 from lines.engine.context import BaseKey, Hold
 from lines.engine.conversion import Notation, convert
 from lines.engine.definition import Carries
@@ -117,6 +117,12 @@ class DataFilter(Brake, Filter, title="Data filter"):
         if self.annotate:
             for name in ("change", "changed_attributes", *(f"previous_{name}" for name in self.stored(step).watched)):
                 yield from step.incoming.taken(name, ("annotate",))
+
+    def attributes_set(self, step: Step) -> frozenset[str]:
+        return frozenset(step.outgoing.names) - frozenset(step.incoming.names)
+
+    def compared_key(self, step: Step) -> ComparedKey:
+        return ComparedKey(_key(step), {name: name for name in self.unique})
 
     def start(self, step: Step) -> Processor:
         return _Comparer(self, step)

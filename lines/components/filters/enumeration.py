@@ -43,6 +43,9 @@ class Enumeration(Filter, title="Enumeration"):
         for index, item in enumerate(self.enumerate):
             yield from step.incoming.lacks_list(item.attribute, "enumerate", index, "attribute")
 
+    def attributes_set(self, step: Step) -> frozenset[str]:
+        return frozenset(item.attribute for item in self.enumerate)
+
     def start(self, step: Step) -> Processor:
         return _Enumerator(self)
 
@@ -50,6 +53,9 @@ class Enumeration(Filter, title="Enumeration"):
 @dataclass
 class _Enumerator(Processor):
     enumeration: Enumeration
+
+    def understudy(self, step: Step) -> Processor:
+        return self
 
     def write(self, batch: Batch) -> Iterator[Batch]:
         walked = {}

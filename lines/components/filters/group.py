@@ -42,6 +42,9 @@ class Group(Filter, title="Group"):
         for index, name in enumerate(self.aggregate):
             yield from step.incoming.lacks(name, "aggregate", index)
 
+    def attributes_set(self, step: Step) -> frozenset[str]:
+        return frozenset(self.aggregate)
+
     def start(self, step: Step) -> Processor:
         return _Consecutive(self, step) if self.sorted else _AnyOrder(self, step)
 
@@ -85,7 +88,9 @@ class _Grouper(Processor):
 
     def _gather(self, records: Batch, groups: columns.Rows) -> Batch:
         count = int(groups[-1]) + 1
-        gathered = records.take(np.searchsorted(groups, np.arange(count))).drop_hidden(ORDER)
+        firsts = np.searchsorted(groups, np.arange(count))
+        self._step.witness.gathered(self._step, records, firsts[groups], self._aggregated)
+        gathered = records.take(firsts).drop_hidden(ORDER)
         if self._aggregated:
             collected = lists.collect([records[name] for name in self._aggregated], groups, count)
             gathered = Batch(gathered.columns | dict(zip(self._aggregated, collected, strict=True)), gathered.hidden)

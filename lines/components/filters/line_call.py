@@ -42,6 +42,10 @@ class LineCall(CalledLine, Filter, title="Line call"):
         if called.takes_input and not called.end and step.emits:
             yield Problem(f'"{self.line}" has no ending point, so no record would go on. Give it one.', ("line",))
 
+    def attributes_set(self, step: Step) -> frozenset[str]:
+        """What a line does to the records that it is given is told by its own components."""
+        return frozenset()
+
     def start(self, step: Step) -> Processor:
         return _StreamingCall(step) if step.called.line.definition.takes_input else _ForEachRecord(self, step)
 
@@ -84,6 +88,7 @@ class _ForEachRecord(Processor):
         for row in range(len(batch)):
             variables = {name: texts[row] for name, texts in values.items()}
             plan = plan_call(self._step, self._step.called.line.definition, variables, self._step.run)
+            plan.show_to(self._step.witness)
             for _ in Sequencer(plan).run():
                 pass
         return [batch]

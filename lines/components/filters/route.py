@@ -24,6 +24,9 @@ class Route(Filter, title="Route"):
     icon: ClassVar = "signpost-split"
     keeps_events: ClassVar = True
 
+    def attributes_set(self, step: Step) -> frozenset[str]:
+        return frozenset()
+
     def start(self, step: Step) -> Processor:
         return _Router(self, step)
 

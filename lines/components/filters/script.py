@@ -1,5 +1,8 @@
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import ClassVar, Literal
+
+import numpy as np
 
 from collectorweb.declarations.fields import FunctionName, HookName
 from lines.components.declared import DeclaredAttribute, declaration_problems, with_declared
@@ -41,6 +44,9 @@ class ScriptFilter(Filter, title="Script filter"):
     def problems(self, step: Step) -> Iterator[Problem]:
         return declaration_problems(step.incoming, self.attributes)
 
+    def attributes_set(self, step: Step) -> frozenset[str] | None:
+        return Function(step, self.on_write).attributes_set()
+
     def start(self, step: Step) -> Processor:
         return _Script(self, step)
 
@@ -48,13 +54,21 @@ class ScriptFilter(Filter, title="Script filter"):
 class _Script(Processor):
     def __init__(self, script: ScriptFilter, step: Step) -> None:
         self._step = step
+        self._on_write = script.on_write
         self._functions = {name: Function(step, getattr(script, name), name) for name in script.tabs["Functions"]}
 
     def open(self) -> None:
         self._functions["on_init"].call_once()
 
     def write(self, batch: Batch) -> Iterable[Batch]:
-        return [self._step.keep(*self._functions["on_write"].call(batch.conform(self._step.outgoing)))]
+        step, call = self._step, f"{self._on_write}()"
+        after, kept = self._functions["on_write"].call(batch.conform(step.outgoing))
+        if self._on_write:
+            step.witness.tested(step, call, ("on_write",), batch, np.arange(len(batch)), kept)
+        return [step.keep(after, kept, f"{call} returned false")]
+
+    def understudy(self, step: Step) -> Processor:
+        return _KeepingAll(step, Function(step, self._on_write, "on_write"))
 
     def flush(self) -> Iterable[Batch]:
         return self._functions["on_flush"].produce(self._step.outgoing, "flush")
@@ -64,3 +78,14 @@ class _Script(Processor):
 
     def dispose(self) -> None:
         self._functions["on_dispose"].call_once()
+
+
+@dataclass
+class _KeepingAll(Processor):
+    step: Step
+    on_write: Function
+
+    def write(self, batch: Batch) -> Iterable[Batch]:
+        after, kept = self.on_write.call(batch.conform(self.step.outgoing))
+        # The function may have given up on a record before it set anything.
+        return [after.damage(~kept)]

@@ -109,6 +109,9 @@ class Validation(Filter, title="Validation"):
         if bounds and bounds.min is not None and bounds.max is not None and bounds.min > bounds.max:
             yield Problem("It is more than the maximum. Lower it, or raise that.", ("multiplicity", "min"))
 
+    def attributes_set(self, step: Step) -> frozenset[str]:
+        return frozenset()
+
     def start(self, step: Step) -> Processor:
         return _Validator(self, step)
 
@@ -157,7 +160,12 @@ class _Validator(Processor):
             return batch
         if bounds.action == "fail":
             self._out_of_bounds(bounds, f"More than {counted(bounds.max, 'record')} came in.", "max")
-        return batch.slice(0, max(0, bounds.max - before)) if bounds.action == "truncate" else batch
+        if bounds.action != "truncate":
+            return batch
+        room = max(0, bounds.max - before)
+        reason = f"it passes on no more than {counted(bounds.max, 'record')}"
+        self._step.witness.dropped(self._step, batch, np.arange(len(batch)) >= room, reason)
+        return batch.slice(0, room)
 
     def _out_of_bounds(self, bounds: Multiplicity, message: str, setting: str) -> None:
         if bounds.action == "fail":

@@ -232,6 +232,8 @@ class Comparison:
         for start, batch, found in read_ahead(matcher.pieces()):
             status = matcher.status[start : start + len(batch)]
             self._log_repeats(batch, status)
+            differing = {name: found.rows[each == DIFFERENT] for name, each in found.verdicts.items()} if found else {}
+            self._step.witness.compared(self._step, batch, status, differing)
             batch, stays = batch.conform(layout.schema), status < Status.DISPUTED
             if found:
                 batch = self._with_base_values(batch, found, layout.schema, status[found.rows] == Status.DISPUTED)

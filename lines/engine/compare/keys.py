@@ -79,6 +79,18 @@ def key_texts(parts: Sequence[pa.Array]) -> pa.Array:
     return pc.binary_join_element_wise(*(as_one_text(as_text(part, _UTC)) for part in parts), "\x1f")
 
 
+def comparable_keys(parts: Sequence[pa.Array]) -> pa.Array:
+    """One text for each key, which two keys share if a comparison takes them as the same."""
+    return key_texts([_as_a_set(part) if columns.is_list(part) else part for part in map(normal_form, parts)])
+
+
+def _as_a_set(lists: pa.Array) -> pa.Array:
+    items, owners = columns.flatten(as_text(lists, _UTC))
+    pairs = pa.table({"owner": owners, "item": items}).filter(~columns.empty(items))
+    pairs = pairs.group_by(["owner", "item"]).aggregate([]).sort_by([("owner", "ascending"), ("item", "ascending")])
+    return columns.gather(pairs["item"].combine_chunks(), columns.numbers(pairs["owner"].combine_chunks()), len(lists))
+
+
 def one_to_one(left: pa.Array, right: pa.Array) -> tuple[Rows, Rows]:
     """The rows of the left and the right that have the same value, where neither side has it twice."""
     codes, count = columns.codes(pa.concat_arrays([left, right]))

@@ -1,10 +1,8 @@
 """What can have happened to the records between the line's source and a comparison."""
 
-from collectorweb.declarations.fields import Kind
+from lines.engine.checks import ATTRIBUTE_KINDS
 from lines.engine.schema import Schema
 from lines.engine.step import Step
-
-_NAMING_AN_ATTRIBUTE = (Kind.ATTRIBUTE, Kind.LIST_ATTRIBUTE, Kind.NEW_ATTRIBUTE)
 
 
 def is_fed_directly(step: Step) -> bool:
@@ -24,7 +22,7 @@ def set_only_by_the_source(step: Step) -> frozenset[str]:
     filters = [item for item in line.components if item.family == "filter" and not item.keeps_base]
     if line.script or any(item.calls_lines for item in filters):
         return frozenset()
-    named = {setting.text for item in filters for setting in item.settings() if setting.kind in _NAMING_AN_ATTRIBUTE}
+    named = {setting.text for item in filters for setting in item.settings() if setting.kind in ATTRIBUTE_KINDS}
     return frozenset(read.names) - named
 
 

@@ -23,6 +23,7 @@ class Reach:
     """All that some code may do, with the functions that it may call."""
 
     attributes: frozenset[str]
+    changed_attributes: frozenset[str]
     any_attribute: bool
     additions: tuple[Addition, ...]
     compared_attributes: tuple[str, ...]
@@ -74,6 +75,7 @@ class ScriptAnalysis:
         usages, names = self._follow(code)
         return Reach(
             attributes=frozenset(name for usage in usages for name in usage.attributes),
+            changed_attributes=frozenset(name for usage in usages for name in usage.changed_attributes),
             any_attribute=not self.readable or any(_is_opaque(usage) or usage.any_attribute for usage in usages),
             additions=tuple(addition for usage in usages for addition in usage.additions),
             compared_attributes=tuple(name for usage in usages for name in usage.compared_attributes),

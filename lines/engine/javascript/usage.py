@@ -25,6 +25,8 @@ _MUTATORS = frozenset(
     "getOrInsertComputed compile".split()
 )
 _ITERATOR_MAKERS = ("values", "keys", "entries", "matchAll", "iterator")
+_READERS = ("get", "getAsString", "indexOf", "length", "getName", "getType", "isMultivalued", "toString")
+_USES_UP = ("binary_expression", "unary_expression", "template_substitution", "if_statement", "expression_statement")
 _SEARCHES = ("includes", "indexOf")
 _NAME_ARGUMENTS = {"get": 1, "add": 1, "remove": 1, "isEmpty": 1, "rename": 2, "duplicate": 2}
 
@@ -50,6 +52,8 @@ class Usage:
     own_objects: set[str] = field(default_factory=set)
     """Its variables that start as a new object, or as part of the dataset."""
     attributes: set[str] = field(default_factory=set)
+    changed_attributes: set[str] = field(default_factory=set)
+    """Those of `attributes` that it may do more with than read."""
     any_attribute: bool = False
     additions: list[Addition] = field(default_factory=list)
     compared_attributes: list[str] = field(default_factory=list)
@@ -189,6 +193,8 @@ def _note_dataset(node: Node, usage: Usage) -> None:
         _note_method(name, member, usage)
     else:
         usage.attributes.add(name)
+        if not _is_only_read(member):
+            usage.changed_attributes.add(name)
         _note_comparison(name, member, usage)
         if (parent := member.parent) and parent.type.endswith("assignment_expression") and parent.child(0) == member:
             usage.additions.append(Addition(name))
@@ -203,6 +209,8 @@ def _note_method(method: str, member: Node, usage: Usage) -> None:
         usage.any_attribute = True
         return
     usage.attributes.update(names)
+    if method != "isEmpty" and not (method == "get" and member.parent and _is_only_read(member.parent)):
+        usage.changed_attributes.update(names)
     if method == "add":
         kind = string_value(arguments[1]) if len(arguments) > 1 else None
         usage.additions.append(Addition(names[0], kind or "", len(arguments) > 2 and arguments[2].type == "true"))
@@ -210,6 +218,19 @@ def _note_method(method: str, member: Node, usage: Usage) -> None:
         usage.additions.append(Addition(names[1], copy_of=names[0]))
     elif method == "get" and member.parent:
         _note_comparison(names[0], member.parent, usage)
+
+
+def _is_only_read(attribute: Node) -> bool:
+    """Whether an Attribute is used up where it stands, so that nothing can change it or keep hold of it."""
+    parent = attribute.parent
+    if parent is None:
+        return True
+    if parent.type in _MEMBERS:
+        return member_name(parent, attribute) in _READERS
+    operator = text_of(parent.child_by_field_name("operator"))
+    if parent.type == "parenthesized_expression" or operator in ("&&", "||", "??"):
+        return _is_only_read(parent)
+    return parent.type in _USES_UP and operator != "delete"
 
 
 def _note_comparison(name: str, attribute: Node, usage: Usage) -> None:

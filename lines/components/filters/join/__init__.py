@@ -66,5 +66,8 @@ class Join(JoinSettings, title="Join"):
         for part in (self.window, self.priority, self.dn):
             yield from part.problems(step.secondary, step) if part else ()
 
+    def attributes_set(self, step: Step) -> frozenset[str]:
+        return frozenset([*(item.name for item in self.attributes), *([self.dn.attribute] if self.dn else [])])
+
     def start(self, step: Step) -> Processor:
         return Joiner(self, step)

@@ -42,6 +42,9 @@ class Pairs:
         first, last = np.searchsorted(self.owners, [span.start, span.stop])
         return Pairs(self.owners[first:last] - span.start, self.rows[first:last])
 
+    def rows_of(self, owner: int) -> Rows:
+        return self.rows[self.owners == owner]
+
     def counts(self, owner_count: int) -> Rows:
         return np.bincount(self.owners, minlength=owner_count)
 
@@ -65,6 +68,10 @@ class Postings:
         which = np.repeat(np.arange(len(codes)), self.sizes[codes.rows])
         owners, rows = codes.owners[which], self._rows[self._starts[codes.rows][which] + columns.ranks(which)]
         return Pairs(owners, rows) if codes.firsts().all() else Pairs.sorted_and_distinct(owners, rows)
+
+    def rows_for(self, codes: Pairs, owner: int) -> Rows:
+        """The secondary rows of one main record."""
+        return self.candidates(codes.where(codes.owners == owner)).rows
 
 
 class KeyIndex:

@@ -1,7 +1,8 @@
 """A join at work."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +21,7 @@ from lines.engine.conversion import Converted, Notation, convert
 from lines.engine.macros import Condition, Function
 from lines.engine.schema import Attribute, Schema
 from lines.engine.step import Step
+from lines.engine.witness import Lookup
 
 _PAIRS_AT_ONCE = 250_000
 
@@ -75,6 +77,17 @@ class Joiner(Processor):
     def unmatched(self) -> Iterable[Batch]:
         return self._unmatched.records() if self._unmatched else []
 
+    def understudy(self, step: Step) -> Processor | None:
+        if not self._join.cache:
+            return None  # It would have to ask its source.
+        on_many = "first" if self._join.on_many == "fail" else self._join.on_many
+        other = Joiner(self._join.model_copy(update={"on_none": "keep", "on_many": on_many, "limit": None}), step)
+        other._secondary, other._index = self._secondary, self._index
+        other._all, other._best = self._all, self._best
+        other._damage_may_hide_matches = self._damage_may_hide_matches
+        other._extra = other._unmatched = None
+        return other
+
     def _read(self, parameters: Batch | None) -> Batch:
         batches = [batch.conform(self._schema) for batch in self._step.read_secondary(parameters)]
         return concat(batches or [Batch.blank(0).conform(self._schema)])
@@ -93,16 +106,19 @@ class Joiner(Processor):
             # A sum over a list's keys may count one candidate twice, so it only says where to look.
             most = np.bincount(codes.owners, self._all.sizes[codes.rows], len(batch))
             for row in np.flatnonzero(most > self._join.limit).tolist():
-                self._check_limit(batch, row, len(self._all.candidates(codes.where(codes.owners == row))))
+                self._check_limit(batch, row, len(self._all.rows_for(codes, row)))
         if self._extra:
             self._extra.count(batch, codes)
         if self._unmatched:
             self._unmatched.note(batch, wanted, codes)
         sizes = np.bincount(codes.owners, self._best.sizes[codes.rows], len(batch)).astype(np.int64)
         for part in lists.spans(sizes, _PAIRS_AT_ONCE):
-            pairs = self._best.candidates(codes.of_owners(part))
+            own = codes.of_owners(part)
+            pairs, candidates = self._best.candidates(own), partial(self._all.rows_for, own)
             records = batch.slice(part.start, part.stop - part.start)
-            yield from self._joined(records, wanted[part], self._secondary, pairs, self._damage_may_hide_matches)
+            yield from self._joined(
+                records, wanted[part], self._secondary, pairs, self._damage_may_hide_matches, candidates
+            )
 
     def _from_source(self, batch: Batch, wanted: Mask) -> Iterator[Batch]:
         start, found, sizes = 0, [Batch.blank(0).conform(self._schema)], []
@@ -121,7 +137,7 @@ class Joiner(Processor):
                 ruled_out = secondary.records.damaged & ~secondary.ranking.eligible
                 doubtful = columns.any_per_row(ruled_out, pairs.owners, len(sizes))
                 records = batch.slice(start, len(sizes))
-                yield from self._joined(records, wanted[start : row + 1], secondary, pairs, doubtful)
+                yield from self._joined(records, wanted[start : row + 1], secondary, pairs, doubtful, pairs.rows_of)
                 start, found, sizes, total = row + 1, found[:1], [], 0
 
     def _check_limit(self, batch: Batch, row: int, count: int) -> None:
@@ -130,7 +146,13 @@ class Joiner(Processor):
             raise self._step.error(message, "limit", at=(batch, row))
 
     def _joined(
-        self, batch: Batch, wanted: Mask, secondary: _Secondary, pairs: Pairs, doubtful: Mask | bool
+        self,
+        batch: Batch,
+        wanted: Mask,
+        secondary: _Secondary,
+        pairs: Pairs,
+        doubtful: Mask | bool,
+        candidates: Callable[[int], Rows],
     ) -> Iterator[Batch]:
         """`doubtful` says that damage to a secondary record may be why a record has no match."""
         ranking = secondary.ranking
@@ -145,6 +167,10 @@ class Joiner(Processor):
             pairs = pairs.where(pairs.firsts() if self._join.on_many == "first" else pairs.lasts())
         stays = ~missed if self._join.on_none == "drop" else np.ones(len(batch), np.bool_)
         self._step.note_dropped(batch, ~stays)
+        by = [key.main for key in self._join.keys]
+        lookup = Lookup(wanted, by, secondary.records, candidates, pairs.owners, pairs.rows)
+        self._step.witness.joined(self._step, batch, lookup)
+        self._step.witness.dropped(self._step, batch, ~stays, f'no record of "{self._join.secondary}" matched')
         batch = batch.conform(self._step.outgoing)
         if self._join.on_many == "each":
             return self._one_per_match(batch, stays, secondary, pairs)

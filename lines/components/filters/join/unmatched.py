@@ -34,7 +34,9 @@ class Unmatched:
 
     def records(self) -> Iterator[Batch]:
         """In the order of their source."""
-        rows = np.flatnonzero(~self._index.rows_with(self._met))
+        matched = self._index.rows_with(self._met)
+        self._step.witness.dropped(self._step, self._secondary, matched, "a main record had its key", secondary=True)
+        rows = np.flatnonzero(~matched)
         if len(rows):
             self._hold_if_in_doubt(len(rows))
         for part in self._secondary.parts_to_take(rows):

@@ -72,6 +72,10 @@ class Update(Filter, title="Update"):
                 yield replace(problem, path=("actions", index, *problem.path))
         yield from declaration_problems(schemas[-1], self.attributes)
 
+    def attributes_set(self, step: Step) -> frozenset[str] | None:
+        by_function = Function(step, self.function).attributes_set()
+        return None if by_function is None else by_function.union(*(item.attributes_set() for item in self.actions))
+
     def start(self, step: Step) -> Processor:
         return _Updater(self, step)
 
@@ -79,12 +83,16 @@ class Update(Filter, title="Update"):
 class _Updater(Processor):
     def __init__(self, update: Update, step: Step) -> None:
         schemas = update.schemas(step.incoming)
+        self._update = update
         self._outgoing = step.outgoing
         self._function = Function(step, update.function, "function")
         self._changes = [
             action.start(Place(step, ("actions", index), schemas[index], schemas[index + 1]))
             for index, action in enumerate(update.actions)
         ]
+
+    def understudy(self, step: Step) -> Processor:
+        return _Updater(self._update, step)
 
     def write(self, batch: Batch) -> Iterable[Batch]:
         for change in self._changes:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from collectorweb.declarations.base import Declaration, Path
 from lines.engine.batch import Batch
+from lines.engine.checks import ATTRIBUTE_KINDS
 from lines.engine.errors import Problem
 from lines.engine.macros import Macro
 from lines.engine.schema import Schema
@@ -31,6 +32,9 @@ class Action(Declaration):
     action: str
     description: str = ""
     """What the action is for."""
+
+    def attributes_set(self) -> set[str]:
+        return {setting.text for setting in self.settings() if setting.kind in ATTRIBUTE_KINDS}
 
     @abstractmethod
     def schema_after(self, schema: Schema) -> Schema: ...

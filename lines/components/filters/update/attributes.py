@@ -78,6 +78,9 @@ class Copying(Action):
         yield from schema.lacks(self.attribute, "attribute")
         yield from schema.taken(self.new_name, ("new_name",))
 
+    def attributes_set(self) -> set[str]:
+        return {self.new_name}
+
     def start(self, place: Place) -> Change:
         return lambda batch: batch.put(self.new_name, batch[self.attribute]).conform(place.after)
 
@@ -86,6 +89,9 @@ class Rename(Copying, title="Rename an attribute"):
     """Gives an attribute another name."""
 
     action: Literal["rename"]
+
+    def attributes_set(self) -> set[str]:
+        return {self.attribute, self.new_name}
 
     def schema_after(self, schema: Schema) -> Schema:
         renamed = replace(schema[self.attribute], name=self.new_name)

@@ -13,6 +13,7 @@ from lines.components.filters.update.action import Action, Change, Place
 from lines.components.filters.update.attributes import Copying
 from lines.engine import columns
 from lines.engine.batch import SILO, Batch
+from lines.engine.component import THE_SILO
 from lines.engine.conversion import Converted, Notation, convert
 from lines.engine.errors import Problem
 from lines.engine.schema import Attribute, Schema, Type
@@ -120,6 +121,9 @@ class SetSilo(Action, title="Change the silo"):
 
     def problems(self, schema: Schema, step: Step) -> Iterator[Problem]:
         return iter(())
+
+    def attributes_set(self) -> set[str]:
+        return {THE_SILO}
 
     def start(self, place: Place) -> Change:
         macro = place.macro(self.value)
