@@ -124,6 +124,8 @@ class Flow:
     def _enter(self, step: Step, batch: Batch) -> Iterator[Outlet]:
         component = step.component
         step.tally.records_in += len(batch)
+        if component.family == "target":
+            step.run.intake.reached(step, batch)
         if self._trace:
             self._trace.entered[component.id].add(batch)
         if not (isinstance(component, Filter) and component.keeps_events):
