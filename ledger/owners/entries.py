@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from collectorweb.declarations.wording import did_you_mean, listed
 from collectorweb.errors import Refused
+from ledger.audited import record_owner_entry
 from ledger.concepts import Concept
 from ledger.keys import normal_key
 from ledger.listing import Row
@@ -205,6 +206,8 @@ def _append(
             for number, entry in enumerate(entries, last.number + 1 if last else 1):
                 entry.number, entry.at, entry.author = number, now, user
             OwnerEntry.objects.bulk_create(entries)
+            for entry in entries:
+                record_owner_entry(entry)
             transaction.on_commit(lambda: ledger_changed.send_robust(None, commit=None))
             return entries
     if entries:
