@@ -1,7 +1,7 @@
 """What all sources do with their records: attributes, then skip, limit, query and sort."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from typing import TYPE_CHECKING, Annotated, ClassVar
 
@@ -11,7 +11,9 @@ from collectorweb.declarations.base import Declaration
 from collectorweb.declarations.fields import AttributeName, Filled, Query
 from lines.components.declared import repeated_names
 from lines.components.sources.attributes import Mapper, Piece, SourceAttribute
+from lines.components.sources.window import between
 from lines.engine.batch import Batch
+from lines.engine.causes.rehearsal import unheard
 from lines.engine.component import Source
 from lines.engine.conversion import Notation
 from lines.engine.errors import LineError, Problem
@@ -91,6 +93,10 @@ class RecordSource(Source):
         seen = step.run.host.last_schema(step.path) or Schema()
         return seen if self.query else seen.put(*(item.attribute() for item in self.attributes))
 
+    def attributes_set(self, step: Step) -> frozenset[str] | None:
+        declared = (name for item in self.attributes for name in (item.name, item.column))
+        return None if self.query else frozenset(filter(None, declared))
+
     def problems(self, step: Step) -> Iterator[Problem]:
         yield from repeated_names(self.attributes)
         for index, item in enumerate(self.attributes):
@@ -153,19 +159,12 @@ class _RecordFeed(Feed):
     def _records(self) -> Iterator[Batch]:
         skip, limit = self._source.skip, self._source.limit
         with closing(self._input.pieces(None if limit is None else skip + limit)) as pieces:
-            for piece in _between(pieces, skip, limit):
+            for piece in between(self._step, pieces, skip, limit, self._typed_without_events):
                 self._step.run.check_cancelled()
-                yield self._mapper.apply(piece)
+                yield self._step.witness.read(self._step, piece.batch, self._mapper.apply(piece))
 
-
-def _between(pieces: Iterable[Piece], skip: int, limit: int | None) -> Iterator[Piece]:
-    if limit == 0:
-        return
-    for piece in pieces:
-        skipped = min(skip, len(piece.batch))
-        count = len(piece.batch) - skipped if limit is None else min(limit, len(piece.batch) - skipped)
-        skip -= skipped
-        if count:
-            yield piece if count == len(piece.batch) else piece.slice(skipped, count)
-        if limit is not None and not (limit := limit - count):
-            return
+    def _typed_without_events(self, piece: Piece) -> Batch:
+        source, step, given = self._source, unheard(self._step), self._input
+        return Mapper(step, source.attributes, given.schema, given.label, source.notation(step), given.trims).apply(
+            piece
+        )
