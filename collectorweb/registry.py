@@ -43,6 +43,10 @@ history_panels: list[str] = []
 """Templates for the history of a record in a change report."""
 ledger_panels: list[str] = []
 """Templates for the page of a record of the ledger."""
+publishing_panels: list[str] = []
+"""Templates for the editor's dialog for publishing, which get `line`."""
+status_panels: list[str] = []
+"""Templates for the status page, shown under its storage."""
 starter_packages: list[str] = []
 """The Python packages that hold starter lines."""
 demo_parts: list[str] = []
@@ -59,6 +63,8 @@ ledger_views: list[str] = []
 """Dictionaries of further views on the ledger, each with an `AddedView` by its name."""
 run_preparations: list[str] = []
 """Functions that take the plan of a run before it is executed."""
+run_keepers: list[str] = []
+"""What makes a `Keeping` of a run, its host and its context."""
 carriers: dict[str, str] = {}
 """For each kind of output, a function that takes its `Delivery`, raises `Undeliverable`, and is safe to repeat."""
 packers: dict[str, str] = {}
