@@ -1,4 +1,4 @@
-"""Connectors, their connections, and who changed what.
+"""Connectors and their connections.
 
 Every command loads the models, so packages and transformations are imported only when a connection is used.
 """
@@ -188,22 +188,3 @@ class Connection(Named, Bounded):
             faults = " ".join(f"{describe(path)}: {text}" for path, text in explain(error, self.package_type))
             raise AccessError(f"Its settings are incomplete, and an admin must finish them. {faults}") from None
         return Access(self.identifier, package, self.steps(), self.deactivated)
-
-
-class AuditEntry(models.Model):
-    """One change to a connection or connector. It names them and its author as text, to outlive them."""
-
-    at = models.DateTimeField(auto_now_add=True)
-    author = models.CharField(max_length=150, blank=True)
-    """Empty for the command line."""
-    kind = models.CharField(max_length=20)
-    identifier = models.CharField(max_length=MAX_IDENTIFIER, db_index=True)
-    action = models.CharField(max_length=20)
-    changes = models.JSONField(default=list)
-    """Each as what changed, its text before, and its text after."""
-
-    class Meta:
-        ordering = ["-pk"]
-
-    def __str__(self) -> str:
-        return f"{self.action} {self.identifier}"
