@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from collectorweb.errors import Refused
 from ledger.asking.statements import checked
+from ledger.audited import QUERIES
 from ledger.models import SavedQuery
 
 
@@ -20,6 +21,7 @@ def save_query(
             if over is None:
                 return SavedQuery.objects.create(author=user, **values)
             _require_leave(user, over)
+            QUERIES.expect_change(over)
             seen = over.version if version is None else version
             unchanged = SavedQuery.objects.filter(pk=over.pk, version=seen)
             if not unchanged.update(version=seen + 1, saved_at=timezone.now(), **values):
