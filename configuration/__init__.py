@@ -1,1 +1,1 @@
-"""The whole set-up as files: exporting it, and bringing an installation to it."""
+"""The set-up as files: exporting it to a folder, and bringing an installation to what a folder says."""

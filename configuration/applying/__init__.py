@@ -1,0 +1,1 @@
+"""Brings an installation to what a folder says, all or nothing."""

@@ -1,0 +1,56 @@
+"""Tells whether the files have seen a thing as it is stored, or it was changed behind their back.
+
+A file that differs from the installation does not say which of the two was edited. So `apply` and `export_all` each
+note the state in which they left the two alike.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from configuration.documents import Data, digest_of
+from configuration.models import Baseline
+
+_APPLIED = ""
+_FOLDERS_REMEMBERED = 20
+
+
+class Baselines:
+    """Things go by their `Kind.key_of`, and None stands for the document of one that is not there."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = _place_of(folder)
+        stored = dict(Baseline.objects.filter(folder__in=[_APPLIED, self._folder]).values_list("folder", "digests"))
+        self._applied: dict[str, str] = stored.get(_APPLIED, {})
+        self._exported: dict[str, str] = stored.get(self._folder, {})
+
+    def files_have_seen(self, key: str, stored: Data | None, wanted: Data | None) -> bool:
+        applied, exported = self._applied.get(key), self._exported.get(key)
+        if stored is None:
+            return applied is None and exported is None
+        # A file that is still as it was applied has not taken up the export, which may have been thrown away.
+        export_was_kept = wanted is None or digest_of(wanted) != applied
+        return digest_of(stored) == applied or (digest_of(stored) == exported and export_was_kept)
+
+    def note_applied(self, documents: Mapping[str, Data], kept: set[str]) -> None:
+        """`kept` are the things that stay though no file describes them."""
+        digests = {key: digest for key, digest in self._applied.items() if key in kept} | _digests(documents)
+        if digests != self._applied:
+            Baseline.objects.update_or_create(folder=_APPLIED, defaults={"digests": digests})
+        exported = {key: digest for key, digest in self._exported.items() if key in kept}
+        if exported != self._exported:
+            Baseline.objects.filter(folder=self._folder).update(digests=exported)
+
+
+def note_exported(folder: Path, documents: Mapping[str, Data]) -> None:
+    Baseline.objects.update_or_create(folder=_place_of(folder), defaults={"digests": _digests(documents)})
+    oldest = Baseline.objects.exclude(folder=_APPLIED).order_by("-at")[_FOLDERS_REMEMBERED:]
+    Baseline.objects.filter(pk__in=[baseline.pk for baseline in oldest]).delete()
+
+
+def _digests(documents: Mapping[str, Data]) -> dict[str, str]:
+    return {key: digest_of(document) for key, document in documents.items()}
+
+
+def _place_of(folder: Path) -> str:
+    """A path may hold bytes that no database takes for text."""
+    return folder.resolve().as_uri()
