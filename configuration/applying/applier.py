@@ -30,7 +30,7 @@ from lines.models.stored import lock_file
 def apply_set_up(
     folders: Sequence[Path], leave: Collection[Leave] = (), publisher: User | None = None, plan: bool = False
 ) -> Outcome:
-    """Raises `Refused` if a folder is no set-up. The first is the whole, and any others hold this installation's own."""
+    """Raises `Refused` if a folder is no set-up. The first is the whole; others hold this installation's own."""
     set_up = read_set_up(folders)
     if Leave.REMOVE in leave and not (folders[0] / MARKER).is_file():
         raise Refused(f"{folders[0]} has no {MARKER}, so it may not be a whole set-up. --remove needs one.")

@@ -76,7 +76,7 @@ class ConnectionFile(ConnectorFile, title="Connection"):
     """With export, lines cannot read it. With fulfill, they cannot write to it or plan changes."""
     incomplete: bool = False
     """Lets required settings be missing, as after an import without them. Lines cannot use it yet."""
-    settings: dict[str, Any] = {}
+    package_settings: dict[str, Any] = Field({}, alias="settings")
     """Those of the package, with its bounds and approval. A secret is a reference, or env:NAME."""
     transformations: list[Transformation] = []
     """They apply in this order."""
@@ -174,11 +174,11 @@ class Connections(_NamedKind):
                 f'There is no package "{file.package}".{hint} {PACKAGES.why_missing(file.package)}', "package"
             )
         package = PACKAGES[file.package]
-        if package.key == "sql" and password_apart(file.settings) != file.settings:
+        if package.key == "sql" and password_apart(file.package_settings) != file.package_settings:
             raise invalid("A file holds no secret. Take the password out of the URL.", "settings", "url")
-        self.require_references(file.id, split_secrets(package, file.settings)[1])
-        settings, is_complete = _canonical_settings(package, file.settings, refusing=True, partly=file.incomplete)
-        tidied = {"settings": settings, "incomplete": not is_complete, "editors": sorted(set(file.editors))}
+        self.require_references(file.id, split_secrets(package, file.package_settings)[1])
+        settings, is_complete = _canonical_settings(package, file.package_settings, refusing=True, partly=file.incomplete)
+        tidied = {"package_settings": settings, "incomplete": not is_complete, "editors": sorted(set(file.editors))}
         return _document(file.model_copy(update=tidied), settings)
 
     def schema(self) -> Schema:

@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 from django.db.models import QuerySet
+from pydantic import Field
 
 from collectorweb.declarations.fields import Identifier, LineId
 from collectorweb.declarations.wording import did_you_mean, listed
@@ -29,7 +30,7 @@ class DestinationFile(Document, title="Destination"):
     """Lines refer to the destination by this name."""
     kind: Channel
     """It decides what `settings` holds."""
-    settings: dict[str, Any] = {}
+    own_settings: dict[str, Any] = Field({}, alias="settings")
     """Those of the kind. A secret, such as a webhook's URL, is a reference."""
     topics: list[Topic] = []
     """What it gets a message about. The daily digest is `findings`."""
@@ -68,7 +69,7 @@ class Destinations(Kind):
 
     def read(self, data: Data) -> Data:
         file = validated(DestinationFile, data)
-        fields, given = _fields(file.kind), file.settings
+        fields, given = _fields(file.kind), file.own_settings
         self.require_references(file.name, {name: given[name] for name in _secret_names(file.kind) if given.get(name)})
         problems, settings = [], {}
         for name in sorted(given.keys() - fields.keys()):
@@ -142,12 +143,12 @@ def _cleaned(field: forms.Field, value: object) -> object:
 
 def _document(file: DestinationFile, settings: Data) -> Data:
     tidied = {
-        "settings": {name: settings[name] for name in _fields(file.kind) if settings.get(name)},
+        "own_settings": {name: settings[name] for name in _fields(file.kind) if settings.get(name)},
         "topics": [topic for topic in Topic if topic in file.topics],
         "lines": None if file.lines is None else sorted(set(file.lines)),
     }
     document = canonical(file.model_copy(update=tidied))
-    return {name: tidied[name] if name == "settings" else value for name, value in document.items()}
+    return {name: tidied["own_settings"] if name == "settings" else value for name, value in document.items()}
 
 
 def _settings_schema(kind: str) -> Schema:
