@@ -47,6 +47,20 @@ def note_exported(folder: Path, documents: Mapping[str, Data]) -> None:
     Baseline.objects.filter(pk__in=[baseline.pk for baseline in oldest]).delete()
 
 
+def last_applied() -> Baseline | None:
+    return Baseline.objects.filter(folder=_APPLIED).first()
+
+
+def changed_since(baseline: Baseline, documents: Mapping[str, Data]) -> dict[str, str]:
+    """For each thing that differs: Added, Edited or Removed."""
+    before, now = baseline.digests, _digests(documents)
+    return {
+        key: "Added" if key not in before else "Edited" if key in now else "Removed"
+        for key in sorted({*before, *now})
+        if before.get(key) != now.get(key)
+    }
+
+
 def _digests(documents: Mapping[str, Data]) -> dict[str, str]:
     return {key: digest_of(document) for key, document in documents.items()}
 

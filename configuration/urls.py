@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from configuration import views
+
+urlpatterns = [
+    path("set-up/", views.overview, name="set_up"),
+    path("set-up/download/", views.download_export, name="set_up_download"),
+]

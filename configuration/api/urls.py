@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from configuration.api import views
+
+urlpatterns = [path("set-up/", views.SetUp.as_view(), name="set_up")]

@@ -11,6 +11,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from collectorweb.audit import AuditKind, record
+from collectorweb.audit.watching import compare_now
 from collectorweb.declarations.wording import counted
 from collectorweb.dependants import Dependant, all_dependants, noting_stops
 from collectorweb.errors import Explained, Refused
@@ -55,6 +56,7 @@ def apply_set_up(
 
 def _announce(folders: Sequence[Path], leave: Collection[Leave], changes: list[Change]) -> None:
     if changes:
+        compare_now()  # So that the entries of the single things commit with them.
         flags = "".join(f" --{flag}" for flag in Leave if flag in leave)
         record(
             AuditKind.SETTING,
@@ -80,7 +82,6 @@ class _Applier:
         for file in self._files.values():
             self._wanted[file.kind.key][file.name] = file.document
         self._failed: set[Path] = set()
-        self._kept: set[str] = set()
         self._found_alike = 0
 
     def make_changes(self) -> None:
@@ -107,7 +108,7 @@ class _Applier:
 
     def note_baseline(self) -> None:
         documents = {key: file.document for key, file in self._files.items() if not file.kind.is_blank(file.document)}
-        self._baselines.note_applied(documents, self._kept)
+        self._baselines.note_applied(documents, {kind.key_of(name) for kind, name, _ in self._without_a_file()})
 
     def _step_for(self, file: SetUpFile) -> Step | None:
         """None if the thing is as its file says, or cannot be read."""
@@ -142,19 +143,16 @@ class _Applier:
         message = f"It was {deed} in the browser{by}, and the files do not have that. To keep it, run export_all."
         self._object(place, Objection(message, Leave.OVERWRITE))
 
-    def _remove_the_rest(self) -> None:
-        stored = [
+    def _without_a_file(self) -> list[tuple[Kind, str, Data]]:
+        return [
             (kind, name, document)
             for kind in reversed(KINDS)
             for name in sorted(set(kind.names()) - self._wanted[kind.key].keys())
             if (document := kind.present(name))
         ]
-        removed = 0
-        for kind, name, document in stored:
-            if self._remove(kind, name, document):
-                removed += 1
-            else:
-                self._kept.add(kind.key_of(name))
+
+    def _remove_the_rest(self) -> None:
+        removed = sum(self._remove(*thing) for thing in self._without_a_file())
         if removed > self._found_alike:
             message = f"It has a file for {counted(self._found_alike, 'thing')} here, and none for {removed:,}."
             self._object("This may be the wrong folder", Objection(message, Leave.REMOVE_MOST))

@@ -30,6 +30,10 @@ class Exported:
     path: str
 
     @property
+    def key(self) -> str:
+        return self.kind.key_of(self.name)
+
+    @property
     def content(self) -> bytes:
         schema = f"{'../' if self.kind.folder else ''}{SCHEMA_FOLDER}/{self.kind.key}.json"
         return f"# yaml-language-server: $schema={schema}\n# {SIGNATURE}.\n{to_yaml(self.document)}".encode()

@@ -33,7 +33,7 @@ def write_export(folder: Path, things: list[Exported]) -> Written:
 def _write(folder: Path, things: list[Exported]) -> Written:
     written, files = Written(), files_of(things)
     found = {place: _is_ours(folder, place) for place in _places_for_our_files(folder)}
-    by_key = {thing.kind.key_of(thing.name): thing for thing in things}
+    by_key = {thing.key: thing for thing in things}
     in_the_way = set()
     for place in [place for place, is_ours in found.items() if not is_ours]:
         if not (kind := kind_at(place)):

@@ -40,6 +40,8 @@ class Kind(ABC):
 
     key: ClassVar[str]
     """Names its schema."""
+    label: ClassVar[str]
+    """What a page calls all of the kind."""
     noun: ClassVar[str]
     """What stands before a thing's name in a message."""
     folder: ClassVar[str] = ""
@@ -52,6 +54,8 @@ class Kind(ABC):
     """Those whose rows these files stand for, as `app.Model`."""
     removal: ClassVar[str] = "Delete"
     """The verb for what `remove` does."""
+    can_be_edited: ClassVar[bool] = True
+    """False for what is in an export only because other things need it."""
     affects_checks: ClassVar[bool] = False
     secrets_within: ClassVar[Path] = ("settings",)
     """The part of a document from which the places of secrets count."""
@@ -98,7 +102,7 @@ class Kind(ABC):
 
     def editor(self, name: str) -> str:
         """Who last changed it in the browser or by the API. Empty if a command or a release did."""
-        return SOMEONE
+        return SOMEONE if self.can_be_edited else ""
 
     def work_at_risk(self, name: str, document: Data) -> str:
         """A sentence on what writing would overwrite that no export holds, such as a draft."""
@@ -118,7 +122,7 @@ class Kind(ABC):
 
     def is_removable(self, name: str) -> bool:
         """False for history, and for what is as removed as it can be."""
-        return True
+        return self.can_be_edited
 
     def why_kept(self, name: str) -> str:
         """What stands in the way of removing it, at the moment at which it would be."""

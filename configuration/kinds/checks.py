@@ -77,6 +77,7 @@ class _CheckKind(Kind):
 
 class Checks(_CheckKind):
     key = "check"
+    label = "Checks"
     noun = "check"
     folder = "checks"
     declaration = CheckFile
@@ -113,6 +114,7 @@ class Checks(_CheckKind):
 
 class BuiltInChecks(_CheckKind):
     key = "built-in-check"
+    label = "Tuning of built-in checks"
     noun = "the tuning of the check"
     folder = "built-in-checks"
     declaration = TuningFile

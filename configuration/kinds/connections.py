@@ -17,9 +17,9 @@ from collectorweb.keys import WrongKey
 from configuration.documents import FORMAT, Data, Document, Invalid, canonical, invalid, texts_in, validated
 from configuration.kinds.base import Kind, Step, users_named
 from configuration.schemas import Schema, depending_on, schema_with
-from connections.audit import audited
+from connections.audit import audited, history_of
 from connections.exchange.importing import connector_named
-from connections.models import LANGUAGES, MAX_NAME, AuditEntry, Connection, Connector, Deactivation, Named
+from connections.models import LANGUAGES, MAX_NAME, Connection, Connector, Deactivation, Named
 from connections.packages import PACKAGES
 from connections.packages.base import Package
 from connections.settings.secrets import split_secrets, with_secrets
@@ -96,9 +96,9 @@ class _NamedKind(Kind):
 
     def editor(self, name: str) -> str:
         """An import changes only a part, so an earlier edit in the browser outlasts it."""
-        for entry in AuditEntry.objects.filter(kind=self.key, identifier=name):
-            if entry.author or entry.action == _APPLIED:
-                return entry.author
+        for entry in history_of(None).filter(action__endswith=f" the {self.key}", subject=name):
+            if entry.actor or entry.action.startswith(_APPLIED):
+                return entry.actor
         return ""
 
     def remove(self, step: Step) -> None:
@@ -115,6 +115,7 @@ class _NamedKind(Kind):
 
 class Connectors(_NamedKind):
     key = "connector"
+    label = "Connectors"
     noun = "connector"
     folder = "connectors"
     declaration = ConnectorFile
@@ -137,6 +138,7 @@ class Connectors(_NamedKind):
 
 class Connections(_NamedKind):
     key = "connection"
+    label = "Connections"
     noun = "connection"
     folder = "connections"
     declaration = ConnectionFile
@@ -177,7 +179,9 @@ class Connections(_NamedKind):
         if package.key == "sql" and password_apart(file.package_settings) != file.package_settings:
             raise invalid("A file holds no secret. Take the password out of the URL.", "settings", "url")
         self.require_references(file.id, split_secrets(package, file.package_settings)[1])
-        settings, is_complete = _canonical_settings(package, file.package_settings, refusing=True, partly=file.incomplete)
+        settings, is_complete = _canonical_settings(
+            package, file.package_settings, refusing=True, partly=file.incomplete
+        )
         tidied = {"package_settings": settings, "incomplete": not is_complete, "editors": sorted(set(file.editors))}
         return _document(file.model_copy(update=tidied), settings)
 

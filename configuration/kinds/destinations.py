@@ -42,6 +42,7 @@ class DestinationFile(Document, title="Destination"):
 
 class Destinations(Kind):
     key = "destination"
+    label = "Destinations"
     noun = "destination"
     folder = "destinations"
     declaration = DestinationFile

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Annotated
 
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 from pydantic import Field, StringConstraints, ValidationInfo, field_validator
 
@@ -76,6 +76,7 @@ class MatchingFile(Document, title="Matching rules"):
 
 class MatchingRules(Kind):
     key = "matching-rules"
+    label = "Matching rules"
     noun = "the matching rules of"
     folder = "matching-rules"
     name_setting = "silo"
@@ -131,6 +132,7 @@ class QueryFile(Document, title="Saved query"):
 
 class SavedQueries(Kind):
     key = "query"
+    label = "Saved queries"
     noun = "saved query"
     folder = "queries"
     declaration = QueryFile
@@ -155,9 +157,10 @@ class SavedQueries(Kind):
         return document
 
     def write(self, step: Step) -> None:
-        values = {"description": step.document.get("description", ""), "sql": step.document["sql"]}
-        if not self.rows(step.name).update(version=F("version") + 1, saved_at=timezone.now(), **values):
-            SavedQuery.objects.create(name=step.name, **values)
+        query = self.rows(step.name).first() or SavedQuery(name=step.name, version=0)
+        query.description, query.sql = step.document.get("description", ""), step.document["sql"]
+        query.version, query.saved_at = query.version + 1, timezone.now()
+        query.save()
 
     def remove(self, step: Step) -> None:
         self.rows(step.name).delete()

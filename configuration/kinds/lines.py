@@ -71,6 +71,7 @@ class LineDocuments(Kind):
 
 class Lines(LineDocuments):
     key = "line"
+    label = "Lines"
     noun = "line"
     folder = "lines"
     models = ("lines.Line", "lines.Component", "lines.Transition")
@@ -111,7 +112,9 @@ class Lines(LineDocuments):
             return sorted(documents)
 
     def reserve(self, step: Step) -> None:
-        if self.rows(step.name).filter(archived=True).update(archived=False):
+        if line := self.rows(step.name).filter(archived=True).first():
+            line.archived = False
+            line.save(update_fields=["archived"])
             step.warnings.append("It was archived, and comes back with its history.")
         line_for(step.name, step.document.get("name", ""))
 

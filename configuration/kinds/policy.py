@@ -3,7 +3,6 @@
 from typing import Annotated, Literal
 
 from django.db.models import QuerySet
-from django.utils import timezone
 from pydantic import Field, StringConstraints
 
 from collectorweb.declarations.base import Declaration
@@ -42,6 +41,7 @@ class MarkFile(Document, title="Privileged access"):
 
 class Marks(Kind):
     key = "privileged"
+    label = "Privileged access"
     noun = "the marks of privileged access"
     declaration = MarkFile
     models = ("findings.Mark",)
@@ -68,18 +68,19 @@ class Marks(Kind):
     def write(self, step: Step) -> None:
         """A mark is never changed or deleted, as evidence packs tell what was privileged when."""
         wanted = {MarkSettings.model_validate(data) for data in step.document["marks"]}
-        stored = {_settings_of(mark): mark.pk for mark in marks.current()}
-        ended = [pk for settings, pk in stored.items() if settings not in wanted]
-        Mark.objects.filter(pk__in=ended).update(removed_at=timezone.now())
-        Mark.objects.bulk_create(
-            Mark(concept=each.kind, silo=each.silo, record_id=each.id, name=each.name or each.id, reason=each.reason)
-            for each in sorted(wanted - stored.keys(), key=_record_of)
-        )
+        stored = {_settings_of(mark): mark for mark in marks.current()}
+        for settings, mark in stored.items():
+            if settings not in wanted:
+                marks.unmark(None, mark)
+        for each in sorted(wanted - stored.keys(), key=_record_of):
+            name = each.name or each.id
+            Mark.objects.create(concept=each.kind, silo=each.silo, record_id=each.id, name=name, reason=each.reason)
         if (ledger := Ledger.at()).loads and (unknown := marks.unknown(ledger)):
             step.warnings.append(f"The ledger has no record for {listed(map(str, unknown))}, so nobody holds that.")
 
     def remove(self, step: Step) -> None:
-        marks.current().update(removed_at=timezone.now())
+        for mark in marks.current():
+            marks.unmark(None, mark)
 
 
 def _record_of(mark: MarkSettings) -> tuple[str, str, str]:
@@ -125,6 +126,7 @@ class DutyFile(Document, title="Separation of duties"):
 
 class DutyRules(Kind):
     key = "separation-of-duties"
+    label = "Separation of duties"
     noun = "the rules on separation of duties"
     declaration = DutyFile
     models = ("findings.RuleTable",)

@@ -27,9 +27,11 @@ class Revisions(LineDocuments):
     """Those that a call or the palette pins, and that are no longer the published one."""
 
     key = "revision"
+    label = "Older revisions that lines call"
     noun = "pinned revision"
     folder = "revisions"
     models = ("lines.Revision",)
+    can_be_edited = False
 
     def names(self) -> Iterable[str]:
         needed = _needed_revisions()
@@ -42,23 +44,19 @@ class Revisions(LineDocuments):
         revision = _revision(*name.rsplit("@", 1))
         return document_of(revision) if revision else None
 
-    def editor(self, name: str) -> str:
-        return ""
-
     def write(self, step: Step) -> None:
         _add_revision(line_named(step.document["id"], "id"), step)
-
-    def is_removable(self, name: str) -> bool:
-        return False
 
 
 class ArchivedLines(LineDocuments):
     """Those that a line in use still calls or follows."""
 
     key = "archived-line"
+    label = "Archived lines that others need"
     noun = "archived line"
     folder = "archived"
     models = ()
+    can_be_edited = False
 
     def names(self) -> Iterable[str]:
         followed = Schedule.objects.filter(line__in=lines_in_use(), after__archived=True)
@@ -89,9 +87,6 @@ class ArchivedLines(LineDocuments):
             line.save(update_fields=["published"])
         archive(line)
 
-    def is_removable(self, name: str) -> bool:
-        return False
-
 
 class PaletteFile(Document, title="Palette"):
     """The lines that the editor's palette offers as components."""
@@ -102,6 +97,7 @@ class PaletteFile(Document, title="Palette"):
 
 class Palette(Kind):
     key = "palette"
+    label = "Packaged lines"
     noun = "the packaged lines"
     declaration = PaletteFile
     models = ()
@@ -116,16 +112,23 @@ class Palette(Kind):
 
     def write(self, step: Step) -> None:
         wanted = step.document.get("lines", {})
-        lines_in_use().exclude(pk__in=wanted).update(packaged=None)
+        for line in lines_in_use().filter(packaged__isnull=False).exclude(pk__in=wanted):
+            _package(line, None)
         for line_id, wanted_hash in wanted.items():
             line = line_named(line_id, "lines", line_id)
             if (revision := _revision(line_id, wanted_hash)) is None:
                 published = f" The published one is {line.published.hash}." if line.published else ""
                 raise invalid(f'The line has no revision "{wanted_hash}".{published}', "lines", line_id)
-            Line.objects.filter(pk=line_id).update(packaged=revision)
+            _package(line, revision)
 
     def remove(self, step: Step) -> None:
-        lines_in_use().update(packaged=None)
+        for line in lines_in_use().filter(packaged__isnull=False):
+            _package(line, None)
+
+
+def _package(line: Line, revision: Revision | None) -> None:
+    line.packaged = revision
+    line.save(update_fields=["packaged"])
 
 
 def _revision(line_id: str, pinned_hash: str) -> Revision | None:

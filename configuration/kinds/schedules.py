@@ -71,6 +71,7 @@ class ScheduleFile(Document, title="Schedules"):
 
 class Schedules(Kind):
     key = "schedules"
+    label = "Schedules"
     noun = "the schedules of"
     folder = "schedules"
     name_setting = "line"

@@ -20,10 +20,12 @@ class UserFile(Document, title="User"):
 
 class Users(Kind):
     key = "user"
+    label = "Users whom these name"
     noun = "user"
     folder = "users"
     declaration = UserFile
     models = ("auth.User",)
+    can_be_edited = False
 
     def __init__(self, naming_kinds: Sequence[Kind]) -> None:
         self._naming_kinds = naming_kinds
@@ -34,14 +36,8 @@ class Users(Kind):
     def stored(self, name: str) -> Data | None:
         return {"format": FORMAT, "name": name} if User.objects.filter(username=name).exists() else None
 
-    def editor(self, name: str) -> str:
-        return ""
-
     def write(self, step: Step) -> None:
         if twin := User.objects.filter(username__iexact=step.name).first():
             raise invalid(f'There is already a user "{twin}". Write the name in the same letter case.', "name")
         User.objects.create_user(step.name)
         step.warnings.append("The account has no password and no role until an admin gives them.")
-
-    def is_removable(self, name: str) -> bool:
-        return False

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from collectorweb.models.audit import AuditEntry
-from connections.models import AuditEntry as ConnectionChange
+from connections.audit import history_of
 from connections.models import Connection, Connector
 from findings.models import Check, Mark, RuleTable
 from ledger.models import OwnerEntry, SavedQuery
@@ -11,6 +11,7 @@ from lines.models import Line, Revision, Run
 from notifications.models import Destination
 from operations.models import Schedule
 from tests.configuration.support import PLAIN, TIDY, apply, contents, edit, editor, export, publish, put, refused
+from tests.operations.support import LEDGER_LINE, make_line, run_here
 
 
 def test_a_plan_shows_the_difference_and_changes_nothing(in_step, folder, home):
@@ -36,7 +37,7 @@ def test_a_plan_shows_the_difference_and_changes_nothing(in_step, folder, home):
     entry = AuditEntry.objects.first()
     assert (entry.action, entry.details) == ("applied the set-up in", "3 changes, with --remove")
     assert entry.changes[0] == ['connection "HR-DB"', "", "Change"]
-    assert ConnectionChange.objects.first().changes == [["Timeout", "60", "90"]]
+    assert history_of(None).first().changes == [["Timeout", "60", "90"]]
 
 
 def test_one_error_takes_back_all_the_rest(in_step, folder, home, django_capture_on_commit_callbacks):
@@ -54,11 +55,12 @@ def test_one_error_takes_back_all_the_rest(in_step, folder, home, django_capture
 
 
 def test_the_checks_are_evaluated_once_after_the_commit(in_step, folder, django_capture_on_commit_callbacks):
+    assert run_here(make_line(text=LEDGER_LINE)).status == "succeeded"
     edit(folder / "built-in-checks/dormant.yaml", "'45'", "50")
     edit(folder / "checks/generic-logins.yaml", "admin, root", "admin")
     with django_capture_on_commit_callbacks(execute=True) as after_the_commit:
         apply(folder)
-    assert len(after_the_commit) == 1
+    assert sum("evaluate_soon" in str(callback) for callback in after_the_commit) == 1
     dormant = Check.objects.get(pk="dormant")
     assert dormant.evaluation.revision == dormant.revision
 
@@ -96,7 +98,7 @@ def test_every_fault_in_the_files_is_named_with_its_place(in_step, folder):
 def test_every_name_that_leads_nowhere_is_named_with_its_place(in_step, folder):
     edit(folder / "connections/HR-DB.yaml", "[eve]", "[eva]")
     edit(folder / "destinations/hook.yaml", "[staff]", "[stuff]")
-    edit(folder / "lines/staff.yaml", "destination: iam", "destination: nobody")
+    edit(folder / "lines/staff.yaml", "line: legacy", "line: nothing")
     edit(folder / "palette.yaml", "tidy: ", "tidy: x #")
     put(folder, "schedules/gone.yaml", "format: 1\nline: gone\nschedules: [{cron: 0 1 * * *}]")
     put(folder, "schedules/tidy.yaml", "format: 1\nline: tidy\nschedules: [{after: tidy}]")
@@ -108,7 +110,7 @@ def test_every_name_that_leads_nowhere_is_named_with_its_place(in_step, folder):
         "connectors/twin.yaml": 'Line 2, id: There is already "Systems"',
         "connections/HR-DB.yaml": 'editors: There is no user "eva". Did you mean "eve"?',
         "destinations/hook.yaml": 'lines: There is no line "stuff". Did you mean "staff"?',
-        "lines/staff.yaml": 'component "tell", destination: ',
+        "lines/staff.yaml": 'There is no line "nothing"',
         "palette.yaml": 'Line 5, lines, tidy: The line has no revision "x".',
         "schedules/gone.yaml": 'Line 2, line: There is no line "gone".',
         "schedules/tidy.yaml": "so they would start each other for ever.",
@@ -206,7 +208,7 @@ def test_nothing_is_removed_unless_asked_and_history_never(in_step, folder, tmp_
 
     put(folder, "lines/plain.yaml", PLAIN)
     assert "It was archived, and comes back with its history." in apply(folder)
-    assert Line.objects.get(pk="plain").published == run.revision
+    assert Line.objects.get(pk="plain").published.hash == run.revision.hash
 
 
 def test_a_line_is_not_archived_while_it_runs_or_another_file_names_it(in_step, folder):

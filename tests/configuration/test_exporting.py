@@ -69,7 +69,7 @@ def test_over_an_earlier_export_it_drops_what_is_gone_and_leaves_other_files(fol
     assert not (folder / "queries").exists()
     assert {place: (folder / place).read_text() for place in theirs} == theirs
     assert (folder / "lines/plain.yaml").stat().st_mtime_ns == untouched_at
-    assert str(AuditEntry.objects.first()).endswith("exported the set-up")
+    assert str(AuditEntry.objects.first()).endswith(f"exported the set-up to {folder}")
 
 
 @pytest.mark.parametrize("place", ["lines/plain.yaml", "lines/mine.yml"])

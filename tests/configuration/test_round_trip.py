@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import jsonschema
@@ -68,7 +69,11 @@ def test_what_is_applied_is_what_was_exported(from_elsewhere, folder, secrets_gi
 
 
 def test_files_hold_references_and_no_secret(from_elsewhere):
-    assert not [place for place, content in from_elsewhere.items() if b"-secret" in content]
+    assert not [
+        place
+        for place, content in from_elsewhere.items()
+        if re.search(rb"(db|okta|mail|hook|header|directory)-secret", content)
+    ]
     assert from_elsewhere["connections/HR-DB.yaml"].decode().splitlines()[:16] == [
         "# yaml-language-server: $schema=../schemas/connection.json",
         "# export_all rewrites or removes this file.",

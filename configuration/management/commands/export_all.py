@@ -4,7 +4,6 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from collectorweb.audit import AuditKind, record
 from collectorweb.declarations.wording import counted, listed
 from collectorweb.errors import Explained
 from collectorweb.home import locked
@@ -32,8 +31,7 @@ class Command(HomeCommand):
                 written = write_export(folder, things)
             except Explained as error:
                 raise CommandError(f"Nothing was exported.\n{error}") from None
-            note_exported(folder, {thing.kind.key_of(thing.name): thing.document for thing in things})
-        record(AuditKind.EXPORT, "exported the set-up", details=counted(len(things), "file"))
+            note_exported(folder, {thing.key: thing.document for thing in things})
         for place in written.removed:
             self.stdout.write(f"Removed {folder / place}")
         changed = len({thing.path for thing in things} & set(written.changed))
