@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from connections.fulfilment import Wish
     from connections.tables import Reading, Table
     from lines.engine.batch import Batch
-    from lines.engine.step import Feed, Step
+    from lines.engine.step import Feed, Plan, Step
 
 Opened = TypeVar("Opened")
 
@@ -48,3 +48,13 @@ class Intake:
 
     def ended(self, step: "Step", batch: "Batch") -> None:
         """Is told of the records that leave the top line's ending point."""
+
+
+def witnessed_end(plan: "Plan", sink: Callable[["Batch"], None] = lambda batch: None) -> Callable[["Batch"], None]:
+    """A sink for `execute` that also tells the run's intake."""
+
+    def take(batch: "Batch") -> None:
+        plan.line.run.intake.ended(plan.steps[plan.line.definition.end], batch)
+        sink(batch)
+
+    return take

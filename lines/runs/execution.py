@@ -5,11 +5,12 @@ import logging
 import secrets
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
 from django.conf import settings
-from django.db import OperationalError, transaction
+from django.db import DatabaseError, OperationalError, transaction
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -21,6 +22,7 @@ from lines.components.document import definition_of
 from lines.engine.context import RunContext
 from lines.engine.errors import Cancelled, LineError
 from lines.engine.execution import execute
+from lines.engine.intake import witnessed_end
 from lines.engine.plan import plan_line
 from lines.models import ChangeSet, Delivery, Run, Snapshot
 from lines.models.bases import scopes_text
@@ -28,6 +30,7 @@ from lines.models.stored import name_in_home
 from lines.runs.commit import commit_run, require_current
 from lines.runs.ending import abandon_outputs, clear_files, end_run
 from lines.runs.host import StoredHost
+from lines.runs.keeping import Keeping
 from lines.runs.log import RunLog
 from lines.runs.output import output_file
 from lines.runs.progress import progress_of, reporting_progress
@@ -57,6 +60,7 @@ class Execution:
         self._context.compiles = settings.COMPILED_MACROS
         self._context.dry = run.dry_run
         self._start = ""
+        self._keepers: list[Keeping] = []
 
     def carry_out(self) -> None:
         try:
@@ -65,8 +69,11 @@ class Execution:
         except (Cancelled, KeyboardInterrupt):
             self._end(Run.Status.CANCELLED, "")
         except Exception as error:
+            self._keep_for_a_replay(error)
             self._end(Run.Status.FAILED, self._explain(error))
         finally:
+            for keeper in self._keepers:
+                keeper.close()
             self._log.close()
             shutil.rmtree(self._run.spill, ignore_errors=True)
 
@@ -77,6 +84,7 @@ class Execution:
         self._log.write(f'Run {run.pk} of "{run.line_id}" started, with {run.revision} ({run.revision.hash}).')
         definition = definition_of(run.revision.document)
         self._start = definition.start
+        self._keepers = [import_string(keeper)(run, self._host, context) for keeper in registry.run_keepers]
         if self._output:
             context.written[self._output.resolve()] = "--output"
         with reporting_progress(run, context, definition.start, self._show):
@@ -94,8 +102,24 @@ class Execution:
                 run.key = seal(context.key)
             for preparation in registry.run_preparations:
                 import_string(preparation)(plan)
+            for keeper in self._keepers:
+                keeper.planned(plan, listening=self._output is not None)
             with output_file(self._output, run.spill, plan.outgoing) as sink:
-                execute(plan, sink)
+                execute(plan, witnessed_end(plan, sink))
+            for keeper in self._keepers:
+                keeper.finish()
+
+    def _keep_for_a_replay(self, error: Exception) -> None:
+        """A failed run's inputs let an editor try a repair. On a full disk, the room is worth more."""
+        with suppress(DatabaseError):
+            renew_connection()
+            for keeper in self._keepers:
+                if _is_full_disk(error):
+                    keeper.close()
+                    continue
+                keeper.finish()
+                with transaction.atomic():
+                    keeper.store()
 
     def _results(self) -> dict[str, object]:
         context = self._context
@@ -128,6 +152,8 @@ class Execution:
             run.finished_at = timezone.now()
             run.called.set(self._host.called.values())
             self._store(change_sets)
+            for keeper in self._keepers:
+                keeper.store()
             storing_run.send(None, run=run, context=context)
             self._commit_or_hold()
             announce(run_finished, run=run)

@@ -31,29 +31,42 @@ class Child(Protocol):
 
 def watch(run: Run, child: Child, show: Callable[[str], None] = lambda text: None) -> None:
     """Keeps the run's heartbeat, and kills `child` past a limit. Ends the run if the child has not."""
+
+    def beat() -> bool:
+        _write_heartbeat(run)
+        show(f"{run.records:,} records read")
+        return run.cancel_requested
+
+    passed = supervise(child, beat)
+    _write_heartbeat(run)
+    if run.cancel_requested:
+        end_run(run, Run.Status.CANCELLED)
+    elif passed:
+        end_run(run, Run.Status.FAILED, f"The run passed {passed}. Nothing was changed.")
+    else:
+        end_run(run, Run.Status.FAILED, _cause_of_exit(child.wait()))
+
+
+def supervise(child: Child, beat: Callable[[], bool] = lambda: False) -> str:
+    """Waits for `child`, and kills it past the limits of a run. Gives the limit that it passed, if any, in words.
+
+    `beat` is called each second. Once it says that the work is cancelled, the child has a moment to end by itself.
+    """
     deadline = time.monotonic() + settings.RUN_TIME_LIMIT_SECONDS
     beat_at, cancel_at, too_large = time.monotonic() + _BEAT_SECONDS, float("inf"), False
     while not has_ended(child, _LOOK_SECONDS):
         if time.monotonic() > beat_at:
-            _write_heartbeat(run)
-            show(f"{run.records:,} records read")
+            if beat():
+                cancel_at = min(cancel_at, time.monotonic() + CANCEL_GRACE_SECONDS)
             beat_at = time.monotonic() + _BEAT_SECONDS
-        if run.cancel_requested:
-            cancel_at = min(cancel_at, time.monotonic() + CANCEL_GRACE_SECONDS)
         too_large |= _memory_of(child.pid) > settings.RUN_MEMORY_LIMIT_MB << 20
         if too_large or time.monotonic() > min(deadline, cancel_at):
             child.send_signal(signal.SIGKILL)
-    _write_heartbeat(run)
-    if run.cancel_requested:
-        end_run(run, Run.Status.CANCELLED)
-    elif too_large:
-        limit = f"{settings.RUN_MEMORY_LIMIT_MB:,} MB (COLLECTOR_RUN_MEMORY_MB)"
-        end_run(run, Run.Status.FAILED, f"The run passed the memory limit of {limit}. Nothing was changed.")
-    elif time.monotonic() > deadline:
-        hours = settings.RUN_TIME_LIMIT_SECONDS / 3600
-        end_run(run, Run.Status.FAILED, f"The run passed the time limit of {hours:g} hours (COLLECTOR_RUN_HOURS).")
-    else:
-        end_run(run, Run.Status.FAILED, _cause_of_exit(child.wait()))
+    if too_large:
+        return f"the memory limit of {settings.RUN_MEMORY_LIMIT_MB:,} MB (COLLECTOR_RUN_MEMORY_MB)"
+    if time.monotonic() > deadline:
+        return f"the time limit of {settings.RUN_TIME_LIMIT_SECONDS / 3600:g} hours (COLLECTOR_RUN_HOURS)"
+    return ""
 
 
 def has_ended(child: Child, within_seconds: float) -> bool:

@@ -78,7 +78,7 @@ def _fill(archive: zipfile.ZipFile, with_key: bool) -> Written:
 
 def _add(archive: zipfile.ZipFile, path: Path, name: str) -> None:
     modified = path.stat().st_mtime_ns
-    archive.write(path, name, zipfile.ZIP_STORED if path.suffix == ".parquet" else None)
+    archive.write(path, name, zipfile.ZIP_STORED if path.suffix in (".parquet", ".kept") else None)
     archive.getinfo(name).comment = b"%d" % modified  # ZIP's own times are local, and only good to two seconds.
 
 
