@@ -20,10 +20,11 @@ from dataclasses import dataclass
 from django.db import connection, transaction
 from django.utils.module_loading import import_string
 
-from collectorweb import registry
+from collectorweb import registry, sight
 from collectorweb.declarations.fields import Kind
 from collectorweb.declarations.wording import counted, listed
 from collectorweb.errors import Explained
+from collectorweb.sight import seeing_every_team
 
 _ONE_CHANGE_AT_A_TIME = 0x636F6C6C
 """The number of a PostgreSQL advisory lock. SQLite has only one writer anyway."""
@@ -106,13 +107,26 @@ def uses_of(kind: Kind) -> dict[str, list[Use]]:
     return found
 
 
+@seeing_every_team()
 def able_to_run() -> set[tuple[str, str]]:
     return {(each.kind, each.id) for each in all_dependants() if not each.obstacles}
 
 
 def stopped_since(could_run: set[tuple[str, str]]) -> list[Dependant]:
-    """Those of an earlier `able_to_run()` that are still meant to run, and no longer can."""
-    return [each for each in all_dependants() if each.obstacles and (each.kind, each.id) in could_run]
+    """Those of an earlier `able_to_run()` that are still meant to run, and no longer can.
+
+    Those of other teams are among them, but without their names.
+    """
+    with seeing_every_team():
+        stopped = [each for each in all_dependants() if each.obstacles and (each.kind, each.id) in could_run]
+    if not stopped or sight.current().teams is None:
+        return stopped
+    in_sight = {(each.kind, each.id): each for each in all_dependants() if each.obstacles}
+    nameless = [Obstacle("Ask an admin which it is.")]
+    return [
+        in_sight.get((each.kind, each.id)) or Dependant(each.kind, f"#{place}", "of another team", "", nameless)
+        for place, each in enumerate(stopped, 1)
+    ]
 
 
 @contextmanager

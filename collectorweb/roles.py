@@ -12,7 +12,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import HttpRequest, HttpResponseBase
 
-from collectorweb.models import Membership, Team
+from collectorweb.models import Membership, Silo, Team
 
 Arguments = ParamSpec("Arguments")
 View = Callable[Concatenate["Request", Arguments], HttpResponseBase]
@@ -57,6 +57,10 @@ def acting_in(place: Place) -> Iterator[None]:
         _place.reset(before)
 
 
+def current_place() -> Place:
+    return _place.get()
+
+
 def roles_of(user: User | AnonymousUser) -> set[Role]:
     """In the team of the thing that the request's address names, or else outside teams."""
     return roles_in(user, _place.get())
@@ -93,6 +97,12 @@ def require_role(user: User | None, team_id: int | None, *roles: Role) -> None:
         _require(user, team_id, set(roles or ACTING_ROLES))
 
 
+def require_role_for_silo(user: User | None, silo: str, *roles: Role) -> None:
+    """For code that a view with `in_any_team` may call. Any other caller was checked already, or needs no role."""
+    if _place.get() is Scope.ANY_TEAM:
+        require_role(user, Silo.team_id_of(silo), *roles)
+
+
 def _require(user: User, place: Place, allowed: set[Role]) -> None:
     if allowed & roles_in(user, place):
         return
@@ -127,7 +137,7 @@ def requires(*roles: Role, in_any_team: bool = False) -> Callable[[View[Argument
     If none is named, every role may read it, and all but a viewer may post to it. `requires(*Role)` lets a viewer post
     too, which is for a person's own account and for questions that store nothing.
 
-    The role must be held in the team of the thing that the address names (`Bounded.route_start`), or else outside teams.
+    The role must be held in the team of what the address names (`Bounded.route_start`), or else outside teams.
     `in_any_team` is for a view whose address names nothing, and which calls `require_role` for what it changes.
     """
 

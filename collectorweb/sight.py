@@ -7,7 +7,8 @@ what is beyond it. Code that nobody has set it for, such as a command or a worke
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,8 @@ class Sight:
     """They see what belongs to these teams, or to none. `None` stands for every team."""
     hidden_attributes: frozenset[str] = frozenset()
     """The sensitive attributes whose values they may not see."""
+    remembered: dict[str, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
+    """What has been looked up about a narrowed sight, which lasts for one request or run."""
 
     def covers(self, team_id: int | None) -> bool:
         """Whether they see what belongs to this team. `None` stands for no team."""

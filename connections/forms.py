@@ -6,6 +6,7 @@ from django import forms
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 
+from collectorweb.models import Membership
 from collectorweb.roles import Role
 from connections.models import (
     LANGUAGES,
@@ -86,6 +87,10 @@ class EditorsForm(forms.Form):
         people = User.objects.filter(groups__name=Role.EDITOR, is_active=True) | User.objects.filter(
             connections=connection
         )
+        in_teams = Membership.objects.filter(role__in=[Role.EDITOR, Role.ADMIN], user__is_active=True)
+        if connection.team_id:
+            people, in_teams = User.objects.filter(connections=connection), in_teams.filter(team=connection.team_id)
+        people |= User.objects.filter(pk__in=in_teams.values("user"))
         self.fields["editors"] = forms.ModelMultipleChoiceField(
             people.distinct().order_by("username"), widget=forms.CheckboxSelectMultiple, required=False, label=""
         )

@@ -1,11 +1,13 @@
 """The one message a day about new and overdue findings. Like every message, it has counts and no record's values."""
 
+from collections import defaultdict
 from datetime import date, datetime, timedelta
 
 from django.db.models import Count, Max, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
+from collectorweb.bounding.sights import NARROWED, ledger_is_narrowed, seeing_from
 from collectorweb.declarations.wording import counted
 from findings.models import Check, Digest, Event, Finding, State
 from notifications.links import link
@@ -30,10 +32,14 @@ def send_if_due(now: datetime) -> None:
     if not is_due(now):
         return
     last_event = Event.objects.aggregate(last=Max("pk"))["last"] or 0
-    if message := preview(last_event):
+    by_team = defaultdict(list)
+    for destination in listeners():
+        by_team[destination.team_id].append(destination)
+    messages = {team: message for team in by_team if (message := seeing_from(team)(preview)(last_event))}
+    if messages:
         _, is_mine = Digest.objects.get_or_create(day=_day_of(now), defaults={"last_event": last_event})
-        if is_mine:
-            post(listeners(), [Topic.FINDINGS], *message)
+        for team, message in messages.items() if is_mine else ():
+            post(by_team[team], [Topic.FINDINGS], *message)
 
 
 def preview(last_event: int | None = None) -> tuple[str, str] | None:
@@ -49,6 +55,7 @@ def preview(last_event: int | None = None) -> tuple[str, str] | None:
     subject = f"Findings: {counts['new']:,} new, {counts['overdue']:,} overdue"
     subject += f", {counted(len(unchecked), 'check')} not checked" if unchecked else ""
     parts = [
+        NARROWED if ledger_is_narrowed() else "",
         _section("New, or open again", new, "of_check__title"),
         _section("Overdue", overdue, "of_check__title"),
         _section("New or overdue, by user", (new | overdue).exclude(owner=None), "owner__username"),

@@ -1,15 +1,17 @@
 """The forms of the findings' pages. That of a check follows from its declaration."""
 
+from collections.abc import Callable
 from datetime import date, timedelta
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from collectorweb.declarations.fields import IDENTIFIER_PATTERN
+from collectorweb.models import Membership
 from collectorweb.roles import ACTING_ROLES
 from findings.acting import MAX_TEXT_CHARACTERS
 from findings.models import Finding, Severity
@@ -26,8 +28,22 @@ _USUAL_WAIVER = timedelta(days=90)
 
 def possible_owners() -> QuerySet[User]:
     """Those who can act on a finding."""
+    in_teams = Membership.objects.filter(role__in=ACTING_ROLES).values("user")
     active = User.objects.filter(is_active=True).order_by("username")
-    return (active.filter(groups__name__in=ACTING_ROLES) | active.filter(is_superuser=True)).distinct()
+    return active.filter(Q(groups__name__in=ACTING_ROLES) | Q(is_superuser=True) | Q(pk__in=in_teams)).distinct()
+
+
+class _InSightField(forms.ModelChoiceField):  # type: ignore[type-arg]
+    """Asks for its choices with each form, since they depend on who looks."""
+
+    def __init__(self, choices: Callable[[], QuerySet[Any]], **options: Any) -> None:
+        super().__init__(None, **options)
+        self._find_choices = choices
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "_InSightField":
+        copy: Any = super().__deepcopy__(memo)
+        copy.queryset = self._find_choices()
+        return cast(_InSightField, copy)
 
 
 def _day(label: str, help_text: str = "", initial: Any = None) -> forms.DateField:
@@ -62,7 +78,7 @@ class FilterForm(forms.Form):
     concept = forms.CharField(required=False, widget=forms.HiddenInput)
     record_silo = forms.CharField(required=False, strip=False, widget=forms.HiddenInput)
     record_id = forms.CharField(required=False, strip=False, widget=forms.HiddenInput)
-    like = forms.ModelChoiceField(Finding.objects.all(), required=False, widget=forms.HiddenInput)
+    like = _InSightField(Finding.objects.all, required=False, widget=forms.HiddenInput)
 
     def offer_silos(self) -> None:
         found = {*Finding.objects.values_list("silo", flat=True).distinct(), self.data.get("silo", "")} - {""}
@@ -106,7 +122,7 @@ class EndWaiverForm(ActionForm):
 
 
 class AssignForm(ActionForm):
-    owner = forms.ModelChoiceField(possible_owners(), required=False, empty_label="Whoever the check names")
+    owner = _InSightField(possible_owners, required=False, empty_label="Whoever the check names")
 
 
 class DueForm(ActionForm):

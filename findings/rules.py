@@ -11,6 +11,7 @@ from typing import IO
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from collectorweb.bounding.sights import require_whole_ledger
 from collectorweb.declarations.wording import listed
 from collectorweb.errors import Refused
 from connections.formats.csv import CsvReader
@@ -57,6 +58,7 @@ def save_rules(
     user: User | None, rows: Sequence[Mapping[str, str]], file_name: str = "", seen: int | None = None
 ) -> RuleTable:
     """Replaces the whole table. `seen` is the number of the one that the user saw, or 0 if there was none."""
+    require_whole_ledger("A rule")
     checked = _checked(rows, [f"Row {number}" for number in range(1, len(rows) + 1)])
     install_builtin()
     Check.objects.get(pk="separation-of-duties").lock()

@@ -5,6 +5,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from collectorweb.bounding.sights import require_whole_ledger
 from collectorweb.errors import Problem, Refused
 from findings.checks.documents import InvalidCheck, data_of, definition_of
 from findings.checks.revisions import add_revision, install_builtin, shipped, tuned, tuning_of
@@ -40,6 +41,7 @@ def save_check(user: User | None, definition: CheckDefinition, seen: int | None 
 
     `on` is for a new check only.
     """
+    require_whole_ledger("A check")
     install_builtin()
     definition = definition_of(data_of(definition))
     check, is_new = Check.objects.get_or_create(id=definition.id, defaults={"enabled": on})
@@ -76,6 +78,7 @@ def reset_check(user: User | None, check: Check) -> Check:
 @transaction.atomic
 def switch_check(user: User | None, check: Check, on: bool) -> Check:
     """Switching it off withdraws its findings. They come back with their age, due date and waiver."""
+    require_whole_ledger("A check")
     check.lock()
     if check.enabled == on:
         return check

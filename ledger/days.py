@@ -7,6 +7,7 @@ from typing import Self
 from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
+from collectorweb.bounding.sights import hidden_silos
 from ledger.concepts import LOAD_PATHS, Concept
 from ledger.models import OwnerEntry
 from lines.engine.errors import LineError
@@ -41,6 +42,8 @@ class Day:
         """Every move of a load up to the moment."""
         self.owners_until = moment
         """The rules and decisions on owners up to this time count. It can be set until the first answer."""
+        self.hidden_silos = hidden_silos()
+        """Those of other teams, whose loads are left out. Use a day only under the sight that it was made with."""
         self._zones: dict[str, Zone] = {}
 
     @classmethod
@@ -63,6 +66,7 @@ class Day:
             return
         first = first_day()
         since = f"the first load was committed on {first}" if first else "no line has loaded the ledger yet"
+        since += ", leaving aside the silos of other teams" * bool(self.hidden_silos)
         raise NothingKnown(f"Nothing is known of {timezone.localdate(self.moment)}: {since}.")
 
     @cached_property
@@ -96,7 +100,8 @@ class Day:
     def owner_state(self) -> str:
         """Differs whenever other rules or decisions count."""
         last = self.last_owner_entry
-        return f"{self.owner_log.count()} up to {last.token} at {last.at.isoformat()}" if last else ""
+        without = f" without {sorted(self.hidden_silos)}" if self.hidden_silos else ""
+        return f"{self.owner_log.count()} up to {last.token} at {last.at.isoformat()}{without}" if last else ""
 
     @cached_property
     def rule_entries(self) -> dict[str, OwnerEntry]:

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
 
+from collectorweb.bounding.sights import NARROWED
 from collectorweb.declarations.wording import counted, listed
 from ledger.added_views import all_views
 from ledger.concepts import LOAD_PATHS, Concept
@@ -50,6 +51,7 @@ def doubts(day: Day, concepts: Collection[Concept]) -> list[Doubt]:
 
     loads = sorted(loads_behind(day, concepts), key=source)
     found = [doubt for _, own in groupby(loads, source) for doubt in _of_a_line(day, list(own))]
+    found += [Doubt(NARROWED)] if day.hidden_silos else []
     return [*found, *_of_rules(day)] if Concept.ACCOUNT in concepts and Concept.IDENTITY in concepts else found
 
 

@@ -35,11 +35,11 @@ class DestinationForm(forms.ModelForm):  # type: ignore[type-arg]
         label="Send a message when", choices=Topic, required=False, widget=forms.CheckboxSelectMultiple
     )
     lines = forms.ModelMultipleChoiceField(
-        Line.objects.all(),
+        Line._base_manager.all(),  # Only the installation's admins get this form.
         label="Only for these lines",
         required=False,
         widget=forms.CheckboxSelectMultiple,
-        help_text="With none ticked, it hears of every line.",
+        help_text="With none ticked, it hears of every line that its team sees.",
     )
 
     class Meta:

@@ -72,8 +72,10 @@ class Destination(Bounded):
 
     @classmethod
     def following(cls, line_id: str) -> list["Destination"]:
-        """Those that hear of some of this line's entries in the inbox."""
-        chosen = cls.objects.filter(models.Q(all_lines=True) | models.Q(lines=line_id)).distinct()
+        """Those that hear of some of this line's entries in the inbox. "All lines" are those that its team sees."""
+        sees = models.Q(team__sees_every_team=True) | models.Q(team__lines=line_id)
+        sees |= models.Q(models.Exists(Line.objects.filter(pk=line_id, team=None)))
+        chosen = cls.objects.filter(sees & models.Q(all_lines=True) | models.Q(lines=line_id)).distinct()
         return [destination for destination in chosen if destination.topics]
 
     @property

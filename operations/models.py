@@ -33,7 +33,7 @@ class Schedule(Bounded):
     missed_reason = models.TextField(blank=True)
     """Empty once a person has seen it, or the line has started on time again."""
 
-    seen_with = ("line",)
+    seen_with = ("line", "after")
     route_start = "schedules/<int:pk>/"
 
     class Meta:

@@ -12,6 +12,7 @@ from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from collectorweb.errors import Refused
+from collectorweb.sight import seeing_every_team
 from lines.models import Commit, Line, Run
 from lines.runs.outbox import undelivered
 from lines.runs.queue import queue_run
@@ -57,6 +58,7 @@ def upcoming(schedule: Schedule) -> Iterator[datetime]:
         yield from times_after(schedule.cron, schedule.time_zone, timezone.now())
 
 
+@seeing_every_team()
 def leads_to(first: Line, last: Line) -> bool:
     """Whether they are the same, or a commit of the first starts the last, however many lines lie between."""
     reached, newest = set(), {first.pk}

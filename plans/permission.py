@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 
 from django.db.models import F
 
+from collectorweb.bounding.sights import seeing_from
 from collectorweb.declarations.fields import Kind
 from collectorweb.declarations.wording import counted
 from connections.access import Access
@@ -30,7 +31,8 @@ def permitted_access(plan: Plan, kinds: Collection[str], size: int) -> Access:
     try:
         called = plan.revisions.exclude(line=plan.line_id).select_related("author")
         plan.refresh_from_db(fields=["author"])
-        access = granted_connection(plan.connection, plan.author, called).access()
+        with seeing_from(plan.line.team_id):
+            access = granted_connection(plan.connection, plan.author, called).access()
         package = access.package
         if (package.key, package.system()) != (plan.package, plan.system):
             raise AccessError(

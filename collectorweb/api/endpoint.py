@@ -17,6 +17,7 @@ from rest_framework.views import APIView
 
 from collectorweb.api.errors import ErrorSerializer
 from collectorweb.bounding.requests import bound_to_caller
+from collectorweb.bounding.sights import ledger_is_narrowed
 from collectorweb.declarations.wording import did_you_mean, listed
 from collectorweb.roles import Role, requires
 
@@ -81,6 +82,8 @@ class Endpoint(APIView):
 
     def finalize_response(self, request: Request, response: Any, *arguments: Any, **names: Any) -> Response:
         add_never_cache_headers(response)
+        if request.successful_authenticator and ledger_is_narrowed():
+            response["Collector-Narrowed"] = "silos"
         return super().finalize_response(request, response, *arguments, **names)
 
 

@@ -8,9 +8,12 @@ from django.contrib.auth.models import AnonymousUser, User
 from django.utils.module_loading import import_string
 
 from collectorweb import sight
+from collectorweb.errors import Refused
 from collectorweb.models import Membership, Silo, Team
 from collectorweb.roles import is_admin
 from collectorweb.sight import EVERYTHING, Sight, seeing
+
+NARROWED = "This leaves out the silos of other teams, and so may lack records and the links that lead to them."
 
 
 @seeing(EVERYTHING)
@@ -33,8 +36,23 @@ def seeing_from(team_id: int | None) -> Iterator[None]:
 
 def ledger_is_narrowed() -> bool:
     """Whether some silo is beyond the present sight."""
-    teams = sight.current().teams
-    return teams is not None and Silo.beyond(teams).exists()
+    return bool(hidden_silos())
+
+
+def require_whole_ledger(subject: str) -> None:
+    """For a change to something that is applied to every silo, whoever made it."""
+    if ledger_is_narrowed():
+        why = f"{subject} reads every silo, and some belong to teams that you are not in."
+        raise Refused(f"{why} Ask an admin, or someone who sees every team.", "permission_denied")
+
+
+def hidden_silos() -> frozenset[str]:
+    present = sight.current()
+    if present.teams is None:
+        return frozenset()
+    if "silos" not in present.remembered:
+        present.remembered["silos"] = frozenset(Silo.beyond(present.teams).values_list("name", flat=True))
+    return frozenset(present.remembered["silos"])
 
 
 def _teams_seen_by(user: User | AnonymousUser) -> frozenset[int] | None:

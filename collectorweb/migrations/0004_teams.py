@@ -35,7 +35,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.TextField(unique=True)),
-                ("since", models.DateTimeField(default=django.utils.timezone.now)),
+                ("moved_at", models.DateTimeField(null=True)),
                 ("lines", models.JSONField(default=list)),
                 (
                     "team",

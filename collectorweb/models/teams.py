@@ -5,7 +5,6 @@ from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Lower
 from django.urls import reverse
-from django.utils import timezone
 
 from collectorweb.models.bounded import Bounded
 
@@ -65,7 +64,8 @@ class Silo(Bounded):
 
     name = models.TextField(unique=True)
     team = models.ForeignKey(Team, models.PROTECT, related_name="silos")
-    since = models.DateTimeField(default=timezone.now)
+    moved_at = models.DateTimeField(null=True)
+    """When an admin gave it to this team. None if a line of the team was the first to load it."""
     lines = models.JSONField(default=list)
     """The ids of the lines that have loaded it, which belong to the same team."""
 

@@ -86,6 +86,7 @@ class _Acting(Endpoint):
 
     def perform(self, name: str, **given: Any) -> Response:
         action, chosen = ACTIONS[name], self.chosen()
+        action.require_role(self.user, chosen)
         count = chosen.count()
         return Response(
             {"chosen": count, "changed": action.perform(self.user, action.among(chosen), self.body | given)}
@@ -95,7 +96,7 @@ class _Acting(Endpoint):
 def _action(
     name: str, operation_id: str, body: type[Input], returns: Any = FindingsChangedSerializer
 ) -> Callable[[Handler], Handler]:
-    return operation(operation_id, *sorted(ACTIONS[name].roles), body=body, returns=returns)
+    return operation(operation_id, *sorted(ACTIONS[name].roles), body=body, returns=returns, in_any_team=True)
 
 
 class FixFindings(_Acting):
@@ -106,6 +107,7 @@ class FixFindings(_Acting):
         They stay open until a later load shows them fixed. Each finding's `fix` says how far that has come.
         """
         chosen = self.chosen()
+        ACTIONS["fix"].require_role(self.user, chosen)
         handed = {"chosen": chosen.count(), "fixes": hand_over(self.user, chosen)}
         return Response(FindingsHandedSerializer(handed).data, 202)
 

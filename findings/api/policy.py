@@ -79,14 +79,21 @@ class Marks(Endpoint):
         """List the groups and permissions that are marked as privileged"""
         return self.page(marks.current().select_related("author"), MarkSerializer)
 
-    @operation("mark_privileged", Role.EDITOR, body=NewMarkSerializer, returns={201: MarkSerializer}, tag="checks")
+    @operation(
+        "mark_privileged",
+        Role.EDITOR,
+        body=NewMarkSerializer,
+        returns={201: MarkSerializer},
+        tag="checks",
+        in_any_team=True,
+    )
     def post(self) -> Response:
         """Mark a group or permission as privileged"""
         return Response(MarkSerializer(marks.mark(self.user, **self.body)).data, 201)
 
 
 class OneMark(Endpoint):
-    @operation("unmark_privileged", Role.EDITOR, returns={204: None}, tag="checks")
+    @operation("unmark_privileged", Role.EDITOR, returns={204: None}, tag="checks", in_any_team=True)
     def delete(self, pk: int) -> Response:
         """Take a mark off"""
         if not (mark := Mark.objects.filter(pk=pk).first()):

@@ -25,7 +25,7 @@ _CHANGED = "These findings have changed since you were shown them, so nothing wa
 
 @require_http_methods(["GET", "POST"])
 def act(request: Request, action: Action) -> HttpResponseBase:
-    return requires(*action.roles)(_act)(request, action)
+    return requires(*action.roles, in_any_team=True)(_act)(request, action)
 
 
 def _act(request: Request, action: Action) -> HttpResponse:
@@ -35,6 +35,7 @@ def _act(request: Request, action: Action) -> HttpResponse:
     except Refused as error:
         messages.error(request, str(error))
         return redirect(choice.came_from)
+    action.require_role(request.user, chosen)
     fitting = action.among(chosen)
     checks = _checks_with_obstacles(action, fitting)
     findings = fitting.exclude(of_check__in=[check for check, obstacle in checks if obstacle])

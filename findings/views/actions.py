@@ -7,7 +7,8 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db.models import Q
 
-from collectorweb.roles import ACTING_ROLES, Role, roles_of
+from collectorweb.models import Silo
+from collectorweb.roles import ACTING_ROLES, Role, require_role_for_silo, roles_of
 from findings import acting, forms
 from findings.fixing.handing import hand_over, why_not_fix
 from findings.models import UNDER_WAY, Check, Finding, State
@@ -33,6 +34,11 @@ class Action:
     applies_to: str = "open or waived"
     done: str
     """The message afterwards, with `{}` for the findings."""
+
+    def require_role(self, user: User, findings: FindingQuerySet) -> None:
+        """In the team of every one of these. Raises `PermissionDenied`."""
+        for silo in findings.order_by().values_list("silo", flat=True).distinct() if Silo.objects.exists() else [""]:
+            require_role_for_silo(user, silo, *self.roles)
 
     def among(self, findings: FindingQuerySet) -> FindingQuerySet:
         return findings.filter(self.only or Q(), state__in=self.states)

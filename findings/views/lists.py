@@ -17,7 +17,7 @@ from findings.views.common import show
 from lines.views.common import PAGE_SIZE, refusals_shown
 
 
-@requires()
+@requires(in_any_team=True)
 @require_GET
 def finding_list(request: Request) -> HttpResponseBase:
     form = FilterForm(request.GET)

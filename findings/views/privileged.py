@@ -24,7 +24,7 @@ from lines.views.common import PAGE_SIZE
 _MOST_OFFERED = 10
 
 
-@requires()
+@requires(in_any_team=True)
 @require_GET
 def privileged(request: Request) -> HttpResponse:
     sought = request.GET.get("q", "").replace("\0", "").strip()
@@ -42,7 +42,7 @@ def _of_the_ledger(ledger: Ledger, sought: str) -> dict[str, Any]:
     return {"offered": offered, "not_offered": len(found) - len(offered), "unknown": set(marks.unknown(ledger))}
 
 
-@requires(Role.EDITOR)
+@requires(Role.EDITOR, in_any_team=True)
 @require_POST
 def mark(request: Request) -> HttpResponse:
     form = MarkForm(request.POST)
@@ -54,7 +54,7 @@ def mark(request: Request) -> HttpResponse:
     return redirect(_back(request))
 
 
-@requires(Role.EDITOR)
+@requires(Role.EDITOR, in_any_team=True)
 @require_POST
 def unmark(request: Request, pk: int) -> HttpResponse:
     found = get_object_or_404(Mark, pk=pk)

@@ -155,7 +155,14 @@ class Rules(LedgerEndpoint):
         """Get a silo's matching rules"""
         return _rules_of(self.ledger, self.query["silo"])
 
-    @operation("save_matching_rules", Role.EDITOR, query=_Silo, body=RulesToSaveSerializer, returns=SiloRulesSerializer)
+    @operation(
+        "save_matching_rules",
+        Role.EDITOR,
+        query=_Silo,
+        body=RulesToSaveSerializer,
+        in_any_team=True,
+        returns=SiloRulesSerializer,
+    )
     def put(self) -> Response:
         """Replace a silo's matching rules"""
         entries.save_rules(self.user, {self.query["silo"]: RuleSet.from_data(self.body)}, self.body.get("seen"))
@@ -163,7 +170,14 @@ class Rules(LedgerEndpoint):
 
 
 class Preview(LedgerEndpoint):
-    @operation("try_matching_rules", Role.EDITOR, query=_Silo, body=RulesToTrySerializer, returns=RulesTriedSerializer)
+    @operation(
+        "try_matching_rules",
+        Role.EDITOR,
+        query=_Silo,
+        body=RulesToTrySerializer,
+        in_any_team=True,
+        returns=RulesTriedSerializer,
+    )
     def post(self) -> Response:
         """Count what some rules would match, and get further ones that suit the silo
 
@@ -177,7 +191,11 @@ class Preview(LedgerEndpoint):
 
 class Decisions(LedgerEndpoint):
     @operation(
-        "decide_on_owners", Role.REVIEWER, body=OwnerDecisionSerializer, returns={201: OwnerDecisionMadeSerializer}
+        "decide_on_owners",
+        Role.REVIEWER,
+        body=OwnerDecisionSerializer,
+        in_any_team=True,
+        returns={201: OwnerDecisionMadeSerializer},
     )
     def post(self) -> Response:
         """Decide whose some accounts are, or undo the decisions on them"""

@@ -44,7 +44,7 @@ def account(page: Page) -> HttpResponseBase:
     return page.render("owners/decide", warnings=warnings, **context, **shared_context(page, "accounts"))
 
 
-@requires(Role.REVIEWER)
+@requires(Role.REVIEWER, in_any_team=True)
 @require_POST
 def decide(request: Request) -> HttpResponseBase:
     form, page = request.POST, Page(request, None)

@@ -30,7 +30,7 @@ from ledger.views.page import Page, ledger_page, trouble
 def rules(page: Page) -> HttpResponseBase:
     silo = page.request.GET.get("silo", "")
     if page.request.method == "POST":
-        return requires(Role.EDITOR)(_edit)(page.request, silo)
+        return requires(Role.EDITOR, in_any_team=True)(_edit)(page.request, silo)
     return _editor(page, silo, rule_set_of(page.ledger, silo))
 
 
@@ -95,7 +95,7 @@ def _offers(ledger: Ledger, silo: str, rule_set: RuleSet) -> list[dict[str, obje
     return [{"counts": item, "text": rules_as_text(silo, RuleSet((item.rule,)))} for item in counts]
 
 
-@requires(Role.EDITOR)
+@requires(Role.EDITOR, in_any_team=True)
 @require_POST
 def take_offers(request: Request) -> HttpResponseBase:
     try:

@@ -52,7 +52,7 @@ class Page:
 
 
 def ledger_page(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
-    @requires()
+    @requires(in_any_team=True)
     @wraps(view)
     def dated(request: Request, /, **arguments: str) -> HttpResponseBase:
         page = Page(request, None)

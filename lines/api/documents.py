@@ -19,11 +19,13 @@ from collectorweb.errors import Refused
 from collectorweb.roles import Role
 from lines.api.document_schema import DOCUMENT
 from lines.api.parsers import YAML, YamlParser
+from lines.api.placing import InATeam, in_the_named_team
 from lines.components.document import Data, LineFile, data_of, to_yaml
 from lines.editor.checking import problems_in, require_publishable
 from lines.editor.drafts import change_draft
 from lines.engine.errors import InvalidLine, Problem
 from lines.models import Line, Revision
+from lines.runs.placing import team_for
 from lines.runs.publishing import draft_document, has_unpublished_changes, import_line, publish_draft, take_over
 from lines.runs.queue import run_variables
 from lines.runs.readiness import Readiness
@@ -53,6 +55,7 @@ class LineSerializer(serializers.Serializer[Line]):
     id = serializers.CharField()
     name = serializers.CharField(allow_blank=True)
     archived = serializers.BooleanField()
+    team = serializers.CharField(source="team.name", allow_null=True)
     published = RevisionSerializer(allow_null=True)
     obstacles = serializers.SerializerMethodField(help_text="Why its published revision cannot run, and what to do.")
 
@@ -93,6 +96,10 @@ class _Version(_Format):
     revision = serializers.IntegerField(required=False, min_value=1, help_text="The default is the published one.")
 
 
+class _Publishing(Asking, InATeam):
+    pass
+
+
 def find_line(line_id: str) -> Line:
     if line := Line.objects.select_related("published__author").filter(pk=line_id).first():
         return line
@@ -105,7 +112,7 @@ class Lines(Endpoint):
         """List the lines"""
         search, archived = self.query["search"], self.query["archived"]
         lines = Line.objects.filter(Q(id__icontains=search) | Q(name__icontains=search), archived=archived)
-        return self.page(lines.select_related("published__author"), LineSerializer)
+        return self.page(lines.select_related("published__author", "team"), LineSerializer)
 
 
 class OneLine(Endpoint):
@@ -147,7 +154,7 @@ class Document(_WithDocument):
             raise Http404(f'The line "{line_id}" has no {f"revision {number}" if number else "published revision"}.')
         return self.answer(revision.document)
 
-    @operation("publish_document", Role.EDITOR, query=Asking, body=_SENT, returns=PublishedSerializer)
+    @operation("publish_document", Role.EDITOR, query=_Publishing, body=_SENT, returns=PublishedSerializer)
     def put(self, line_id: str) -> Response:
         """Publish a document
 
@@ -155,9 +162,10 @@ class Document(_WithDocument):
         """
         file = self.sent(line_id)
         _require_in_use(line_id)
-        require_publishable(file, self.user)
-        with stops_of(self.query) as stopped:
-            revision = import_line(file, self.user)
+        with in_the_named_team(self, line_id):
+            require_publishable(file, self.user)
+            with stops_of(self.query) as stopped:
+                revision = import_line(file, self.user)
         return _published(revision, stopped)
 
 
@@ -167,7 +175,7 @@ class Draft(_WithDocument):
         """Get the draft that the editor shows"""
         return self.answer(draft_document(find_line(line_id)))
 
-    @operation("replace_draft", Role.EDITOR, body=_SENT, returns=LineDetailSerializer)
+    @operation("replace_draft", Role.EDITOR, query=InATeam, body=_SENT, returns=LineDetailSerializer)
     def put(self, line_id: str) -> Response:
         """Replace the draft, without publishing it
 
@@ -175,8 +183,8 @@ class Draft(_WithDocument):
         components. The rest is checked at publishing.
         """
         document = data_of(self.sent(line_id).definition())
-        with transaction.atomic():
-            line, _ = Line.objects.get_or_create(pk=line_id)
+        with in_the_named_team(self, line_id), transaction.atomic():
+            line, _ = Line.objects.get_or_create(pk=line_id, defaults={"team_id": team_for(line_id, self.user)})
             line.lock()
             change_draft(line, line.version, self.user, lambda _: document)
         return Response(LineDetailSerializer(line).data)
@@ -209,14 +217,24 @@ class TakeOver(Endpoint):
 
 
 class Validate(_WithDocument):
-    @operation("validate_document", Role.EDITOR, body=_SENT, returns=VerdictSerializer, tag="lines")
+    @operation(
+        "validate_document",
+        Role.EDITOR,
+        query=InATeam,
+        body=_SENT,
+        returns=VerdictSerializer,
+        tag="lines",
+        in_any_team=True,
+    )
     def post(self) -> Response:
         """Check a document, and store nothing
 
         The check reads the headers of the line's files, and of the connections that are granted to you.
         """
         try:
-            problems = problems_in(self.sent(), self.user, reading_inputs=True)
+            file = self.sent()
+            with in_the_named_team(self, file.definition().id):
+                problems = problems_in(file, self.user, reading_inputs=True)
         except InvalidLine as error:
             problems = error.problems
         valid = all(problem.warning for problem in problems)

@@ -11,6 +11,7 @@ from collectorweb.api.uploads import Upload
 from collectorweb.passphrases import MIN_CHARACTERS
 from collectorweb.roles import Role
 from lines.api.documents import RevisionSerializer, find_line
+from lines.api.placing import InATeam, in_the_named_team
 from lines.editor.importing import import_as
 from lines.runs.bundles import bundle_file, bundle_name, exposure
 
@@ -33,7 +34,7 @@ class ImportRequest(Input):
     with_bases = serializers.BooleanField(default=False, help_text="The file's bases replace all of the line's.")
 
 
-class _Confirming(Input):
+class _Confirming(InATeam):
     confirm = serializers.CharField(default="", allow_blank=True, help_text="The `confirmation` of `would_stop`.")
 
 
@@ -60,5 +61,6 @@ class Import(Endpoint):
     @operation("import_line", Role.EDITOR, query=_Confirming, body=ImportRequest, returns=RevisionSerializer)
     def post(self, line_id: str) -> Response:
         """Import an exported line under this id, and publish it"""
-        revision = import_as(self.user, line_id=line_id, confirmed=self.query["confirm"], **self.body)
+        with in_the_named_team(self, line_id):
+            revision = import_as(self.user, line_id=line_id, confirmed=self.query["confirm"], **self.body)
         return Response(RevisionSerializer(revision).data)

@@ -1,8 +1,13 @@
+from typing import Self
+
 from django import forms
+from django.contrib.auth.models import User
 from django.utils.text import slugify
 
+from collectorweb.bounding.choosing import TeamField
 from collectorweb.declarations.fields import IDENTIFIER_PATTERN
-from lines.models import Line
+from collectorweb.roles import Role
+from lines.runs.placing import id_is_taken
 
 
 class NewLineForm(forms.Form):
@@ -17,11 +22,14 @@ class NewLineForm(forms.Form):
         },
     )
 
+    def asking_for_team(self, editor: User) -> Self:
+        self.fields["team"] = TeamField(editor, Role.EDITOR, help_text="Its members see the line, and what it loads.")
+        return self
+
     def clean_id(self) -> str:
         line_id: str = self.cleaned_data["id"] or slugify(self.cleaned_data.get("name", ""))[:64]
         if not line_id and "name" in self.cleaned_data:
             raise forms.ValidationError("No id can be made from this name. Type one.")
-        # Ids name folders, and some file systems do not tell letter cases apart.
-        if Line.objects.filter(pk__iexact=line_id).exists():
+        if id_is_taken(line_id):
             raise forms.ValidationError(f'There is already a line "{line_id}". Choose another id.')
         return line_id

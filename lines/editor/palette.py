@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from collectorweb.bounding.sights import seeing_from
 from lines.components import REGISTRY, component_type
 from lines.components.document import Data
 from lines.models import Line
@@ -29,7 +30,8 @@ class Entry:
 def palette(line: Line) -> list[Entry]:
     entries = [entry for name in REGISTRY for entry in _entries_of(name)]
     order = list(dict.fromkeys(entry.group for entry in entries))
-    packaged = Line.objects.filter(packaged__isnull=False, archived=False).exclude(pk=line.pk)
+    with seeing_from(line.team_id):
+        packaged = Line.objects.filter(packaged__isnull=False, archived=False).exclude(pk=line.pk)
     return [
         *sorted(entries, key=lambda entry: order.index(entry.group)),
         *map(_entry_for_packaged_line, packaged.select_related("packaged")),

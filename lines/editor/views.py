@@ -44,13 +44,13 @@ class _Preview(BaseModel):
     test: str = ""
 
 
-@requires(Role.EDITOR)
+@requires(Role.EDITOR, in_any_team=True)
 @require_http_methods(["GET", "POST"])
 def new_line(request: Request) -> HttpResponse:
-    form = NewLineForm(request.POST if request.method == "POST" else None)
+    form = NewLineForm(request.POST if request.method == "POST" else None).asking_for_team(request.user)
     with transaction.atomic():
         if form.is_valid():
-            line = Line.objects.create(id=form.cleaned_data["id"])
+            line = Line.objects.create(id=form.cleaned_data["id"], team=form.cleaned_data["team"])
             line.replace_draft({"name": form.cleaned_data["name"]}, request.user)
             return redirect("line_edit", line.id)
     return render(request, "editor/new.html", {"form": form})

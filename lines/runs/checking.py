@@ -10,6 +10,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.utils import timezone
 
+from collectorweb.bounding.sights import seeing_from
 from connections.files import FileStore
 from lines.engine.context import RunContext
 from lines.engine.definition import LineDefinition
@@ -19,6 +20,7 @@ from lines.engine.schema import Schema
 from lines.engine.step import Plan
 from lines.models.stored import in_home
 from lines.runs.host import StoredHost
+from lines.runs.placing import team_for
 
 
 @contextmanager
@@ -40,7 +42,9 @@ def check(definition: LineDefinition, host: StoredHost, variables: Mapping[str, 
 
 def require_sound(definition: LineDefinition, author: User | None, variables: Mapping[str, str] | None = None) -> None:
     """Raises `InvalidLine` for the faults that no input could mend."""
-    if errors := check(definition, _WithoutInputs(definition.id, author), variables).errors:
+    with seeing_from(team_for(definition.id, author)):
+        errors = check(definition, _WithoutInputs(definition.id, author), variables).errors
+    if errors:
         raise InvalidLine(errors)
 
 

@@ -5,6 +5,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from collectorweb.errors import Refused
+from collectorweb.sight import EVERYTHING, seeing
 from lines.models import Commit, Delivery, Run, Snapshot
 from lines.runs.bases import move_bases
 from lines.runs.ending import abandon_outputs
@@ -20,6 +21,7 @@ def require_current(run: Run) -> None:
         raise Refused(f"The base has moved since this run began: {cause}. Run the line again.", "run_superseded")
 
 
+@seeing(EVERYTHING)
 def commit_run(run: Run, author: User | None = None, reason: str = "") -> None:
     """The caller has locked the line, and checked that the run is current."""
     run.status, run.committed_at = Run.Status.SUCCEEDED, timezone.now()

@@ -14,6 +14,7 @@ from lines.engine.definition import LineDefinition
 from lines.engine.errors import InvalidLine
 from lines.models import Line, Revision
 from lines.runs.checking import require_sound
+from lines.runs.placing import team_for
 from lines.runs.queue import runnable_revision
 from lines.runs.readiness import Readiness
 
@@ -22,7 +23,7 @@ def import_line(file: LineFile, author: User | None, variables: Mapping[str, str
     """Publishes a line file, which also replaces the draft. Raises `InvalidLine` or `Refused`."""
     definition = _sound(file, author, variables)
     with transaction.atomic():
-        line = line_for(definition.id, definition.name)
+        line = line_for(definition.id, definition.name, author)
         line.replace_draft(data_of(definition), author)
         return _publish(line, data_of(definition), author)
 
@@ -88,12 +89,12 @@ def require_in_use(line: Line) -> None:
         raise Refused(f'The line "{line.id}" is archived. Restore it on its page first.', "line_archived")
 
 
-def line_for(line_id: str, name: str) -> Line:
+def line_for(line_id: str, name: str, editor: User | None = None) -> Line:
     """The line that an import goes into, which is made if there is none."""
     # Ids name folders, and some file systems do not tell letter cases apart.
     if twin := Line.objects.filter(pk__iexact=line_id).exclude(pk=line_id).first():
         raise Refused(f'There is already a line "{twin.id}". Write the id in the same letter case, or choose another.')
-    line, _ = Line.objects.get_or_create(pk=line_id, defaults={"name": name})
+    line, _ = Line.objects.get_or_create(pk=line_id, defaults={"name": name, "team_id": team_for(line_id, editor)})
     require_in_use(line)
     return line
 

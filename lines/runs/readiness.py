@@ -13,10 +13,12 @@ from django.urls import reverse
 from django.utils.module_loading import import_string
 from pydantic import ValidationError
 
-from collectorweb import registry
+from collectorweb import registry, sight
+from collectorweb.bounding.sights import teams_seen_from
 from collectorweb.declarations.fields import Kind
 from collectorweb.dependants import Dependant, Obstacle, Remedy
-from collectorweb.roles import Role, roles_of
+from collectorweb.roles import Place, Role, Scope, roles_in
+from collectorweb.sight import Sight
 from connections.access import Access
 from connections.errors import AccessError
 from connections.models import Connection
@@ -71,22 +73,27 @@ class Readiness:
         self._outlines: dict[tuple[str, str], _Outline | None] = {}
         self._opened: dict[int, Access | str] = {}
         self._granted: dict[User | None, set[int]] = {}
-        self._roles: dict[User, set[Role]] = {}
-        self._choices: dict[Kind, set[str]] = {}
+        self._roles: dict[tuple[User, Place], set[Role]] = {}
+        self._choices: dict[tuple[Kind, Sight], set[str]] = {}
+        self._sights: dict[int | None, Sight] = {}
+        self._sight = sight.current()
+        """That of the line which is being looked at. What is beyond it is not there."""
 
     def obstacles(self, line: Line) -> list[Obstacle]:
         """Those of its published revision, and of the lines that this calls."""
         self._lines[line.id] = line
+        self._look_from(line)
         top = self._outline(line.id, "")
         return list(dict.fromkeys(self._obstacles_from([top], False, set()))) if top else []
 
     def delivery_obstacles(self, delivery: Delivery) -> list[Obstacle]:
-        details = delivery.details
+        details, self._sight = delivery.details, sight.current()
         obstacle = self._connection_obstacle(details["connection"], details, writing=True, files="table" not in details)
         return [obstacle] if obstacle else []
 
     def connections_denied(self, revision: Revision, user: User) -> list[Connection]:
         """Those that the revision or a line that it calls names, and that are not granted to this person."""
+        self._look_from(revision.line)
         outlines, denied = [_Outline(revision)], {}
         for outline in outlines:  # The list grows with the calls.
             for item in outline.working:
@@ -94,10 +101,15 @@ class Readiness:
                     called = self._outline(name, item.get("revision", "")) if kind is Kind.LINE else None
                     if called and called not in outlines:
                         outlines.append(called)
-                    connection = self._connections.get(name.lower()) if kind is Kind.CONNECTION else None
+                    connection = self._connection(name) if kind is Kind.CONNECTION else None
                     if connection and not self._may_use(user, connection):
                         denied[connection.pk] = connection
         return list(denied.values())
+
+    def _look_from(self, line: Line) -> None:
+        if line.team_id not in self._sights:
+            self._sights[line.team_id] = Sight(teams_seen_from(line.team_id))
+        self._sight = self._sights[line.team_id]
 
     def _obstacles_from(
         self, chain: list[_Outline], listened_to: bool, seen: set[tuple[_Outline, int, bool]]
@@ -133,14 +145,14 @@ class Readiness:
         use = item if declared.uses_tables or declared.makes_plans else {}
         if obstacle := self._connection_obstacle(name, use, writing, files):
             yield _placed(chain, item, obstacle)
-        if connection := self._connections.get(name.lower()):
+        if connection := self._connection(name):
             for outline in dict.fromkeys([chain[0], chain[-1]]):
                 author = outline.revision.author
                 if author and not self._may_use(author, connection):
                     yield self._not_granted(connection, author, outline, is_called=outline is not chain[0])
 
     def _connection_obstacle(self, name: str, use: Settings, writing: bool, files: bool) -> Obstacle | None:
-        connection = self._connections.get(name.lower())
+        connection = self._connection(name)
         if connection is None:
             create = Remedy("Create the connection", reverse("connections"), Role.ADMIN)
             return Obstacle(f'There is no connection "{name}". Ask an admin to create it, or name another.', (create,))
@@ -162,13 +174,15 @@ class Readiness:
 
     def _not_granted(self, connection: Connection, author: User, outline: _Outline, is_called: bool) -> Obstacle:
         which = f'the called line "{outline.line_id}"' if is_called else "this line"
-        if author not in self._roles:
-            self._roles[author] = roles_of(author)
-        if Role.EDITOR in self._roles[author]:
+        held = author, connection.team_id or Scope.ANY_TEAM
+        if held not in self._roles:
+            self._roles[held] = roles_in(*held)
+        if Role.EDITOR in self._roles[held]:
             cause, by_admin = f"It is not granted to {author}, who published {which}.", "grant it"
             remedies = [Remedy(f"Grant {connection}", connection.get_absolute_url(), Role.ADMIN)]
         else:
-            state = "is no longer an editor" if author.is_active else "is deactivated"
+            where = f" in {connection.team}" if connection.team_id else ""
+            state = f"is no longer an editor{where}" if author.is_active else "is deactivated"
             cause, by_admin = f"{author}, who published {which}, {state}.", "restore their access"
             remedies = [Remedy(f"Edit the user {author}", reverse("user", args=[author.pk]), Role.ADMIN)]
         line = self._line(outline.line_id)
@@ -185,6 +199,10 @@ class Readiness:
     @cached_property
     def _connections(self) -> dict[str, Connection]:
         return {connection.identifier.lower(): connection for connection in Connection.objects.all()}
+
+    def _connection(self, name: str) -> Connection | None:
+        connection = self._connections.get(name.lower())
+        return connection if connection and self._sight.covers(connection.team_id) else None
 
     def _access(self, connection: Connection) -> Access:
         if connection.pk not in self._opened:
@@ -203,9 +221,10 @@ class Readiness:
         return connection.pk in self._granted[user]
 
     def _choices_of(self, kind: Kind) -> set[str]:
-        if kind not in self._choices:
-            self._choices[kind] = set(import_string(registry.choices[kind])())
-        return self._choices[kind]
+        if (kind, self._sight) not in self._choices:
+            with sight.seeing(self._sight):
+                self._choices[kind, self._sight] = set(import_string(registry.choices[kind])())
+        return self._choices[kind, self._sight]
 
     def _line(self, line_id: str) -> Line | None:
         if line_id not in self._lines:
@@ -214,8 +233,10 @@ class Readiness:
 
     def _outline(self, line_id: str, content_hash: str) -> _Outline | None:
         """Without a hash, that of the published revision."""
+        line = self._line(line_id)
+        if line and not self._sight.covers(line.team_id):
+            return None
         if (line_id, content_hash) not in self._outlines:
-            line = self._line(line_id)
             revision = line.published if line else None
             if line and content_hash and not (revision and revision.hash == content_hash):
                 revision = line.revisions.filter(hash=content_hash, number__isnull=False).first()

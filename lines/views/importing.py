@@ -11,8 +11,9 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods, require_POST
 from pydantic import ValidationError
 
+from collectorweb.bounding.choosing import TeamField
 from collectorweb.errors import Refused
-from collectorweb.roles import Request, Role, requires
+from collectorweb.roles import Request, Role, acting_in, requires
 from lines.components.document import Data, LineFile
 from lines.editor.differences import differences
 from lines.editor.drafts import Conflict, Seen, change_draft
@@ -50,15 +51,20 @@ class ImportForm(forms.Form):
     )
 
 
-@requires(Role.EDITOR)
+@requires(Role.EDITOR, in_any_team=True)
 @require_http_methods(["GET", "POST"])
 @sensitive_post_parameters("passphrase")
 def import_page(request: Request) -> HttpResponse:
     form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
+    form.fields["team"] = TeamField(
+        request.user, Role.EDITOR, help_text="For a new line. One that exists keeps its own."
+    )
     refusal = ""
     if form.is_valid():
         try:
-            return (_publish if "publish" in request.POST else _as_draft)(request, form.cleaned_data)
+            team = form.cleaned_data["team"]
+            with acting_in(team and team.pk):
+                return (_publish if "publish" in request.POST else _as_draft)(request, form.cleaned_data)
         except REFUSALS as error:
             refusal = str(error)
     return render(request, "lines/import.html", {"form": form, "refusal": refusal})
@@ -101,7 +107,7 @@ def _as_draft(request: Request, given: Data) -> HttpResponse:
         document, problems = draft_from(file)
         with transaction.atomic():
             exists = Line.objects.filter(pk=document["id"]).exists()
-            line = line_for(document["id"], document.get("name", ""))
+            line = line_for(document["id"], document.get("name", ""), request.user)
             if exists and given["with_bases"]:
                 advice = 'Give the file another id, or choose "Import and publish".'
                 raise Refused(f'The line "{line.id}" exists, and its bases are no part of its draft. {advice}')

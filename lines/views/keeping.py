@@ -35,7 +35,7 @@ class DuplicateForm(NewLineForm):
     def copy(self, original: Line, user: User) -> Line:
         given = self.cleaned_data
         original.lock()
-        line = Line.objects.create(id=given["id"], server_variables=original.server_variables)
+        line = Line.objects.create(id=given["id"], team=original.team, server_variables=original.server_variables)
         line.replace_draft(original.draft() | {"name": given["name"]}, user)
         if given["with_bases"]:
             bases = original.bases.exclude(path__in=registry.load_paths).select_related("snapshot")

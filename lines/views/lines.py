@@ -25,12 +25,12 @@ _RECENT_RUNS = 8
 _MOST_BASES = 100
 
 
-@requires()
+@requires(in_any_team=True)
 @require_safe
 def line_list(request: Request) -> HttpResponse:
     search = request.GET.get("q", "").replace("\0", "").strip()
     found = Line.objects.filter(Q(id__icontains=search) | Q(name__icontains=search))
-    lines = sorted(found.select_related("published__author"), key=lambda line: str(line).casefold())
+    lines = sorted(found.select_related("published__author", "team"), key=lambda line: str(line).casefold())
     newest = Run.objects.filter(dry_run=False).order_by().values("line").annotate(last=Max("pk")).values("last")
     last_runs = {run.line_id: run for run in Run.objects.filter(pk__in=newest).prefetch_related("change_sets")}
     readiness = Readiness(lines)

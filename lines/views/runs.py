@@ -6,7 +6,7 @@ from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
-from django.http import FileResponse, Http404, HttpResponse
+from django.http import FileResponse, Http404, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
@@ -19,7 +19,7 @@ from lines.views.common import PAGE_SIZE, refusals_shown
 
 
 class RunFilter(forms.Form):
-    line = forms.ModelChoiceField(Line.objects.only("name"), required=False, empty_label="Any line")
+    line = forms.ModelChoiceField(Line.objects.none(), required=False, empty_label="Any line")
     status = forms.ChoiceField(choices=[("", "Any status"), *Run.Status.choices], required=False)
     trigger = forms.ChoiceField(choices=[("", "Anything"), *Run.Trigger.choices], required=False, label="Started by")
     dry_run = forms.ChoiceField(
@@ -27,6 +27,10 @@ class RunFilter(forms.Form):
     )
     since = forms.DateField(required=False, label="From", widget=forms.DateInput({"type": "date"}))
     until = forms.DateField(required=False, label="To", widget=forms.DateInput({"type": "date"}))
+
+    def __init__(self, data: QueryDict) -> None:
+        super().__init__(data)
+        self.fields["line"].queryset = Line.objects.only("name")  # type: ignore[attr-defined]
 
     def runs(self) -> QuerySet[Run]:
         if not self.is_valid():

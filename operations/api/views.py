@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from collectorweb.api.endpoint import Endpoint, Input, Paging, operation, text_filter
 from collectorweb.api.forms import require_valid
 from collectorweb.declarations.wording import did_you_mean
-from collectorweb.roles import Role
+from collectorweb.roles import Role, require_role
 from lines.api.documents import find_line
 from lines.forms import document_variables
 from operations.forms import ScheduleForm
@@ -67,11 +67,12 @@ class Schedules(Endpoint):
         schedules = find_line(self.query["line"]).schedules if self.query["line"] else Schedule.objects
         return self.page(schedules.select_related("line"), ScheduleSerializer)
 
-    @operation("create_schedule", Role.EDITOR, body=NewSchedule, returns={201: ScheduleSerializer})
+    @operation("create_schedule", Role.EDITOR, body=NewSchedule, returns={201: ScheduleSerializer}, in_any_team=True)
     def post(self) -> Response:
         """Add a schedule"""
         with transaction.atomic():
             schedule = new_schedule(find_line(self.body["line"]))
+            require_role(self.user, schedule.line.team_id, Role.EDITOR)
             _save(self, schedule)
         return Response(ScheduleSerializer(schedule).data, 201)
 

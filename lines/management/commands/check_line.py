@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
+from collectorweb.bounding.sights import seeing_from
 from collectorweb.declarations.wording import counted
 from collectorweb.management.base import HomeCommand
 from lines.components.document import LineFile
@@ -42,4 +43,5 @@ def _problems(argument: str) -> list[Problem]:
     definition = file.definition()
     line = Line.objects.filter(pk=definition.id).first() or Line()
     variables = {name: value for name, value in line.server_variables.items() if name in definition.variables}
-    return list(map(file.locate, check(definition, StoredHost(definition.id, None, files), variables).problems))
+    with seeing_from(line.team_id):
+        return list(map(file.locate, check(definition, StoredHost(definition.id, None, files), variables).problems))

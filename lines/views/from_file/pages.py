@@ -19,7 +19,7 @@ from lines.views.from_file.staging import GONE, hand_over, stage, staged
 from lines.views.from_file.steps import look_at, publish_new
 
 
-@requires(Role.EDITOR)
+@requires(Role.EDITOR, in_any_team=True)
 @require_http_methods(["GET", "POST"])
 def upload(request: Request) -> HttpResponse:
     form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
@@ -30,7 +30,7 @@ def upload(request: Request) -> HttpResponse:
     return render(request, "lines/from_file.html", {"form": form})
 
 
-@requires(Role.EDITOR)
+@requires(Role.EDITOR, in_any_team=True)
 @require_http_methods(["GET", "POST"])
 def set_up(request: Request, token: uuid.UUID) -> HttpResponse:
     """The address says how the file is read, so the form that is posted to it is about the same columns."""
@@ -40,6 +40,7 @@ def set_up(request: Request, token: uuid.UUID) -> HttpResponse:
     context = look_at(request, path, "survey", key=request.POST.getlist("key"))
     if found := context.get("found"):
         form = context["form"] = LineForm(request.POST if request.method == "POST" else None, found, line_name(path))
+        form.asking_for_team(request.user)
         try:
             if form.is_valid():
                 return _create(request, form, found["source"], path)
@@ -49,7 +50,7 @@ def set_up(request: Request, token: uuid.UUID) -> HttpResponse:
 
 
 def _create(request: Request, form: LineForm, source: Data, path: Path) -> HttpResponse:
-    line = publish_new(form.document(source, suffix(path.name)), request.user)
+    line = publish_new(form.document(source, suffix(path.name)), request.user, form.cleaned_data["team"])
     with refusals_shown(request):
         name = hand_over(path, line)
         messages.success(request, f"Made {line}, which reads {name}. Upload each new export on the line's page.")

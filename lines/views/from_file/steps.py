@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 
 from collectorweb.errors import Refused
+from collectorweb.models import Team
 from collectorweb.roles import Request
 from lines.components.document import Data, LineFile
 from lines.editor import sandbox
@@ -36,11 +37,11 @@ def look_at(request: Request, path: Path, trial: str, **arguments: Any) -> Data:
     return context | ({"refusal": found["refused"]} if "refused" in found else {"found": found})
 
 
-def publish_new(document: Data, author: User) -> Line:
+def publish_new(document: Data, author: User, team: Team | None) -> Line:
     """Never replaces a line. Raises `Refused` or `InvalidLine`."""
     with transaction.atomic():
         try:
-            Line.objects.create(id=document["id"], name=document["name"])
+            Line.objects.create(id=document["id"], name=document["name"], team=team)
         except IntegrityError:
             raise Refused(f'Someone has just made a line "{document["id"]}". Choose another id.') from None
         return import_line(LineFile(document), author).line

@@ -8,10 +8,12 @@ from django.conf import settings
 from django.utils.module_loading import import_string
 from django.utils.text import slugify
 
+from collectorweb.bounding.sights import teams_seen_from
+from collectorweb.sight import Sight
 from lines.components.document import Data
 from lines.editor.forms import NewLineForm
 from lines.engine.zones import zone_names
-from lines.models import Line
+from lines.runs.placing import id_is_taken
 from lines.runs.queue import MAX_VARIABLE_CHARACTERS
 from lines.starters.about import AskedVariable
 from lines.starters.catalogue import Starter
@@ -58,6 +60,16 @@ class ConnectionStarterForm(StarterForm):
             error_messages={"invalid_choice": "That connection can no longer be used for this. Choose another."},
         )
         self.order_fields(["connection"])
+        self._teams = {each.connection.identifier: each.connection.team for each in ready}
+
+    def clean(self) -> None:
+        super().clean()
+        given = self.cleaned_data
+        team = self._teams.get(given.get("connection", ""))
+        if team and "team" in given:
+            seen = Sight(teams_seen_from(given["team"] and given["team"].pk))
+            if not seen.covers(team.pk):
+                self.add_error("team", f"The connection belongs to {team}, so the line must too.")
 
 
 class FileStarterForm(StarterForm):
@@ -89,7 +101,7 @@ def _label(candidate: Candidate) -> str:
 
 def _free_name(proposed: str) -> str:
     name, number = proposed, 1
-    while Line.objects.filter(pk__iexact=slugify(name)).exists():
+    while id_is_taken(slugify(name)):
         number += 1
         name = f"{proposed} {number}"
     return name

@@ -30,10 +30,10 @@ from lines.views.from_file.staging import GONE, discard, hand_over, name_in_line
 from lines.views.from_file.steps import look_at, publish_new
 from lines.views.starters.columns import ColumnsForm
 from lines.views.starters.common import advice_of, starter_or_404
-from lines.views.starters.forms import ConnectionStarterForm, FileStarterForm, upload_form
+from lines.views.starters.forms import ConnectionStarterForm, FileStarterForm, StarterForm, upload_form
 
 
-@requires(Role.EDITOR)
+@requires(Role.EDITOR, in_any_team=True)
 @require_safe
 def choose(request: Request) -> HttpResponse:
     sections = defaultdict(list)
@@ -42,7 +42,7 @@ def choose(request: Request) -> HttpResponse:
     return render(request, "lines/starters/list.html", {"sections": list(sections.items())})
 
 
-@requires(Role.EDITOR)
+@requires(Role.EDITOR, in_any_team=True)
 @require_http_methods(["GET", "POST"])
 def ask(request: Request, starter: str) -> HttpResponse:
     found = starter_or_404(starter)
@@ -51,7 +51,7 @@ def ask(request: Request, starter: str) -> HttpResponse:
     return _ask_for_any_file(request, found) if found.about.file.columns else _ask_for_known_file(request, found)
 
 
-@requires(Role.EDITOR)
+@requires(Role.EDITOR, in_any_team=True)
 @require_http_methods(["GET", "POST"])
 def ask_for_columns(request: Request, starter: str, token: uuid.UUID) -> HttpResponse:
     """The address says how the file is read, so the form that is posted to it is about the same columns."""
@@ -67,13 +67,13 @@ def ask_for_columns(request: Request, starter: str, token: uuid.UUID) -> HttpRes
         context["reading"].fields.pop(name, None)  # No starter reads numbers.
     if survey := context.get("found"):
         form = context["form"] = ColumnsForm(found, request.POST if request.method == "POST" else None, survey)
-        if form.is_valid():
+        if form.asking_for_team(request.user).is_valid():
             with refusals_shown(request):
-                return _create_and_run(request, found, form.document(), path)
+                return _create_and_run(request, form, form.document(), path)
     return render(request, "lines/starters/columns.html", context)
 
 
-@requires(Role.EDITOR)
+@requires(Role.EDITOR, in_any_team=True)
 @require_safe
 def first_run(request: Request, starter: str, pk: int) -> HttpResponse:
     """Waits for the run, and then leads on: to what the line has made, or to the run's page with the cause."""
@@ -97,9 +97,9 @@ def _ask_for_connection(request: Request, starter: Starter) -> HttpResponse:
     ready = [each for each in every if each.is_ready]
     posted = request.POST if request.method == "POST" else None
     form = ConnectionStarterForm(starter, posted, ready, request.GET.get("connection", ""))
-    if form.is_valid():
+    if form.asking_for_team(request.user).is_valid():
         with refusals_shown(request):
-            return _create_and_run(request, starter, form.document(form.cleaned_data["connection"]))
+            return _create_and_run(request, form, form.document(form.cleaned_data["connection"]))
     context = {"form": form, "candidates": every, "ready": ready, "package": PACKAGES[needed.package].title()}
     return _page(request, starter, "connection", context | {"address": request.build_absolute_uri(request.path)})
 
@@ -115,14 +115,14 @@ def _ask_for_any_file(request: Request, starter: Starter) -> HttpResponse:
 
 def _ask_for_known_file(request: Request, starter: Starter) -> HttpResponse:
     form = FileStarterForm(starter, *((request.POST, request.FILES) if request.method == "POST" else (None, None)))
-    if form.is_valid():
+    if form.asking_for_team(request.user).is_valid():
         file, document = form.cleaned_data["file"], form.document()
         with refusals_shown(request):
             path = staged(request.user, stage(request.user, file.name, file.chunks()))
             assert path
             try:
                 _fit_sources_to(request, file_sources(starter, document), path)
-                return _create_and_run(request, starter, document, path)
+                return _create_and_run(request, form, document, path)
             finally:
                 discard(path)
     return _page(request, starter, "file", {"form": form})
@@ -142,10 +142,11 @@ def _page(request: Request, starter: Starter, template: str, context: Data) -> H
     return render(request, f"lines/starters/{template}.html", shared | context)
 
 
-def _create_and_run(request: Request, starter: Starter, document: Data, upload: Path | None = None) -> HttpResponse:
+def _create_and_run(request: Request, form: StarterForm, document: Data, upload: Path | None = None) -> HttpResponse:
+    starter = form.starter
     if upload and starter.about.file:
         document["variables"][starter.about.file.variable] = name_in_line(upload, document["id"])
-    line = publish_new(document, request.user)
+    line = publish_new(document, request.user, form.cleaned_data["team"])
     with refusals_shown(request):
         if upload:
             hand_over(upload, line)
