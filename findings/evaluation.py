@@ -16,6 +16,7 @@ from django.utils import timezone
 
 from collectorweb.errors import Explained
 from collectorweb.home import locked
+from collectorweb.sight import EVERYTHING, seeing
 from findings import policy
 from findings.checks.revisions import install_builtin
 from findings.digest import send_if_due
@@ -47,6 +48,7 @@ _SECONDS_FOR_OTHER_WRITERS = 0.15
 _pauses: list[object] = []
 
 
+@seeing(EVERYTHING)
 def evaluate(ledger: Ledger | None = None, again: bool = False) -> None:
     """Every check that is on and whose inputs have changed, or with `again` all of them.
 
@@ -106,6 +108,7 @@ def _is_a_request() -> bool:
     return threading.current_thread() is not threading.main_thread()
 
 
+@seeing(EVERYTHING)
 def _takes_long() -> bool:
     records = sum(move.snapshot.records for move in Ledger.at().loads if move.snapshot)
     seconds = Check.objects.filter(enabled=True).aggregate(seconds=Sum("evaluation__seconds"))["seconds"] or 0
