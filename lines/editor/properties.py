@@ -11,6 +11,7 @@ from django.utils.module_loading import import_string
 from django.utils.safestring import mark_safe
 
 from collectorweb import registry
+from collectorweb.bounding.sights import seeing_from
 from collectorweb.declarations.base import Declaration, Path
 from collectorweb.declarations.fields import IDENTIFIER_PATTERN, Kind
 from collectorweb.errors import Refused
@@ -136,6 +137,10 @@ class Properties:
                 owner[key] = new
 
     def _suggest(self, path: Path, kind: Kind) -> Iterable[Option] | None:
+        with seeing_from(self._line.team_id):
+            return self._options(path, kind)
+
+    def _options(self, path: Path, kind: Kind) -> Iterable[Option] | None:
         if kind is Kind.COMPONENT:
             return self._components(str(path[0]))
         if kind is Kind.LINE:

@@ -15,6 +15,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from collectorweb import registry
+from collectorweb.bounding.sights import seeing_from
 from collectorweb.database import renew_connection
 from collectorweb.errors import Refused
 from collectorweb.keys import WrongKey, seal
@@ -64,7 +65,8 @@ class Execution:
 
     def carry_out(self) -> None:
         try:
-            self._execute()
+            with seeing_from(self._run.line.team_id):
+                self._execute()
             self._finish()
         except (Cancelled, KeyboardInterrupt):
             self._end(Run.Status.CANCELLED, "")

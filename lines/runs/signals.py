@@ -6,6 +6,8 @@ from typing import Any
 from django.db import transaction
 from django.dispatch import Signal
 
+from collectorweb.sight import EVERYTHING, seeing
+
 run_finished = Signal()
 """With `run`: it succeeded, was held, failed or was cancelled."""
 run_committed = Signal()
@@ -18,6 +20,8 @@ delivery_failed = Signal()
 # These are sent inside the transaction, with the line locked. What a receiver stores stands or falls with it.
 storing_run = Signal()
 """With `run` and its `context`: it has ended without an error, and is about to be committed, held or left as dry."""
+moving_bases = Signal()
+"""With the `commit` and its `moves`. A receiver may raise `Refused`."""
 committing_run = Signal()
 """With `run`."""
 abandoning_run = Signal()
@@ -43,4 +47,5 @@ class Addendum:
 
 
 def announce(signal: Signal, **subject: Any) -> None:
-    transaction.on_commit(lambda: signal.send_robust(None, **subject))
+    """Receivers see everything, whoever's request has led to this."""
+    transaction.on_commit(seeing(EVERYTHING)(lambda: signal.send_robust(None, **subject)))
