@@ -13,11 +13,13 @@ from contextlib import contextmanager
 from django.db import DatabaseError, transaction
 from django.db.models import Max, Q, Sum
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from collectorweb.errors import Explained
 from collectorweb.home import locked
 from collectorweb.sight import EVERYTHING, seeing
 from findings import policy
+from findings.added import STORED_VIEWS
 from findings.checks.revisions import install_builtin
 from findings.digest import send_if_due
 from findings.judging.recording import Recording
@@ -55,7 +57,7 @@ def evaluate(ledger: Ledger | None = None, again: bool = False) -> None:
     Another `ledger` than today's is for demo data, and must not be older than the last one.
     """
     with locked(lock_file("checks")):
-        ledger = ledger or _ledger_now()
+        ledger = ledger or ledger_now()
         if not (through := ledger.log.aggregate(last=Max("pk"))["last"]):
             return
         install_builtin()
@@ -74,7 +76,7 @@ def evaluate_soon(again: bool = False) -> None:
 def follow_the_ledger() -> None:
     if not _pauses:
         _evaluate_or_hand_over(again=False)
-        if not _is_a_request():
+        if not is_a_request():
             send_if_due(timezone.now())
 
 
@@ -97,13 +99,13 @@ def forget_history() -> None:
 
 
 def _evaluate_or_hand_over(again: bool) -> None:
-    if _is_a_request() and _takes_long():
+    if is_a_request() and _takes_long():
         send_task("findings.evaluation.evaluate", None, again)
     else:
         evaluate(again=again)
 
 
-def _is_a_request() -> bool:
+def is_a_request() -> bool:
     """Runs, tasks and commands each have a process to themselves."""
     return threading.current_thread() is not threading.main_thread()
 
@@ -115,7 +117,7 @@ def _takes_long() -> bool:
     return records > _RECORDS_IN_A_REQUEST or seconds > _SECONDS_IN_A_REQUEST
 
 
-def _ledger_now() -> Ledger:
+def ledger_now() -> Ledger:
     """It stays the same, whatever commits meanwhile."""
     last = Ledger.at().log.aggregate(last=Max("pk"))["last"] or 0
     return Ledger(timezone.now(), Q(pk__lte=last))
@@ -185,4 +187,5 @@ def _inputs_of(check: Check, question: Question) -> str:
         [ledger.recipes[name].digest for name in question.tables],
         question.stale(),
         policy.version_behind(question.views),
+        *(import_string(STORED_VIEWS[name].version)() for name in question.views if name in STORED_VIEWS),
     )

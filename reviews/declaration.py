@@ -24,7 +24,9 @@ class CampaignDefinition(Declaration, title="Campaign"):
     name: Annotated[str, _Short, Filled]
     """What reviewers see, such as "Access in Finance"."""
     owner: Annotated[str, _Short, Filled]
-    """The name of the user who answers for it. It covers only what they may see, and reviewers are told to ask them."""
+    """The name of the user who answers for it. Reviewers are told to ask them."""
+    team: Annotated[str, _Short] = ""
+    """The name of the team that it belongs to. It covers only what that team's lines may read."""
 
     silos: list[_Name] = Field([], max_length=1_000)
     """Only the groups and permissions of these silos."""
@@ -67,7 +69,7 @@ class CampaignDefinition(Declaration, title="Campaign"):
     """Whether a mail has a link that works without signing in."""
 
     tabs: ClassVar = {
-        "Campaign": ["id", "name", "owner"],
+        "Campaign": ["id", "name", "owner", "team"],
         "Which access": ["silos", "applications", "organisations", "only_privileged", "disabled_too", "query"],
         "Who decides": ["decided_by", "reviewer", "fallback"],
         "When": ["due_on", "days_to_decide", "days_of_grace", "escalate", "repeat"],

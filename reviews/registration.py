@@ -1,0 +1,29 @@
+from pathlib import Path
+from typing import Any
+
+from django.dispatch import receiver
+
+from collectorweb import registry
+from findings.added import ADDED_CHECKS, STORED_VIEWS, StoredView
+from findings.models import Check
+from findings.signals import findings_changed
+from reviews.models import Revocation
+
+registry.dependants.append("reviews.readiness.dependants")
+registry.uses.append("reviews.readiness.uses")
+registry.idle_duties.append("reviews.upkeep.queue_due")
+registry.retention_duties.append("reviews.upkeep.remove_old")
+registry.retention_duties.append("reviews.upkeep.tend")
+registry.restore_duties.append("reviews.upkeep.after_restore")
+
+registry.ledger_views.append("reviews.revoked_check.VIEWS")
+ADDED_CHECKS[Revocation.CHECK] = Path(__file__).with_name("revoked-access.yaml")
+STORED_VIEWS["revoked_access"] = StoredView("reviews.revoked_check.version", "a reviewer no longer asks for it to go")
+
+
+@receiver(findings_changed)
+def _note_what_is_gone(check: Check, **signal: Any) -> None:
+    if check.pk == Revocation.CHECK:
+        from reviews.proving import note_what_is_gone  # DuckDB takes long to import.
+
+        note_what_is_gone()

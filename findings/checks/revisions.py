@@ -12,6 +12,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from collectorweb.errors import Refused
+from findings.added import ADDED_CHECKS
 from findings.checks.documents import data_of
 from findings.declaration import TUNABLE, CheckDefinition, value_of
 from findings.models import Check, CheckRevision
@@ -40,13 +41,18 @@ def add_revision(
     check.save()
 
 
-def install_builtin() -> None:
-    """An editor's check keeps its id if a later release brings one too. One that a release drops becomes theirs."""
+def install_builtin(wanted: str = "") -> None:
+    """An editor's check keeps its id if a later release brings one too. One that a release drops becomes theirs.
+
+    One of `ADDED_CHECKS` is there only once it has been `wanted`.
+    """
     files = _shipped_files()
     stored = dict(Check.objects.filter(builtin=True).values_list("id", "shipped"))
     if dropped := stored.keys() - files.keys():
         Check.objects.filter(id__in=dropped).update(builtin=False, shipped="", tuning={})
     for name, content in files.items():
+        if name in ADDED_CHECKS and name not in stored and name != wanted:
+            continue
         if stored.get(name) != (digest := hashlib.sha256(content).hexdigest()):
             _install(name, digest)
 
@@ -108,4 +114,5 @@ def _install(name: str, digest: str) -> None:
 
 @cache
 def _shipped_files() -> dict[str, bytes]:
-    return {path.stem: path.read_bytes() for path in sorted(BUILTIN_FOLDER.glob("*.yaml"))}
+    paths = {path.stem: path for path in sorted(BUILTIN_FOLDER.glob("*.yaml"))} | ADDED_CHECKS
+    return {name: path.read_bytes() for name, path in paths.items()}

@@ -28,12 +28,17 @@ def write_pack(file: BinaryIO, first_day: date, last_day: date, user: User | Non
     checks, loads, lives = Checks(period), Loads(period), Lives(period)
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, part in (("checks", checks), ("loads", loads), ("findings", lives)):
-            _add_workbook(archive, f"{name}.xlsx", part.sheets())
+            add_workbook(archive, f"{name}.xlsx", part.sheets())
         for name, document in checks.documents():
             archive.writestr(name, document)
         archive.writestr("summary.html", _summary(pack, period, checks, loads, lives))
-        manifest = manifest_of(archive)
-        archive.writestr(MANIFEST, manifest)
+        return finish_pack(archive, pack)
+
+
+def finish_pack(archive: zipfile.ZipFile, pack: Pack) -> Pack:
+    """Adds the manifest, and stores its hash, by which `verify_pack` knows the pack."""
+    manifest = manifest_of(archive)
+    archive.writestr(MANIFEST, manifest)
     pack.manifest_sha256 = hashlib.sha256(manifest).hexdigest()
     pack.save()
     return pack
@@ -43,7 +48,7 @@ def file_name(pack: Pack) -> str:
     return f"evidence-{pack.first_day}-to-{pack.last_day}.zip"
 
 
-def _add_workbook(archive: zipfile.ZipFile, name: str, sheets: list[Sheet]) -> None:
+def add_workbook(archive: zipfile.ZipFile, name: str, sheets: list[Sheet]) -> None:
     with tempfile.TemporaryDirectory(prefix="collectorweb-") as folder:
         path = Path(folder, name)
         try:

@@ -9,6 +9,7 @@ from typing import TypeVar
 from django.utils import timezone
 
 from collectorweb.declarations.wording import listed
+from findings.added import STORED_VIEWS
 from findings.history import Changes, Row, insert
 from findings.judging.verdicts import Verdict, verdicts
 from findings.models import Check, Event, Finding, Mark, RuleTable, State, Subject
@@ -98,6 +99,7 @@ class Recording:
             causes.append("a mark was removed")
         if last and "duty_rules" in question.views and RuleTable.objects.filter(created_at__gte=last.at).exists():
             causes.append("the rules were changed")
+        causes += [STORED_VIEWS[name].cause for name in question.views if name in STORED_VIEWS]
         entry = question.ledger.last_owner_entry
         if last and entry and entry.at >= last.at:
             causes.append("a reviewer or a matching rule said whose account it is")

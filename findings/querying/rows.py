@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -95,16 +95,16 @@ class Answer:
         if None in values or "" in values:
             empty = next(name for name in self._definition.key if facts[name] in (None, ""))
             raise QueryFault(f'A row has nothing in "{empty}", which identifies it. Leave it out, or use coalesce().')
-        key = hashlib.blake2b(repr(sorted(zip(self._definition.key, values, strict=True))).encode(), digest_size=16)
-        if key.hexdigest() in self.lines:
+        key = key_of(zip(self._definition.key, values, strict=True))
+        if key in self.lines:
             same = ", ".join(f"{name} = {str(facts[name])[:100]}" for name in self._definition.key)
             raise QueryFault(f"Two rows have {same}. Add a column to `key`, or group the rows.")
         if (severity := facts.get("severity")) and str(severity) not in _SEVERITIES:
             raise QueryFault(f'A row has the severity "{str(severity)[:100]}". Give one of {listed(_SEVERITIES)}.')
-        self.lines[key.hexdigest()] = line
+        self.lines[key] = line
         names = ("silo", "id") if self._concept(facts) == "identity" else ("identity_silo", "identity")
         if all(person := (_indexed(facts.get(names[0])), _indexed(facts.get(names[1])))):
-            self.people[key.hexdigest()] = person
+            self.people[key] = person
 
     def _facts(self, line: bytes) -> dict[str, Any]:
         return dict(zip(self.columns, _decode(line.decode()), strict=True))
@@ -136,6 +136,11 @@ class Answer:
                 raise QueryFault(f'`{setting}` names "{unknown[0]}", but the query gives no such column.{hint}')
         if "access" in columns and not re.fullmatch(r"STRUCT\(.*\)\[\]", columns["access"]):
             raise QueryFault('The column "access" must be a list of structs. If it is something else, rename it.')
+
+
+def key_of(columns: Iterable[tuple[str, object]]) -> str:
+    """A finding's `key`, from the names and values of the columns that identify it."""
+    return hashlib.blake2b(repr(sorted(columns)).encode(), digest_size=16).hexdigest()
 
 
 def _indexed(value: object) -> str:

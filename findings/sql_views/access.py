@@ -85,7 +85,7 @@ def _rule_warnings(ledger: Ledger) -> list[str]:
     return [f"The ledger has no group or permission {listed(names, 5)}. Correct the rules."] if names else []
 
 
-def _routes_to(targets: Callable[[Ledger], pa.Table]) -> Callable[[Ledger], pa.Table]:
+def routes_to(targets: Callable[[Ledger], pa.Table]) -> Callable[[Ledger], pa.Table]:
     """A shortest way to each target from everything that leads there. The shorter of two has the lower number."""
 
     def routes(ledger: Ledger) -> pa.Table:
@@ -111,7 +111,7 @@ def _routes_to(targets: Callable[[Ledger], pa.Table]) -> Callable[[Ledger], pa.T
 
 def _holders(about: str, of_view: str, targets: Callable[[Ledger], pa.Table]) -> AddedView:
     """Its pairs are worked out beforehand, and as numbers, since a check may read it more than once."""
-    routes = _routes_to(targets)
+    routes = routes_to(targets)
 
     def shortest(ledger: Ledger) -> pa.Table:
         sql = f"""

@@ -1,5 +1,5 @@
-from reviews.models.campaigns import Campaign, Round
+from reviews.models.campaigns import Campaign, FrozenSilo, Round
 from reviews.models.decisions import Act, Choice, Revocation
 from reviews.models.reviewers import Link, Mail, Reviewer
 
-__all__ = ["Act", "Campaign", "Choice", "Link", "Mail", "Reviewer", "Revocation", "Round"]
+__all__ = ["Act", "Campaign", "Choice", "FrozenSilo", "Link", "Mail", "Reviewer", "Revocation", "Round"]

@@ -9,23 +9,28 @@ from django.urls import reverse
 from django.utils import timezone
 
 from collectorweb.keys import SealedField
+from collectorweb.models import Bounded, Silo, Team
 
 if TYPE_CHECKING:
     from reviews.declaration import CampaignDefinition
 
 
-class Campaign(models.Model):
-    """`name` and `owner` repeat those of `document`. Until it has a round, it is a draft."""
+class Campaign(Bounded):
+    """Until it has a round, it is a draft."""
 
     id = models.CharField(primary_key=True, max_length=64)
     name = models.TextField()
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="campaigns")
     document = models.JSONField()
     created_at = models.DateTimeField(default=timezone.now)
     next_start_on = models.DateField(null=True)
     """When its next round starts by itself."""
     paused = models.TextField(blank=True)
     """Why nothing is sent, escalated, closed or started by itself until a person resumes it."""
+
+    seen_with = ("team",)
+    route_start = "reviews/campaigns/<line_id:pk>/"
 
     class Meta:
         ordering = ["name", "id"]
@@ -38,7 +43,8 @@ class Campaign(models.Model):
 
     @property
     def definition(self) -> "CampaignDefinition":
-        return _definition_in(self.document)
+        """With the names that its owner and its team have now."""
+        return _definition_in(self.document | {"owner": self.owner.username, "team": str(self.team or "")})
 
     @property
     def latest_round(self) -> "Round | None":
@@ -48,8 +54,14 @@ class Campaign(models.Model):
         """Inside a transaction: waits for others that change it or start a round, and reads it again."""
         self.refresh_from_db(from_queryset=Campaign._base_manager.select_for_update(no_key=True))
 
+    @classmethod
+    def seen_by(cls, teams: frozenset[int]) -> models.Q:
+        """A silo may have gone to another team since a round froze it."""
+        beyond = FrozenSilo._base_manager.filter(name__in=Silo.beyond(teams).values("name"))
+        return super().seen_by(teams) & ~models.Q(models.Exists(beyond.filter(round__campaign=models.OuterRef("pk"))))
 
-class Round(models.Model):
+
+class Round(Bounded):
     """One review of the access of one day. Its items are tables in `folder`, which never change."""
 
     class State(models.TextChoices):
@@ -57,6 +69,8 @@ class Round(models.Model):
         FAILED = "failed", "Could not start"
         OPEN = "open"
         CLOSED = "closed"
+
+    UNFINISHED = (State.STARTING, State.OPEN)
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="rounds")
     number = models.PositiveIntegerField()
@@ -92,6 +106,8 @@ class Round(models.Model):
     tended_on = models.DateField(null=True)
     """The last day on which its reminders, escalation and leavers were seen to."""
 
+    seen_with = ("campaign",)
+
     class Meta:
         ordering = ["campaign_id", "-number"]
         constraints = [models.UniqueConstraint(fields=["campaign", "number"], name="round_number_once")]
@@ -118,11 +134,23 @@ class Round(models.Model):
 
     @property
     def previous(self) -> "Round | None":
-        return self.campaign.rounds.filter(number__lt=self.number).order_by("number").last()
+        return Round._base_manager.filter(campaign=self.campaign_id, number__lt=self.number).order_by("number").last()
 
     def lock(self) -> None:
         """Inside a transaction: waits for others that decide in it or change it, and reads it again."""
         self.refresh_from_db(from_queryset=Round._base_manager.select_for_update(no_key=True))
+
+
+class FrozenSilo(Bounded):
+    """A silo of which a round's tables have records."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="silos")
+    name = models.TextField()
+
+    seen_with = ("round",)
+
+    def __str__(self) -> str:
+        return self.name
 
 
 def _definition_in(document: object) -> "CampaignDefinition":

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from collectorweb.models import Bounded
 from reviews.models.campaigns import Round
 
 
@@ -13,8 +14,8 @@ class Choice(models.TextChoices):
     REVOKE = "revoke"
 
 
-class Act(models.Model):
-    """One decision or handing over, of any number of items. Acts are only ever added, and the last on an item counts."""
+class Act(Bounded):
+    """One decision or handing over, of any number of items. Acts are only added, and an item's last one counts."""
 
     class Kind(models.TextChoices):
         KEEP = "keep", "Kept"
@@ -43,6 +44,8 @@ class Act(models.Model):
     """Who was signed in. A reviewer's act without one came through a personal link."""
     at = models.DateTimeField(default=timezone.now)
 
+    seen_with = ("round",)
+
     class Meta:
         ordering = ["round_id", "number"]
         constraints = [models.UniqueConstraint(fields=["round", "number"], name="act_number_once")]
@@ -51,8 +54,10 @@ class Act(models.Model):
         return self.get_kind_display()
 
 
-class Revocation(models.Model):
+class Revocation(Bounded):
     """An item whose last decision is to revoke it. The check on revoked access looks for these in the ledger."""
+
+    CHECK = "revoked-access"
 
     round = models.ForeignKey(Round, models.CASCADE, related_name="revocations", db_index=False)
     item = models.PositiveIntegerField()
@@ -71,6 +76,8 @@ class Revocation(models.Model):
     gone_at = models.DateTimeField(null=True)
     """When a load first showed it gone."""
     gone_by_run = models.BigIntegerField(null=True)
+
+    seen_with = ("round",)
 
     class Meta:
         ordering = ["round_id", "item"]

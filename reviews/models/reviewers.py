@@ -4,10 +4,11 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from collectorweb.models import Bounded
 from reviews.models.campaigns import Round
 
 
-class Reviewer(models.Model):
+class Reviewer(Bounded):
     """A person of the ledger, a user, or both, in one round."""
 
     round = models.ForeignKey(Round, models.CASCADE, related_name="reviewers")
@@ -27,6 +28,8 @@ class Reviewer(models.Model):
     links_withdrawn = models.BooleanField(default=False)
     """Their reminders have no personal link until one is sent on purpose."""
 
+    seen_with = ("round",)
+
     class Meta:
         ordering = ["round_id", "number"]
         constraints = [models.UniqueConstraint(fields=["round", "number"], name="reviewer_number_once")]
@@ -38,8 +41,13 @@ class Reviewer(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def address(self) -> str:
+        """Where their mail goes today."""
+        return self.user.email if self.user else self.mail
 
-class Link(models.Model):
+
+class Link(Bounded):
     """Opens one reviewer's questions without a sign-in. Only the mail has its token."""
 
     reviewer = models.ForeignKey(Reviewer, models.CASCADE, related_name="links")
@@ -49,19 +57,25 @@ class Link(models.Model):
     withdrawn_at = models.DateTimeField(null=True)
     opened_at = models.DateTimeField(null=True)
 
+    seen_with = ("reviewer",)
+
     def __str__(self) -> str:
         return f"link of {self.reviewer}"
 
     @property
     def works(self) -> bool:
-        return self.withdrawn_at is None and timezone.now() < self.expires_at
+        reviewer = self.reviewer
+        is_wanted = reviewer.round.is_open and reviewer.round.campaign.definition.personal_links
+        is_withdrawn = self.withdrawn_at is not None or reviewer.links_withdrawn or reviewer.has_left
+        return is_wanted and not is_withdrawn and timezone.now() < self.expires_at
 
 
-class Mail(models.Model):
+class Mail(Bounded):
     """Its text is written when it is sent, so that no link is stored."""
 
     class Kind(models.TextChoices):
         INVITATION = "invitation"
+        AGAIN = "again", "Invitation, sent again"
         REMINDER = "reminder"
         MORE = "more", "Further questions"
         ESCALATION = "escalation"
@@ -86,6 +100,8 @@ class Mail(models.Model):
     sent_at = models.DateTimeField(null=True)
     attempts = models.PositiveIntegerField(default=0)
     error = models.TextField(blank=True)
+
+    seen_with = ("round",)
 
     class Meta:
         ordering = ["pk"]

@@ -1,0 +1,1 @@
+"""Invitations, reminders and news for the owner, through a mail destination."""
