@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Final, Literal, TypeVar
 
 from pydantic import BeforeValidator, ValidationError
 
@@ -11,7 +11,7 @@ from collectorweb.declarations.base import Declaration, Path, plain
 from collectorweb.declarations.wording import explain
 from collectorweb.errors import Explained, Problem
 
-FORMAT = 1
+FORMAT: Final = 1
 
 Data = dict[str, Any]
 Declared = TypeVar("Declared", bound=Declaration)

@@ -35,7 +35,7 @@ class Exported:
 
     @property
     def content(self) -> bytes:
-        schema = f"{'../' if self.kind.folder else ''}{SCHEMA_FOLDER}/{self.kind.key}.json"
+        schema = f"{'../' if self.kind.folder else ''}{SCHEMA_FOLDER}/{self.kind.schema_name}.json"
         return f"# yaml-language-server: $schema={schema}\n# {SIGNATURE}.\n{to_yaml(self.document)}".encode()
 
     def fault(self) -> str:
@@ -60,7 +60,8 @@ def exported_things() -> list[Exported]:
 def files_of(things: list[Exported]) -> dict[str, bytes]:
     """By their paths, with the marker and the schemas."""
     marker = f"# The top of a set-up of Collectorweb.\n# {SIGNATURE}.\nformat: {FORMAT}\n".encode()
-    schemas = {f"{SCHEMA_FOLDER}/{kind.key}.json": _schema_file(kind) for kind in KINDS}
+    with_a_schema = {kind.schema_name: kind for kind in KINDS}
+    schemas = {f"{SCHEMA_FOLDER}/{name}.json": _schema_file(kind) for name, kind in with_a_schema.items()}
     return {MARKER: marker} | {thing.path: thing.content for thing in things} | schemas
 
 

@@ -39,7 +39,7 @@ class Kind(ABC):
     """A kind of thing that has one file each. Its methods raise `Explained`, and `write` touches only the database."""
 
     key: ClassVar[str]
-    """Names its schema."""
+    """Tells it from the other kinds, also in what is stored."""
     label: ClassVar[str]
     """What a page calls all of the kind."""
     noun: ClassVar[str]
@@ -90,6 +90,10 @@ class Kind(ABC):
 
     def name_of(self, document: Data) -> str:
         return str(document.get(self.name_setting, "")) if self.folder else ""
+
+    @property
+    def schema_name(self) -> str:
+        return self.key
 
     def schema(self) -> Schema:
         return schema_of(self.declaration)

@@ -159,7 +159,7 @@ class Connections(_NamedKind):
             package=connection.package,
             deactivated=connection.deactivated or "none",
             incomplete=not is_complete,
-            settings=settings,
+            package_settings=settings,
             transformations=connection.steps(),
             editors=sorted(connection.editors.values_list("username", flat=True)),
         )
@@ -267,8 +267,9 @@ def _canonical_settings(package: type[Package], data: Data, refusing: bool, part
 
 
 def _one_setting(package: type[Package], name: str, value: object) -> object:
+    declared: Any = package.model_fields[name].annotation
     try:
-        return canonical(TypeAdapter(package.model_fields[name].annotation).validate_python(value))
+        return canonical(TypeAdapter(declared).validate_python(value))
     except ValidationError:
         return canonical(value)
 

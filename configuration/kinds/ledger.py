@@ -92,7 +92,7 @@ class MatchingRules(Kind):
             return None
         found = entry.rule_set
         rules = [RuleSettings.model_construct(**vars(rule)) for rule in found.rules]
-        exempt = {"exempt_by": found.exempt_by, "exempt_values": list(found.exempt_values)}
+        exempt: Data = {"exempt_by": found.exempt_by, "exempt_values": list(found.exempt_values)}
         return dict(canonical(MatchingFile.model_construct(None, format=FORMAT, silo=name, rules=rules, **exempt)))
 
     def is_blank(self, document: Data) -> bool:

@@ -58,6 +58,10 @@ class LineDocuments(Kind):
     def read(self, data: Data) -> Data:
         return data_of(definition_of(data))
 
+    @property
+    def schema_name(self) -> str:
+        return "line"
+
     def schema(self) -> Schema:
         schema, types = schema_with(LineDefinition, {name: component_type(name) for name in REGISTRY})
         schema["properties"]["components"]["items"] = {
