@@ -11,6 +11,7 @@ from lines.engine.errors import InvalidLine, Problem
 from lines.models import Line
 from lines.runs.checking import check, require_sound
 from lines.runs.host import StoredHost
+from lines.runs.placing import team_for
 
 if TYPE_CHECKING:
     from lines.editor.trials.trial import Trial
@@ -20,7 +21,8 @@ def problems_in(file: LineFile, user: User, *, reading_inputs: bool) -> list[Pro
     """Without `reading_inputs`, only what keeps it from being published. Raises `sandbox.Busy`."""
     try:
         definition = file.definition()
-        answer = sandbox.attempt("check", Line(id=definition.id), user, data_of(definition), inputs=reading_inputs)
+        line = Line(id=definition.id, team_id=team_for(definition.id, user))
+        answer = sandbox.attempt("check", line, user, data_of(definition), inputs=reading_inputs)
     except InvalidLine as error:
         return error.problems
     except sandbox.Busy:
