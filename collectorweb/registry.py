@@ -30,6 +30,18 @@ class LineTab:
     """A function that takes the line, and says whether there is anything behind the tab."""
 
 
+@dataclass(frozen=True)
+class EditorTab:
+    """A tab beneath the editor's canvas, with a button in its bar."""
+
+    name: str
+    """Its pane has the id `NAME-pane`."""
+    label: str
+    icon: str
+    template: str
+    """Fills the pane, and gets `line`."""
+
+
 # Pages
 menu_items: list[MenuItem] = []
 inbox_sections: list[str] = []
@@ -43,6 +55,7 @@ history_panels: list[str] = []
 """Templates for the history of a record in a change report."""
 ledger_panels: list[str] = []
 """Templates for the page of a record of the ledger."""
+editor_tabs: list[EditorTab] = []
 publishing_panels: list[str] = []
 """Templates for the editor's dialog for publishing, which get `line`."""
 status_panels: list[str] = []
