@@ -13,6 +13,8 @@ from django.utils import timezone
 
 from collectorweb.declarations.wording import did_you_mean, listed
 from collectorweb.errors import Refused
+from collectorweb.roles import Role, require_role_for_silo
+from collectorweb.sight import seeing_every_team
 from ledger.audited import record_owner_entry
 from ledger.concepts import Concept
 from ledger.keys import normal_key
@@ -194,9 +196,13 @@ def _accounts(ledger: Ledger, accounts: Sequence[Named]) -> list[Row]:
     return found
 
 
+@seeing_every_team()  # The numbers count everyone's entries.
 def _append(
     user: User | None, entries: list[OwnerEntry], seen: int | None, refuse_if_overtaken: Callable[[OwnerEntry], None]
 ) -> list[OwnerEntry]:
+    for silo in {entry.silo for entry in entries}:
+        is_of_rules = entries[0].kind == Kind.RULES
+        require_role_for_silo(user, silo, Role.EDITOR if is_of_rules else Role.REVIEWER)
     for _ in range(_TRIES if entries else 0):
         with suppress(IntegrityError), transaction.atomic():  # Someone else has taken the next number.
             last = OwnerEntry.objects.defer("accounts").last()
