@@ -16,7 +16,7 @@ from collectorweb.models import AuditEntry, Membership, Token
 from collectorweb.roles import Role
 
 ROUTES = each(
-    "sign_in sign_out password user_new user user_password user_unlock tokens token_revoke",
+    "sign_out password user_new user user_password user_unlock tokens token_revoke",
     RECORDS_ITSELF,
 )
 COMMANDS = {"changepassword": Noted(AuditKind.ROLE, "set the password of the user", "{username}")}
@@ -69,5 +69,5 @@ def _failed_to_sign_in(credentials: dict[str, Any], request: HttpRequest | None 
     elif user is None:
         why = "No user has the name that was typed."
     else:
-        why = credentials.get("why") or ("The password is wrong." if user.is_active else "The user is deactivated.")
+        why = "The password is wrong." if user.is_active else "The user is deactivated."
     record(AuditKind.SIGN_IN, "failed to sign in" + " as" * bool(user), user or "", by="", details=why)

@@ -75,8 +75,9 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "collectorweb.bounding.requests.SightMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "signin.middleware.SignInMiddleware",
+    "collectorweb.bounding.requests.SightMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "collectorweb.submissions.middleware.SubmissionMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
@@ -146,7 +147,8 @@ AXES_USERNAME_CALLABLE = "collectorweb.accounts.throttle.attempted_name"
 AXES_LOCKOUT_TEMPLATE = "registration/locked_out.html"
 AXES_DISABLE_ACCESS_LOG = True
 AXES_VERBOSE = False
-AXES_SENSITIVE_PARAMETERS = ["username"]  # The log names the address. A name may be a password in the wrong box.
+# The log names the address. A name may be a password in the wrong box.
+AXES_SENSITIVE_PARAMETERS = ["username", "code", "seed", "held_form"]
 
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},

@@ -5,12 +5,10 @@ from django.contrib.auth import views as auth
 from django.urls import include, path, re_path
 
 from collectorweb.api.views import unknown
-from collectorweb.submissions.expiry import SignIn
 
 _api = [path("", include(f"{app}.api.urls")) for app in [*settings.PRODUCT_APPS, "collectorweb"]]
 
 urlpatterns = [
-    path("sign-in/", SignIn.as_view(), name="sign_in"),
     path("sign-out/", auth.LogoutView.as_view(), name="sign_out"),
     path("", include("collectorweb.accounts.urls")),
     *(path("", include(f"{app}.urls")) for app in settings.PRODUCT_APPS),

@@ -4,6 +4,7 @@ from django import forms
 from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.models import User
 
+from collectorweb.accounts.people import provided_for
 from collectorweb.roles import Role, set_roles
 
 _ROLES = [
@@ -25,7 +26,7 @@ class _RolesForm(forms.ModelForm):  # type: ignore[type-arg]
         label="Mail address",
         max_length=254,
         required=False,
-        help_text="Findings that belong to the person with this address in the ledger come to this user's inbox.",
+        help_text="Findings and reviews for the person with this address in the ledger come to this user.",
     )
     roles = forms.MultipleChoiceField(
         choices=_ROLES,
@@ -52,7 +53,7 @@ class UserForm(_RolesForm):
         model = User
         fields = ["first_name", "last_name", "email", "is_active"]
         help_texts = {
-            "is_active": "A deactivated user cannot sign in or use a token. Their name stays on what they did."
+            "is_active": "Deactivating ends their sessions and tokens for good. Their name stays on what they did."
         }
 
     field_order = ["first_name", "last_name", "email", "roles"]
@@ -60,6 +61,9 @@ class UserForm(_RolesForm):
     def __init__(self, data: Any, user: User, admin: User) -> None:
         super().__init__(data, instance=user, initial={"roles": given_roles(user)})
         self._is_own = user == admin
+        if provided := provided_for(user):
+            for name in ["first_name", "last_name", "email", *["roles"] * provided.roles_follow_a_claim]:
+                self.fields[name].disabled = True
 
     def clean(self) -> dict[str, Any]:
         if self._is_own and not (self.cleaned_data["is_active"] and Role.ADMIN in self.cleaned_data.get("roles", ())):

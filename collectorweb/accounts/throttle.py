@@ -3,11 +3,15 @@
 from typing import Any
 
 from axes.models import AccessAttempt
+from axes.utils import reset
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db.models import Sum
 from django.http import HttpRequest
 from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from collectorweb.accounts import people
 
 
 def attempted_name(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
@@ -21,3 +25,9 @@ def locked_names() -> set[str]:
     recent = AccessAttempt.objects.filter(attempt_time__gte=timezone.now() - settings.AXES_COOLOFF_TIME)
     counted = recent.values("username", "ip_address").annotate(failures=Sum("failures_since_start"))
     return {str(row["username"]) for row in counted.filter(failures__gte=settings.AXES_FAILURE_LIMIT)}
+
+
+def forget_wrong_attempts(user: User) -> None:
+    reset(username=user.username)
+    for path in people.unlockers:
+        import_string(path)(user)

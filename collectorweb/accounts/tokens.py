@@ -12,6 +12,7 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from collectorweb.accounts.people import provided_for
 from collectorweb.models import Token
 from collectorweb.roles import ACTING_ROLES, Request, Role, requires, roles_of
 from collectorweb.submissions.once import acted
@@ -29,6 +30,10 @@ class TokenForm(forms.Form):
 
     def __init__(self, user: User, data: QueryDict | None = None) -> None:
         super().__init__(data)
+        if provided_for(user):
+            days = self.fields["days"]
+            days.choices, days.initial = [(30, "In 30 days")], 30  # type: ignore[attr-defined]
+            days.help_text = "This server does not learn that single sign-on has disabled you, so a token is short."
         if not roles_of(user) & ACTING_ROLES:
             # A viewer's token must not gain the right to write along with its owner.
             self.fields["read_only"].disabled = self.fields["read_only"].initial = True

@@ -17,7 +17,7 @@ class Origin:
     request: HttpRequest | None = None
     command: str = ""
     recorded: set[AuditKind] = field(default_factory=set)
-    comparisons: dict[object, Callable[[], None]] | None = None
+    comparisons: dict[object, Callable[[str | None], None]] | None = None
     """What is left to do at the end for each watched row. None outside a request or a command."""
 
     @property

@@ -76,7 +76,7 @@ class Watch(Generic[Row]):
         waiting = origins.current().comparisons
         if waiting is not None and (self, pk) not in waiting:
             before = state()
-            waiting[self, pk] = lambda: self._compare(before, self._state(pk))
+            waiting[self, pk] = lambda by: self._compare(before, self._state(pk), by)
 
     @sight.seeing_every_team()
     def _state(self, pk: object) -> _State | None:
@@ -86,11 +86,12 @@ class Watch(Generic[Row]):
         url = row.get_absolute_url() if hasattr(row, "get_absolute_url") else ""
         return _State(self.name(row), url, self.settings(row))
 
-    def _compare(self, before: _State | None, after: _State | None) -> None:
+    def _compare(self, before: _State | None, after: _State | None, by: str | None) -> None:
         changes = differences(before.settings if before else {}, after.settings if after else {})
         if (known := after or before) and (changes or not (before and after)):
             verb = "changed" if before and after else "created" if after else "deleted"
-            record(self.kind, f"{verb} the {self.noun}", known.name, changes=changes, url=after.url if after else "")
+            url = after.url if after else ""
+            record(self.kind, f"{verb} the {self.noun}", known.name, by=by, changes=changes, url=url)
 
 
 @contextmanager
@@ -104,8 +105,8 @@ def watching(origin: origins.Origin) -> Iterator[None]:
             compare_now()
 
 
-def compare_now() -> None:
-    """Writes the entries for the watched rows that have changed so far."""
+def compare_now(by: str | None = None) -> None:
+    """Writes the entries for the watched rows that have changed so far. `by` is as for `record`."""
     waiting = origins.current().comparisons or {}
     while waiting:
-        waiting.pop(next(iter(waiting)))()
+        waiting.pop(next(iter(waiting)))(by)

@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth import views as auth
 from django.contrib.auth.forms import AuthenticationForm
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.cache import add_never_cache_headers
@@ -15,20 +15,21 @@ from collectorweb.submissions import form_ids, holding
 from collectorweb.submissions.holding import HeldForm, page_of
 
 
-class SignIn(auth.LoginView):
-    """Sends a held form on, once the person who filled it in has signed in again."""
+def next_page(request: HttpRequest) -> str:
+    """Where a sign-in is to lead. It is always on this site."""
+    wanted = request.POST.get("next") or request.GET.get("next", "")
+    return wanted if url_has_allowed_host_and_scheme(wanted, request.get_host(), request.is_secure()) else "/"
 
-    def get_context_data(self, **context: Any) -> dict[str, Any]:
-        return super().get_context_data(held=HeldForm.posted_in(self.request), **context)
 
-    def form_valid(self, form: AuthenticationForm) -> HttpResponse:
-        response, held = super().form_valid(form), HeldForm.posted_in(self.request)
-        if held and held.owner == self.request.user.pk:
-            return held_page(self.request, "submissions/sending.html", held)
-        if holding.FIELD in self.request.POST:
-            why = "someone else had filled it in" if held else "it had waited for more than a day"
-            messages.warning(self.request, f"The form was not sent, as {why}.")
-        return response
+def after_sign_in(request: HttpRequest, sealed_form: str, then: str) -> HttpResponse:
+    """Sends a held form on, if the person who filled it in is the one who has signed in."""
+    held = HeldForm.opened(sealed_form)
+    if held and held.owner == request.user.pk:
+        return held_page(request, "submissions/sending.html", held)
+    if sealed_form:
+        why = "someone else had filled it in" if held else "it had waited for more than a day"
+        messages.warning(request, f"The form was not sent, as {why}.")
+    return HttpResponseRedirect(then)
 
 
 def held_page(request: HttpRequest, template: str, held: HeldForm | None, **context: Any) -> HttpResponse:
@@ -54,7 +55,7 @@ def signed_out(request: HttpRequest) -> HttpResponse:
     """Signing in must not lead to the address of the form, which may take nothing but a POST."""
     if request.path == reverse("sign_out") or form_ids.sender_of(request) is None:
         return auth.redirect_to_login(page_of(request))
-    return _sign_in_page(request, HeldForm.of(request), next=page_of(request))
+    return sign_in_page(request, HeldForm.of(request), next=page_of(request))
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
@@ -76,15 +77,14 @@ def not_sent(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 
 def _sign_in_again(request: HttpRequest) -> HttpResponse:
-    held, wanted = HeldForm.posted_in(request), request.POST.get("next", "")
-    wanted = wanted if url_has_allowed_host_and_scheme(wanted, request.get_host()) else "/"
+    held, wanted = HeldForm.posted_in(request), next_page(request)
     if request.user.is_authenticated and held and held.owner == request.user.pk:
         return held_page(request, "submissions/expired.html", held)
-    response = _sign_in_page(request, held, next=wanted, expired=True, name=request.POST.get("username", "")[:150])
+    response = sign_in_page(request, held, next=wanted, expired=True, name=request.POST.get("username", "")[:150])
     response.status_code = 403
     return response
 
 
-def _sign_in_page(request: HttpRequest, held: HeldForm | None, name: str = "", **context: Any) -> HttpResponse:
+def sign_in_page(request: HttpRequest, held: HeldForm | None, name: str = "", **context: Any) -> HttpResponse:
     form = AuthenticationForm(request, initial={"username": name})
     return held_page(request, "registration/login.html", held, form=form, **context)

@@ -48,8 +48,12 @@ class HeldForm(BaseModel):
 
     @classmethod
     def posted_in(cls, request: HttpRequest) -> Self | None:
+        return cls.opened(request.POST.get(FIELD, ""))
+
+    @classmethod
+    def opened(cls, sealed: str) -> Self | None:
         """None also if it has been held too long."""
-        opened = unseal_for(__name__, request.POST.get(FIELD, ""))
+        opened = unseal_for(__name__, sealed)
         return cls.model_validate_json(opened) if opened else None
 
     def sealed(self) -> str:

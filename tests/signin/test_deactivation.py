@@ -1,0 +1,34 @@
+from django.contrib.auth.models import User
+from django.test import Client
+
+from collectorweb.models import AuditEntry, Token
+from tests.signin.support import who
+
+
+def works(token):
+    return Client().get("/api/me/", headers={"Authorization": f"Bearer {token}"}).status_code == 200
+
+
+def test_sessions_and_tokens_do_not_come_back_with_their_user(signed_in):
+    admin, eve = signed_in("admin"), signed_in("editor", name="eve")
+    own, hers = Token.issue(admin.user, "own"), Token.issue(eve.user, "nightly")
+    address, active = f"/users/{eve.user.pk}/", {"roles": ["editor"], "is_active": "on"}
+    admin.post(address, active | {"first_name": "Eve"})
+    assert (who(eve), works(hers)) == ("eve", True)
+
+    admin.post(address, {"roles": ["editor"], "first_name": "Eve"})
+    assert {str(entry): entry.changes for entry in AuditEntry.objects.all()[:2]} == {
+        "admin changed the user eve": [["Active", "yes", "no"]],
+        'admin changed the token "nightly" of eve': [["Revoked", "no", "yes"]],
+    }
+    admin.post(address, active)
+    assert User.objects.get(username="eve").is_active
+    assert (who(eve), works(hers), who(admin), works(own)) == (None, False, "admin", True)
+
+
+def test_nor_those_of_someone_whom_an_earlier_release_deactivated(signed_in):
+    eve = signed_in("editor")
+    token = Token.issue(eve.user, "nightly")
+    User.objects.update(is_active=False)
+    signed_in("admin").post(f"/users/{eve.user.pk}/", {"roles": ["editor"], "is_active": "on"})
+    assert (who(eve), works(token)) == (None, False)
