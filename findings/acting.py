@@ -13,6 +13,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from collectorweb.bounding.sights import sight_of
 from collectorweb.declarations.wording import counted
 from collectorweb.errors import Refused
 from collectorweb.roles import roles_of
@@ -71,6 +72,8 @@ def assign(user: User, findings: Findings, owner: User | None, now: datetime | N
     """None leaves the choice to the check again."""
     if owner and not roles_of(owner):
         raise Refused(f"{owner} is not active, or has no role, and so would never see them. Choose someone else.")
+    if owner and not _sees_all_of(owner, findings):
+        raise Refused(f"{owner} is not in the team of some of these, and so would never see them. Choose someone else.")
     name = owner.username if owner else ""
     values = {"owner_id": owner and owner.pk, "owner_name": name, "assigned": bool(owner)}
     values |= {"owner_identity_silo": "", "owner_identity": "", "digest": ""}
@@ -132,6 +135,11 @@ def _changing(
         changes.write()
         for check in checks if announced else ():
             announce(findings_changed, check=check)
+
+
+def _sees_all_of(user: User, findings: Findings) -> bool:
+    teams = sight_of(user).teams
+    return teams is None or findings.filter(Finding.seen_by(teams)).count() == findings.count()
 
 
 def _numbers(findings: Findings) -> list[int]:

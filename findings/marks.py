@@ -4,6 +4,8 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from collectorweb.errors import Refused
+from collectorweb.roles import Role, require_role_for_silo
+from collectorweb.sight import seeing_every_team
 from findings.audited import record_mark
 from findings.evaluation import evaluate_soon
 from findings.models import Mark
@@ -24,7 +26,10 @@ def mark(user: User | None, concept: str, silo: str, record_id: str, reason: str
         raise Refused(f"The reason must be text of at most {MAX_REASON_CHARACTERS} characters.", "invalid")
     if not (record := Catalogue(Ledger.at()).with_key(concept, silo, record_id)):
         raise Refused(f'The silo "{silo}" has no {concept} "{record_id}". Mark a group or a permission.', "not_found")
-    if current().count() >= MAX_MARKS:
+    require_role_for_silo(user, record.silo, Role.EDITOR)
+    with seeing_every_team():
+        count = current().count()
+    if count >= MAX_MARKS:
         raise Refused(f"There are {MAX_MARKS:,} marks already, which is the limit. Remove some.")
     about = {"name": record.name, "reason": reason.strip(), "author": user}
     made, is_new = Mark.objects.get_or_create(
@@ -37,6 +42,7 @@ def mark(user: User | None, concept: str, silo: str, record_id: str, reason: str
 
 def unmark(user: User | None, mark: Mark) -> None:
     """The findings about it are withdrawn."""
+    require_role_for_silo(user, mark.silo, Role.EDITOR)
     if current().filter(pk=mark.pk).update(removed_at=timezone.now(), removed_by=user):
         record_mark(user, "took the mark as privileged from", mark)
         evaluate_soon()

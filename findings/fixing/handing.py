@@ -4,11 +4,14 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 
+from collectorweb.bounding.sights import teams_seen_from
 from collectorweb.errors import Refused
+from collectorweb.sight import seeing_every_team
 from findings.audited import record_on_findings
 from findings.models import UNDER_WAY, Check, Event, Finding, Fix, Handover, State
 from lines.components import REGISTRY
 from lines.models import Line, Run
+from lines.runs.placing import id_is_taken
 from lines.runs.queue import queue_run, runnable_revision
 
 _AT_ONCE = 2_000
@@ -29,10 +32,13 @@ def hand_over(user: User, findings: QuerySet[Finding]) -> list[Fix]:
     for check in Check.objects.filter(pk__in=findings.filter(state=State.OPEN).values("of_check")).order_by("pk"):
         check.lock()
         line = _fix_line(check)
-        under_way = Handover.objects.filter(is_current=True, progress__in=UNDER_WAY).values("finding")
+        with seeing_every_team():
+            handovers = Handover.objects.all()
+        under_way = handovers.filter(is_current=True, progress__in=UNDER_WAY).values("finding")
         chosen = findings.filter(of_check=check, state=State.OPEN, not_checked="").exclude(pk__in=under_way)
         if reopened_by_number := dict(chosen.values_list("pk", "reopened")):
-            Handover.objects.filter(finding__in=chosen.values("pk")).update(is_current=False)
+            _require_seen_by(line, chosen)
+            handovers.filter(finding__in=chosen.values("pk")).update(is_current=False)
             fixes.append(_start(user, check, line, reopened_by_number))
     if not fixes:
         raise Refused(
@@ -41,6 +47,15 @@ def hand_over(user: User, findings: QuerySet[Finding]) -> list[Fix]:
             "nothing_to_fix",
         )
     return fixes
+
+
+def _require_seen_by(line: Line, findings: QuerySet[Finding]) -> None:
+    teams = teams_seen_from(line.team_id)
+    if teams is not None and findings.filter(Finding.seen_by(teams)).count() < findings.count():
+        raise Refused(
+            f'The line "{line.id}" does not see the silos of some of these findings. An admin can move it to their '
+            "team, or to one that sees every team."
+        )
 
 
 def _start(user: User, check: Check, line: Line, reopened_by_number: dict[int, int]) -> Fix:
@@ -71,6 +86,8 @@ def _fix_line(check: Check) -> Line:
             "no_fix_line",
         )
     if not (line := Line.objects.filter(pk=line_id).first()):
+        if id_is_taken(line_id):
+            raise Refused(f'The line that fixes the findings of "{check}" is outside your teams. Ask an admin.')
         raise Refused(f'"{check}" names the line "{line_id}", which is not there. An editor can choose another.')
     document = runnable_revision(line).document
     components = {component["id"]: component for component in document["components"]}
