@@ -51,7 +51,7 @@ def attempt(trial: str, line: Line, user: User, document: Data, **arguments: Any
     try:
         with scratch_folder() as folder:
             given = {"line": line.id, "user": user.pk, "document": document, "folder": str(folder)}
-            return _ask({"trial": trial, "arguments": arguments, **given})
+            return _ask({"trial": trial, "arguments": arguments, "team": line.team_id, **given})
     finally:
         _places.release()
 

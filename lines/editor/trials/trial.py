@@ -10,8 +10,10 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from collectorweb.bounding.sights import seeing_from
 from collectorweb.errors import Refused
 from collectorweb.keys import WrongKey
+from collectorweb.roles import acting_in
 from lines.components.document import Data
 from lines.components.sources.base import RecordSource
 from lines.editor.trials import TRIALS
@@ -64,7 +66,8 @@ def carry_out(request: Data) -> Data:
     line = Line.objects.filter(pk=request["line"]).first() or Line(id=request["line"])
     trial = Trial(line, User.objects.get(pk=request["user"]), request["document"], Path(request["folder"]))
     try:
-        return dict(import_string(TRIALS[request["trial"]])(trial, **request["arguments"]))
+        with acting_in(request["team"]), seeing_from(request["team"]):
+            return dict(import_string(TRIALS[request["trial"]])(trial, **request["arguments"]))
     except (LineError, Refused, WrongKey) as error:
         return {"refused": str(error)}
 

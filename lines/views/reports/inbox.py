@@ -18,7 +18,7 @@ _TITLES = {
 }
 
 
-@requires()
+@requires(in_any_team=True)
 def inbox(request: Request) -> HttpResponse:
     only = request.GET.get("only", "")
     sections = []
