@@ -16,6 +16,7 @@ registry.retention_duties.append("reviews.upkeep.remove_old")
 registry.retention_duties.append("reviews.upkeep.tend")
 registry.restore_duties.append("reviews.upkeep.after_restore")
 
+registry.starter_packages.append("reviews.starters")
 registry.ledger_views.append("reviews.revoked_check.VIEWS")
 ADDED_CHECKS[Revocation.CHECK] = Path(__file__).with_name("revoked-access.yaml")
 STORED_VIEWS["revoked_access"] = StoredView("reviews.revoked_check.version", "a reviewer no longer asks for it to go")

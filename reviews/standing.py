@@ -17,7 +17,7 @@ CHOICES = (Choice.UNDECIDED, Choice.KEEP, Choice.REVOKE)
 
 _ARRAYS = ("holder", "choice", "together", "decided_in", "handed_in")
 _CHOICE_OF_KIND = {choice.value: number for number, choice in enumerate(CHOICES)}
-_known: LRUCache[str, "Standing"] = LRUCache(16)
+in_memory: LRUCache[str, "Standing"] = LRUCache(16)
 _guard = Lock()
 
 
@@ -47,7 +47,7 @@ def at_the_start(tables: Tables) -> Standing:
 def standing_of(round: Round) -> Standing:
     """A process remembers it, and reads only the acts that have come since."""
     with _guard:
-        known = _known.get(round.folder)
+        known = in_memory.get(round.folder)
     # The acts that it has seen may have been rolled back with their transaction.
     if known is None or not round.acts.filter(number=known.last_act, at=known.last_at).exists():
         known = at_the_start(tables_of(round))
@@ -68,7 +68,7 @@ def standing_of(round: Round) -> Standing:
     last = round.acts.get(number=acts[-1][0])
     found = replace(found, last_act=last.number, last_at=last.at)
     with _guard:
-        _known[round.folder] = found
+        in_memory[round.folder] = found
     return found
 
 
