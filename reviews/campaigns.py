@@ -53,10 +53,16 @@ def refuse_if_any(found: list[Problem]) -> None:
         raise error
 
 
-@transaction.atomic
 def save(definition: CampaignDefinition, by: User | None, new: bool = False) -> Campaign:
     """Makes the campaign of that id, or changes it. `by` is None for the command line."""
-    refuse_if_any([*problems(definition), *_of_query(definition)])
+    refuse_if_any(problems(definition))
+    return store(definition, by, new)
+
+
+@transaction.atomic
+def store(definition: CampaignDefinition, by: User | None, new: bool = False) -> Campaign:
+    """For a caller that has weighed the `problems` itself. The owner and the team must exist."""
+    refuse_if_any(_of_query(definition))
     team, owner = _team_of(definition), User.objects.get(username=definition.owner)
     if by:
         require_role(by, team.pk if team else None, Role.REVIEWER)
