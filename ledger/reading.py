@@ -15,6 +15,7 @@ from ledger.derived.recipes import Recipes, concepts_behind, tables_read_by
 from ledger.derived.store import table_of
 from ledger.derived.tables import TABLES
 from ledger.engine import Engine, Relations
+from ledger.sensitive import ledger_hiding
 from ledger.sql_views import INNER_VIEWS, select_of
 
 __all__ = ["Ledger", "NoLongerKept"]
@@ -30,6 +31,8 @@ class Ledger(Day):
 
     def __init__(self, moment: datetime, committed: Q) -> None:
         super().__init__(moment, committed)
+        self.hiding = ledger_hiding()
+        """What it leaves out. It keeps that of the sight under which it was made."""
         self.recipes = Recipes(self)
         self.used: set[Concept] = set()
         """The concepts on whose loads the answers so far rest."""

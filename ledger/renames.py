@@ -29,7 +29,7 @@ class Renames:
         compared = self._change_set(change_set)
         if not compared.deleted or not (table := compared.table()):
             return None
-        deleted = changed_records(concept, table, "deleted")
+        deleted = changed_records(concept, table, "deleted", self._ledger.hiding)
         fitting = pc.equal(deleted[SILO], silo)
         for name, node in zip(concept.key, ends, strict=True):
             keys = pa.array(self._keys_of(node, change_set), pa.string())
@@ -54,7 +54,7 @@ class Renames:
         assert compared.base
         period = compared.base.created_at, compared.run.committed_at or self._ledger.moment
         return [
-            changed_records(concept, table, "changed")
+            changed_records(concept, table, "changed", self._ledger.hiding)
             for load in loads_with_aliases(self._ledger, concept)
             for found in _comparisons_around(self._ledger, load, *period)
             if ALIASES in found.changed_attributes and (table := found.table())

@@ -9,7 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from django.utils import timezone
 
+from collectorweb.sensitive.names import Withheld, unmasked
 from connections.fulfilment import Outcome, Result
+from lines.models.masking import for_reader
 from plans.models import Decision, Plan, Status
 from plans.standing import Standing
 from plans.storage.journal import read_journal
@@ -22,15 +24,33 @@ _MOMENT = OUTCOMES.field("at").type
 def operations_table(plan: Plan) -> pa.Table:
     """A row for each operation, with its `status`, its last outcome, and why it was left out or dismissed."""
     if plan.is_active:
-        return _operations_table(plan)
+        return _shown_operations(plan)
     for table in (plan.tables[name] for name in ("operations", "outcomes") if name in plan.tables):
         verified(table["file"], table["sha256"], plan.key)
-    return _remembered(plan, plan.token, plan.state, plan.version, plan.rounds, plan.decisions.count())
+    return _remembered(
+        plan, plan.token, plan.state, plan.version, plan.rounds, plan.decisions.count(), what_is_hidden(plan)
+    )
 
 
 @lru_cache(maxsize=4)
 def _remembered(plan: Plan, *what_it_depends_on: object) -> pa.Table:
-    return _operations_table(plan)
+    return _shown_operations(plan)
+
+
+def what_is_hidden(plan: Plan) -> str:
+    """For the key of a cache. Empty for those who see everything."""
+    return for_reader("plans.sensitive.what_is_hidden", plan, "")
+
+
+def shown(plan: Plan, table: pa.Table) -> pa.Table:
+    """One of the plan's tables without the values that are hidden from the present sight."""
+    return for_reader("plans.sensitive.masked", plan, table)
+
+
+def _shown_operations(plan: Plan) -> pa.Table:
+    with unmasked():
+        table = _operations_table(plan)
+    return shown(plan, table)
 
 
 def _operations_table(plan: Plan) -> pa.Table:
@@ -93,12 +113,12 @@ def _marks(standing: Standing) -> dict[str, pa.Array]:
 
 def attempts_table(plan: Plan) -> pa.Table:
     """Every attempt of the rounds that have ended, in their order."""
-    return read_table(plan, "outcomes", [name for name in OUTCOMES.names if name != "details"])
+    return shown(plan, read_table(plan, "outcomes", [name for name in OUTCOMES.names if name != "details"]))
 
 
 def lost_table(plan: Plan) -> pa.Table:
     """For an undo: the other plan's operations that it cannot undo, or not wholly."""
-    return read_table(plan, "lost")
+    return shown(plan, read_table(plan, "lost"))
 
 
 def operations_of_records(
@@ -108,7 +128,10 @@ def operations_of_records(
     found = []
     wanted_keys, wanted_entries = pa.array(list(keys), pa.string()), pa.array(list(entries), pa.string())
     for plan in plans:
-        table = read_table(plan, "operations", ["records", "entry"])
+        try:
+            table = shown(plan, read_table(plan, "operations", ["records", "entry"]))
+        except Withheld:
+            continue  # Even that it has something for a record may tell of a sensitive value.
         records = table["records"].combine_chunks()
         asked = pc.list_parent_indices(records).filter(pc.is_in(pc.list_flatten(records), wanted_keys))
         on_entries = pc.indices_nonzero(pc.is_in(table["entry"].combine_chunks(), wanted_entries))

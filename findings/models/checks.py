@@ -13,6 +13,9 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from findings.models.withholding import withheld_checks
+from lines.models.masking import MaskedText
+
 if TYPE_CHECKING:
     from findings.declaration import CheckDefinition
 
@@ -71,6 +74,8 @@ class Check(models.Model):
         """Why its findings, or the lack of any, cannot be trusted. Empty if they can."""
         if not self.enabled:
             return "It is switched off."
+        if self.pk in withheld_checks():
+            return "Its findings are hidden from you, as it may read sensitive attributes."
         if self.evaluation is None:
             return "It has not been evaluated yet."
         if self.evaluation.revision_id != self.revision_id:
@@ -132,7 +137,7 @@ class Evaluation(models.Model):
     of_check = models.ForeignKey(Check, models.CASCADE, related_name="evaluations")
     revision = models.ForeignKey(CheckRevision, models.CASCADE, related_name="evaluations")
     at = models.DateTimeField(db_index=True)
-    not_checked = models.TextField(blank=True)
+    not_checked = MaskedText("findings.sensitive.evaluation_doubt", blank=True)
     """Why it could prove no fix. Empty if it was checked."""
     found = models.PositiveIntegerField(null=True)
     """The query's rows. None if it gave no answer. On stale loads it gives one, and opens findings."""

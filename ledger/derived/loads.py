@@ -19,10 +19,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from cachetools import LRUCache, cached
 
+from collectorweb.sensitive.names import unmasked
 from ledger.concepts import ALIASES, LOAD_PATHS, SILO, Concept, Field
 from ledger.days import Day, snapshot_of, zone_named
 from ledger.derived.store import Recipe, Source, digest_of, table_of
 from ledger.keys import are_global_sids, normal_dns, normal_keys
+from ledger.sensitive import LedgerHiding, ledger_hiding
 from lines.engine import columns
 from lines.engine.compare.layout import Layout
 from lines.engine.schema import ARROW_TYPES, Attribute, Schema, Type
@@ -33,6 +35,8 @@ from lines.models import Move, Snapshot
 
 FORM = 2
 """Raise it when these columns or the normal form of a key change, so that earlier files are no longer asked for."""
+HIDDEN_CHANGES = "hidden_changes"
+"""The column with the names of the hidden attributes that changed in a record."""
 _KEYS = pa.list_(pa.string())
 _CHANGES_BYTES = 128 << 20
 _ROWS_OF_A_BATCH = 500_000
@@ -57,15 +61,23 @@ def source_of(snapshot: Snapshot) -> Source:
     return Source(snapshot.checksum, snapshot.file, snapshot.key)
 
 
+def hiding_in(day: Day) -> LedgerHiding:
+    found: LedgerHiding = getattr(day, "hiding", None) or ledger_hiding()
+    return found
+
+
 def load_recipe(day: Day, move: Move) -> Recipe:
-    concept, snapshot, zone = LOAD_PATHS[move.path], snapshot_of(move), day.zone_of(move)
+    concept, snapshot, zone, hiding = LOAD_PATHS[move.path], snapshot_of(move), day.zone_of(move), hiding_in(day)
+    hiding.require_shown_key(concept)
 
     def make() -> pa.Table:
         table = snapshot.verified_table()
         schema = _checked(concept, Layout.of(table))
-        return _in_form(concept, schema, lambda name: table.column(schema.slots[name]), snapshot.records, zone)
+        shown = _without_hidden(concept, schema, hiding)
+        return _in_form(concept, shown, lambda name: table.column(schema.slots[name]), snapshot.records, zone)
 
-    return Recipe(digest_of(FORM, concept, snapshot.checksum, zone.name), frozenset([source_of(snapshot)]), make)
+    digest = digest_of(FORM, concept, snapshot.checksum, zone.name, *hiding.in_digest(concept))
+    return Recipe(digest, frozenset([source_of(snapshot)]), make)
 
 
 def united(concept: Concept, parts: Sequence[pa.Table]) -> pa.Table:
@@ -90,37 +102,63 @@ def load_table(day: Day, move: Move) -> pa.Table:
     return table_of(load_recipe(day, move))
 
 
+def changed_records(concept: Concept, table: TableFile, kind: str, hiding: LedgerHiding) -> pa.Table:
+    """From a comparison's changes: the `new` records, or the `changed` or `deleted` ones as they were before.
+
+    If anything is hidden, the changed ones have `HIDDEN_CHANGES`.
+    """
+    hiding.require_shown_key(concept)
+    return _changed_records(concept, TableFile(table.path, table.key), kind, hiding)
+
+
 @cached(LRUCache(_CHANGES_BYTES, lambda table: (16 << 10) + table.get_total_buffer_size()), condition=Condition())
-def changed_records(concept: Concept, table: TableFile, kind: str) -> pa.Table:
-    """From a comparison's changes: the `new` records, or the `changed` or `deleted` ones as they were before."""
+def _changed_records(concept: Concept, table: TableFile, kind: str, hiding: LedgerHiding) -> pa.Table:
     about = table.about()
     schema = _checked(concept, Layout.from_data(about["now" if kind == "new" else "before"]))
     slots = {name: slot if kind == "new" else slot.replace("c", "p") for name, slot in schema.slots.items()}
-    stored = pa.Table.from_batches(table.read(["kind", *slots.values()]))
+    stored = pa.Table.from_batches(table.read(["kind", "changed", *slots.values()]))
     stored = stored.filter(pc.equal(stored["kind"], kind))
     zone = zone_named(about["zone"])
-    return _in_form(concept, schema, lambda name: stored[slots[name]].combine_chunks(), len(stored), zone)
+    shown = _without_hidden(concept, schema, hiding)
+    records = _in_form(concept, shown, lambda name: stored[slots[name]].combine_chunks(), len(stored), zone)
+    if kind != "changed" or shown == schema:
+        return records
+    names, owners = columns.flatten(stored["changed"].combine_chunks())
+    hidden = ~columns.mask_of(pc.is_in(names, pa.array(shown.names)))
+    return records.append_column(HIDDEN_CHANGES, columns.gather(names.filter(hidden), owners[hidden], len(stored)))
 
 
 @cached(LRUCache(10_000), key=lambda concept, snapshot: (concept, snapshot.checksum), condition=Condition())
 def schema_of(concept: Concept, snapshot: Snapshot) -> Schema:
-    return _checked(concept, Layout.of(snapshot.table()))
+    with unmasked():
+        return _checked(concept, Layout.of(snapshot.table()))
 
 
 def extras_of(day: Day, concept: Concept) -> list[Attribute]:
     """One on whose type the loads differ is text."""
     found: dict[str, Attribute] = {}
     for move in day.loads_of(concept):
-        for item in _extras(concept, schema_of(concept, snapshot_of(move))):
+        schema = _without_hidden(concept, schema_of(concept, snapshot_of(move)), hiding_in(day))
+        for item in _extras(concept, schema):
             agreed = found.get(item.name, item).arrow_type == item.arrow_type
             found[item.name] = item if agreed else Attribute(item.name)
     return list(found.values())
 
 
+def hidden_names(day: Day, concept: Concept) -> list[str]:
+    """The fields and extra attributes that the day's loads have, and that are left out."""
+    if not (hiding := hiding_in(day)).marks:
+        return []
+    stored = (name for move in day.loads_of(concept) for name in schema_of(concept, snapshot_of(move)).names)
+    return [name for name in dict.fromkeys(stored) if hiding.hides(concept, name)]
+
+
 @cached(LRUCache(10_000), key=lambda concept, snapshot: snapshot.checksum, condition=Condition())
 def silo_counts(concept: Concept, snapshot: Snapshot) -> Mapping[str, int]:
     counts = Counter[str]()
-    for rows in snapshot.table().read([schema_of(concept, snapshot).slots[SILO]]):
+    with unmasked():
+        table = snapshot.table()
+    for rows in table.read([schema_of(concept, snapshot).slots[SILO]]):
         counts.update(count_values(rows[0]))
     return counts
 
@@ -139,6 +177,10 @@ def _checked(concept: Concept, layout: Layout) -> Schema:
     if layout.key != (SILO, *concept.key) or not fitting:
         raise UnreadableTable(f"A line's base {concept.path} is no load of {concept.plural}. Clear that base.")
     return layout.schema
+
+
+def _without_hidden(concept: Concept, schema: Schema, hiding: LedgerHiding) -> Schema:
+    return schema.having(item for item in schema if not hiding.hides(concept, item.name))
 
 
 def _extras(concept: Concept, schema: Schema) -> list[Attribute]:

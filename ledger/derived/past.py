@@ -19,9 +19,10 @@ import pyarrow as pa
 
 from ledger.concepts import SILO, Concept
 from ledger.days import Day, move_before
-from ledger.derived.loads import FORM, changed_records, extra_in, load_recipe, united
+from ledger.derived.loads import FORM, changed_records, extra_in, hiding_in, load_recipe, united
 from ledger.derived.store import Recipe, Source, derived, digest_of, table_of
 from ledger.rules import MATCHABLE_FIELDS
+from ledger.sensitive import LedgerHiding
 from lines.models import ChangeSet, Commit
 from lines.models.stored import stored_table
 
@@ -58,7 +59,7 @@ def _together(concept: Concept, parts: Sequence[Recipe], stored: bool = True) ->
 
 
 def _steps(day: Day, concept: Concept) -> Iterator[tuple[_When, Recipe]]:
-    moves = day.log.filter(path=concept.path)
+    moves, hiding = day.log.filter(path=concept.path), hiding_in(day)
     by_runs = moves.filter(commit__kind=Commit.Kind.RUN, commit__run__isnull=False)
     times = {run: _When(at, commit) for run, at, commit in by_runs.values_list("commit__run", "commit__at", "commit")}
     with_other_columns = set()
@@ -72,8 +73,10 @@ def _steps(day: Day, concept: Concept) -> Iterator[tuple[_When, Recipe]]:
             events["deleted"] = "replaced"
         if events and found["file"] and (when := times.get(found["run"])):
             source = Source(found["file"], found["file"], found["run__key"])
-            digest = digest_of("events", FORM, source.file, found["base__checksum"], events, when)
-            yield when, Recipe(digest, frozenset([source]), partial(_compared, concept, source, events, when))
+            digest = digest_of(
+                "events", FORM, source.file, found["base__checksum"], events, when, *hiding.in_digest(concept)
+            )
+            yield when, Recipe(digest, frozenset([source]), partial(_compared, concept, source, events, when, hiding))
     if concept is Concept.IDENTITY:
         whole = moves.exclude(pk__in=by_runs.exclude(commit__run__in=with_other_columns))
         for move in whole.select_related("commit"):
@@ -82,9 +85,11 @@ def _steps(day: Day, concept: Concept) -> Iterator[tuple[_When, Recipe]]:
                 yield when, derived(["replaced", when], [load], partial(_replaced, load, when))
 
 
-def _compared(concept: Concept, changes: Source, events: dict[str, str], when: _When) -> pa.Table:
+def _compared(concept: Concept, changes: Source, events: dict[str, str], when: _When, hiding: LedgerHiding) -> pa.Table:
     table = stored_table(changes.file, changes.sealed_key)
-    parts = (_events(concept, changed_records(concept, table, kind), event, when) for kind, event in events.items())
+    parts = (
+        _events(concept, changed_records(concept, table, kind, hiding), event, when) for kind, event in events.items()
+    )
     return pa.concat_tables(parts, promote_options="default")
 
 

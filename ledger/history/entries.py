@@ -5,6 +5,7 @@ from typing import Any
 
 from django.utils import timezone
 
+from collectorweb.sensitive.names import HIDDEN
 from ledger.concepts import Concept
 from ledger.history.pictures import Picture, pictures
 from ledger.history.versions import Version, Versions
@@ -41,7 +42,7 @@ def history(ledger: Ledger, concept: Concept, silo: str, key: str, search: str =
     rows = [
         dict.fromkeys(NAMES) | _cause(version, change) | change
         for version, after, before in zip(steps, painted, painted[1:], strict=False)
-        for change in _changes(before, after)
+        for change in (*_changes(before, after), *_hidden_changes(version, after))
     ]
     rows = [row for row in rows if search.strip().casefold() in _words(row).casefold()]
     found = History(NAMES, len(rows), lambda start, stop: rows[start:stop], ["record"], "source")
@@ -75,6 +76,13 @@ def _changes(before: Picture, after: Picture) -> Iterator[Row]:
             if (account, thing) not in lacking.held:
                 record = (after.records.get(account) or before.records[account])[0]
                 yield {"record": record, "change": change, "field": thing[0], side: path[-1], "path": path}
+
+
+def _hidden_changes(version: Version | OwnerEntry, after: Picture) -> Iterator[Row]:
+    for name, attribute in version.hidden_changes() if isinstance(version, Version) else ():
+        if name in after.records and attribute not in _UNTOLD:
+            record = after.records[name][0]
+            yield {"record": record, "change": "changed", "field": attribute, "before": HIDDEN, "after": HIDDEN}
 
 
 def _cause(version: Version | OwnerEntry, change: Row) -> Row:

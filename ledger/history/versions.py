@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from ledger.concepts import LOAD_PATHS, SILO, Concept
 from ledger.days import NoLongerKept, Place, move_before, place_of
-from ledger.derived.loads import changed_records, count_values, load_table
+from ledger.derived.loads import HIDDEN_CHANGES, changed_records, count_values, load_table
 from ledger.history.narrowing import concerning
 from ledger.history.owners import Ownership, Point
 from ledger.listing import Row
@@ -64,6 +64,13 @@ class Version:
     undoing: list[_Undo]
     touched: dict[Concept, ChangeSet | None] = field(default_factory=dict)
     """The loads in which one of the records changed. A rollback has no comparison."""
+
+    def hidden_changes(self) -> Iterator[tuple[tuple[str, str, str], str]]:
+        """Each record, by its concept, silo and key, with each hidden attribute of it that changed."""
+        for part in filter(None, (undo.reverts for undo in self.undoing)):
+            for row in part.rows.values() if not part.concept.is_link else ():
+                name = part.concept.value, row[SILO], row["id_key"]
+                yield from ((name, attribute) for attribute in row.get(HIDDEN_CHANGES) or ())
 
 
 @dataclass(frozen=True)
@@ -185,7 +192,9 @@ class Versions:
                 return _Undo(place)
             if table := compared.table():
                 removes, restores, reverts = (
-                    self._part(move, changed_records(concept, table, kind)) if compared.counts[kind] else None
+                    self._part(move, changed_records(concept, table, kind, self._day.hiding))
+                    if compared.counts[kind]
+                    else None
                     for kind in ("new", "deleted", "changed")
                 )
                 return _Undo(place, False, removes, restores, reverts)

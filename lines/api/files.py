@@ -13,6 +13,7 @@ from collectorweb.errors import Refused
 from collectorweb.roles import Role
 from lines.api.documents import find_line
 from lines.runs.uploads import Upload, delete_upload, list_uploads, require_safe_name, store_upload, upload_path
+from lines.sensitive.guards import require_readable_files
 
 _BYTES = "application/octet-stream"
 _FORMS = ("multipart/", "application/x-www-form-urlencoded")
@@ -35,7 +36,9 @@ class OneFile(Endpoint):
     @operation("download_file", Role.EDITOR, returns={(200, _BYTES): OpenApiTypes.BINARY}, tag="files")
     def get(self, line_id: str, name: str) -> FileResponse:
         """Download a file"""
-        file = upload_path(find_line(line_id), _safe(name)).open("rb")
+        line = find_line(line_id)
+        require_readable_files(line.id)
+        file = upload_path(line, _safe(name)).open("rb")
         return FileResponse(file, as_attachment=True, content_type=_BYTES)
 
     @operation("upload_file", Role.EDITOR, body={_BYTES: OpenApiTypes.BINARY}, returns=FileSerializer, tag="files")

@@ -21,6 +21,7 @@ from lines.reports.inbox import Reason, runs_for
 from lines.reports.review import sign_off
 from lines.runs import commit, queue
 from lines.runs.same_records import confirm_same_records
+from lines.sensitive.guards import require_readable_log
 
 MAX_REASON_CHARACTERS = 2_000
 
@@ -111,6 +112,7 @@ class Log(Endpoint):
     def get(self, pk: int) -> HttpResponseBase:
         """Get a run's log so far"""
         run, kind = find_run(pk), "text/plain; charset=utf-8"
+        require_readable_log(run)
         try:
             return FileResponse(run.log_file.open("rb"), content_type=kind)
         except FileNotFoundError:

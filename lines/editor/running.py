@@ -10,6 +10,7 @@ from lines.components.document import Data, content_hash, data_of, definition_of
 from lines.models import Line, Revision, Run
 from lines.runs.publishing import require_in_use
 from lines.runs.queue import enqueue, run_variables
+from lines.sensitive.guards import require_may_publish
 
 
 @transaction.atomic
@@ -17,6 +18,7 @@ def queue_draft(line: Line, document: Data, user: User, variables: Mapping[str, 
     """A dry run of a draft that has been checked, with the connections granted to `user`. It publishes nothing."""
     require_in_use(line)
     document = data_of(definition_of(document))
+    require_may_publish(line.id, document)
     known = {"line": line, "hash": content_hash(document), "author": user}
     revision = Revision.objects.filter(**known).first()
     revision = revision or Revision.objects.create(**known, text=json.dumps(document, ensure_ascii=False))

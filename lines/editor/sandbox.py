@@ -16,16 +16,21 @@ from typing import Any
 import psutil
 from django.contrib.auth.models import User
 
+from collectorweb import sight
 from collectorweb.errors import Explained
+from collectorweb.sensitive.names import Withheld
 from lines.components.document import Data
 from lines.models import Line
 from lines.runs.checking import scratch_folder
 from lines.runs.worker import start_module
+from lines.sensitive.hiding import hiding_of
 
 TIME_LIMIT_SECONDS = 60
 MEMORY_LIMIT_MB = 1_500
 MOST_AT_ONCE = 4
 """Each holds a thread of the web server, which must keep some for its pages."""
+_WITHOUT_STORED_INPUTS = ("faults", "survey", "starter_file", "starter_columns")
+"""These trials read nothing, or only the file that the person has just sent."""
 _IDLE_SECONDS = 600
 _LOOK_SECONDS = 0.05
 
@@ -38,6 +43,12 @@ class Stopped(Explained):
     """A trial gave no answer. The message says why."""
 
 
+class NotAllowed(Stopped):
+    """The line has sensitive attributes, and the person lacks the right to see them."""
+
+    code = "permission_denied"
+
+
 class Busy(Stopped):
     """It is worth asking again in a moment."""
 
@@ -46,12 +57,13 @@ class Busy(Stopped):
 
 def attempt(trial: str, line: Line, user: User, document: Data, **arguments: Any) -> Data:
     """Carries out one of `trials.TRIALS` on a document, with the connections that are granted to `user`."""
+    hidden = _hidden_in_trial(trial, line, document, arguments)
     if not _places.acquire(blocking=False):
         raise Busy("The server is busy with other drafts. Try again in a moment.")
     try:
         with scratch_folder() as folder:
             given = {"line": line.id, "user": user.pk, "document": document, "folder": str(folder)}
-            return _ask({"trial": trial, "arguments": arguments, "team": line.team_id, **given})
+            return _ask({"trial": trial, "arguments": arguments, "team": line.team_id, "hidden": hidden, **given})
     finally:
         _places.release()
 
@@ -61,6 +73,21 @@ def stop_idle() -> None:
     with _idle_lock:
         while _idle:
             _idle.pop().stop()
+
+
+def _hidden_in_trial(trial: str, line: Line, document: Data, arguments: Data) -> list[str]:
+    """The attributes that its sources may not have. A draft can rename a column, so some lines are not tried at all."""
+    hidden = sight.current().hidden_attributes
+    if not hidden or trial in _WITHOUT_STORED_INPUTS or arguments.get("inputs") is False:
+        return []
+    hiding = hiding_of(line.id, document)
+    if trial == "published" and (hiding or line.published):
+        return []  # It reads as the line's runs do. Its page leaves out what the problems say.
+    try:
+        hiding.require_nothing_hidden("Trying the draft on its inputs")
+    except Withheld as refusal:
+        raise NotAllowed(str(refusal)) from None
+    return sorted(hidden)
 
 
 def _ask(request: Data) -> Data:

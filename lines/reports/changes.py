@@ -14,6 +14,7 @@ from lines.engine import columns
 from lines.engine.batch import Batch
 from lines.engine.columns import Mask, Rows
 from lines.engine.compare.layout import ComparedAttributes, Layout
+from lines.engine.masked import hidden_in
 from lines.engine.tables import TableFile
 from lines.engine.values import as_text
 from lines.engine.zones import Zone
@@ -56,7 +57,17 @@ class ChangeTable:
         self.now, self.before = Layout.from_data(about["now"]), Layout.from_data(about["before"])
         self.zone = Zone(about["zone"])
         self.units = {name: unit for unit in ComparedAttributes(self.now, self.before).units for name in unit}
+        self.hidden = hidden_in(table)
+        """The attributes that have a placeholder in the place of each value."""
         self._columns: dict[str, pa.Array] = {}
+
+    def unmasked(self) -> "ChangeTable":
+        """With every value, for what is worked out once and kept for everyone."""
+        return ChangeTable(TableFile(self.table.path, self.table.key)) if self.hidden else self
+
+    @property
+    def key_is_hidden(self) -> bool:
+        return not self.hidden.isdisjoint([*self.now.key, *self.before.key])
 
     def __len__(self) -> int:
         return len(self._column("kind"))
@@ -72,7 +83,7 @@ class ChangeTable:
 
     def naming(self) -> list[str]:
         """The key, and up to two attributes that help a reader to tell whose record it is."""
-        others = [name for name in self.now.schema.names if name not in self.now.key]
+        others = [name for name in self.now.schema.names if name not in self.now.key and name not in self.hidden]
         return [*self.now.key, *([name for name in others if _NAMING.fullmatch(name)][:2] or others[:1])]
 
     def select(

@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 import numpy as np
 from django.db.models import Q, QuerySet
 
+from collectorweb.sensitive.names import HIDDEN
 from connections.formats.headers import match_headings
-from lines.engine.compare.key_pairs import KeyPairs, Keys
+from lines.engine.compare.key_pairs import Keys
 from lines.engine.tables import UnreadableTable
 from lines.engine.values import as_text
 from lines.engine.zones import Zone
 from lines.models import ChangeSet, Commit
-from lines.models.stored import stored_table
 from lines.reports.changes import Change, ChangeTable
+from lines.reports.lookalikes import key_pairs_of
 from lines.reports.rollbacks import undone_runs
 from lines.reports.rows import Value, equal_as_key, shown
 
@@ -40,10 +41,14 @@ class History:
     searched: list[ChangeSet] = field(default_factory=list)
     unreadable: list[ChangeSet] = field(default_factory=list)
     go_on_before: int | None = None
+    key_is_hidden: bool = False
+    """The key is sensitive, so no record can be told from another."""
 
 
 def history_of(change_set: ChangeSet, key: Key, before: int | None = None) -> History:
     """Searches this comparison, and the committed ones with the same base."""
+    if HIDDEN in key.values():
+        return History(key_is_hidden=True)
     same = ChangeSet.objects.filter(
         run__line=change_set.run.line_id, path=change_set.path, scopes_text=change_set.scopes_text
     ).select_related("run")
@@ -85,12 +90,12 @@ def _follow_key_changes(
             if (found.pk <= start.pk) != backwards:
                 continue
             try:
-                pairs = KeyPairs(stored_table(files[found], found.run.key))
+                pairs = key_pairs_of(found, files[found])
             except UnreadableTable:
                 history.unreadable.append(found)
                 continue
             sides = (pairs.now, pairs.before) if backwards else (pairs.before, pairs.now)
-            if other := _other_key(*sides, known, pairs.zone):
+            if (other := _other_key(*sides, known, pairs.zone)) and HIDDEN not in other.values():
                 history.key_changes.append(KeyChange(found, *((other, known) if backwards else (known, other))))
                 known = other
     history.key_changes.sort(key=lambda change: change.change_set.pk)

@@ -10,6 +10,7 @@ from lines.engine.columns import Rows
 from lines.engine.errors import LineError
 from lines.engine.tables import TableFile, UnreadableTable
 from lines.models import Run
+from lines.models.masking import for_reader
 from lines.models.stored import name_in_home, stored_table
 
 Findings = tuple[dict[str, Any], Rows]
@@ -17,6 +18,8 @@ Findings = tuple[dict[str, Any], Rows]
 
 
 def kept(run: Run, name: str, work_out: Callable[[], Findings]) -> Findings:
+    """What is worked out from masked tables is kept apart, for those from whom the same is hidden."""
+    name = for_reader("lines.sensitive.texts.name_of_findings", run, name)
     table = _table(run, name)
     with suppress(UnreadableTable):
         return _read(table)

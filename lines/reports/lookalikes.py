@@ -9,6 +9,7 @@ from lines.engine.columns import Rows
 from lines.engine.compare.equality import differing_rows
 from lines.engine.compare.key_pairs import KeyPairs
 from lines.models import ChangeSet
+from lines.models.masking import for_reader
 from lines.models.stored import stored_table
 from lines.reports.changes import ChangeTable, Difference
 from lines.reports.rows import Selection, Value
@@ -24,12 +25,17 @@ class Lookalike:
     """What else differs between the deleted record and the new one."""
 
 
+def key_pairs_of(change_set: ChangeSet, file: str) -> KeyPairs:
+    """`file` is its `former_keys_file` or its `lookalikes_file`."""
+    return KeyPairs(for_reader("lines.sensitive.tables.key_pairs", change_set, stored_table(file, change_set.run.key)))
+
+
 def lookalikes_of(change_set: ChangeSet) -> Sequence[Lookalike]:
     """The pairs that differ in more than their keys come first, as they are the ones to doubt."""
     table = change_set.table()
     if table is None or not change_set.lookalikes_file:
         return []
-    changes, pairs = ChangeTable(table), KeyPairs(stored_table(change_set.lookalikes_file, change_set.run.key))
+    changes, pairs = ChangeTable(table), key_pairs_of(change_set, change_set.lookalikes_file)
     new_rows, deleted_rows = pairs.numbers("new_row"), pairs.numbers("deleted_row")
     differing = {name: np.zeros(len(new_rows), np.bool_) for name in changes.units}
     for unit in set(changes.units.values()):

@@ -37,6 +37,8 @@ def look_up(change_set: ChangeSet, key: Key, history: History) -> Lookup:
     offers: list[tuple[int, Key]] = []
     try:
         records = AllRecords.of(change_set)
+        if records:
+            records.require_shown_key()
         if records and set(records.layout.key) == set(key):
             parts = (as_text(part, records.zone) for part in records.key_parts())
             keys = dict(zip(records.layout.key, parts, strict=True))

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from lines.components import component_type
 from lines.models import Run
+from lines.models.masking import for_reader
 
 _LOG_BYTES_SHOWN = 50_000
 _LONG_WAIT_SECONDS = 20
@@ -32,6 +33,8 @@ def _end_of_log(run: Run) -> dict[str, Any]:
     try:
         with run.log_file.open("rb") as file:
             cut = file.seek(max(0, run.log_file.stat().st_size - _LOG_BYTES_SHOWN)) > 0
-            return {"log": file.read(_LOG_BYTES_SHOWN).decode(errors="ignore"), "log_is_cut": cut}
+            log = file.read(_LOG_BYTES_SHOWN).decode(errors="ignore")
+            shown = for_reader("lines.sensitive.texts.run_log", run, log)
+            return {"log": shown, "log_is_cut": cut and shown is log}
     except FileNotFoundError:
         return {"log": ""}

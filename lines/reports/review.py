@@ -53,18 +53,33 @@ class Review:
         self.by_pattern = {decision.pattern: decision for decision in decisions if decision.pattern}
         self.by_row = {decision.row: decision for decision in decisions if decision.row is not None}
         self.expected = {found.pattern.id: found.coverage.decision for found in covered if not found.coverage.withdrawn}
+        self._stored_states = {pattern.id: self._state_of_stored(pattern) for pattern, _ in self.folding.stored}
+        if changes.hidden:
+            self._keep_to_shown_patterns()
 
     def state_of(self, pattern: Pattern) -> str:
+        return max((self._stored_states[part.id] for part in self.folding.parts_of(pattern)), key=STATES.index)
+
+    def _state_of_stored(self, pattern: Pattern) -> str:
         if decision := self.by_pattern.get(pattern.id):
             return decision.verdict
         return "expected" if pattern.id in self.expected else "undecided"
 
+    def _keep_to_shown_patterns(self) -> None:
+        """A rest that holds hidden patterns has the last of the decisions that give it its state."""
+        stored, self.by_pattern = self.by_pattern, {}
+        for decision in sorted(stored.values(), key=lambda decision: decision.pk):
+            shown = self.folding.shown_as.get(decision.pattern)
+            if shown and self.state_of(shown) == decision.verdict:
+                self.by_pattern[shown.id] = decision
+        shown_ids = {pattern.id for pattern in self.folding.patterns}
+        self.expected = {name: decision for name, decision in self.expected.items() if name in shown_ids}
+
     @cached_property
     def _states(self) -> NDArray[np.int8]:
         states = np.zeros(len(self.changes), np.int8)
-        for pattern in self.folding.patterns:
-            rows = self.folding.rows_of(pattern)
-            states[rows] = np.maximum(states[rows], STATES.index(self.state_of(pattern)))
+        for pattern, rows in self.folding.stored:
+            states[rows] = np.maximum(states[rows], STATES.index(self._stored_states[pattern.id]))
         for row, decision in self.by_row.items():
             states[row] = STATES.index(decision.verdict)
         return states
@@ -94,6 +109,21 @@ class Review:
             raise Refused(reason)
         if verdict == Decision.Verdict.FLAGGED and not comment:
             raise Refused("A flag needs a comment. Say what is wrong, so that someone can follow it up.")
+        if not isinstance(subject, Pattern):
+            return self._store(subject, verdict, comment, author)
+        parts = self.folding.parts_of(subject)
+        if not (parts := [part for part in parts if part == subject or self._is_open_unseen(part, author)]):
+            raise Refused("These changes are expected, or flagged by someone else. Decide on single records.")
+        return [self._store(part, verdict, comment, author) for part in parts][-1]
+
+    def _is_open_unseen(self, part: Pattern, author: User) -> bool:
+        """Whoever cannot see a pattern does not overrule another's flag on it, or its standing decision."""
+        last = self.change_set.decisions.filter(pattern=part.id).last()
+        if last is None:
+            return self._stored_states[part.id] != "expected"
+        return last.verdict != Decision.Verdict.FLAGGED or last.author == author
+
+    def _store(self, subject: Pattern | int, verdict: str, comment: str, author: User) -> Decision:
         pattern, row = (subject.id, None) if isinstance(subject, Pattern) else ("", subject)
         sealed = seal(self._describe(subject).encode()) if verdict == Decision.Verdict.FLAGGED else ""
         return self.change_set.decisions.create(
@@ -103,8 +133,9 @@ class Review:
     def _describe(self, subject: Pattern | int) -> str:
         if isinstance(subject, Pattern):
             return pattern_text(subject)
-        change = self.changes.fetch(np.array([subject]))[0]
-        names = (change.values.get(name) for name in self.changes.naming() if name not in change.key)
+        changes = self.changes.unmasked()
+        change = changes.fetch(np.array([subject]))[0]
+        names = (change.values.get(name) for name in changes.naming() if name not in change.key)
         known_as = " ".join(name for name in names if isinstance(name, str)).strip()
         return f"{record_text(change)} ({brief(known_as)})" if known_as else record_text(change)
 

@@ -7,10 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from collectorweb.sensitive.names import Withheld
 from lines.engine import columns
 from lines.engine.columns import Mask, Rows
 from lines.engine.compare.keys import as_one_text, key_texts
 from lines.engine.compare.layout import Layout
+from lines.engine.masked import hidden_in
 from lines.engine.tables import TableFile
 from lines.engine.values import as_text
 from lines.engine.zones import Zone
@@ -39,6 +41,10 @@ class AllRecords:
         zone = Zone(change_set.run.revision.document.get("time_zone", "UTC"))
         return cls(snapshot.table(), zone) if snapshot else None
 
+    def require_shown_key(self) -> None:
+        if hidden := [name for name in self.layout.key if name in hidden_in(self.table)]:
+            raise Withheld(f'Records cannot be looked up for you, as their key "{hidden[0]}" is sensitive.')
+
     def key_parts(self) -> list[pa.Array]:
         return [self.table.column(self.layout.schema.slots[name]) for name in self.layout.key]
 
@@ -58,6 +64,7 @@ def changes_with(changes: ChangeTable, text: str) -> Rows:
 
 
 def unchanged_with(records: AllRecords, changes: ChangeTable | None, text: str) -> Rows:
+    records.require_shown_key()
     slots = list(records.layout.schema.slots.values())
     rows = np.flatnonzero(_in_table(records.table, slots, text, records.zone))
     if changes is None or not len(rows):

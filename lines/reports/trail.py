@@ -52,8 +52,8 @@ def _decisions(change_set: ChangeSet) -> Iterator[Entry]:
         if decision.row is not None:
             subject = record_text(records[decision.row])
         else:
-            pattern = review.folding.find(decision.pattern)
-            subject = pattern_text(pattern) if pattern else decision.pattern
+            pattern = review.folding.shown_as.get(decision.pattern)
+            subject = pattern_text(pattern) if pattern else "A pattern" if review.changes.hidden else decision.pattern
         yield Entry(decision.at, str(decision.author), decision.verdict, subject, decision.comment, name)
         if cleared := getattr(decision, "clearing", None):
             yield Entry(cleared.at, str(cleared.author), "flag cleared", subject, cleared.comment, name)

@@ -31,6 +31,7 @@ from lines.models.stored import in_home, name_in_home
 from lines.runs.bases import adopt_bases
 from lines.runs.checking import scratch_folder
 from lines.runs.publishing import export_line, import_line
+from lines.sensitive.guards import require_readable_files
 
 
 class _Base(BaseModel):
@@ -44,6 +45,7 @@ _BASES = TypeAdapter(list[_Base])
 
 
 def write_bundle(line: Line, file: IO[bytes], passphrase: str = "") -> None:
+    require_readable_files(line.id)
     bases = [(base, base.snapshot.verified_table()) for base in line.bases.select_related("snapshot")]
     listing = []
     with encrypting(file, passphrase) as target, zipfile.ZipFile(target, "w") as bundle, scratch_folder() as scratch:

@@ -17,6 +17,7 @@ from lines.editor.structure import path_of
 from lines.models import Line
 from lines.runs.samples import Samples
 from lines.runs.uploads import MAX_UPLOAD_BYTES, delete_upload, list_uploads, store_upload, upload_path
+from lines.sensitive.guards import require_readable_files
 from lines.views.common import find_line, refusals_shown
 
 
@@ -88,8 +89,10 @@ def upload(request: Request, line_id: str) -> HttpResponse:
 @requires(Role.EDITOR)
 @require_safe
 def download(request: Request, line_id: str, name: str) -> FileResponse:
+    line = find_line(line_id)
+    require_readable_files(line.id)
     try:
-        file = upload_path(find_line(line_id), name).open("rb")
+        file = upload_path(line, name).open("rb")
     except (Refused, FileNotFoundError):
         raise Http404 from None
     return FileResponse(file, as_attachment=True, content_type="application/octet-stream")

@@ -12,6 +12,7 @@ from lines.editor import sandbox
 from lines.engine.errors import InvalidLine
 from lines.runs.checking import check
 from lines.runs.host import StoredHost
+from lines.sensitive.guards import problems_shown
 from lines.views.common import find_line
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ def line_problems(request: Request, line_id: str) -> HttpResponse:
         found = {"refused": str(stop)}
     if "refused" in found:
         found = {"problems": [{"text": f"The line could not be checked. {found['refused']}", "warning": True}]}
+    if "problems" in found:
+        found["problems"] = problems_shown(line.id, found["problems"])
     return render(request, "lines/problems.html", {"line": line, **found})
 
 

@@ -19,7 +19,7 @@ from lines.reports.changes import Difference
 from lines.reports.rows import Selection, Value
 from lines.reports.search import having_every_word
 from plans.models import SETTLED, Plan, Status
-from plans.reading import operations_table
+from plans.reading import operations_table, shown, what_is_hidden
 from plans.reports.sentences import Sentence, fold
 from plans.reports.wording import operation_text
 from plans.storage.tables import read_table
@@ -115,7 +115,7 @@ class Operations:
 
     @cached_property
     def sentences(self) -> list[Sentence]:
-        return _folded(self.plan, self.plan.token.hex)
+        return _folded(self.plan, self.plan.token.hex, what_is_hidden(self.plan))
 
     def sentence(self, sentence_id: str) -> Sentence:
         for found in self.sentences:
@@ -171,10 +171,10 @@ def as_value(items: list[str]) -> Value:
 
 
 @lru_cache(maxsize=16)
-def _folded(plan: Plan, token: str) -> list[Sentence]:
+def _folded(plan: Plan, token: str, hidden: str) -> list[Sentence]:
     """A plan's operations never change. Its number may come again after a restore, and its token never does."""
     columns = ["action", "entry", "name", "place", "member", "before", "after"]
-    return fold(read_table(plan, "operations", columns), plan.package)
+    return fold(shown(plan, read_table(plan, "operations", columns)), plan.package)
 
 
 def _unescaped(texts: pa.Array) -> pa.Array:

@@ -14,6 +14,7 @@ from collectorweb.bounding.sights import seeing_from
 from collectorweb.errors import Refused
 from collectorweb.keys import WrongKey
 from collectorweb.roles import acting_in
+from collectorweb.sensitive.names import hiding_attributes
 from lines.components.document import Data
 from lines.components.sources.base import RecordSource
 from lines.editor.trials import TRIALS
@@ -66,7 +67,7 @@ def carry_out(request: Data) -> Data:
     line = Line.objects.filter(pk=request["line"]).first() or Line(id=request["line"])
     trial = Trial(line, User.objects.get(pk=request["user"]), request["document"], Path(request["folder"]))
     try:
-        with acting_in(request["team"]), seeing_from(request["team"]):
+        with acting_in(request["team"]), seeing_from(request["team"]), hiding_attributes(request["hidden"]):
             return dict(import_string(TRIALS[request["trial"]])(trial, **request["arguments"]))
     except (LineError, Refused, WrongKey) as error:
         return {"refused": str(error)}

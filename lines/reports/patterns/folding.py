@@ -4,20 +4,22 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
+from typing import Any
 
 import numpy as np
 
+from collectorweb.sensitive.names import unmasked
 from lines.engine.columns import Rows
 from lines.engine.tables import UnreadableTable
 from lines.models import ChangeSet
 from lines.reports.changes import ChangeTable
 from lines.reports.kept import Findings, kept
-from lines.reports.lists import unit_label
 from lines.reports.patterns import forms, shifts, values
 from lines.reports.patterns.chance import FEWEST, Population
 from lines.reports.patterns.edits import Edits
 from lines.reports.patterns.groups import find_groups
-from lines.reports.patterns.pattern import REST, Found, Pattern
+from lines.reports.patterns.hidden import without_hidden
+from lines.reports.patterns.pattern import Found, Pattern
 
 Folded = tuple[Pattern, Rows]
 
@@ -41,18 +43,30 @@ class Folding:
 
     def __init__(self, change_set: ChangeSet, changes: ChangeTable, set_apart: Sequence[Folded] = ()) -> None:
         """Each of `set_apart` takes its changes out of the patterns, and out of those set apart before it."""
-        about, self._rows = kept(change_set.run, f"patterns-{change_set.pk}", lambda: _fold(change_set, changes))
-        self.patterns = [Pattern(**data) for data in about["patterns"]]
+        with unmasked():
+            stored = changes.unmasked()
+            about, rows = kept(change_set.run, f"patterns-{change_set.pk}", lambda: _fold(change_set, stored))
+        folded = _split(about, rows)
+        for taker in set_apart:
+            folded = [*(left for item in folded if len((left := _without(item, taker))[1])), taker]
+        self.stored = folded
+        """The patterns that decisions refer to. Those on a hidden attribute are for no page."""
+        self.shown_as = {pattern.id: pattern for pattern, _ in folded}
+        """By the id of each of those: itself, or the rest that it is shown as a part of."""
+        if changes.hidden:
+            folded, self.shown_as = without_hidden(folded, stored, changes.hidden)
+        self.patterns = [pattern for pattern, _ in folded]
+        self._rows = np.concatenate([rows for _, rows in folded]) if set_apart or changes.hidden else rows
         self._ends = np.cumsum([pattern.count for pattern in self.patterns])
-        if set_apart:
-            folded = [(pattern, self.rows_of(pattern)) for pattern in self.patterns]
-            for taker in set_apart:
-                folded = [*(left for item in folded if len((left := _without(item, taker))[1])), taker]
-            self.patterns, self._rows = [pattern for pattern, _ in folded], np.concatenate([rows for _, rows in folded])
-            self._ends = np.cumsum([pattern.count for pattern in self.patterns])
 
     def find(self, pattern_id: str) -> Pattern | None:
-        return next((pattern for pattern in self.patterns if pattern.id == pattern_id), None)
+        """A hidden pattern's id names its rule, so a guess finds nothing. That of an expected one is no secret."""
+        shown = next((pattern for pattern in self.patterns if pattern.id == pattern_id), None)
+        return shown or (self.shown_as.get(pattern_id) if pattern_id.startswith("expected-") else None)
+
+    def parts_of(self, pattern: Pattern) -> list[Pattern]:
+        """The stored patterns that are shown as this one."""
+        return [part for part, _ in self.stored if self.shown_as[part.id].id == pattern.id]
 
     def rows_of(self, pattern: Pattern) -> Rows:
         end = self._ends[self.patterns.index(pattern)]
@@ -73,6 +87,10 @@ def deleted_patterns(change_set: ChangeSet, changes: ChangeTable, base: Populati
         f"deleted-{change_set.pk}",
         lambda: _findings(_fold_records(change_set, changes, "deleted", base)),
     )
+    return _split(about, rows)
+
+
+def _split(about: dict[str, Any], rows: Rows) -> list[Folded]:
     patterns = [Pattern(**data) for data in about["patterns"]]
     return list(zip(patterns, np.split(rows, np.cumsum([pattern.count for pattern in patterns]))[:-1], strict=True))
 
@@ -130,11 +148,10 @@ def _find_edits(edits: Edits) -> Iterator[Found]:
 
 def _with_rest(place: str, kind: str, unit: Sequence[str], rows: Rows, found: list[Found]) -> Iterator[Folded]:
     """`unit` has the attribute that changed, or the aligned lists that changed together."""
-    name, label = next(iter(unit), ""), unit_label(unit)
+    name = next(iter(unit), "")
     found = sorted(found, key=lambda item: -len(item.rows))[:_MOST_PER_ATTRIBUTE]
     for rule, text, members, in_base, terms in found:
         yield Pattern(f"{place}-{rule}-{members[0]}", kind, name, rule, text, len(members), in_base, terms), members
     rest = rows[~np.isin(rows, np.concatenate([rows[:0], *(item.rows for item in found)]))]
     if len(rest):
-        text = f"{'other ' if found else ''}{f'changes of {label}' if name else f'{kind} records'}"
-        yield Pattern(f"{place}-{REST}", kind, name, REST, text[0].upper() + text[1:], len(rest)), rest
+        yield Pattern.rest(place, kind, unit, len(rest), has_others=bool(found)), rest

@@ -1,7 +1,9 @@
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lines.engine.columns import Rows
+from lines.reports.lists import unit_label
 
 REST = "rest"
 _LONGEST = 80
@@ -22,6 +24,12 @@ class Pattern:
     """For new or deleted records that share a value: how many of the base have it."""
     terms: list[str] | None = field(default=None, compare=False)
     """What its rule needs to know the same change in another run. None if there is no such rule."""
+
+    @classmethod
+    def rest(cls, place: str, kind: str, unit: Sequence[str], count: int, has_others: bool) -> "Pattern":
+        """`unit` has the attribute that changed, or the aligned lists that changed together."""
+        text = f"{'other ' if has_others else ''}{f'changes of {unit_label(unit)}' if unit else f'{kind} records'}"
+        return cls(f"{place}-{REST}", kind, next(iter(unit), ""), REST, text[0].upper() + text[1:], count)
 
     @property
     def is_rest(self) -> bool:

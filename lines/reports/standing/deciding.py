@@ -9,6 +9,7 @@ from django.db.models import Case, Q, QuerySet, Sum, When
 from django.utils import timezone
 
 from collectorweb.errors import Refused
+from collectorweb.sensitive.names import unmasked
 from lines.engine.tables import UnreadableTable
 from lines.models import ChangeSet, Run
 from lines.models.review import Decision
@@ -52,7 +53,7 @@ def make(review: Review, pattern: Pattern, reason: str, until: date, author: Use
             review.decide(pattern, Decision.Verdict.ACCEPTED, reason, author)
     waiting = run.line.runs.filter(pk__gt=run.pk, committed_at__isnull=False, sign_off=None)
     for later in ChangeSet.objects.filter(run__in=waiting, **place).select_related("run"):
-        with suppress(UnreadableTable):  # Its own report says so.
+        with suppress(UnreadableTable), unmasked():  # Its own report says so.
             cover(later, decision)
     return decision
 

@@ -10,9 +10,13 @@ from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.utils.http import url_has_allowed_host_and_scheme
 
+from collectorweb import sight
 from collectorweb.errors import Refused
 from collectorweb.roles import Arguments, Request, Role, View, roles_of
+from collectorweb.sensitive.names import Withheld
 from lines.engine.errors import LineError
+from lines.engine.masked import hidden_in
+from lines.engine.tables import UnreadableTable
 from lines.models import ChangeSet, Run
 from lines.reports.patterns.pattern import Pattern
 from lines.reports.review import Review, why_closed
@@ -45,7 +49,25 @@ def page_of(request: Request, items: Sequence[Any] | QuerySet[Any], size: int = 
 def report_context(request: Request, change_set: ChangeSet, tab: str) -> dict[str, Any]:
     run = change_set.run
     may_decide = Role.REVIEWER in roles_of(request.user) and not why_closed(run)
-    return {"run": run, "change_set": change_set, "tab": tab, "may_decide": may_decide, "undone": undone_runs(run)}
+    return {
+        "run": run,
+        "change_set": change_set,
+        "tab": tab,
+        "may_decide": may_decide,
+        "undone": undone_runs(run),
+        "hidden_names": _hidden_names(change_set),
+    }
+
+
+def _hidden_names(change_set: ChangeSet) -> list[str]:
+    snapshot = change_set.next_base or change_set.base
+    if not sight.current().hidden_attributes:
+        return []
+    try:
+        table = change_set.table() or (snapshot.table() if snapshot else None)
+    except UnreadableTable:
+        return []
+    return sorted(hidden_in(table)) if table else []
 
 
 def back_to(request: Request, otherwise: str) -> str:
@@ -67,6 +89,8 @@ def explaining(view: View[Arguments]) -> View[Arguments]:
     def explained(request: Request, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> HttpResponseBase:
         try:
             return view(request, *args, **kwargs)
+        except Withheld:
+            raise
         except (LineError, Refused) as error:
             return render(request, "reports/unavailable.html", {"error": error, "pk": kwargs["pk"]}, status=409)
 

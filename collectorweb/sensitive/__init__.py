@@ -1,0 +1,1 @@
+"""Sensitive attributes: the marks, who has the right to see their values, and how names are compared."""
