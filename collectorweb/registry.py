@@ -58,6 +58,8 @@ ledger_panels: list[str] = []
 editor_tabs: list[EditorTab] = []
 publishing_panels: list[str] = []
 """Templates for the editor's dialog for publishing, which get `line`."""
+debug_buttons: list[str] = []
+"""Templates for the bar of the editor's tab Debug, which get `line`."""
 status_panels: list[str] = []
 """Templates for the status page, shown under its storage."""
 starter_packages: list[str] = []
@@ -85,6 +87,8 @@ packers: dict[str, str] = {}
 still to go, and gives the `Parcel` that has the first."""
 
 # Changes
+publishing_checks: list[str] = []
+"""Functions that take a line's document and its author, and raise `Refused` if it is not to be published."""
 dependants: list[str] = []
 """Functions that give each `Dependant` of an app. They go by what is stored, and are asked around every change."""
 uses: list[str] = []

@@ -21,6 +21,7 @@ MAX_DOCUMENT_BYTES = 5 << 20
 _MAX_VALUES = 200_000
 _MAX_DEPTH = 20
 _UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
+_LINE_FILE = "a line file, which starts with the settings format: 1 and id"
 HASH_CHARACTERS = 12
 
 Data = dict[str, Any]
@@ -34,7 +35,7 @@ class LineFile:
     _lines: dict[Path, int] = field(default_factory=dict)
 
     @classmethod
-    def parse(cls, content: bytes) -> "LineFile":
+    def parse(cls, content: bytes, kind: str = _LINE_FILE) -> "LineFile":
         if len(content) > MAX_DOCUMENT_BYTES:
             raise InvalidLine([Problem(f"The file is over the limit of {MAX_DOCUMENT_BYTES >> 20} MB for a line.")])
         try:
@@ -46,7 +47,7 @@ class LineFile:
         except (yaml.YAMLError, RecursionError, ValueError):
             raise InvalidLine([Problem("This is not a YAML file. Save the line as text, in UTF-8.")]) from None
         if not isinstance(root, yaml.MappingNode):
-            raise InvalidLine([Problem("This is not a line file, which starts with the settings format: 1 and id.")])
+            raise InvalidLine([Problem(f"This is not {kind}.")])
         file = cls()
         file.data = file._plain(root, ())
         return file
@@ -93,7 +94,7 @@ class LineFile:
 
 def definition_of(data: Mapping[str, Any]) -> LineDefinition:
     """Raises `InvalidLine` with every fault in the settings."""
-    problems = list(_unstorable(data, ()))
+    problems = list(unstorable_text(data, ()))
     given = data.get("components")
     if isinstance(given, list) and len(given) <= MAX_COMPONENTS:
         components = []
@@ -149,8 +150,10 @@ def content_hash(data: Data) -> str:
     return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:HASH_CHARACTERS]
 
 
-def to_yaml(data: Data) -> str:
-    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1_000_000)
+def to_yaml(data: Data, compact: bool = False) -> str:
+    """With `compact`, a set of plain values takes one line."""
+    style = None if compact else False
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=10**6, default_flow_style=style)
 
 
 def _in_tab_order(component: Component) -> Data:
@@ -159,15 +162,15 @@ def _in_tab_order(component: Component) -> Data:
     return {name: data[name] for name in order if name in data}
 
 
-def _unstorable(value: object, path: Path) -> Iterator[Problem]:
+def unstorable_text(value: object, path: Path) -> Iterator[Problem]:
     """Text that YAML can spell, but that a database or Arrow cannot hold."""
     if isinstance(value, dict):
         for key, item in value.items():
-            yield from _unstorable(key, path)
-            yield from _unstorable(item, (*path, key))
+            yield from unstorable_text(key, path)
+            yield from unstorable_text(item, (*path, key))
     elif isinstance(value, list):
         for index, item in enumerate(value):
-            yield from _unstorable(item, (*path, index))
+            yield from unstorable_text(item, (*path, index))
     elif isinstance(value, str) and (found := _UNSTORABLE.search(value)):
         yield Problem(f"It holds U+{ord(found[0]):04X}, which is not a character of text. Remove it.", path)
 

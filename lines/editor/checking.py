@@ -12,6 +12,7 @@ from lines.models import Line
 from lines.runs.checking import check, require_sound
 from lines.runs.host import StoredHost
 from lines.runs.placing import team_for
+from lines.runs.vetting import vet
 
 if TYPE_CHECKING:
     from lines.editor.trials.trial import Trial
@@ -37,6 +38,7 @@ def problems_in(file: LineFile, user: User, *, reading_inputs: bool) -> list[Pro
 def require_publishable(file: LineFile, user: User) -> None:
     if problems := problems_in(file, user, reading_inputs=False):
         raise InvalidLine(problems)
+    vet(data_of(file.definition()), user)
 
 
 def in_sandbox(trial: "Trial", inputs: bool) -> Data:

@@ -22,6 +22,8 @@ class Starter:
     text: str
     """The line file, with its comments."""
     about: About
+    cases: str = ""
+    """The file of its cases, if it has any."""
 
     def text_for(self, line_id: str = "", connection: str = "") -> str:
         """The line file under another id, or for another connection. Both must be valid identifiers."""
@@ -32,6 +34,9 @@ class Starter:
             written = re.escape(self.about.connection.identifier)
             text = re.sub(rf"(?<=\bconnection: ){written}(?![\w.-])|(?<=\btable: ){written}(?=_)", connection, text)
         return text
+
+    def cases_for(self, line_id: str = "") -> str:
+        return re.sub(r"^line: .*$", f"line: {json.dumps(line_id or self.name)}", self.cases, count=1, flags=re.M)
 
 
 def starters() -> list[Starter]:
@@ -55,5 +60,6 @@ def _starters_in(package: str) -> list[Starter]:
         if file.name.endswith(_ABOUT):
             name = file.name.removesuffix(_ABOUT)
             about = About.model_validate(yaml.safe_load(file.read_text("utf-8")))
-            found.append(Starter(name, (folder / f"{name}.yaml").read_text("utf-8"), about))
+            text, cases = (folder / f"{name}.yaml").read_text("utf-8"), folder / f"{name}.cases.yaml"
+            found.append(Starter(name, text, about, cases.read_text("utf-8") if cases.is_file() else ""))
     return found

@@ -9,8 +9,10 @@ from collectorweb.errors import Refused
 from collectorweb.management.base import HomeCommand
 from collectorweb.management.passphrase import WAYS, add_passphrase_arguments, given_passphrase
 from collectorweb.passphrases import PassphraseNeeded
+from lines.components.document import LineFile, data_of
 from lines.engine.errors import LineError
 from lines.runs.bundles import import_file
+from lines.runs.vetting import vet
 
 
 class Command(HomeCommand):
@@ -40,7 +42,7 @@ class Command(HomeCommand):
         """Gives the fault, if there is one."""
         try:
             with path.open("rb") as file:
-                revision = import_file(file, None, with_base, passphrase=passphrase)
+                revision = import_file(file, None, with_base, _vetted, passphrase)
         except OSError as error:
             return f"It cannot be read: {error.strerror}."
         except PassphraseNeeded as error:
@@ -49,3 +51,8 @@ class Command(HomeCommand):
             return str(error)
         self.stdout.write(f'Published "{revision.line_id}" as {revision} ({revision.hash}).')
         return ""
+
+
+def _vetted(file: LineFile) -> LineFile:
+    vet(data_of(file.definition()), None)
+    return file

@@ -19,11 +19,13 @@ class Command(BaseCommand):
         parser.add_argument("name", nargs="?", metavar="NAME", help="the starter to print")
         parser.add_argument("--id", default="", help="the line's id, which also names its silo")
         parser.add_argument("--connection", default="", metavar="IDENTIFIER", help="the connection that it uses")
-        parser.add_argument("--tables", action="store_true", help="print the tables that its connection needs instead")
+        instead = parser.add_mutually_exclusive_group()
+        instead.add_argument("--tables", action="store_true", help="print the tables that its connection needs instead")
+        instead.add_argument("--cases", action="store_true", help="print its cases instead, for test_line")
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["name"] is None:
-            if options["id"] or options["connection"] or options["tables"]:
+            if options["id"] or options["connection"] or options["tables"] or options["cases"]:
                 raise CommandError("Name the starter too, as in: starter okta --connection Okta")
             width = max((len(starter.name) for starter in starters()), default=0)
             for starter in starters():
@@ -33,7 +35,10 @@ class Command(BaseCommand):
             starter = find_starter(options["name"])
         except Refused as error:
             raise CommandError(str(error)) from None
-        self.stdout.write(_printed(starter, options["id"], options["connection"], options["tables"]), ending="")
+        text = _printed(starter, options["id"], options["connection"], options["tables"])
+        if options["cases"] and not starter.cases:
+            raise CommandError(f'"{starter.name}" has no cases.')
+        self.stdout.write(starter.cases_for(options["id"]) if options["cases"] else text, ending="")
 
 
 def _printed(starter: Starter, line_id: str, connection: str, tables: bool) -> str:

@@ -129,6 +129,7 @@ async function find() {
 }
 
 form.addEventListener("submit", (event) => {
+  if (event.submitter?.hasAttribute("formaction")) return; // Another app's button, which leads to its own page.
   event.preventDefault();
   runDebug();
 });
