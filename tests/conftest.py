@@ -20,7 +20,7 @@ hypothesis_settings.load_profile("seeded")
 
 
 OTHER_PROCESSES = set(
-    "browser installation live_server mariadb minio postgresql samba sandbox scim slapd source sshd".split()
+    "browser installation live_server mariadb minio openid postgresql samba sandbox scim slapd source sshd".split()
 )
 """The fixtures that start a server, a browser or the product itself."""
 
