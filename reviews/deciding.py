@@ -45,7 +45,7 @@ def decide(
         tables, standing = lock_for(reviewer)
         items = held_items(tables, standing, reviewer, question, item)
         if item is None and size not in (None, len(items)):
-            raise Refused("This question has changed since you saw it. Load the page, and look again.", "changed")
+            raise Refused("This question has changed since you saw it. Reload the page, and look again.", "changed")
         if own_items(tables, items, reviewer, user).any():
             raise Refused("Your own access is among this. Pass it on to someone else.", "own_access")
         together = bool(tables.items["in_group"][items[0]]) and len(items) > 1

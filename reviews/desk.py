@@ -16,7 +16,7 @@ from reviews.standing import CHOICES, KEPT, REVOKED, UNDECIDED
 from reviews.tables import Numbers
 from reviews.wording import Reason, holders_of, sentence_of
 
-NOT_YOURS = "This question is not with you any more. Load the page again to see those that are."
+NOT_YOURS = "This question is not with you any more. Reload the page to see those that are."
 _MOST_NAMES = 20
 _MOST_FOLLOWERS_READ = 20
 _MOST_ACCOUNTS_READ = 100
