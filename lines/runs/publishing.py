@@ -17,6 +17,7 @@ from lines.runs.checking import require_sound
 from lines.runs.placing import team_for
 from lines.runs.queue import runnable_revision
 from lines.runs.readiness import Readiness
+from lines.runs.vetting import vet
 
 
 def import_line(file: LineFile, author: User | None, variables: Mapping[str, str] | None = None) -> Revision:
@@ -38,6 +39,7 @@ def revision_to_run(file: LineFile, variables: Mapping[str, str], dry_run: bool)
     if line and line.published and line.published.hash == content_hash(document):
         return line.published
     if not dry_run:
+        vet(document, None)
         return import_line(file, None, variables)
     _sound(file, None, variables)
     line = line_for(definition.id, definition.name)
