@@ -81,7 +81,7 @@ def _hidden_in_trial(trial: str, line: Line, document: Data, arguments: Data) ->
     if not hidden or trial in _WITHOUT_STORED_INPUTS or arguments.get("inputs") is False:
         return []
     hiding = hiding_of(line.id, document)
-    if trial == "published" and (hiding or line.published):
+    if trial == "published" and hiding:
         return []  # It reads as the line's runs do. Its page leaves out what the problems say.
     try:
         hiding.require_nothing_hidden("Trying the draft on its inputs")

@@ -25,8 +25,7 @@ def require_readable_files(line_id: str) -> None:
 
 def problems_shown(line_id: str, problems: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """A check reads the start of each input, so a problem may quote it."""
-    hiding = hiding_of(line_id)
-    return [problem | {"text": MESSAGE} for problem in problems] if hiding or not hiding.has_been_read else problems
+    return [problem | {"text": MESSAGE} for problem in problems] if hiding_of(line_id) else problems
 
 
 def require_may_publish(line_id: str, document: Mapping[str, Any]) -> None:

@@ -32,8 +32,7 @@ def may_quote_hidden_values(run: Run) -> bool:
         return True
     if hiding.has_been_read:
         return False
-    author = None if run.trigger == Run.Trigger.COMMAND else run.revision.author
-    return not hiding.marks <= all_folded(hidden_from_author(author, run.revision.created_at))
+    return not hiding.marks <= all_folded(hidden_from_author(run.revision.author, run.revision.created_at))
 
 
 def event_name(hiding: Hiding, name: str) -> str:
