@@ -1,7 +1,9 @@
 """A run's changes and events."""
 
+from functools import partial
 from typing import Any
 
+import numpy as np
 from django.http import Http404
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -11,10 +13,14 @@ from collectorweb.api.endpoint import Endpoint, Paging, operation, text_filter
 from collectorweb.declarations.wording import did_you_mean, listed
 from collectorweb.errors import Refused
 from lines.api.runs import find_run
+from lines.engine.causes.table import Kind
+from lines.engine.columns import Rows
 from lines.models import ChangeSet
 from lines.reports.changes import ChangeTable
 from lines.reports.events import EventTable
 from lines.reports.lookalikes import lookalikes_of
+from lines.reports.rows import Selection
+from lines.runs.deletions import Deletions
 
 
 @extend_schema_field({"oneOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]})
@@ -46,6 +52,18 @@ class ChangeSerializer(serializers.Serializer[Any]):
     differences = DifferenceSerializer(many=True)
 
 
+class CauseSerializer(serializers.Serializer[Any]):
+    kind = serializers.ChoiceField([kind.value for kind in Kind])
+    component = serializers.CharField(allow_blank=True, help_text="The path of the component that it names.")
+    edit = serializers.CharField(allow_blank=True, help_text="Such as `revision 7 changed`, of that component.")
+    text = serializers.CharField()
+    new_key = serializers.DictField(child=_Value(), allow_null=True, help_text="That of the record which it became.")
+
+
+class ReportedChangeSerializer(ChangeSerializer):
+    cause = CauseSerializer(required=False, help_text="Only for a deleted record.")
+
+
 class LookalikeSerializer(serializers.Serializer[Any]):
     former_key = serializers.DictField(child=_Value(), help_text="That of the deleted record.")
     key = serializers.DictField(child=_Value(), help_text="That of the new record.")
@@ -63,6 +81,7 @@ class EventSerializer(serializers.Serializer[Any]):
 class _ChangeFilter(Paging):
     kind = serializers.ChoiceField(["new", "changed", "deleted"], required=False)
     attribute = text_filter("Only the records in which this attribute changed.")
+    cause = serializers.ChoiceField([kind.value for kind in Kind], required=False, help_text="Of deleted records.")
     search = text_filter("Text in any value, now or before, in any letter case.")
     sort = text_filter("An attribute. The default is the order of the input.")
     descending = serializers.BooleanField(default=False)
@@ -75,20 +94,33 @@ class _EventFilter(Paging):
 
 
 class Changes(Endpoint):
-    @operation("list_changes", query=_ChangeFilter, returns=ChangeSerializer(many=True), tag="reports")
+    @operation("list_changes", query=_ChangeFilter, returns=ReportedChangeSerializer(many=True), tag="reports")
     def get(self, pk: int, change_set: int) -> Response:
         """List the new, changed and deleted records of one of a run's `change_sets`"""
-        if (file := find_change_set(pk, change_set).table()) is None:
-            return self.page([], ChangeSerializer)
-        table, query = ChangeTable(file), self.query
+        found = find_change_set(pk, change_set)
+        if (file := found.table()) is None:
+            return self.page([], ReportedChangeSerializer)
+        table, deletions, query = ChangeTable(file), Deletions(found), self.query
         for name in ("attribute", "sort"):
             if query[name] and query[name] not in table.names():
                 hint = did_you_mean(query[name], table.names()) or f" The attributes are {listed(table.names())}."
                 raise serializers.ValidationError({name: f"There is no such attribute.{hint}"})
+        among = deletions.rows_with(query["cause"]) if "cause" in query else None
         chosen = table.select(
-            query.get("kind", ""), query["attribute"], query["search"], query["sort"], query["descending"]
+            query.get("kind", ""), query["attribute"], query["search"], query["sort"], query["descending"], among
         )
-        return self.page(chosen, ChangeSerializer)
+        return self.page(Selection(chosen.rows, partial(_with_causes, table, deletions)), ReportedChangeSerializer)
+
+
+def _with_causes(table: ChangeTable, deletions: Deletions, rows: Rows) -> list[dict[str, Any]]:
+    causes = {row: cause for row in rows.tolist() if (cause := deletions.of(row))}
+    new_rows = np.array([cause.new_row for cause in causes.values() if cause.new_row is not None], np.int64)
+    new_keys: dict[int | None, Any] = {change.row: change.key for change in table.fetch(new_rows)}
+    told = {
+        row: {"cause": {**vars(cause), "text": cause.text, "new_key": new_keys.get(cause.new_row)}}
+        for row, cause in causes.items()
+    }
+    return [vars(change) | told.get(change.row, {}) for change in table.fetch(rows)]
 
 
 class Lookalikes(Endpoint):

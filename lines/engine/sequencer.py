@@ -90,7 +90,8 @@ class Sequencer:
 
     def write(self, batch: Batch) -> Iterator[Batch]:
         """Takes a calling line's records in the place of the source's."""
-        yield from (leaving for _, leaving in self._main.feed([batch]))
+        start = self._plan.steps[self._plan.line.definition.start]
+        yield from (leaving for _, leaving in self._main.feed([start.witness.emitted(start, batch)]))
 
     def flush(self) -> Iterator[Batch]:
         yield from (batch for _, batch in self._main.flush())

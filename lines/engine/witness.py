@@ -78,8 +78,9 @@ class Witness(Generic[Step, Plan]):
     def lost_sight(self, step: Step, reason: str) -> None:
         """A step may have left out records that nobody can name. `reason` follows the step's name in a sentence."""
 
-    def gathered(self, step: Step, records: Batch, firsts: Rows, collected: list[str]) -> None:
-        """Each record became part of the one in its row of `firsts`, which keeps only its `collected` attributes."""
+    def gathered(self, step: Step, records: Batch, firsts: Rows, collected: list[str]) -> Batch:
+        """Each record becomes part of the one in its row of `firsts`, which takes only its `collected` attributes."""
+        return records
 
     def joined(self, step: Step, batch: Batch, lookup: Lookup) -> None:
         """A join has looked its records up."""

@@ -89,7 +89,7 @@ class _Grouper(Processor):
     def _gather(self, records: Batch, groups: columns.Rows) -> Batch:
         count = int(groups[-1]) + 1
         firsts = np.searchsorted(groups, np.arange(count))
-        self._step.witness.gathered(self._step, records, firsts[groups], self._aggregated)
+        records = self._step.witness.gathered(self._step, records, firsts[groups], self._aggregated)
         gathered = records.take(firsts).drop_hidden(ORDER)
         if self._aggregated:
             collected = lists.collect([records[name] for name in self._aggregated], groups, count)

@@ -125,7 +125,7 @@ class MissWitness(Witness[Step, Plan], ABC):
         for approach in self.approaches.leaving[step.path]:
             self.doubt(step, approach, reason)
 
-    def gathered(self, step: Step, records: Batch, firsts: Rows, collected: list[str]) -> None:
+    def gathered(self, step: Step, records: Batch, firsts: Rows, collected: list[str]) -> Batch:
         """A record that agrees with its group's first in all that the key needs lives on in that one."""
         for approach in self.approaches.leaving[step.path]:
             names = set(records.columns if approach.needs is None else approach.needs).intersection(records.columns)
@@ -135,6 +135,7 @@ class MissWitness(Witness[Step, Plan], ABC):
                 lost |= columns.mask_of(pc.not_equal(texts, texts.take(pa.array(firsts))))
             if lost.any():
                 self.missed(Miss(step, approach, GATHERED, approach.depends_on(step)), records, lost)
+        return records
 
     def _ways_on(self, step: Step) -> Iterator[tuple[Approach, list[Link]]]:
         for approach, links in self.approaches.links[step.path].items():

@@ -107,6 +107,11 @@ class ScriptAnalysis:
         rebound_functions = (name for name in _reassigned_names(usages) if self.returned_by(name))
         return not (any(map(_is_opaque, usages)) or bound & _BUILT_IN or any(rebound_functions))
 
+    def text_behind(self, names: Iterable[str]) -> list[str]:
+        """The declarations of those of these names that the script has, and of all that they refer to."""
+        _, reached = self._follow(f"[{', '.join(name for name in names if name in self._globals)}]")
+        return [text_of(node) for name in sorted(reached) for node in self._declarations.get(name, ())]
+
     def returned_by(self, name: str) -> Node | None:
         """The expression of a function that takes nothing and only returns it."""
         match self._declarations.get(name):

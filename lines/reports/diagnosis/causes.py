@@ -13,12 +13,13 @@ from lines.models import ChangeSet, Run
 from lines.reports.changes import ChangeTable
 from lines.reports.diagnosis.cause import Cause
 from lines.reports.diagnosis.columns import lost_columns
+from lines.reports.diagnosis.drops import dropped_by_the_line
 from lines.reports.diagnosis.files import older_files, smaller_files
 from lines.reports.diagnosis.holds import known_causes
 from lines.reports.diagnosis.keys import respelt_keys
 from lines.reports.kept import Findings, kept
 from lines.reports.patterns.chance import FEWEST, Population
-from lines.reports.patterns.folding import deleted_patterns
+from lines.reports.patterns.folding import Folded, deleted_patterns
 
 _MOST_COMPARISONS = 10
 _NEARLY_ALL = 0.9
@@ -42,7 +43,12 @@ def _work_out(run: Run) -> Findings:
         changes = ChangeTable(table) if table else None
         found = list(lost_columns(changes, base, change_set.next_base.table() if change_set.next_base else None))
         if changes and change_set.deleted:
-            found += [*respelt_keys(changes), *_missing_groups(change_set, changes, base)]
+            patterns = deleted_patterns(change_set, changes, Population(base, changes.before, changes.zone))
+            found += [
+                *dropped_by_the_line(change_set, patterns),
+                *respelt_keys(changes),
+                *_missing_groups(change_set, patterns),
+            ]
             if len(smaller) == 1:
                 smaller = [replace(smaller[0], evidence=[*smaller[0].evidence, *_cut_off(changes, base)])]
         if changes:
@@ -51,8 +57,7 @@ def _work_out(run: Run) -> Findings:
     return {"causes": [asdict(cause) for cause in causes + smaller]}, np.arange(0)
 
 
-def _missing_groups(change_set: ChangeSet, changes: ChangeTable, base: TableFile) -> Iterator[Cause]:
-    patterns = deleted_patterns(change_set, changes, Population(base, changes.before, changes.zone))
+def _missing_groups(change_set: ChangeSet, patterns: list[Folded]) -> Iterator[Cause]:
     groups = [found for found, _ in patterns if found.in_base]
     whole = [group for group in groups if group.count >= _NEARLY_ALL * group.in_base]
     if 2 * sum(group.count for group in whole) < change_set.deleted:
