@@ -10,7 +10,7 @@ from typing import Any, Concatenate, ParamSpec
 from django.contrib.auth.models import AnonymousUser, Group, User
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.http import HttpRequest, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponseBase
 
 from collectorweb.models import Membership, Silo, Team
 
@@ -41,6 +41,8 @@ class Request(HttpRequest):
 class Scope(Enum):
     ANY_TEAM = auto()
     """The request names no one thing. The view must then ask `require_role` about each thing that it changes."""
+    NOT_FOUND = auto()
+    """It names something that is hidden or not there. As `ANY_TEAM`, since the view may create it."""
 
 
 Place = int | Scope | None
@@ -58,12 +60,12 @@ def acting_in(place: Place) -> Iterator[None]:
 
 
 def current_place() -> Place:
-    return _place.get()
+    return Scope.ANY_TEAM if (place := _place.get()) is Scope.NOT_FOUND else place
 
 
 def roles_of(user: User | AnonymousUser) -> set[Role]:
     """In the team of the thing that the request's address names, or else outside teams."""
-    return roles_in(user, _place.get())
+    return roles_in(user, current_place())
 
 
 def roles_in(user: User | AnonymousUser, place: Place) -> set[Role]:
@@ -99,7 +101,7 @@ def require_role(user: User | None, team_id: int | None, *roles: Role) -> None:
 
 def require_role_for_silo(user: User | None, silo: str, *roles: Role) -> None:
     """For code that a view with `in_any_team` may call. Any other caller was checked already, or needs no role."""
-    if _place.get() is Scope.ANY_TEAM:
+    if current_place() is Scope.ANY_TEAM:
         require_role(user, Silo.team_id_of(silo), *roles)
 
 
@@ -146,7 +148,9 @@ def requires(*roles: Role, in_any_team: bool = False) -> Callable[[View[Argument
         def protected(request: Request, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> HttpResponseBase:
             allowed = set(roles or (Role if request.method in READING_METHODS else ACTING_ROLES))
             with acting_in(Scope.ANY_TEAM if in_any_team else _place.get()):
-                _require(request.user, _place.get(), allowed)
+                if _place.get() is Scope.NOT_FOUND and not allowed & roles_of(request.user):
+                    raise Http404
+                _require(request.user, current_place(), allowed)
                 return view(request, *args, **kwargs)
 
         return protected

@@ -35,7 +35,7 @@ class DestinationForm(forms.ModelForm):  # type: ignore[type-arg]
         label="Send a message when", choices=Topic, required=False, widget=forms.CheckboxSelectMultiple
     )
     lines = forms.ModelMultipleChoiceField(
-        Line._base_manager.all(),  # Only the installation's admins get this form.
+        Line.objects.none(),
         label="Only for these lines",
         required=False,
         widget=forms.CheckboxSelectMultiple,
@@ -51,6 +51,7 @@ class DestinationForm(forms.ModelForm):  # type: ignore[type-arg]
 
     def __init__(self, data: Any, instance: Destination | None) -> None:
         super().__init__(data, instance=instance)
+        self.fields["lines"].queryset = Line.objects.all()  # type: ignore[attr-defined]
         self.order_fields(["name", *self.own_names()])
         self._stored: dict[str, str] = {}
         if instance is None:

@@ -16,9 +16,10 @@ def load_demo(say: Callable[[str], None]) -> None:
     if Line.objects.exists():
         return
     say("Loading the demo and running its lines…")
+    password = "" if User.objects.filter(username="auditor").exists() else secrets.token_urlsafe(12)
+    if password:
+        set_roles(User.objects.create_user("auditor", password=password), Role.VIEWER)
     for part in registry.demo_parts:
         import_string(part)()
-    if not User.objects.filter(username="auditor").exists():
-        password = secrets.token_urlsafe(12)
-        set_roles(User.objects.create_user("auditor", password=password), Role.VIEWER)
+    if password:
         say(f"The demo's user auditor can only read, and signs in with {password}")

@@ -52,8 +52,7 @@ def _place_of(request: HttpRequest) -> Place:
         return None
     key = match.kwargs[model.route_start.rpartition(":")[2].rstrip(">/")]
     found = model.objects.filter(pk=key).first()
-    # What is hidden gets the same answer as what is not there, which is the view's own.
-    return found.owning_team_id() if found else Scope.ANY_TEAM
+    return found.owning_team_id() if found else Scope.NOT_FOUND
 
 
 @cache

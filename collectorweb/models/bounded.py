@@ -42,6 +42,10 @@ class Bounded(models.Model):
             condition &= Q(**{name: None}) | seen if field.null else seen
         return condition
 
+    def is_in_sight(self) -> bool:
+        """For a row that was reached by a foreign key, which no manager filters."""
+        return sight.current().teams is None or type(self).objects.filter(pk=self.pk).exists()
+
     def owning_team_id(self) -> int | None:
         """The team whose roles may act on it. None if it has none."""
         other: Bounded | None = getattr(self, self.seen_with[0])

@@ -52,10 +52,12 @@ class EvaluationSerializer(serializers.Serializer[Evaluation]):
     at = serializers.DateTimeField()
     revision = serializers.IntegerField(source="revision.number")
     not_checked = serializers.CharField(allow_blank=True)
-    found = serializers.IntegerField(allow_null=True, help_text="The query's rows. Null if it gave no answer.")
-    opened = serializers.IntegerField()
-    fixed = serializers.IntegerField()
-    withdrawn = serializers.IntegerField()
+    found = serializers.IntegerField(
+        allow_null=True, help_text="The query's rows. Null without an answer, or if a silo is hidden."
+    )
+    opened = serializers.IntegerField(allow_null=True)
+    fixed = serializers.IntegerField(allow_null=True)
+    withdrawn = serializers.IntegerField(allow_null=True)
     runs = serializers.ListField(child=serializers.IntegerField(), help_text="Those whose loads it read.")
 
 

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from collectorweb.models import Bounded, InSight, Silo
 from findings.models.checks import Check, CheckRevision, Severity
+from findings.models.other_teams import event_values_in_sight, narrowed_by, without_names
 from lines.models import Line, Run
 
 
@@ -79,7 +80,7 @@ class Finding(Bounded):
     """While it is waived. One that is withdrawn keeps it, in case it is found again."""
     waived_facts = models.JSONField(null=True)
 
-    not_checked = models.TextField(blank=True)
+    not_checked = narrowed_by(without_names, models.TextField(blank=True))
     """Why it is still open or waived, though the query no longer gives it."""
     shown_through = models.BigIntegerField(null=True)
     """Meanwhile: the ledger's last move when the query last gave it."""
@@ -214,7 +215,7 @@ class Event(Bounded):
     at = models.DateTimeField(default=timezone.now)
     state = models.CharField(max_length=10, choices=State, blank=True)
     """The state that it led to, if it led to one."""
-    text = models.TextField(blank=True)
+    text = narrowed_by(without_names, models.TextField(blank=True))
     """The comment, or the reason as a sentence."""
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False)
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
@@ -223,7 +224,7 @@ class Event(Bounded):
     fix = models.ForeignKey(Fix, models.SET_NULL, null=True, related_name="events")
     revision = models.ForeignKey(CheckRevision, models.PROTECT, null=True, related_name="+", db_index=False)
     """That of the check, if an evaluation made the event."""
-    values = models.JSONField(default=dict)
+    values = narrowed_by(event_values_in_sight, models.JSONField(default=dict))
     """The finding's new `facts`, `sentence`, `severity`, `owner_name`, `due_on` and so on, where it changed them."""
 
     seen_with = ("finding",)

@@ -5,6 +5,7 @@ from django.db import models
 from django.utils import timezone
 
 from collectorweb.models import Bounded, Silo
+from findings.models.other_teams import narrowed_by, rules_in_sight
 
 
 class Mark(Bounded):
@@ -43,7 +44,7 @@ class Mark(Bounded):
 class RuleTable(models.Model):
     """One version of the rules on separation of duties. The newest holds."""
 
-    rows = models.JSONField(default=list)
+    rows = narrowed_by(rules_in_sight, models.JSONField(default=list))
     """Each with `rule`, `side`, `access`, `kind`, `silo`, `severity` and `reason`, all of them text."""
     file_name = models.TextField(blank=True)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")

@@ -99,5 +99,5 @@ def count_findings(checks: Iterable[Check]) -> Counts:
 
 
 def _not_covered(check: Check, ledger: Ledger) -> str:
-    has_answered = check.enabled and check.evaluation and check.evaluation.found is not None
+    has_answered = check.enabled and check.evaluation and (check.evaluation.found is not None or not check.not_checked)
     return " ".join(blind_spots(check.definition, ledger)) if has_answered else ""

@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.http import FileResponse
 from django.utils import timezone
 
+from collectorweb.bounding.sights import NARROWED, ledger_is_narrowed
 from collectorweb.declarations.wording import counted
 from findings.models import Finding
 from findings.reports.counts import not_checked_for
@@ -53,6 +54,7 @@ def exported(wanted: Filter, order: str, form: str, user: User) -> FileResponse:
         "Exported": [f"by {user.username} at {_moment(timezone.now())}, {counted(findings.count(), 'row')}"],
         "Not checked": [f"{check.pk}: {check.not_checked}" for check in not_checked_for(wanted)] or ["none"],
     }
+    about |= {"Teams": [NARROWED]} if ledger_is_narrowed() else {}
     listed = as_rows(findings).iterator(2_000)
     rows = ([cell(finding) for cell in _COLUMNS.values()] for finding in listed)
     return download(f"findings-{timezone.localdate()}", form, list(_COLUMNS), rows, about)

@@ -11,7 +11,7 @@ from collectorweb.errors import Refused
 from lines.models import BaseSnapshot, Commit, Line, Move, Run, Snapshot
 from lines.models.bases import scopes_text
 from lines.runs.ending import abandon_outputs
-from lines.runs.signals import announce, bases_moved, rolling_back
+from lines.runs.signals import announce, bases_moved, moving_bases, rolling_back
 
 Moves = Mapping[tuple[str, str], Snapshot | None]
 """Where each base, named by its `place`, is to point. None removes it."""
@@ -19,6 +19,7 @@ Moves = Mapping[tuple[str, str], Snapshot | None]
 
 def move_bases(commit: Commit, moves: Moves) -> Commit:
     """Saves a commit with its moves. The caller has locked the line."""
+    moving_bases.send(None, commit=commit, moves=moves)
     commit.save()
     for (path, scopes), snapshot in moves.items():
         place = {"path": path, "scopes_text": scopes}

@@ -1,3 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from teams.api import views
+
+urlpatterns = [
+    path("teams/", views.Teams.as_view(), name="teams"),
+    path("teams/move/", views.Moving.as_view(), name="team_move"),
+    path("teams/<int:pk>/", views.OneTeam.as_view(), name="team"),
+    path("teams/<int:pk>/members/<str:username>/", views.Member.as_view(), name="team_member"),
+]

@@ -1,30 +1,16 @@
 """Walks every address as a stranger and as each role."""
 
-from copy import deepcopy
-
-from django.db import transaction
 from django.test import Client
 
 from collectorweb.models import Token
 from tests.security.people import EVERYONE
 from tests.security.routes import BY_METHOD, ROUTES, address, routes_of_the_site
+from tests.security.sweeping import ask
 from tests.security.world import SECRET
 
 
 def test_every_address_is_known():
     assert set(routes_of_the_site()) == set(ROUTES), "Say in tests/security/routes.py who may use each address."
-
-
-def ask(client, method, url):
-    """Whatever the request changes in the database is taken back."""
-    client.raise_request_exception = False
-    cookies = deepcopy(client.cookies)
-    with transaction.atomic():
-        answer = client.generic(method, url)
-        answer.body = answer.getvalue()
-        transaction.set_rollback(True)
-    client.cookies = cookies
-    return answer
 
 
 def turned_away(answer):

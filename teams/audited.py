@@ -1,0 +1,8 @@
+"""What the audit log notes of teams."""
+
+from collectorweb.audit.routes import RECORDS_ITSELF, each
+
+ROUTES = {
+    **each("team_new team_edit team_remove team_member team_take_out team_grant team_move", RECORDS_ITSELF),
+    **each("api:teams api:team api:team_member api:team_move", RECORDS_ITSELF),
+}
