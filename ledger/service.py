@@ -5,9 +5,12 @@ from datetime import date, datetime
 from django.db.models import Max, Q
 from django.utils import timezone
 
+from collectorweb.sensitive.names import Withheld
 from ledger.concepts import Concept
 from ledger.reading import Ledger
 from ledger.trust import doubts
+from lines.engine.compare.layout import Layout
+from lines.engine.masked import WithoutAttributes
 from lines.engine.tables import TableFile
 from lines.models import Move
 
@@ -28,8 +31,20 @@ class LedgerOfRun:
         """Every line's committed load of a concept, checked to be whole."""
         if concept not in self._loads:
             snapshots = (move.snapshot for move in self._moves if move.path == concept.path)
-            self._loads[concept] = [snapshot.verified_table() for snapshot in snapshots if snapshot]
+            self._loads[concept] = [
+                self._shown(concept, snapshot.verified_table()) for snapshot in snapshots if snapshot
+            ]
         return self._loads[concept]
+
+    def _shown(self, concept: Concept, load: TableFile) -> TableFile:
+        """A line by someone without the right gets no hidden extra attribute. An empty field would mislead it."""
+        if not (hiding := self._now.hiding).marks:
+            return load
+        hiding.require_shown_key(concept)
+        hidden = {name for name in Layout.of(load).schema.names if hiding.hides(concept, name)}
+        if fields := sorted(hidden.intersection(concept.fields)):
+            raise Withheld(f'The "{fields[0]}" of {concept.plural} is sensitive, so this line cannot read them.')
+        return WithoutAttributes(load.path, load.key, frozenset(hidden))
 
     def warnings(self, concept: Concept) -> list[str]:
         return [doubt.message for doubt in doubts(self._now, [concept])]

@@ -19,6 +19,8 @@ from collectorweb.bounding.sights import seeing_from
 from collectorweb.database import renew_connection
 from collectorweb.errors import Refused
 from collectorweb.keys import WrongKey, seal
+from collectorweb.sensitive.marks import hidden_from_author
+from collectorweb.sensitive.names import hiding_attributes
 from lines.components.document import definition_of
 from lines.engine.context import RunContext
 from lines.engine.errors import Cancelled, LineError
@@ -55,6 +57,7 @@ class Execution:
         self._show = show
         author = None if run.trigger == Run.Trigger.COMMAND else run.revision.author
         self._host = StoredHost(run.line_id, author, files)
+        self._hidden = hidden_from_author(run.revision.author, run.revision.created_at)
         self._log = RunLog(run.log_file)
         as_of = run.as_of or timezone.now()
         self._context = RunContext(self._host, run.folder, run.spill, as_of, str(run.pk), log=self._log.write)
@@ -65,7 +68,7 @@ class Execution:
 
     def carry_out(self) -> None:
         try:
-            with seeing_from(self._run.line.team_id):
+            with seeing_from(self._run.line.team_id), hiding_attributes(self._hidden):
                 self._execute()
             self._finish()
         except (Cancelled, KeyboardInterrupt):

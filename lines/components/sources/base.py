@@ -12,6 +12,7 @@ from collectorweb.declarations.fields import AttributeName, Filled, Query
 from lines.components.declared import repeated_names
 from lines.components.sources.attributes import Mapper, Piece, SourceAttribute
 from lines.components.sources.window import between
+from lines.engine.admission import require_no_hidden_column
 from lines.engine.batch import Batch
 from lines.engine.causes.rehearsal import unheard
 from lines.engine.component import Source
@@ -110,6 +111,7 @@ class _RecordFeed(Feed):
         self._source = source
         self._step = step
         self._input = given
+        require_no_hidden_column(given.schema, given.label)
         self._mapper = Mapper(step, source.attributes, given.schema, given.label, source.notation(step), given.trims)
         self.schema = self._mapper.schema
         self._query: query.Query | None = None
