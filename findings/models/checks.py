@@ -13,6 +13,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from findings.models.other_teams import count_in_sight, narrowed_by, runs_in_sight, without_names
 from findings.models.withholding import withheld_checks
 from lines.models.masking import MaskedText
 
@@ -137,15 +138,15 @@ class Evaluation(models.Model):
     of_check = models.ForeignKey(Check, models.CASCADE, related_name="evaluations")
     revision = models.ForeignKey(CheckRevision, models.CASCADE, related_name="evaluations")
     at = models.DateTimeField(db_index=True)
-    not_checked = MaskedText("findings.sensitive.evaluation_doubt", blank=True)
+    not_checked = narrowed_by(without_names, MaskedText("findings.sensitive.evaluation_doubt", blank=True))
     """Why it could prove no fix. Empty if it was checked."""
-    found = models.PositiveIntegerField(null=True)
+    found = narrowed_by(count_in_sight, models.PositiveIntegerField(null=True))
     """The query's rows. None if it gave no answer. On stale loads it gives one, and opens findings."""
-    opened = models.PositiveIntegerField(default=0)
+    opened = narrowed_by(count_in_sight, models.PositiveIntegerField(default=0))
     """Those that reopened too."""
-    fixed = models.PositiveIntegerField(default=0)
-    withdrawn = models.PositiveIntegerField(default=0)
-    runs = models.JSONField(default=list)
+    fixed = narrowed_by(count_in_sight, models.PositiveIntegerField(default=0))
+    withdrawn = narrowed_by(count_in_sight, models.PositiveIntegerField(default=0))
+    runs = narrowed_by(runs_in_sight, models.JSONField(default=list))
     """The numbers of the runs whose loads it read."""
     inputs = models.CharField(max_length=64)
     """A digest of all that its outcome rests on."""
