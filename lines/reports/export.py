@@ -22,7 +22,7 @@ Sheet = tuple[list[str], Iterator[Sequence[Value]]]
 
 _DECIDED = ["Pattern", "Decision", "Comment", "Decided by", "Decided at"]
 _OF_THE_RUN = ["Run status", "Approved or rejected by", "Approved or rejected at", "Signed off by", "Signed off at"]
-_AT_THE_END = ["Expected changes", "Comparison", "Compared with"]
+_AT_THE_END = ["Expected changes", "Comparison", "Compared with", "Cause"]
 
 
 def changes_sheet(review: Review, kind: str, records: Iterable[Reviewed]) -> Sheet:
@@ -59,6 +59,7 @@ def changes_sheet(review: Review, kind: str, records: Iterable[Reviewed]) -> She
             *of_the_run,
             [f"{found.text} ({by.author}, until {by.until}: {by.reason})" for found, by in record.expected.items()],
             *about,
+            record.cause.text if record.cause else "",
         ]
 
     attributes = [f"{name} ({part})" if part else name for name, part in layout]

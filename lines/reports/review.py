@@ -21,6 +21,7 @@ from lines.reports.expected import expected_in
 from lines.reports.patterns.folding import Folding
 from lines.reports.patterns.pattern import Pattern, brief
 from lines.reports.rows import Value
+from lines.runs.deletions import DeletionCause, Deletions
 
 STATES = ("expected", "accepted", "undecided", "flagged")
 """A record with several changes is in the last of their states, unless it has a decision of its own."""
@@ -35,6 +36,7 @@ class Reviewed:
     """Those that give it that state."""
     expected: dict[Pattern, StandingDecision]
     """Those of its changes that standing decisions cover."""
+    cause: DeletionCause | None
 
     @property
     def expected_attributes(self) -> list[str]:
@@ -47,6 +49,7 @@ class Review:
     def __init__(self, change_set: ChangeSet, changes: ChangeTable) -> None:
         self.change_set = change_set
         self.changes = changes
+        self.deletions = Deletions(change_set)
         covered = expected_in(change_set)
         self.folding = Folding(change_set, changes, [(found.pattern, found.rows) for found in covered])
         decisions = list(change_set.decisions.select_related("author", "clearing__author"))
@@ -98,7 +101,9 @@ class Review:
             shared = (self.by_pattern.get(pattern.id) for pattern in patterns[change.row])
             decisions = [own] if own else [decision for decision in shared if decision and decision.verdict == state]
             expected = {found: self.expected[found.id] for found in patterns[change.row] if found.id in self.expected}
-            reviewed.append(Reviewed(change, patterns[change.row], state, decisions, expected))
+            reviewed.append(
+                Reviewed(change, patterns[change.row], state, decisions, expected, self.deletions.of(change.row))
+            )
         return reviewed
 
     @transaction.atomic

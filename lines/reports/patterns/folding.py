@@ -1,7 +1,7 @@
 """Puts every change in exactly one place: a new or deleted record once, a changed one once for each attribute."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from typing import Any
@@ -19,7 +19,8 @@ from lines.reports.patterns.chance import FEWEST, Population
 from lines.reports.patterns.edits import Edits
 from lines.reports.patterns.groups import find_groups
 from lines.reports.patterns.hidden import without_hidden
-from lines.reports.patterns.pattern import Found, Pattern
+from lines.reports.patterns.pattern import BY_CAUSE, Found, Pattern
+from lines.runs.deletions import Deletions
 
 Folded = tuple[Pattern, Rows]
 
@@ -53,10 +54,11 @@ class Folding:
         """The patterns that decisions refer to. Those on a hidden attribute are for no page."""
         self.shown_as = {pattern.id: pattern for pattern, _ in folded}
         """By the id of each of those: itself, or the rest that it is shown as a part of."""
-        if changes.hidden:
-            folded, self.shown_as = without_hidden(folded, stored, changes.hidden)
+        rules = BY_CAUSE if Deletions(change_set).are_hidden else ()
+        if hides := changes.hidden or rules:
+            folded, self.shown_as = without_hidden(folded, stored, changes.hidden, rules)
         self.patterns = [pattern for pattern, _ in folded]
-        self._rows = np.concatenate([rows for _, rows in folded]) if set_apart or changes.hidden else rows
+        self._rows = np.concatenate([rows for _, rows in folded]) if set_apart or hides else rows
         self._ends = np.cumsum([pattern.count for pattern in self.patterns])
 
     def find(self, pattern_id: str) -> Pattern | None:
@@ -127,10 +129,19 @@ def _fold_edits(change_set: ChangeSet, changes: ChangeTable, base: Population | 
 
 def _fold_records(change_set: ChangeSet, changes: ChangeTable, kind: str, base: Population | None) -> list[Folded]:
     rows = np.flatnonzero(changes.of_kind(kind))
-    found: Iterable[Found] = find_groups(changes, kind, rows, base) if base and base.size else []
+    found = list(_by_cause(change_set)) if kind == "deleted" else []
+    if base and base.size:
+        found += find_groups(changes, kind, rows, base, np.concatenate([rows[:0], *(item.rows for item in found)]))
     if change_set.base is None and len(rows):
         found = [Found("first", "There was nothing earlier to compare with, so every record is new", rows)]
-    return list(_with_rest(kind, kind, (), rows, list(found)))
+    return list(_with_rest(kind, kind, (), rows, found))
+
+
+def _by_cause(change_set: ChangeSet) -> Iterator[Found]:
+    """Those that are simply gone are left to the patterns of their values."""
+    for share in Deletions(change_set).shares:
+        if share.cause.kind in BY_CAUSE and len(share.rows) >= FEWEST:
+            yield Found(share.cause.kind.value, share.sentence(change_set.deleted), share.rows)
 
 
 def _findings(folded: list[Folded]) -> Findings:

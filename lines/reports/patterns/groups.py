@@ -25,11 +25,11 @@ class _Candidate(NamedTuple):
     in_base: int
 
 
-def find_groups(changes: ChangeTable, kind: str, rows: Rows, base: Population) -> Iterator[Found]:
-    """The most striking first. A record that two would fit is in the first."""
+def find_groups(changes: ChangeTable, kind: str, rows: Rows, base: Population, taken: Rows) -> Iterator[Found]:
+    """The most striking first. A record that two would fit is in the first. Other patterns have `taken` some."""
     candidates = list(_candidates(changes, kind, rows, base))
     chance = [max(candidate.in_base, 1) / (base.size + 1) for candidate in candidates]
-    left = np.ones(len(rows), np.bool_)
+    left = ~np.isin(rows, taken)
     while candidates and left.any():
         counts = np.array([(candidate.members & left).sum() for candidate in candidates])
         counts[counts < _LEAST_SHARE * len(rows)] = 0

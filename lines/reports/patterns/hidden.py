@@ -11,11 +11,13 @@ from lines.reports.patterns.pattern import Pattern
 
 
 def without_hidden(
-    folded: Sequence[tuple[Pattern, Rows]], stored: ChangeTable, hidden: frozenset[str]
+    folded: Sequence[tuple[Pattern, Rows]], stored: ChangeTable, hidden: frozenset[str], rules: Sequence[str]
 ) -> tuple[list[tuple[Pattern, Rows]], dict[str, Pattern]]:
-    """Each pattern on a hidden attribute becomes part of its rest. Also gives, by its id, what each is shown as."""
+    """Each pattern on a hidden attribute or of these rules becomes part of its rest. Also gives what each id is."""
     telling = {
-        pattern.id for pattern, _ in folded if hidden.intersection(_attributes_of(pattern, stored)) or pattern.is_rest
+        pattern.id
+        for pattern, _ in folded
+        if hidden.intersection(_attributes_of(pattern, stored)) or pattern.is_rest or pattern.rule in rules
     }
     parts: dict[tuple[str, str], list[tuple[Pattern, Rows]]] = defaultdict(list)
     shown = [item for item in folded if item[0].id not in telling]

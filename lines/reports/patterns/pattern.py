@@ -6,6 +6,8 @@ from lines.engine.columns import Rows
 from lines.reports.lists import unit_label
 
 REST = "rest"
+BY_CAUSE = ("dropped", "key_changed")
+"""The rules of the patterns that deleted records make by their cause."""
 _LONGEST = 80
 
 

@@ -67,13 +67,16 @@ def records(request: Request, pk: int, change_set_pk: int, kind: str) -> HttpRes
     context = report_context(request, change_set, kind)
     if review := review_of(change_set):
         pattern = find_pattern(review, asked["pattern"]) if asked.get("pattern") else None
+        among = review.rows(pattern, asked.get("state", ""))
+        if kind == "deleted" and asked.get("cause"):
+            among = np.intersect1d(among, review.deletions.rows_with(asked["cause"]))
         chosen = review.changes.select(
             kind,
             asked.get("attribute", ""),
             asked.get("q", ""),
             asked.get("sort", ""),
             descending=asked.get("order") == "desc",
-            among=review.rows(pattern, asked.get("state", "")),
+            among=among,
         )
         selection = Selection(chosen.rows, review.fetch)
         if "export" in asked:
@@ -87,6 +90,7 @@ def records(request: Request, pk: int, change_set_pk: int, kind: str) -> HttpRes
             "names": review.changes.naming() if kind == "changed" else review.changes.names(kind),
             "attributes": [item for item in sorted(change_set.changed_attributes.items()) if item[1]],
             "states": STATES,
+            "shares": review.deletions.shares if kind == "deleted" else [],
         }
     return render(request, "reports/records.html", context)
 
