@@ -10,15 +10,15 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from collectorweb.audit import AuditKind, origins, record
-from collectorweb.audit.routes import RECORDS_ITSELF, Noted, each
+from collectorweb.audit.routes import NOT_LOGGED, RECORDS_ITSELF, Noted, each
 from collectorweb.audit.watching import Watch
 from collectorweb.models import AuditEntry, Membership, Token
 from collectorweb.roles import Role
 
-ROUTES = each(
-    "sign_out password user_new user user_password user_unlock tokens token_revoke",
-    RECORDS_ITSELF,
-)
+ROUTES = {
+    **each("sign_out password user_new user user_password user_unlock tokens token_revoke", RECORDS_ITSELF),
+    "api:unknown": NOT_LOGGED,
+}
 COMMANDS = {"changepassword": Noted(AuditKind.ROLE, "set the password of the user", "{username}")}
 
 

@@ -20,7 +20,7 @@ ROUTES = {
         "check_edit check_copy check_switch check_reset check_encrypted check_restore check_new check_import "
         "privileged_mark privileged_unmark rule_add rule_remove rules_upload rules_replace api:check "
         "api:check_document api:check_tuning api:check_copy api:check_encrypted api:marks api:mark "
-        "api:separation_rules api:separation_rules_file",
+        "api:separation_rules api:separation_rules_file digest",
         RECORDS_ITSELF,
     ),
     **each("check_trial check_new_trial evidence_verify api:try_check api:evidence_verify", NOT_LOGGED),

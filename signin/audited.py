@@ -38,4 +38,6 @@ def _provider_settings(provider: Provider) -> dict[str, object]:
 
 
 Watch(Provider, AuditKind.SETTING, "single sign-on", _provider_settings).start()
-Watch(ClaimRule, AuditKind.ROLE, "rule of single sign-on", lambda rule: {}).start()
+Watch(
+    ClaimRule, AuditKind.ROLE, "rule of single sign-on", lambda rule: {}, lambda rule: f'"{rule.value}" → {rule.gives}'
+).start()

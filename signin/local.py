@@ -90,6 +90,7 @@ def _sign_in(request: HttpRequest, user: User, how: str, passed: bool = False) -
     vars(request)["signed_in_with"] = how
     auth.login(request, user, "django.contrib.auth.backends.ModelBackend")
     request.session.pop(_HALFWAY, None)
+    request.session.set_expiry(None)  # Single sign-on may have been started in this session.
     request.session[policy.PASSED] = passed
 
 

@@ -32,7 +32,7 @@ class _RolesForm(forms.ModelForm):  # type: ignore[type-arg]
         choices=_ROLES,
         required=False,
         widget=forms.CheckboxSelectMultiple,
-        help_text="Every role can read all lines, runs, reports and the ledger.",
+        help_text="They count for what belongs to no team, and each can read all of that. An admin has every team.",
     )
 
     def save(self, commit: bool = True) -> User:

@@ -89,6 +89,8 @@ def _leave(request: HttpRequest, provider: Provider, journey: dict[str, Any]) ->
     url, state = client.begin(request, provider, callback_address(request), is_test="is_test" in journey)
     earlier = list(request.session.get(_JOURNEYS, {}).items())[1 - _MOST_JOURNEYS :]  # Those of other tabs.
     request.session[_JOURNEYS] = dict([*earlier, (state, journey)])
+    if not request.user.is_authenticated:
+        request.session.set_expiry(3600)  # Anyone can start one, and Authlib forgets its state by then.
     return url
 
 

@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.core.management.base import CommandError
 from waitress.server import create_server
 
+from collectorweb.audit.commands import audited_command
 from collectorweb.management.base import HomeCommand
 from collectorweb.roles import Role, set_roles
 from operations.demo import load_demo
@@ -31,7 +32,8 @@ class Command(HomeCommand):
             server: Any = create_server(application, host=host, port=port, threads=8, **_proxy())
         except (OSError, ValueError) as error:
             raise CommandError(f"Cannot listen on {host}, port {port}: {error}. Choose another --port.") from None
-        self._create_first_admin()
+        with audited_command("the first serve", {}):
+            self._create_first_admin()
         if options["demo"]:
             load_demo(self._say)
         with Supervisor(workers=not options["no_workers"]) as supervisor:
