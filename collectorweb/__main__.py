@@ -12,7 +12,7 @@ from collectorweb.startup import prepare_for_a_run
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "collectorweb.settings")
-    if sys.argv[1:2] in (["run_line"], ["replay_line"], ["approve_plan"], ["apply_plan"]):
+    if sys.argv[1:2] in (["run_line"], ["explain_record"], ["replay_line"], ["approve_plan"], ["apply_plan"]):
         prepare_for_a_run()
     arguments = sys.argv
     if arguments[1:2] == ["import_connections"]:
