@@ -13,6 +13,7 @@ from findings.declaration import CheckDefinition
 from findings.evaluation import WAITS_FOR_LEAVE, evaluate_soon
 from findings.history import Changes
 from findings.models import Check, CheckRevision, Event, State
+from findings.sensitive import require_open_check
 from findings.signals import findings_changed
 from lines.runs.signals import announce
 
@@ -46,6 +47,7 @@ def save_check(user: User | None, definition: CheckDefinition, seen: int | None 
     definition = definition_of(data_of(definition))
     check, is_new = Check.objects.get_or_create(id=definition.id, defaults={"enabled": on})
     check.lock()
+    require_open_check(check.id, data_of(definition), check.builtin)
     if is_new and Check.objects.count() > MAX_CHECKS:
         raise Refused(f"There are {MAX_CHECKS} checks already, which is the limit. Use the id of one that is off.")
     if seen == 0 and not is_new:
@@ -82,6 +84,7 @@ def switch_check(user: User | None, check: Check, on: bool) -> Check:
     check.lock()
     if check.enabled == on:
         return check
+    require_open_check(check.id, check.current.document, check.builtin)
     add_revision(check, Change.SWITCHED_ON if on else Change.SWITCHED_OFF, user, check.definition, enabled=on)
     if on:
         evaluate_soon()

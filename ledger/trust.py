@@ -13,7 +13,7 @@ from collectorweb.declarations.wording import counted, listed
 from ledger.added_views import all_views
 from ledger.concepts import LOAD_PATHS, Concept
 from ledger.days import Day, loaded_at, snapshot_of
-from ledger.derived.loads import schema_of, silo_counts
+from ledger.derived.loads import hidden_names, hiding_in, schema_of, silo_counts
 from lines.models import Commit, Move, Run
 
 _STOPPED = (Run.Status.HELD, Run.Status.FAILED, Run.Status.REJECTED, Run.Status.SUPERSEDED)
@@ -52,7 +52,22 @@ def doubts(day: Day, concepts: Collection[Concept]) -> list[Doubt]:
     loads = sorted(loads_behind(day, concepts), key=source)
     found = [doubt for _, own in groupby(loads, source) for doubt in _of_a_line(day, list(own))]
     found += [Doubt(NARROWED)] if day.hidden_silos else []
+    found += _of_hidden_values(day, concepts)
     return [*found, *_of_rules(day)] if Concept.ACCOUNT in concepts and Concept.IDENTITY in concepts else found
+
+
+def _of_hidden_values(day: Day, concepts: Collection[Concept]) -> Iterator[Doubt]:
+    """A field or a matching rule that goes missing changes answers. An extra attribute is simply not there."""
+    rules = (
+        [rule for entry in day.rule_entries.values() for rule in entry.rule_set.rules] if hiding_in(day).marks else []
+    )
+    for concept in sorted(concepts):
+        for name in hidden_names(day, concept):
+            hidden = f'The "{name}" of {concept.plural} is sensitive, and hidden from you'
+            if Concept.ACCOUNT in concepts and any(name in rule.attributes(concept) for rule in rules):
+                yield Doubt(f"{hidden}. Accounts that a rule matches by it show here as nobody's.")
+            elif name in concept.fields:
+                yield Doubt(f"{hidden}. Answers here take it as empty.")
 
 
 def _of_rules(day: Day) -> Iterator[Doubt]:

@@ -11,6 +11,7 @@ from collectorweb.keys import SealedField
 from collectorweb.models import Bounded
 from connections.models import MAX_IDENTIFIER
 from lines.models import Line, Revision, Run
+from lines.models.masking import MaskedText
 from lines.models.stored import in_home
 
 
@@ -113,7 +114,7 @@ class Plan(Bounded):
     stop_requested = models.BooleanField(default=False)
     tried_again_after = models.PositiveIntegerField(default=0)
     """How many rows its outcomes had when someone last asked for the unsuccessful operations to be tried again."""
-    error = models.TextField(blank=True)
+    error = MaskedText("plans.sensitive.message", blank=True)
     """Why it is stopped or superseded, or waits for another attempt."""
 
     seen_with = ("line",)

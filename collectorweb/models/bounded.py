@@ -13,6 +13,8 @@ Row = TypeVar("Row", bound="Bounded")
 class InSight(models.Manager[Row]):
     def get_queryset(self) -> models.QuerySet[Row]:
         rows, teams = super().get_queryset(), sight.current().teams
+        if sight.current().hidden_attributes:
+            rows = self.model.without_withheld(rows)
         return rows if teams is None else rows.filter(self.model.seen_by(teams))
 
 
@@ -45,6 +47,11 @@ class Bounded(models.Model):
     def is_in_sight(self) -> bool:
         """For a row that was reached by a foreign key, which no manager filters."""
         return sight.current().teams is None or type(self).objects.filter(pk=self.pk).exists()
+
+    @classmethod
+    def without_withheld(cls, rows: models.QuerySet[Any]) -> models.QuerySet[Any]:
+        """For those without the right: leaves out the rows whose mere presence tells of a sensitive value."""
+        return rows
 
     def owning_team_id(self) -> int | None:
         """The team whose roles may act on it. None if it has none."""

@@ -10,6 +10,7 @@ from django.utils import timezone
 from collectorweb.models import Bounded, InSight, Silo
 from findings.models.checks import Check, CheckRevision, Severity
 from findings.models.other_teams import event_values_in_sight, narrowed_by, without_names
+from findings.models.withholding import WithheldWithItsCheck
 from lines.models import Line, Run
 
 
@@ -41,7 +42,7 @@ class FindingQuerySet(models.QuerySet["Finding"]):
 _FindingsInSight = InSight.from_queryset(FindingQuerySet)
 
 
-class Finding(Bounded):
+class Finding(WithheldWithItsCheck, Bounded):
     """As it is now. Its events say how it was."""
 
     of_check = models.ForeignKey(Check, models.CASCADE, related_name="findings", db_index=False)
@@ -95,6 +96,7 @@ class Finding(Bounded):
     """Someone chose the owner, so the check no longer does."""
 
     route_start = "findings/<int:pk>/"
+    way_to_check = "of_check"
 
     objects = _FindingsInSight()
 
@@ -142,7 +144,7 @@ class Finding(Bounded):
         return Silo.team_id_of(self.silo)
 
 
-class Subject(Bounded):
+class Subject(WithheldWithItsCheck, Bounded):
     """A further record that a finding concerns: an account, a group or a permission of its `access`."""
 
     finding = models.ForeignKey(Finding, models.CASCADE, related_name="subjects")
@@ -192,7 +194,7 @@ class Fix(Bounded):
         return f"fix {self.pk}"
 
 
-class Event(Bounded):
+class Event(WithheldWithItsCheck, Bounded):
     """A line of a finding's history. Events are only ever added."""
 
     class Kind(models.TextChoices):

@@ -6,6 +6,8 @@ from django.utils import timezone
 
 from collectorweb.models import Bounded
 from findings.models.findings import Finding, Fix
+from findings.models.withholding import WithheldWithItsCheck
+from lines.models.masking import MaskedText
 
 
 class Progress(models.TextChoices):
@@ -26,7 +28,7 @@ UNFINISHED = (*UNDER_WAY, Progress.NOT_APPLIED)
 """Every run of the line gets these again."""
 
 
-class Handover(Bounded):
+class Handover(WithheldWithItsCheck, Bounded):
     """One finding of a `Fix`."""
 
     fix = models.ForeignKey(Fix, models.CASCADE, related_name="handovers")
@@ -36,7 +38,7 @@ class Handover(Bounded):
     reopened = models.PositiveIntegerField()
     """The finding's own count, when it was handed over."""
     progress = models.CharField(max_length=12, choices=Progress, default=Progress.RUNNING, db_index=True)
-    words = models.TextField(blank=True)
+    words = MaskedText("findings.sensitive.handover_words", blank=True)
     """More about the progress, such as the server's words."""
     run_number = models.BigIntegerField()
     """The last run that got it."""

@@ -10,6 +10,7 @@ from django.utils import timezone
 from collectorweb.keys import SealedField
 from collectorweb.models import Bounded
 from lines.models.lines import Line
+from lines.models.masking import for_reader
 from lines.models.stored import stored_table
 
 if TYPE_CHECKING:
@@ -31,6 +32,10 @@ class Snapshot(models.Model):
         return self.file
 
     def table(self) -> "TableFile":
+        """Without the values that are hidden from the present sight."""
+        return for_reader("lines.sensitive.tables.base", self, self.unmasked_table())
+
+    def unmasked_table(self) -> "TableFile":
         from lines.engine.tables import UnreadableTable
 
         if self.removed_at:
@@ -38,10 +43,10 @@ class Snapshot(models.Model):
         return stored_table(self.file, self.key)
 
     def verified_table(self) -> "TableFile":
-        """Raises `UnreadableTable` unless the file is as it was written."""
+        """With every value. Raises `UnreadableTable` unless the file is as it was written."""
         from lines.engine.tables import UnreadableTable
 
-        table = self.table()
+        table = self.unmasked_table()
         if table.checksum() != self.checksum:
             raise UnreadableTable(f"The stored table {self.file} is damaged. Restore it from a backup.")
         return table

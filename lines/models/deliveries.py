@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from collectorweb.models import Bounded
 from lines.models.bases import Commit
+from lines.models.masking import MaskedText
 from lines.models.runs import Run
 from lines.models.stored import in_home
 
@@ -31,7 +32,7 @@ class Delivery(Bounded):
     commit = models.ForeignKey(Commit, models.PROTECT, null=True, related_name="+")
     component = models.TextField()
     kind = models.CharField(max_length=20)
-    label = models.TextField()
+    label = MaskedText("lines.sensitive.texts.delivery_label")
     records = models.BigIntegerField()
     details = models.JSONField(default=dict)
     file = models.CharField(max_length=200, blank=True)
@@ -39,7 +40,7 @@ class Delivery(Bounded):
     attempts = models.PositiveIntegerField(default=0)
     due_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)
-    error = models.TextField(blank=True)
+    error = MaskedText("lines.sensitive.texts.delivery_error", blank=True)
     waits_for = models.CharField(max_length=10, choices=Wait, blank=True, default="", db_default="")
     discarded_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
 

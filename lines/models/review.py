@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from collectorweb.keys import SealedField, WrongKey, unseal
 from collectorweb.models import Bounded
+from lines.models.masking import for_reader
 from lines.models.runs import ChangeSet, Run
 
 
@@ -40,10 +41,15 @@ class Decision(Bounded):
 
     @property
     def subject(self) -> str:
+        return self.own_subject or ("A group of records" if self.pattern else "A record")
+
+    @property
+    def own_subject(self) -> str:
+        """Empty if it cannot be read, or may quote a value that is hidden from the present sight."""
         with suppress(WrongKey):
             if self.sealed_subject:
-                return unseal(self.sealed_subject).decode()
-        return "A group of records" if self.pattern else "A record"
+                return for_reader("lines.sensitive.texts.flag_subject", self, unseal(self.sealed_subject).decode())
+        return ""
 
 
 class Clearing(Bounded):

@@ -12,6 +12,7 @@ from collectorweb.keys import SealedField
 from collectorweb.models import Bounded
 from lines.models.bases import Placed, Snapshot
 from lines.models.lines import Line, Revision
+from lines.models.masking import MaskedJSON, MaskedText, for_reader
 from lines.models.stored import in_home, name_in_home, stored_table
 
 if TYPE_CHECKING:
@@ -57,10 +58,10 @@ class Run(Bounded):
     seen_commit = models.BigIntegerField(default=0)
     """The line's last commit when the run began."""
 
-    error = models.TextField(blank=True)
+    error = MaskedText("lines.sensitive.texts.run_error", blank=True)
     records = models.BigIntegerField(default=0)
     """How many the starting source emitted."""
-    events = models.JSONField(default=dict)
+    events = MaskedJSON("lines.sensitive.texts.run_events", default=dict)
     """The logged events, counted by name."""
     components = models.JSONField(default=list)
     """Each with `path`, `type`, `name`, `in`, `out` and `seconds`."""
@@ -68,8 +69,8 @@ class Run(Bounded):
     """What each source gave, by its path."""
     inputs = models.JSONField(default=list)
     """Each file with `name`, `size` and `sha256`."""
-    notes = models.JSONField(default=list)
-    holds = models.JSONField(default=list)
+    notes = MaskedJSON("lines.sensitive.texts.run_notes", default=list)
+    holds = MaskedJSON("lines.sensitive.texts.run_holds", default=list)
     """Each with the filter's `path`, the `reason` and any `cause`. A dry or forced run keeps them too."""
     retired_paths = models.JSONField(default=list)
     key = SealedField(blank=True)
@@ -117,7 +118,11 @@ class Run(Bounded):
         return self.folder / "log.txt"
 
     def events_table(self) -> "TableFile | None":
-        return stored_table(name_in_home(self.folder / "events.parquet"), self.key) if self.events else None
+        if not self.events:
+            return None
+        return for_reader(
+            "lines.sensitive.tables.events", self, stored_table(name_in_home(self.folder / "events.parquet"), self.key)
+        )
 
     def summary(self) -> dict[str, Any]:
         changes: dict[str, dict[str, int]] = {}
@@ -163,4 +168,9 @@ class ChangeSet(Placed, Bounded):
         return {"new": self.new, "changed": self.changed, "deleted": self.deleted, "unchanged": self.unchanged}
 
     def table(self) -> "TableFile | None":
-        return stored_table(self.file, self.run.key) if self.file else None
+        """Without the values that are hidden from the present sight."""
+        return (
+            for_reader("lines.sensitive.tables.changes", self, stored_table(self.file, self.run.key))
+            if self.file
+            else None
+        )

@@ -13,6 +13,7 @@ from collectorweb.keys import SealedField, WrongKey, seal, unseal
 from collectorweb.models import Bounded, InSight
 from lines.models.bases import Placed
 from lines.models.lines import Line
+from lines.models.masking import for_reader
 from lines.models.runs import ChangeSet, Run
 
 
@@ -82,7 +83,9 @@ class StandingDecision(Placed, Bounded):
 
     @property
     def text(self) -> str:
-        return self.expectation.text if self.expectation else "A pattern that the master key does not open"
+        if self.expectation is None:
+            return "A pattern that the master key does not open"
+        return for_reader("lines.sensitive.texts.standing_text", self, self.expectation.text)
 
     @property
     def state(self) -> str:

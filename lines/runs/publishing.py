@@ -18,6 +18,7 @@ from lines.runs.placing import team_for
 from lines.runs.queue import runnable_revision
 from lines.runs.readiness import Readiness
 from lines.runs.vetting import vet
+from lines.sensitive.guards import require_may_publish
 
 
 def import_line(file: LineFile, author: User | None, variables: Mapping[str, str] | None = None) -> Revision:
@@ -111,6 +112,7 @@ def _sound(file: LineFile, author: User | None, variables: Mapping[str, str] | N
 
 
 def _publish(line: Line, document: Data, author: User | None) -> Revision:
+    require_may_publish(line.id, document)
     current = line.published
     if current and current.hash == content_hash(document) and current.author == author:
         return current

@@ -18,6 +18,7 @@ from lines.runs.bases import adopt_bases
 from lines.runs.publishing import require_in_use
 from lines.runs.samples import Samples
 from lines.runs.uploads import FileOwner, copy_upload, list_uploads
+from lines.sensitive.guards import require_readable_files
 from lines.views.common import find_line, refusals_shown
 
 
@@ -34,6 +35,10 @@ class DuplicateForm(NewLineForm):
     @transaction.atomic
     def copy(self, original: Line, user: User) -> Line:
         given = self.cleaned_data
+        if given["with_bases"] or (
+            given["with_files"] and (list_uploads(original) or list_uploads(Samples(original.id)))
+        ):
+            require_readable_files(original.id)
         original.lock()
         line = Line.objects.create(id=given["id"], team=original.team, server_variables=original.server_variables)
         line.replace_draft(original.draft() | {"name": given["name"]}, user)

@@ -15,6 +15,7 @@ from collectorweb.roles import Request, Role, requires
 from lines.models import Delivery, Line, Run
 from lines.reports.progress import progress_shown
 from lines.runs import outbox, queue
+from lines.sensitive.guards import require_readable_log
 from lines.views.common import PAGE_SIZE, refusals_shown
 
 
@@ -80,8 +81,9 @@ def run_deliveries(request: Request, pk: int) -> HttpResponse:
 @requires()
 @require_safe
 def run_log(request: Request, pk: int) -> FileResponse:
+    require_readable_log(run := _find(pk))
     try:
-        file = _find(pk).log_file.open("rb")
+        file = run.log_file.open("rb")
     except FileNotFoundError:
         raise Http404 from None
     return FileResponse(file, as_attachment=True, filename=f"run-{pk}.log", content_type="text/plain; charset=utf-8")
