@@ -62,8 +62,8 @@ class Flow:
                 with _adding_time_to(step):
                     processor = self._processors[name] = step.component.start(step)
                     cleanup.callback(processor.dispose)
-                    step.witness.started(step, processor)
                     processor.open()
+                    step.witness.started(step, processor)
 
     def read(self, parameters: Batch | None) -> Iterator[Outlet]:
         batches = self._batches_from(self._source, lambda: self._source.feed.read(parameters))

@@ -41,7 +41,7 @@ class Witness(Generic[Step, Plan]):
         """A line is about to run: the top one, or one that is run whole for a record."""
 
     def started(self, step: Step, processor: object) -> None:
-        """A filter has its `Processor`."""
+        """A filter's `Processor` is open."""
 
     def needs(self, step: Step) -> frozenset[str] | None:
         """The attributes that it wants of the records which a step drops. None if it does not care about them."""

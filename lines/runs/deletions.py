@@ -87,7 +87,7 @@ class Deletions:
         if row < self._first_row:
             return None
         table, at = self._table, row - self._first_row
-        cause = self._causes[table.indexes[at]]
+        cause = self._causes[int(table.indexes[at])]
         return cause if table.new_rows[at] == NO_ROW else replace(cause, new_row=int(table.new_rows[at]))
 
     @cached_property

@@ -1,7 +1,7 @@
 """Looks for a key all through a run, and follows the records that are known to have a part in it.
 
-A record that has the key when it is read is followed at once. One that only gets it later is noted as wanted, and is
-followed when the run is made once more.
+A record is followed as soon as it is read if it has the key then, or can be foreseen to get it. Any other that turns
+out to have a part in the key is noted as wanted, and is followed when the run is made once more.
 """
 
 from collections import defaultdict
@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from collectorweb.declarations.base import Path
+from lines.components.sources.base import RecordSource
 from lines.engine import columns
 from lines.engine.batch import EVENTS, Batch
 from lines.engine.causes.approaches import Approach, sources
@@ -104,7 +105,7 @@ class Follower(MissWitness):
         batch, roots = self._admit(step, batch, entering=False)
         for stop in roots.values():
             stop.verdict = "deleted" if step.component.keeps_base else ""
-            if step.component.family == "source" and not getattr(step.component, "query", ""):
+            if step.component.family == "source" and not has_a_query(step):
                 self.raw[stop] = stop.values
         for row, stop in self.identities.followed(batch) if EVENTS in batch.hidden else ():
             logged = {event.name for event in stop.events + (stop.parent.events if stop.parent else [])}
@@ -165,14 +166,12 @@ class Follower(MissWitness):
         if approach.key.base.path != self.sought.path:
             return
         records = only_what_is_needed(approach, batch).filter(mask)
-        foreseen = self.rehearsal.foresee(approach, records)
-        has_it = self._sight(approach, records)
-        if not approach.is_direct and len(foreseen.records):
-            has_it[foreseen.rows[self.sought.among(approach.key, foreseen.records)]] = True
-            self._want(records, has_it)
+        will, may = self._foresee(approach, records)
+        has_it = will if approach.is_direct else will | self._sight(approach, records)
+        self._want(records, has_it)
         if has_it.any():
             self.seen.misses.append(miss)
-        if miss.unfinished or foreseen.unsure.any():
+        if miss.unfinished or may.any():
             self.doubt(miss.step, approach, BEFORE_THE_KEY)
 
     def _to_the_goal(self, approaches: list[Approach]) -> list[Approach]:
@@ -184,6 +183,13 @@ class Follower(MissWitness):
             return np.zeros(len(batch), np.bool_)
         self._want(batch, has_it := self.sought.among(approach.key, batch))
         return has_it
+
+    def _foresee(self, approach: Approach, batch: Batch) -> tuple[Mask, Mask]:
+        """The records that would get the key, and those of which that cannot be ruled out."""
+        foreseen, will = self.rehearsal.foresee(approach, batch), np.zeros(len(batch), np.bool_)
+        if len(foreseen.records):
+            will[foreseen.rows[self.sought.among(approach.key, foreseen.records)]] = True
+        return will, foreseen.unsure
 
     def _want(self, batch: Batch, mask: Mask) -> None:
         if len(self.seen.serials) <= MOST_RECORDS:
@@ -206,6 +212,9 @@ class Follower(MissWitness):
             if (has_it := self._sight(approach, records)).any():
                 chosen |= has_it
                 self._seen_at(step)
+        for approach in self._to_the_goal(self.approaches.leaving[step.path]):
+            if not approach.is_direct and not (entering and has_a_query(step)):
+                chosen |= self._foresee(approach, records)[0]
         if step.component.keeps_base and step.path == self.sought.path:
             chosen |= self.sought.among(self.approaches.keys[step.path], records)
         rows = fresh[chosen][: MOST_RECORDS - len(self.roots)].tolist()
@@ -238,10 +247,8 @@ class Follower(MissWitness):
         onward, records = self._to_the_goal(self.approaches.leaving[step.path]), batch.take(rows)
         will, may = np.zeros(len(rows), np.bool_), np.full(len(rows), not onward)
         for approach in onward:
-            foreseen = self.rehearsal.foresee(approach, records)
-            may |= foreseen.unsure
-            if len(foreseen.records):
-                will[foreseen.rows[self.sought.among(approach.key, foreseen.records)]] = True
+            its_will, its_may = self._foresee(approach, records)
+            will, may = will | its_will, may | its_may
         return [*rows[will].tolist(), *rows[may & ~will].tolist()]
 
     def _move_on(self, step: Step, batch: Batch, going_on: list[tuple[int, Stop]], entering: bool) -> Batch:
@@ -258,6 +265,10 @@ class Follower(MissWitness):
             else:
                 self.cut_short, stop.ending = True, "It was not followed any further."
         return marked(batch, list(marks), list(marks.values()))
+
+
+def has_a_query(step: Step) -> bool:
+    return isinstance(step.component, RecordSource) and bool(step.component.query)
 
 
 def _may_have_lost_a_key(approach: Approach, batch: Batch) -> bool:

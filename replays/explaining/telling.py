@@ -13,7 +13,7 @@ from replays.explaining.explanation import (
     SourceRecords,
     Values,
 )
-from replays.explaining.follower import MOST_RECORDS, Follower
+from replays.explaining.follower import MOST_RECORDS, Follower, has_a_query
 from replays.explaining.following import Followed
 from replays.explaining.identities import Stop
 
@@ -71,7 +71,7 @@ def _conclusion(followed: Followed, doubt: str) -> tuple[Outcome, str, str]:
             f'It was dropped by "{miss.step.path}"{": " * bool(miss.reason)}{miss.reason}.',
         )
     if step := seen.last_step:
-        if getattr(step.component, "query", "") and not any(root.children for root in follower.roots):
+        if has_a_query(step) and not any(root.children for root in follower.roots):
             return Outcome.DROPPED, step.path, f'"{step.path}" read it, but its query gave no record with this key.'
         entered = [stop for stop in follower.identities.stops if stop.step.path == step.path and stop.entering]
         if entered and not any(stop.children for stop in entered):
@@ -124,7 +124,9 @@ def _path_of(follower: Follower, root: Stop, failed: bool) -> RecordPath:
 def _visits(stop: Stop) -> Iterator[tuple[Stop, Stop | None]]:
     """A record's entering a step, paired with each record that left that step for it."""
     leaving = [child for child in stop.children if stop.entering and child.step.path == stop.step.path]
-    yield from ((stop, each) for each in leaving or [None])
+    yield from ((stop, each) for each in leaving)
+    if not leaving:
+        yield stop, None
 
 
 def _passage(follower: Follower, first: Stop, leaving: Stop | None, number: int, after: int | None) -> Passage:
@@ -175,7 +177,7 @@ def _ending(stop: Stop, passage: Passage, failed: bool) -> tuple[str, bool]:
         return "It went to this target.", False
     if passage.transitions:
         return "It took none of the transitions.", not step.component.keeps_base
-    if stop.entering and getattr(step.component, "query", ""):
+    if stop.entering and has_a_query(step):
         return "It went into the query, none of whose rows can be traced back to it.", False
     if stop.entering and not step.component.keeps_base:
         return "It went no further.", True

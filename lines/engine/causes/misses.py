@@ -71,7 +71,7 @@ class MissWitness(Witness[Step, Plan], ABC):
     def started(self, step: Step, processor: object) -> None:
         assert isinstance(processor, Processor)
         assert isinstance(step.component, Filter)
-        self.rehearsal.processors[step.path] = processor
+        self.rehearsal.processors[step.path] = step, processor
         if self.approaches.leaving[step.path] and step.component.attributes_set(step) is None:
             self._unknown_types[step.path] = step
 

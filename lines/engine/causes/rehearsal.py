@@ -48,7 +48,7 @@ class Foreseen:
 
 class Rehearsal:
     def __init__(self) -> None:
-        self.processors: dict[str, Processor] = {}
+        self.processors: dict[str, tuple[Step, Processor]] = {}
         self._understudies: dict[str, tuple[Step, Processor | None]] = {}
 
     def foresee(self, approach: Approach, batch: Batch) -> Foreseen:
@@ -85,8 +85,10 @@ class Rehearsal:
 
     def _understudy(self, step: Step) -> Processor | None:
         if self._understudies.get(step.path, (None,))[0] is not step:
-            processor = None if _may_keep_state(step) else self.processors.get(step.path)
-            self._understudies[step.path] = step, processor.understudy(unheard(step)) if processor else None
+            opened, processor = self.processors.get(step.path, (None, None))
+            if opened is not step or processor is None:
+                return None  # A join reads its secondary records before the steps after it are open.
+            self._understudies[step.path] = step, None if _may_keep_state(step) else processor.understudy(unheard(step))
         return self._understudies[step.path][1]
 
 

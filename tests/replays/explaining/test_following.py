@@ -114,10 +114,10 @@ def test_a_key_that_the_input_never_had(bench):
 
 
 @pytest.mark.parametrize(("key", "outcome", "position"), [("ada", "reached", 2), ("bob", "dropped", 3)])
-def test_a_derived_key_takes_a_second_pass(bench, key, outcome, position):
+def test_a_derived_key_is_foreseen_as_its_record_is_read(bench, key, outcome, position):
     found = bench.explain(filtered(LOGIN, compare("login")), key)
     assert (found.outcome, [each.position for each in found.records]) == (outcome, [f"hr.csv, line {position}"])
-    assert bench.passes == 2
+    assert bench.passes == 1
 
 
 def test_a_folded_key_is_found_as_it_was_read_too(bench):
@@ -186,7 +186,7 @@ def test_it_does_not_say_never_where_it_cannot_tell(bench, document, rows, reaso
 def test_a_script_with_state_gives_what_it_gave_in_the_run(bench):
     script = "var count = 0; function number() { dataset.serial = 'n' + ++count; }"
     found = bench.explain(chain(SOURCE, update(function="number"), compare("serial"), script=script), "n3")
-    assert found.records[0].values["name"] == "Di"
+    assert (found.records[0].values["name"], bench.passes) == ("Di", 2)
 
 
 def test_duplicates(bench):

@@ -43,7 +43,7 @@ class Pairs:
         return Pairs(self.owners[first:last] - span.start, self.rows[first:last])
 
     def rows_of(self, owner: int) -> Rows:
-        return self.rows[self.owners == owner]
+        return self.where(self.owners == owner).rows
 
     def counts(self, owner_count: int) -> Rows:
         return np.bincount(self.owners, minlength=owner_count)
