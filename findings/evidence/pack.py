@@ -19,10 +19,12 @@ from findings.evidence.manifest import MANIFEST, manifest_of
 from findings.evidence.period import Period
 from findings.evidence.workbook import Sheet, write_workbook
 from findings.models import Pack
+from findings.sensitive import require_every_finding
 
 
 def write_pack(file: BinaryIO, first_day: date, last_day: date, user: User | None) -> Pack:
     """`file` must also be open for reading."""
+    require_every_finding()
     period = Period.of(first_day, last_day)
     pack = Pack(first_day=first_day, last_day=last_day, author=user)
     checks, loads, lives = Checks(period), Loads(period), Lives(period)
