@@ -1,5 +1,6 @@
 """The audit log, which the API can only read."""
 
+from dataclasses import fields
 from typing import Any
 
 from django.http import HttpResponseBase
@@ -63,7 +64,7 @@ class AuditVerdictSerializer(serializers.Serializer[Verdict]):
 
 
 def _search(query: dict[str, Any]) -> Search:
-    return Search(**{name: query[name] for name in _Filter().fields if name in query})
+    return Search(**{field.name: query[field.name] for field in fields(Search) if field.name in query})
 
 
 class Entries(Endpoint):

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from datetime import date
+from datetime import date, datetime, time
 
 from django.db.models import Q, QuerySet
 from django.http import FileResponse
@@ -36,8 +36,8 @@ class Search:
         wanted = {
             "kind": self.kind,
             "actor__iexact": self.actor,
-            "at__date__gte": self.first_day,
-            "at__date__lte": self.last_day,
+            "at__gte": self.first_day and _moment(self.first_day, time.min),
+            "at__lte": self.last_day and _moment(self.last_day, time.max),
         }
         return found.filter(**{name: value for name, value in wanted.items() if value})
 
@@ -64,3 +64,8 @@ class Search:
                 entry.source,
                 entry.digest,
             ]
+
+
+def _moment(day: date, clock: time) -> datetime:
+    """The very first and last days would overflow on their way to UTC."""
+    return timezone.make_aware(datetime.combine(min(max(day, date(1970, 1, 1)), date(9000, 1, 1)), clock))

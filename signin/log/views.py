@@ -1,6 +1,7 @@
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import QuerySet
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -26,7 +27,8 @@ class SearchForm(forms.Form):
 @requires(Role.ADMIN)
 @require_safe
 def entries(request: Request) -> HttpResponseBase:
-    form, found = SearchForm(request.GET), AuditEntry.objects.none()
+    form = SearchForm(request.GET)
+    found: QuerySet[AuditEntry] = AuditEntry.objects.none()
     if form.is_valid():
         search = Search(**form.cleaned_data)
         found = search.entries()

@@ -41,7 +41,7 @@ def user_for(provider: Provider, person: Person) -> User:
 
 def provided_for(user: User) -> Provided | None:
     account = ProvidedAccount.objects.filter(user=user).first()
-    return account and Provided(account.employee_id, Provider.objects.exclude(roles_claim="").exists())
+    return Provided(account.employee_id, Provider.objects.exclude(roles_claim="").exists()) if account else None
 
 
 def _new_user(provider: Provider, person: Person) -> User:

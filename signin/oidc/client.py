@@ -5,7 +5,7 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 import requests
@@ -137,8 +137,8 @@ def _faults_explained() -> Iterator[None]:
         host = _host(error.request.url) if error.request else "The provider"
         raise Refused(f"{host} cannot be reached from this server, or did not answer in time.") from None
     except requests.HTTPError as error:
-        url = str(error.response.url).partition("?")[0]
-        raise Refused(f"The provider answered {error.response.status_code} at {url}.") from None
+        answer = cast(requests.Response, error.response)
+        raise Refused(f"The provider answered {answer.status_code} at {answer.url.partition('?')[0]}.") from None
     except (AuthlibBaseError, JoseError) as error:
         said = ": ".join(str(part)[:200] for part in (error.error, error.description) if part)
         hint = " Check the client's id and secret." if error.error == "invalid_client" else ""
@@ -147,5 +147,5 @@ def _faults_explained() -> Iterator[None]:
         raise Refused("The provider's answer is not what OpenID Connect prescribes. Check the issuer.") from None
 
 
-def _host(url: str | None) -> str:
-    return str(urlsplit(url or "").hostname)
+def _host(url: object) -> str:
+    return str(urlsplit(str(url)).hostname)

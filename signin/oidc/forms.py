@@ -101,7 +101,7 @@ class ProviderForm(forms.ModelForm):  # type: ignore[type-arg]
 class RuleForm(forms.Form):
     value = forms.CharField(label="Value in the claim", max_length=500)
     role = forms.ChoiceField(choices=[(role.value, role.value) for role in Role])
-    team = forms.ModelChoiceField(None, required=False, empty_label="Outside teams")
+    team: "forms.ModelChoiceField[Team]" = forms.ModelChoiceField(None, required=False, empty_label="Outside teams")
 
     def __init__(self, data: Any = None) -> None:
         super().__init__(data)

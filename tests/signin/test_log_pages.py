@@ -28,6 +28,7 @@ def admin(signed_in, settings):
         ({"actor": "Rita"}, ["rita"]),
         ({"first_day": "2024-03-02", "last_day": "2024-03-02"}, ["rita"]),
         ({"last_day": "2024-03-01"}, []),
+        ({"first_day": "0001-01-01", "last_day": "9999-12-31"}, ["admin", "ada", "rita"]),
     ],
 )
 def test_the_page_the_api_and_the_export_find_the_same(admin, query, actors):
