@@ -4,10 +4,8 @@ A file that differs from the installation does not say which of the two was edit
 note the state in which they left the two alike.
 """
 
-from collections.abc import Mapping
 from pathlib import Path
 
-from configuration.documents import Data, digest_of
 from configuration.models import Baseline
 
 _APPLIED = ""
@@ -15,7 +13,7 @@ _FOLDERS_REMEMBERED = 20
 
 
 class Baselines:
-    """Things go by their `Kind.key_of`, and None stands for the document of one that is not there."""
+    """Things go by their `Kind.key_of`, and their states by their `Kind.digest`. None is for not being there."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = _place_of(folder)
@@ -23,17 +21,17 @@ class Baselines:
         self._applied: dict[str, str] = stored.get(_APPLIED, {})
         self._exported: dict[str, str] = stored.get(self._folder, {})
 
-    def files_have_seen(self, key: str, stored: Data | None, wanted: Data | None) -> bool:
+    def files_have_seen(self, key: str, stored: str | None, wanted: str | None) -> bool:
         applied, exported = self._applied.get(key), self._exported.get(key)
         if stored is None:
             return applied is None and exported is None
         # A file that is still as it was applied has not taken up the export, which may have been thrown away.
-        export_was_kept = wanted is None or digest_of(wanted) != applied
-        return digest_of(stored) == applied or (digest_of(stored) == exported and export_was_kept)
+        export_was_kept = wanted is None or wanted != applied
+        return stored == applied or (stored == exported and export_was_kept)
 
-    def note_applied(self, documents: Mapping[str, Data], kept: set[str]) -> None:
+    def note_applied(self, applied: dict[str, str], kept: set[str]) -> None:
         """`kept` are the things that stay though no file describes them."""
-        digests = {key: digest for key, digest in self._applied.items() if key in kept} | _digests(documents)
+        digests = {key: digest for key, digest in self._applied.items() if key in kept} | applied
         if digests != self._applied:
             Baseline.objects.update_or_create(folder=_APPLIED, defaults={"digests": digests})
         exported = {key: digest for key, digest in self._exported.items() if key in kept}
@@ -41,8 +39,8 @@ class Baselines:
             Baseline.objects.filter(folder=self._folder).update(digests=exported)
 
 
-def note_exported(folder: Path, documents: Mapping[str, Data]) -> None:
-    Baseline.objects.update_or_create(folder=_place_of(folder), defaults={"digests": _digests(documents)})
+def note_exported(folder: Path, digests: dict[str, str]) -> None:
+    Baseline.objects.update_or_create(folder=_place_of(folder), defaults={"digests": digests})
     oldest = Baseline.objects.exclude(folder=_APPLIED).order_by("-at")[_FOLDERS_REMEMBERED:]
     Baseline.objects.filter(pk__in=[baseline.pk for baseline in oldest]).delete()
 
@@ -51,18 +49,14 @@ def last_applied() -> Baseline | None:
     return Baseline.objects.filter(folder=_APPLIED).first()
 
 
-def changed_since(baseline: Baseline, documents: Mapping[str, Data]) -> dict[str, str]:
+def changed_since(baseline: Baseline, now: dict[str, str]) -> dict[str, str]:
     """For each thing that differs: Added, Edited or Removed."""
-    before, now = baseline.digests, _digests(documents)
+    before = baseline.digests
     return {
         key: "Added" if key not in before else "Edited" if key in now else "Removed"
         for key in sorted({*before, *now})
         if before.get(key) != now.get(key)
     }
-
-
-def _digests(documents: Mapping[str, Data]) -> dict[str, str]:
-    return {key: digest_of(document) for key, document in documents.items()}
 
 
 def _place_of(folder: Path) -> str:

@@ -1,7 +1,5 @@
 """The content of a set-up file as plain data, in the one form that makes equal settings equal bytes."""
 
-import hashlib
-import json
 from collections.abc import Iterable, Iterator
 from typing import Annotated, Any, Final, Literal, TypeVar
 
@@ -60,10 +58,6 @@ def canonical(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: canonical(value[key]) for key in sorted(value)}
     return [canonical(item) for item in value] if isinstance(value, list) else plain(value)
-
-
-def digest_of(document: Data) -> str:
-    return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()[:24]
 
 
 def texts_in(value: object, path: Path = ()) -> Iterator[tuple[Path, str]]:

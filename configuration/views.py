@@ -10,7 +10,7 @@ from collectorweb.errors import Explained
 from collectorweb.roles import Request, Role, requires
 from configuration.baselines import changed_since, last_applied
 from configuration.folder.archive import download
-from configuration.folder.exporting import exported_things
+from configuration.folder.exporting import digests_of, exported_things
 from configuration.kinds import KINDS
 
 
@@ -23,7 +23,7 @@ def overview(request: Request) -> HttpResponseBase:
         return render(request, "configuration/overview.html", {"refusal": error}, status=409)
     counts, applied = Counter(thing.kind for thing in things), last_applied()
     kinds = {kind.key: kind for kind in KINDS}
-    changed = changed_since(applied, {thing.key: thing.document for thing in things}) if applied else {}
+    changed = changed_since(applied, digests_of(things)) if applied else {}
     context = {
         "places": [(f"{kind.folder}/" if kind.folder else f"{kind.key}.yaml", kind, counts[kind]) for kind in KINDS],
         "applied": applied,

@@ -107,16 +107,16 @@ class _Applier:
             self._outcome.warnings += [str(each) for each in all_dependants() if each.obstacles and each not in stopped]
 
     def note_baseline(self) -> None:
-        documents = {key: file.document for key, file in self._files.items() if not file.kind.is_blank(file.document)}
-        self._baselines.note_applied(documents, {kind.key_of(name) for kind, name, _ in self._without_a_file()})
+        digests = {key: file.kind.digest(file.wanted) for key, file in self._files.items() if file.wanted}
+        self._baselines.note_applied(digests, {kind.key_of(name) for kind, name, _ in self._without_a_file()})
 
     def _step_for(self, file: SetUpFile) -> Step | None:
         """None if the thing is as its file says, or cannot be read."""
-        kind, name = file.kind, file.name
-        wanted = None if kind.is_blank(file.document) else file.document
+        kind, name, wanted = file.kind, file.name, file.wanted
         try:
-            if (before := kind.present(name)) != wanted:
-                before = _locked_and_read(kind, name)
+            if (before := file.counterpart()) != wanted:
+                _lock(kind, name)
+                before = file.counterpart()
             secrets = secrets_for(kind, name, before, file.document, self._leave)
         except Explained as error:
             self._fail(file, error)
@@ -136,7 +136,8 @@ class _Applier:
         return Step(name, file.document, self._publisher, self._wanted, secrets.values)
 
     def _weigh_edits(self, place: str, kind: Kind, name: str, stored: Data | None, wanted: Data | None) -> None:
-        if self._baselines.files_have_seen(kind.key_of(name), stored, wanted) or not (editor := kind.editor(name)):
+        states = [kind.digest(document) if document else None for document in (stored, wanted)]
+        if self._baselines.files_have_seen(kind.key_of(name), *states) or not (editor := kind.editor(name)):
             return
         deed = "removed" if stored is None else "edited" if wanted else "made or edited"
         by = "" if editor == SOMEONE else f" by {editor}"
@@ -168,7 +169,7 @@ class _Applier:
         if reason := kind.why_kept(name):
             self._outcome.warnings.append(f"{place} has no file, but stays. {reason}")
             return False
-        _locked_and_read(kind, name)
+        _lock(kind, name)
         self._weigh_edits(place, kind, name, document, None)
         try:
             with transaction.atomic():
@@ -180,8 +181,7 @@ class _Applier:
 
     def _require_as_in_file(self, file: SetUpFile) -> None:
         """Or the next apply would change it again, as when it names a line that this one archives."""
-        stored = file.kind.present(file.name) or {}
-        wanted = {} if file.kind.is_blank(file.document) else file.document
+        stored, wanted = file.counterpart() or {}, file.wanted or {}
         if stored != wanted:
             setting = next(name for name in wanted | stored if wanted.get(name) != stored.get(name))
             message = "This cannot hold together with the other files. Does it name a line that has no file in lines?"
@@ -207,7 +207,6 @@ class _Applier:
             self._outcome.objections.append(Objection(message, objection.leave))
 
 
-def _locked_and_read(kind: Kind, name: str) -> Data | None:
+def _lock(kind: Kind, name: str) -> None:
     if (rows := kind.rows(name)) is not None:
         list(rows.select_for_update(no_key=True).values_list("pk"))
-    return kind.present(name)

@@ -57,6 +57,10 @@ def exported_things() -> list[Exported]:
     return things
 
 
+def digests_of(things: list[Exported]) -> dict[str, str]:
+    return {thing.key: thing.kind.digest(thing.document) for thing in things}
+
+
 def files_of(things: list[Exported]) -> dict[str, bytes]:
     """By their paths, with the marker and the schemas."""
     marker = f"# The top of a set-up of Collectorweb.\n# {SIGNATURE}.\nformat: {FORMAT}\n".encode()

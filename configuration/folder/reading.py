@@ -21,6 +21,7 @@ _UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 _REWORDED = {
     "a line file, which starts with the settings format: 1 and id": "a set-up file, which starts with format: 1",
     " for a line.": ".",
+    r"found character '\t' that cannot start any token. Text with {, [ or : in it needs quotes.": "indent with spaces.",
     "Save the line": "Save it",
     "but found another document. Text with {, [ or : in it needs quotes.": "it holds several documents. Keep one.",
 }
@@ -33,6 +34,16 @@ class SetUpFile:
     name: str
     document: Data
     parsed: LineFile
+
+    @property
+    def wanted(self) -> Data | None:
+        """None if it says that there is to be nothing."""
+        return None if self.kind.is_blank(self.document) else self.document
+
+    def counterpart(self) -> Data | None:
+        """What is stored. It equals `wanted` if nothing has to change."""
+        stored = self.kind.present(self.name)
+        return stored and self.kind.compared(stored, self.document)
 
     def faults(self, error: Explained) -> list[str]:
         return _faults(self.path, self.parsed, error)

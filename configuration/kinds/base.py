@@ -1,5 +1,7 @@
 """What the export and `apply` need to know of one kind of file."""
 
+import hashlib
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -77,6 +79,14 @@ class Kind(ABC):
     def present(self, name: str) -> Data | None:
         document = self.stored(name)
         return None if document is None or self.is_blank(document) else document
+
+    def compared(self, stored: Data, wanted: Data) -> Data:
+        """What is stored, without what a file need not mention to agree with it."""
+        return stored
+
+    def digest(self, document: Data) -> str:
+        """It differs after an edit in the browser."""
+        return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()[:24]
 
     def users(self) -> Iterable[User]:
         """Those whom the stored things name."""

@@ -13,6 +13,7 @@ from collectorweb.declarations.wording import did_you_mean
 from collectorweb.errors import Problem
 from configuration.documents import FORMAT, Data, Document, Invalid, canonical, invalid, validated
 from configuration.kinds.base import Kind, Step
+from configuration.schemas import Schema
 from findings.checks.documents import InvalidCheck, data_of, definition_of
 from findings.checks.revisions import BUILTIN_FOLDER, shipped, tuned, tuning_of
 from findings.declaration import TUNABLE, CheckDefinition
@@ -136,6 +137,12 @@ class BuiltInChecks(_CheckKind):
     def read(self, data: Data) -> Data:
         return _tuning_document(_tuned_by(data), canonical(validated(Switches, _switches_in(data))))
 
+    def schema(self) -> Schema:
+        schema = super().schema()
+        for name in _TUNED_SETTINGS:  # Each check has its own.
+            del schema["properties"][name]["default"]
+        return schema
+
     def write(self, step: Step) -> None:
         if self.rows(step.name).filter(builtin=False).exists():
             raise invalid(f"Here this is an editor's own check, whose file belongs in {Checks.folder}.", "id")
@@ -176,7 +183,7 @@ def _tuned_by(data: Data) -> CheckDefinition:
     parameters = [
         each.to_data() | {"value": file.parameters.get(each.name, each.value)} for each in original.parameters
     ]
-    settings = {name: getattr(file, name) for name in _TUNED_SETTINGS if name in data}
+    settings = {name: getattr(file, name) for name in _TUNED_SETTINGS if name in file.model_fields_set}
     try:
         return definition_of(data_of(original) | settings | {"parameters": parameters})
     except InvalidCheck as error:  # Here a parameter goes by its name, and not by its position.

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
 from django.contrib.auth.models import User
+from django.core.validators import RegexValidator
 from django.db.models import QuerySet
-from pydantic import Field, StringConstraints, TypeAdapter, ValidationError, field_validator
+from pydantic import AfterValidator, Field, StringConstraints, TypeAdapter, ValidationError, field_validator
 
 from collectorweb.declarations.fields import Kind as SettingKind
 from collectorweb.declarations.fields import environment_variable
@@ -19,7 +20,16 @@ from configuration.kinds.base import Kind, Step, users_named
 from configuration.schemas import Schema, depending_on, schema_with
 from connections.audit import audited, history_of
 from connections.exchange.importing import connector_named
-from connections.models import LANGUAGES, MAX_NAME, Connection, Connector, Deactivation, Named
+from connections.models import (
+    LANGUAGES,
+    MAX_NAME,
+    Connection,
+    Connector,
+    Deactivation,
+    Named,
+    connection_identifier,
+    connector_identifier,
+)
 from connections.packages import PACKAGES
 from connections.packages.base import Package
 from connections.settings.secrets import split_secrets, with_secrets
@@ -40,9 +50,19 @@ _ADDRESS_SETTINGS = {
 }
 _NOT_SIGNING_IN = ("tables", "operations")
 
+
+def _checked_by(validator: RegexValidator) -> AfterValidator:
+    def check(identifier: str) -> str:
+        if not validator.regex.match(identifier):
+            raise ValueError(validator.message)
+        return identifier
+
+    return AfterValidator(check)
+
+
 _DisplayName = Annotated[str, StringConstraints(max_length=MAX_NAME)]
-_ConnectorId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9._-]*$", max_length=MAX_NAME)]
-_ConnectionId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9.-]*$", max_length=MAX_NAME)]
+_ConnectorId = Annotated[str, _checked_by(connector_identifier)]
+_ConnectionId = Annotated[str, _checked_by(connection_identifier)]
 
 
 class ConnectorFile(Document, title="Connector"):

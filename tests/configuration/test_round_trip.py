@@ -153,6 +153,8 @@ def test_files_as_people_write_them_mean_the_same(folder, tmp_path):
     )
     put(folder, "lines/.#lock.yaml", "{")
     put(folder, "lines/notes.md", "{")
+    put(folder, "built-in-checks/leavers.yaml", "format: 1\nid: leavers\ndays_to_fix:\nseverity: low")
     apply(folder)
+    assert Check.objects.get(pk="leavers").tuning == {"severity": "low"}
     assert Schedule.objects.get().words == "weekdays at 06:00"
     assert apply(folder) == "Nothing to change.\n"

@@ -9,7 +9,7 @@ from collectorweb.errors import Explained
 from collectorweb.home import locked
 from collectorweb.management.base import HomeCommand
 from configuration.baselines import note_exported
-from configuration.folder.exporting import exported_things
+from configuration.folder.exporting import digests_of, exported_things
 from configuration.folder.writing import write_export
 from lines.models import Line
 from lines.models.stored import lock_file
@@ -31,7 +31,7 @@ class Command(HomeCommand):
                 written = write_export(folder, things)
             except Explained as error:
                 raise CommandError(f"Nothing was exported.\n{error}") from None
-            note_exported(folder, {thing.key: thing.document for thing in things})
+            note_exported(folder, digests_of(things))
         for place in written.removed:
             self.stdout.write(f"Removed {folder / place}")
         changed = len({thing.path for thing in things} & set(written.changed))
