@@ -16,7 +16,7 @@ from collectorweb.declarations.wording import counted
 from collectorweb.dependants import Dependant, all_dependants, noting_stops
 from collectorweb.errors import Explained, Refused
 from collectorweb.home import locked
-from configuration.applying.outcome import Change, Leave, Objection, Outcome
+from configuration.applying.outcome import Change, Leave, Mode, Objection, Outcome
 from configuration.applying.secrets import secrets_for
 from configuration.baselines import Baselines
 from configuration.documents import Data, Invalid, invalid
@@ -29,7 +29,7 @@ from lines.models.stored import lock_file
 
 
 def apply_set_up(
-    folders: Sequence[Path], leave: Collection[Leave] = (), publisher: User | None = None, plan: bool = False
+    folders: Sequence[Path], leave: Collection[Leave] = (), publisher: User | None = None, mode: Mode = Mode.APPLY
 ) -> Outcome:
     """Raises `Refused` if a folder is no set-up. The first is the whole; others hold this installation's own."""
     set_up = read_set_up(folders)
@@ -43,9 +43,11 @@ def apply_set_up(
         with evaluation.paused(), noting_stops() as stopped:
             applier = _Applier(set_up, Baselines(folders[0]), leave, publisher, outcome)
             applier.make_changes()
+        if mode is not Mode.CHECK:
+            outcome.faults += applier.missing_secrets
         if not outcome.faults:
             applier.weigh_stops(stopped)
-        outcome.applied = not (plan or outcome.faults or outcome.objections)
+        outcome.applied = mode is Mode.APPLY and not (outcome.faults or outcome.objections)
         if outcome.applied:
             applier.note_baseline()
             _announce(folders, leave, outcome.changes)
@@ -78,6 +80,8 @@ class _Applier:
         self._leave = leave
         self._publisher = publisher
         self._outcome = outcome
+        self.missing_secrets: list[str] = []
+        self._changing: set[str] = set()
         self._wanted: dict[str, dict[str, Data]] = {kind.key: {} for kind in KINDS}
         for file in self._files.values():
             self._wanted[file.kind.key][file.name] = file.document
@@ -122,7 +126,7 @@ class _Applier:
             self._fail(file, error)
             return None
         self._found_alike += before is not None
-        self._outcome.faults += file.faults(Invalid(secrets.missing)) if secrets.missing else []
+        self.missing_secrets += file.faults(Invalid(secrets.missing)) if secrets.missing else []
         self._outcome.warnings += [f"{file.path}: {warning}" for warning in secrets.warnings]
         if before == wanted and not secrets.changes:
             return None
@@ -132,8 +136,9 @@ class _Applier:
             self._weigh_edits(str(file.path), kind, name, before, wanted)
             if at_risk := kind.work_at_risk(name, file.document):
                 self._object(str(file.path), Objection(at_risk, Leave.OVERWRITE))
+        self._changing.add(kind.key_of(name))
         self._outcome.changes.append(Change(kind, name, before, file.document, secrets.changes))
-        return Step(name, file.document, self._publisher, self._wanted, secrets.values)
+        return Step(name, file.document, self._publisher, self._changing, secrets.values)
 
     def _weigh_edits(self, place: str, kind: Kind, name: str, stored: Data | None, wanted: Data | None) -> None:
         states = [kind.digest(document) if document else None for document in (stored, wanted)]
@@ -171,11 +176,13 @@ class _Applier:
             return False
         _lock(kind, name)
         self._weigh_edits(place, kind, name, document, None)
+        step = Step(name, document, self._publisher, self._changing)
         try:
             with transaction.atomic():
-                kind.remove(Step(name, document, self._publisher, self._wanted))
+                kind.remove(step)
         except Explained as error:
             self._outcome.faults.append(f"{place}: {error}")
+        self._outcome.warnings += [f"{place}: {warning}" for warning in step.warnings]
         self._outcome.changes.append(Change(kind, name, document, None))
         return True
 

@@ -2,12 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 
 from configuration.documents import Data
 from configuration.kinds.base import Kind
-from lines.components.document import to_yaml
 from lines.editor.differences import Difference
+
+
+class Mode(Enum):
+    APPLY = auto()
+    PLAN = auto()
+    CHECK = auto()
+    """As a plan, but a missing secret is no error, so that it can run where there is none."""
 
 
 class Leave(StrEnum):
@@ -42,7 +48,7 @@ class Change:
         """The lines of its file that differ, as in a patch, and the notes."""
         if self.before and self.after:
             signs = {"removed": "- ", "added": "+ ", "same": "  ", "gap": "  "}
-            difference = Difference("", to_yaml(self.before).splitlines(), to_yaml(self.after).splitlines())
+            difference = Difference("", *(self.kind.text(each).splitlines() for each in (self.before, self.after)))
             yield from (signs[how] + text for how, text in difference.lines())
         yield from self.notes
 

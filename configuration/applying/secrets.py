@@ -43,6 +43,7 @@ def secrets_for(kind: Kind, name: str, before: Data | None, wanted: Data, leave:
         else:
             message = f"The secret {variable} is missing. Set that environment variable for this command."
             found.missing.append(Problem(message, _path(kind, place)))
+        found.values.setdefault(place, kind.stand_in_secret(wanted, place))
     for place in sorted(stored.keys() - set(places)):
         message = f"Its stored secret `{place}` would be lost, as the file does not refer to it."
         found.objections.append(Objection(message, Leave.REPLACE_SECRETS))

@@ -14,7 +14,6 @@ from configuration.folder.reading import parse
 from configuration.kinds import KINDS
 from configuration.kinds.base import Kind
 from configuration.schemas import DRAFT
-from lines.components.document import to_yaml
 from operations.backup.rows import one_moment
 
 SIGNATURE = "export_all rewrites or removes this file"
@@ -36,7 +35,7 @@ class Exported:
     @property
     def content(self) -> bytes:
         schema = f"{'../' if self.kind.folder else ''}{SCHEMA_FOLDER}/{self.kind.schema_name}.json"
-        return f"# yaml-language-server: $schema={schema}\n# {SIGNATURE}.\n{to_yaml(self.document)}".encode()
+        return f"# yaml-language-server: $schema={schema}\n# {SIGNATURE}.\n{self.kind.text(self.document)}".encode()
 
     def fault(self) -> str:
         """Why another installation would refuse the file, though this one holds what it says."""

@@ -8,18 +8,16 @@ from pathlib import Path
 
 from collectorweb.declarations.wording import listed
 from collectorweb.errors import Explained, Problem, Refused
-from configuration.documents import Data, Document, Invalid, invalid, texts_in, validated
+from configuration.documents import Data, Document, Invalid, invalid, validated
 from configuration.folder.naming import ENDINGS, MARKER, kind_at
 from configuration.kinds import KINDS
 from configuration.kinds.base import Kind
-from lines.components.document import MAX_DOCUMENT_BYTES, LineFile, to_yaml
+from lines.components.document import MAX_DOCUMENT_BYTES, LineFile, unstorable_text
 from lines.engine.errors import InvalidLine
 
 MAX_FILES = 10_000
 
-_UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 _REWORDED = {
-    "a line file, which starts with the settings format: 1 and id": "a set-up file, which starts with format: 1",
     " for a line.": ".",
     r"found character '\t' that cannot start any token. Text with {, [ or : in it needs quotes.": "indent with spaces.",
     "Save the line": "Save it",
@@ -81,12 +79,11 @@ def read_file(path: Path, kind: Kind) -> SetUpFile:
 
 def parse(content: bytes) -> LineFile:
     try:
-        parsed = LineFile.parse(content)
+        parsed = LineFile.parse(content, "a set-up file, which starts with format: 1")
     except InvalidLine as error:
         raise Invalid(replace(each, message=_reworded(each.message)) for each in error.problems) from None
-    for path, text in texts_in(parsed.data):
-        if _UNSTORABLE.search("".join([*map(str, path), text])):
-            raise Invalid([parsed.locate(Problem("It holds a character that is not text. Remove it.", path[:1]))])
+    if problems := list(unstorable_text(parsed.data, ())):
+        raise Invalid(map(parsed.locate, problems))
     return parsed
 
 
@@ -141,7 +138,7 @@ def _document(kind: Kind, data: Data) -> Data:
     except Explained:
         # What is stored may be past mending here, as without its plug-in. Its export must not block all the rest.
         stored = kind.stored(kind.name_of(data))
-        if stored is None or parse(to_yaml(stored).encode()).data != data:
+        if stored is None or parse(kind.text(stored).encode()).data != data:
             raise
         return stored
 

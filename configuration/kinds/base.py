@@ -3,7 +3,7 @@
 import hashlib
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -16,6 +16,7 @@ from collectorweb.errors import Problem
 from configuration.documents import Data, Invalid, canonical, validated
 from configuration.references import PREFIX, path_of, variable_for
 from configuration.schemas import Schema, schema_of
+from lines.components.document import to_yaml
 
 SOMEONE = "someone"
 """The editor of a thing that keeps no author."""
@@ -30,10 +31,10 @@ class Step:
     """As its file has it. For a removal, as it is stored."""
     publisher: User | None
     """In whose name lines are published. None is the command line."""
-    wanted: Mapping[str, Mapping[str, Data]]
-    """The documents of all the files, by the key of their kind and their name."""
+    changing: Collection[str]
+    """All the things that this apply writes, by their `Kind.key_of`."""
     secrets: dict[str, str] = field(default_factory=dict)
-    """The values behind the document's references, by their places. One that is missing is left out."""
+    """The values behind the document's references, by their places."""
     warnings: list[str] = field(default_factory=list)
 
 
@@ -101,6 +102,9 @@ class Kind(ABC):
     def name_of(self, document: Data) -> str:
         return str(document.get(self.name_setting, "")) if self.folder else ""
 
+    def text(self, document: Data) -> str:
+        return to_yaml(document)
+
     @property
     def schema_name(self) -> str:
         return self.key
@@ -158,6 +162,10 @@ class Kind(ABC):
     def address(self, document: Data) -> object:
         """All that decides who gets to see its secrets."""
         return None
+
+    def stand_in_secret(self, document: Data, place: str) -> str:
+        """For one that is missing, so that the other errors are found too. It is never committed."""
+        return "missing"
 
     def variable(self, name: str, place: str) -> str:
         return variable_for(self.key, name, place)

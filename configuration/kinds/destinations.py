@@ -92,9 +92,6 @@ class Destinations(Kind):
     def write(self, step: Step) -> None:
         document, destination = step.document, self.rows(step.name).first() or Destination(name=step.name)
         lines = rows_named(Line.objects.all(), "id", document.get("lines", []), "line", "lines")
-        if step.secrets.keys() != set(self.secret_places(document)):
-            destination.save()  # The apply has failed. This keeps the lines that send to it from failing too.
-            return
         if destination.pk and "lines" in document:  # No file speaks of those that are archived or not yet published.
             lines += destination.lines.exclude(pk__in=lines_in_use())
         given = {"name": step.name, "topics": document.get("topics", []), "lines": [line.pk for line in lines]}
@@ -122,6 +119,9 @@ class Destinations(Kind):
 
     def secret_places(self, document: Data) -> list[str]:
         return [name for name in _secret_names(document["kind"]) if name in document.get("settings", {})]
+
+    def stand_in_secret(self, document: Data, place: str) -> str:
+        return f"{'json' if document['kind'] == Channel.APPRISE else 'https'}://missing.invalid/{place}"
 
     def address(self, document: Data) -> object:
         return document["kind"], [document.get("settings", {}).get(name) for name in _ADDRESS_SETTINGS]

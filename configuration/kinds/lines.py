@@ -5,6 +5,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from django.db.models import QuerySet
 
+from cases.publishing import vet
 from collectorweb.declarations.fields import Kind as SettingKind
 from collectorweb.declarations.wording import listed
 from collectorweb.errors import Refused
@@ -132,6 +133,9 @@ class Lines(LineDocuments):
                 f"It ran with the grants and teams of {before.author}, and now has the command line's, which has all. "
                 "To keep it within bounds, give --publisher."
             )
+
+    def verify(self, step: Step) -> None:
+        vet(step.document, None)
 
     def remove(self, step: Step) -> None:
         archive(self.rows(step.name).get())

@@ -9,7 +9,10 @@ from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
 from django.db import transaction
 
+from cases.documents import parse_cases
+from cases.saving import replace_cases
 from collectorweb.roles import Role, set_roles
+from collectorweb.sensitive.marks import mark
 from connections.audit import audited
 from connections.exchange.importing import connector_named
 from connections.models import Connection
@@ -27,6 +30,9 @@ from lines.runs.publishing import import_line
 from notifications.forms import FORMS
 from operations.models import Schedule
 from operations.scheduling import arm
+from reviews import campaigns
+from reviews.declaration import CampaignDefinition
+from signin.models import ProvidedAccount
 
 SECRETS = {
     "CONNECTION_HR_DB__PASSWORD": "db-secret",
@@ -65,6 +71,15 @@ id: plain
 name: First name
 start: hr
 components: [{id: hr, type: csv_source, path: hr.csv}]
+"""
+CASES = """
+format: 1
+line: plain
+cases:
+  - name: Everyone is read
+    nights:
+      - inputs: {hr: {rows: [{site: "NO", id: "007"}]}}
+        expect: {outputs: {hr: [{id: "007", site: "NO"}]}}
 """
 
 
@@ -171,7 +186,18 @@ def build_everything():
     rules = (Rule(Comparison.MAIL, "mail", "mail"), Rule(Comparison.PATTERN, "login", "{given_name:1}{surname}", "hr"))
     store_rules(eve, {"AD / Zürich": RuleSet(rules, "type", ())})
     save_query(eve, "Who is in Sales?", "For the audit", "SELECT *\r\nFROM identities ")
+    mark("Salary", "Pay is private")
+    replace_cases(Line.objects.get(pk="plain"), parse_cases(CASES.encode()).cases, eve)
+    _campaign()
     return eve
+
+
+def _campaign():
+    rita, mia = User.objects.create_user("rita"), User.objects.create_user("mia@example.org")
+    set_roles(rita, Role.REVIEWER)
+    ProvidedAccount.objects.create(user=mia, issuer="https://id.example.org", subject="0042")
+    people = {"owner": "rita", "fallback": mia.username, "destination": "iam"}
+    campaigns.save(CampaignDefinition(id="q1", name="Q1", due_on="2031-03-31", repeat="yearly", **people), rita)
 
 
 def _connections(eve):

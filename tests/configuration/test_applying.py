@@ -79,7 +79,7 @@ def test_every_fault_in_the_files_is_named_with_its_place(in_step, folder):
         ("checks/generic-logins.yaml", "FROM accounts", "FROM acounts", "sql: "),
         ("privileged.yaml", "format: 1", "format: 2", "Line 3, format: This version of Collectorweb reads format 1."),
         ("palette.yaml", "lines:", "<<<<<<< HEAD\nlines:", "This is not valid YAML"),
-        ("users/eve.yaml", "name: eve", 'name: "e\\0"', "Line 4, name: It holds a character that is not text."),
+        ("users/eve.yaml", "name: eve", 'name: "e\\0"', "Line 4, name: It holds U+0000"),
         ("separation-of-duties.yaml", "rows:", "---\nrows:", "it holds several documents"),
     ]
     for place, right, wrong, _ in mistakes:

@@ -56,8 +56,9 @@ def test_what_is_applied_is_what_was_exported(from_elsewhere, folder, secrets_gi
     assert [user.username for user in database.editors.all()] == ["eve"]
     assert Connection.find("AD").access().package.allowed_subtrees == ["ou=people,dc=example,dc=org"]
     assert Destination.objects.get(name="hook").opened_secrets()["authorization"] == "Bearer header-secret"
-    assert not User.objects.get().has_usable_password()
-    assert not User.objects.get().groups.exists()
+    assert [(user.username, user.has_usable_password(), user.groups.count()) for user in User.objects.all()] == [
+        (name, False, 0) for name in ("eve", "mia@example.org", "rita")
+    ]
     tidy = Line.objects.get(pk="tidy")
     assert (tidy.packaged.number, tidy.published.number, Line.objects.get(pk="legacy").archived) == (1, 2, True)
     assert Line.objects.get(pk="staff").published.document["variables"] == {"region": "NO", "code": "007"}

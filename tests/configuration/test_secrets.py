@@ -16,6 +16,7 @@ def test_every_missing_secret_is_named_and_nothing_else_is_blamed(folder):
     with another_installation():
         build_everything()
         export(folder)
+    assert refused(folder, "--check", code=0).endswith("The files have no errors.\n")
     errors = [line for line in refused(folder).splitlines() if line.startswith("Error")]
     assert sorted(error.split("The secret ")[1].split()[0] for error in errors) == sorted(SECRETS)
     assert errors[0].startswith(f"Error: {DATABASE}: Line 14, settings, password: The secret CONNECTION_HR_DB__")

@@ -10,7 +10,7 @@ from collectorweb.declarations.wording import counted, listed
 from collectorweb.errors import Explained
 from collectorweb.management.base import HomeCommand
 from configuration.applying.applier import apply_set_up
-from configuration.applying.outcome import Leave, Outcome
+from configuration.applying.outcome import Leave, Mode, Outcome
 
 DIFFERS = 3
 NEEDS_LEAVE = 4
@@ -34,9 +34,11 @@ class Command(HomeCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.allow_abbrev = False
         parser.add_argument("folder", type=Path, metavar="FOLDER")
-        parser.add_argument(
+        modes = parser.add_mutually_exclusive_group()
+        modes.add_argument(
             "--plan", action="store_true", help=f"only show the difference, and exit with {DIFFERS} if there is one"
         )
+        modes.add_argument("--check", action="store_true", help="only look for errors, which needs no secret")
         parser.add_argument(
             "--with",
             dest="own_folders",
@@ -50,12 +52,17 @@ class Command(HomeCommand):
         for leave, text in _FLAGS.items():
             parser.add_argument(f"--{leave}", action="store_true", help=text)
 
-    def handle(self, *args: Any, folder: Path, own_folders: list[Path], plan: bool, **options: Any) -> None:
+    def handle(
+        self, *args: Any, folder: Path, own_folders: list[Path], plan: bool, check: bool, **options: Any
+    ) -> None:
         leave = {each for each in Leave if options[each.name.lower()]}
+        mode = Mode.PLAN if plan else Mode.CHECK if check else Mode.APPLY
         try:
-            outcome = apply_set_up([folder, *own_folders], leave, _publisher(options["publisher"]), plan)
+            outcome = apply_set_up([folder, *own_folders], leave, _publisher(options["publisher"]), mode)
         except Explained as error:
             raise CommandError(f"Nothing was changed. {error}") from None
+        if check:
+            outcome = Outcome(faults=outcome.faults, warnings=outcome.warnings)
         self._show(outcome)
         changes = counted(len(outcome.changes), "change")
         if outcome.faults:
@@ -63,7 +70,9 @@ class Command(HomeCommand):
         if outcome.objections:
             flags = " ".join(dict.fromkeys(f"--{each.leave}" for each in outcome.objections))
             raise CommandError(f"Nothing was changed. To go on all the same, give {flags}.", returncode=NEEDS_LEAVE)
-        if not outcome.changes:
+        if check:
+            self.stdout.write("The files have no errors.")
+        elif not outcome.changes:
             self.stdout.write("Nothing to change.")
         elif plan:
             self.stdout.write(f"The plan has {changes}. Nothing was changed yet.")
