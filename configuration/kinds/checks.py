@@ -129,6 +129,8 @@ class BuiltInChecks(_CheckKind):
         check = self.rows(name).filter(builtin=True).select_related("revision").first()
         if check is None or name not in _built_in_ids():
             return None
+        if not check.tuning:
+            return {"format": FORMAT, "id": name} | _switches_of(check)
         return _tuning_document(tuned(shipped(name), check.tuning), _switches_of(check))
 
     def is_blank(self, document: Data) -> bool:

@@ -35,7 +35,8 @@ class Revisions(LineDocuments):
 
     def names(self) -> Iterable[str]:
         needed = _needed_revisions()
-        return {f"{each.line_id}@{each.hash}" for each in needed if not is_revision(each.line.published, each.document)}
+        published = set(Line.objects.values_list("pk", "published__hash"))
+        return {f"{each.line_id}@{each.hash}" for each in needed if (each.line_id, each.hash) not in published}
 
     def name_of(self, document: Data) -> str:
         return f"{document.get('id')}@{content_hash(document)}"

@@ -15,7 +15,7 @@ def test_a_line_and_its_cases_must_agree_whichever_changes(folder):
     put(folder, "lines/plain.yaml", PLAIN)
     put(folder, "lines/plain.cases.yaml", CASES)
     apply(folder)
-    edit(folder / "lines/plain.yaml", "path:", "skip: 1, path:")
+    edit(folder / "lines/plain.yaml", "path:", "query: SELECT * FROM dataset WHERE false, path:")
     assert 'Error: lines/plain.yaml: The line "plain" is not published: it fails 1 case.' in refused(folder, "--check")
     edit(folder / "lines/plain.cases.yaml", 'hr: [{id: "007", site: "NO"}]', "hr: []")
     apply(folder)

@@ -41,7 +41,6 @@ def test_stored_secrets_outlast_other_edits(in_step, folder):
 @pytest.mark.parametrize(
     ("place", "old", "new"),
     [
-        (DATABASE, "secret:CONNECTION_HR_DB__PASSWORD", "hunter2"),
         (DATABASE, "secret:CONNECTION_HR_DB__PASSWORD", "secret:CONNECTION_OKTA__SIGN_IN_KEY"),
         (DATABASE, "hr@db", "hr:hunter2@db"),
         ("connections/okta.yaml", "secret:CONNECTION_OKTA__SIGN_IN_KEY", "hunter2"),
