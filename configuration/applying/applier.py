@@ -98,7 +98,7 @@ class _Applier:
         if not self._outcome.faults:
             self._remove_the_rest()
         for file, step in steps:
-            self._attempt(file, file.kind.verify, step)
+            self._attempt(file, file.kind.finish, step)
             self._outcome.warnings += [f"{file.path}: {warning}" for warning in step.warnings]
         if self._outcome.changes and not self._outcome.faults:
             for file in files:
@@ -118,9 +118,9 @@ class _Applier:
         """None if the thing is as its file says, or cannot be read."""
         kind, name, wanted = file.kind, file.name, file.wanted
         try:
-            if (before := file.counterpart()) != wanted:
+            if (before := file.counterpart(self._files)) != wanted:
                 _lock(kind, name)
-                before = file.counterpart()
+                before = file.counterpart(self._files)
             secrets = secrets_for(kind, name, before, file.document, self._leave)
         except Explained as error:
             self._fail(file, error)
@@ -133,16 +133,20 @@ class _Applier:
         for objection in secrets.objections:
             self._object(str(file.path), objection)
         if before != wanted:
-            self._weigh_edits(str(file.path), kind, name, before, wanted)
+            if not self._files_have_seen(kind, name, kind.present(name), wanted):
+                self._weigh_edits(str(file.path), kind, name, before, wanted)
             if at_risk := kind.work_at_risk(name, file.document):
                 self._object(str(file.path), Objection(at_risk, Leave.OVERWRITE))
         self._changing.add(kind.key_of(name))
         self._outcome.changes.append(Change(kind, name, before, file.document, secrets.changes))
-        return Step(name, file.document, self._publisher, self._changing, secrets.values)
+        return Step(name, file.document, self._publisher, self._changing, before, secrets.values)
+
+    def _files_have_seen(self, kind: Kind, name: str, stored: Data | None, wanted: Data | None) -> bool:
+        states = [kind.digest(document) if document else None for document in (stored, wanted)]
+        return self._baselines.files_have_seen(kind.key_of(name), *states)
 
     def _weigh_edits(self, place: str, kind: Kind, name: str, stored: Data | None, wanted: Data | None) -> None:
-        states = [kind.digest(document) if document else None for document in (stored, wanted)]
-        if self._baselines.files_have_seen(kind.key_of(name), *states) or not (editor := kind.editor(name)):
+        if self._files_have_seen(kind, name, stored, wanted) or not (editor := kind.editor(name)):
             return
         deed = "removed" if stored is None else "edited" if wanted else "made or edited"
         by = "" if editor == SOMEONE else f" by {editor}"
@@ -158,22 +162,26 @@ class _Applier:
         ]
 
     def _remove_the_rest(self) -> None:
-        removed = sum(self._remove(*thing) for thing in self._without_a_file())
+        staying, removed = self._without_a_file(), 0
+        # One removal may clear the way for another, as a team's last connection does.
+        while Leave.REMOVE in self._leave:
+            count, staying = len(staying), [thing for thing in staying if not self._try_to_remove(*thing)]
+            if count == len(staying):
+                break
+            removed += count - len(staying)
+        for kind, name, _ in staying:
+            if kind.is_removable(name) and Leave.REMOVE in self._leave:
+                self._outcome.warnings.append(f"{_place_of(kind, name)} has no file, but stays. {kind.why_kept(name)}")
+            elif kind.is_removable(name):
+                self._outcome.without_a_file.append(kind.title(name))
         if removed > self._found_alike:
             message = f"It has a file for {counted(self._found_alike, 'thing')} here, and none for {removed:,}."
             self._object("This may be the wrong folder", Objection(message, Leave.REMOVE_MOST))
 
-    def _remove(self, kind: Kind, name: str, document: Data) -> bool:
-        title = kind.title(name)
-        place = title[0].upper() + title[1:]
-        if not kind.is_removable(name):
+    def _try_to_remove(self, kind: Kind, name: str, document: Data) -> bool:
+        if not kind.is_removable(name) or kind.why_kept(name):
             return False
-        if Leave.REMOVE not in self._leave:
-            self._outcome.without_a_file.append(title)
-            return False
-        if reason := kind.why_kept(name):
-            self._outcome.warnings.append(f"{place} has no file, but stays. {reason}")
-            return False
+        place = _place_of(kind, name)
         _lock(kind, name)
         self._weigh_edits(place, kind, name, document, None)
         step = Step(name, document, self._publisher, self._changing)
@@ -188,10 +196,10 @@ class _Applier:
 
     def _require_as_in_file(self, file: SetUpFile) -> None:
         """Or the next apply would change it again, as when it names a line that this one archives."""
-        stored, wanted = file.counterpart() or {}, file.wanted or {}
+        stored, wanted = file.counterpart(self._files) or {}, file.wanted or {}
         if stored != wanted:
             setting = next(name for name in wanted | stored if wanted.get(name) != stored.get(name))
-            message = "This cannot hold together with the other files. Does it name a line that has no file in lines?"
+            message = f"This cannot hold together with the other files. {file.kind.conflict}"
             self._fail(file, invalid(message, *([setting] if stored else [])))
 
     def _attempt(self, file: SetUpFile, action: Callable[[Step], None], step: Step) -> None:
@@ -217,3 +225,9 @@ class _Applier:
 def _lock(kind: Kind, name: str) -> None:
     if (rows := kind.rows(name)) is not None:
         list(rows.select_for_update(no_key=True).values_list("pk"))
+
+
+def _place_of(kind: Kind, name: str) -> str:
+    """What a message starts with if there is no file to name."""
+    title = kind.title(name)
+    return title[0].upper() + title[1:]

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -38,10 +38,10 @@ class SetUpFile:
         """None if it says that there is to be nothing."""
         return None if self.kind.is_blank(self.document) else self.document
 
-    def counterpart(self) -> Data | None:
+    def counterpart(self, described: Collection[str]) -> Data | None:
         """What is stored. It equals `wanted` if nothing has to change."""
         stored = self.kind.present(self.name)
-        return stored and self.kind.compared(stored, self.document)
+        return stored and self.kind.compared(stored, self.document, described)
 
     def faults(self, error: Explained) -> list[str]:
         return _faults(self.path, self.parsed, error)

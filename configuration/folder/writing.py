@@ -43,7 +43,7 @@ def _write(folder: Path, things: list[Exported]) -> Written:
         except Refused:
             theirs = None
         thing = by_key.get(kind.key_of(theirs.name)) if theirs else None
-        if thing and theirs and kind.compared(thing.document, theirs.document) == theirs.document:
+        if thing and theirs and kind.compared(thing.document, theirs.document, by_key) == theirs.document:
             files.pop(thing.path, None)
         elif thing:
             in_the_way.add(place)

@@ -12,6 +12,7 @@ from configuration.kinds.policy import DutyRules, Marks
 from configuration.kinds.revisions import ArchivedLines, Palette, Revisions
 from configuration.kinds.schedules import Schedules
 from configuration.kinds.sensitive import SensitiveAttributes
+from configuration.kinds.teams import Teams
 from configuration.kinds.users import Users
 
 _AFTER_USERS: list[Kind] = [
@@ -19,6 +20,7 @@ _AFTER_USERS: list[Kind] = [
     Connectors(),
     Connections(),
     Destinations(),
+    Teams(),
     Revisions(),
     ArchivedLines(),
     Lines(),

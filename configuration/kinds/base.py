@@ -33,6 +33,8 @@ class Step:
     """In whose name lines are published. None is the command line."""
     changing: Collection[str]
     """All the things that this apply writes, by their `Kind.key_of`."""
+    before: Data | None = None
+    """What was stored, as far as it was `compared`."""
     secrets: dict[str, str] = field(default_factory=dict)
     """The values behind the document's references, by their places."""
     warnings: list[str] = field(default_factory=list)
@@ -59,6 +61,8 @@ class Kind(ABC):
     """The verb for what `remove` does."""
     can_be_edited: ClassVar[bool] = True
     """False for what is in an export only because other things need it."""
+    conflict: ClassVar[str] = "Does it name a line that has no file in lines?"
+    """The likely cause if the thing ends up otherwise than its file says."""
     affects_checks: ClassVar[bool] = False
     secrets_within: ClassVar[Path] = ("settings",)
     """The part of a document from which the places of secrets count."""
@@ -81,8 +85,8 @@ class Kind(ABC):
         document = self.stored(name)
         return None if document is None or self.is_blank(document) else document
 
-    def compared(self, stored: Data, wanted: Data) -> Data:
-        """What is stored, without what a file need not mention to agree with it."""
+    def compared(self, stored: Data, wanted: Data, described: Collection[str]) -> Data:
+        """What is stored, without what a file need not mention. `described` has the `key_of` of all with a file."""
         return stored
 
     def digest(self, document: Data) -> str:
@@ -135,8 +139,8 @@ class Kind(ABC):
     @abstractmethod
     def write(self, step: Step) -> None: ...
 
-    def verify(self, step: Step) -> None:
-        """Comes after every `write` and `remove`, for what only the whole can show."""
+    def finish(self, step: Step) -> None:
+        """Comes after every `write` and `remove`, for what only the whole can show or settle."""
 
     def is_removable(self, name: str) -> bool:
         """False for history, and for what is as removed as it can be."""

@@ -52,7 +52,7 @@ class Cases(Kind):
     def write(self, step: Step) -> None:
         replace_cases(line_named(step.name, "line"), CaseFile.model_validate(step.document).cases, None)
 
-    def verify(self, step: Step) -> None:
+    def finish(self, step: Step) -> None:
         line = lines_in_use().filter(pk=step.name).first()
         is_tested_anyway = Lines().key_of(step.name) in step.changing
         if line and line.published and not is_tested_anyway:

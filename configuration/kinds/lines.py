@@ -9,6 +9,7 @@ from cases.publishing import vet
 from collectorweb.declarations.fields import Kind as SettingKind
 from collectorweb.declarations.wording import listed
 from collectorweb.errors import Refused
+from collectorweb.roles import Role, roles_in
 from configuration.documents import Data
 from configuration.kinds.base import Kind, Step, rows_named
 from configuration.schemas import Schema, depending_on, schema_with
@@ -124,17 +125,21 @@ class Lines(LineDocuments):
         line_for(step.name, step.document.get("name", ""))
 
     def write(self, step: Step) -> None:
-        before = self.rows(step.name).get().published
-        revision = import_line(LineFile(step.document), step.publisher)
+        line = self.rows(step.name).get()
+        if step.publisher and Role.EDITOR not in roles_in(step.publisher, line.team_id):
+            raise Refused(
+                f"{step.publisher} is no editor{f' in {line.team}' if line.team else ''}, so cannot publish it."
+            )
+        before, revision = line.published, import_line(LineFile(step.document), step.publisher)
         if step.publisher and (denied := Readiness().connections_denied(revision, step.publisher)):
             raise Refused(f"{step.publisher} may not use {listed(map(str, denied))}. Grant it in its file.")
         if before and before.author and not step.publisher:
             step.warnings.append(
-                f"It ran with the grants and teams of {before.author}, and now has the command line's, which has all. "
-                "To keep it within bounds, give --publisher."
+                f"It ran with the grants of {before.author}, and now needs none. "
+                "To keep it within a user's, give --publisher."
             )
 
-    def verify(self, step: Step) -> None:
+    def finish(self, step: Step) -> None:
         vet(step.document, None)
 
     def remove(self, step: Step) -> None:

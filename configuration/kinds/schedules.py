@@ -115,7 +115,7 @@ class Schedules(Kind):
         for schedule in stored:
             schedule.delete()
 
-    def verify(self, step: Step) -> None:
+    def finish(self, step: Step) -> None:
         for schedule in self.rows(step.name):
             if schedule.after and leads_to(schedule.line, schedule.after):
                 circle = f'"{schedule.after_id}" runs after this line, so they would start each other for ever.'

@@ -1,6 +1,6 @@
 """The users whom other files name. Passwords, and roles outside teams, are each installation's own affair."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Annotated, Self
 
 from django.contrib.auth.models import User
@@ -57,7 +57,7 @@ class Users(Kind):
         identity = ProvidedAccount.objects.filter(user__username=name).values("issuer", "subject").first()
         return dict(canonical(UserFile.model_construct(None, format=FORMAT, name=name, **identity or {})))
 
-    def compared(self, stored: Data, wanted: Data) -> Data:
+    def compared(self, stored: Data, wanted: Data, described: Collection[str]) -> Data:
         """A file with only a name fits whoever has it here."""
         return stored if "issuer" in wanted else {"format": FORMAT, "name": stored["name"]}
 

@@ -2,6 +2,7 @@ import pytest
 from cryptography.fernet import Fernet
 from django.apps import apps
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 
 from tests.configuration.support import SECRETS, apply, build_everything, every_row, export, put
 
@@ -33,7 +34,7 @@ def in_step(folder, first_built):
     if first_built:
         for label, rows in first_built["rows"].items():
             model = apps.get_model(label)
-            model._base_manager.bulk_create((model(**row) for row in rows), ignore_conflicts=True)
+            QuerySet(model).bulk_create((model(**row) for row in rows), ignore_conflicts=True)
         for place, content in first_built["files"].items():
             put(folder, place, content.decode())
     else:

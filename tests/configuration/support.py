@@ -11,6 +11,7 @@ from django.db import transaction
 
 from cases.documents import parse_cases
 from cases.saving import replace_cases
+from collectorweb.models import Silo
 from collectorweb.roles import Role, set_roles
 from collectorweb.sensitive.marks import mark
 from connections.audit import audited
@@ -33,6 +34,9 @@ from operations.scheduling import arm
 from reviews import campaigns
 from reviews.declaration import CampaignDefinition
 from signin.models import ProvidedAccount
+from teams.keeping import save_team
+from teams.members import set_member
+from teams.moving import move
 
 SECRETS = {
     "CONNECTION_HR_DB__PASSWORD": "db-secret",
@@ -189,6 +193,10 @@ def build_everything():
     mark("Salary", "Pay is private")
     replace_cases(Line.objects.get(pk="plain"), parse_cases(CASES.encode()).cases, eve)
     _campaign()
+    team = save_team(None, name="Ops & Co", description="Runs the servers", sees_sensitive=True)
+    set_member(None, team, "eve", ["editor", "viewer"])
+    move(team, lines=["staff", "plain"], connections=["okta"], destinations=["hook"])
+    Silo.objects.create(name="servers", team=team)
     return eve
 
 

@@ -46,12 +46,11 @@ def test_one_error_takes_back_all_the_rest(in_step, folder, home, django_capture
     edit(next(folder.glob("matching-rules/*")), "account: mail", "account: upn")
     edit(folder / "built-in-checks/dormant.yaml", "'45'", "50")
     edit(folder / "checks/generic-logins.yaml", "owner_user: eve", "owner_user: adam")
-    files = contents(home)
     with django_capture_on_commit_callbacks() as after_the_commit:
         printed = refused(folder)
     assert 'Error: checks/generic-logins.yaml: Line 8, owner_user: There is no active user "adam".' in printed
     assert after_the_commit == []
-    assert contents(home) == files
+    assert list(contents(home)) == ["locks/set-up"]
 
 
 def test_the_checks_are_evaluated_once_after_the_commit(in_step, folder, django_capture_on_commit_callbacks):
@@ -157,9 +156,10 @@ def test_a_new_line_that_cannot_run_is_named(folder):
 
 def test_the_publisher_is_the_command_line_unless_one_is_named(in_step, folder):
     edit(folder / "lines/staff.yaml", "Staff from HR", "Staff")
-    assert "It ran with the grants and teams of eve" in refused(folder, "--plan", code=3)
+    assert "It ran with the grants of eve" in refused(folder, "--plan", code=3)
     assert 'no active user "adam"' in refused(folder, "--publisher", "adam")
     adam = editor("adam")
+    edit(next(folder.glob("teams/*")), "members:", "members:\n  adam: [editor]")
     assert "lines/staff.yaml: adam may not use HR-DB." in refused(folder, "--publisher", "adam")
     edit(folder / "connections/HR-DB.yaml", "[eve]", "[eve, adam]")
     apply(folder, "--publisher", "adam")

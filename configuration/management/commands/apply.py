@@ -48,7 +48,7 @@ class Command(HomeCommand):
             metavar="FOLDER",
             help="this installation's own files, which take the place of FOLDER's for the same things",
         )
-        parser.add_argument("--publisher", metavar="USER", help="publish lines with this user's grants and teams")
+        parser.add_argument("--publisher", metavar="USER", help="publish lines with this user's grants and rights")
         for leave, text in _FLAGS.items():
             parser.add_argument(f"--{leave}", action="store_true", help=text)
 
