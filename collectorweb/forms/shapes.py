@@ -4,6 +4,7 @@ import inspect
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from enum import Enum
 from functools import cache
 from types import NoneType, UnionType
@@ -37,6 +38,11 @@ class Text(Shape):
     @property
     def holds_secret(self) -> bool:
         return self.kind is Kind.SECRET
+
+
+@dataclass(frozen=True)
+class Day(Text):
+    """A date, which the data holds as text such as 2024-03-31."""
 
 
 @dataclass(frozen=True)
@@ -214,6 +220,8 @@ def _shape(annotation: object, notes: list[object]) -> Shape:
     if str in types:
         kind = next((note for note in reversed(notes) if isinstance(note, Kind)), Kind.TEXT)
         return Text(kind, SEVERAL_LINES in notes, nullable=nullable)
+    if types == [date]:
+        return Day(nullable=nullable)
     if types == [bool]:
         return Flag(nullable=nullable)
     if all(part in (int, float) for part in types):

@@ -9,7 +9,7 @@ from django import forms
 from collectorweb.declarations.base import Path
 from collectorweb.declarations.fields import Kind, environment_variable
 from collectorweb.forms.nodes import Node
-from collectorweb.forms.shapes import Choice, Flag, Member, Number, Text, label_of
+from collectorweb.forms.shapes import Choice, Day, Flag, Member, Number, Text, label_of
 from collectorweb.forms.values import as_json, shown
 
 Option = str | tuple[str, str]
@@ -106,6 +106,8 @@ class Control(Node):
             return self._select(attrs, self.options)
         if self.kind in _ROWS or "\n" in self.text:
             return forms.Textarea(attrs | {"rows": _ROWS.get(self.kind or Kind.TEXT, 2)})
+        if isinstance(shape, Day):
+            return forms.TextInput(attrs | {"type": "date", "class": "setting-number"})
         if isinstance(shape, Number):
             # A number input would drop what was typed when that is no number.
             attrs |= {"inputmode": "numeric" if shape.whole else "decimal", "class": "setting-number"}
