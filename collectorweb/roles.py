@@ -42,7 +42,7 @@ class Scope(Enum):
     ANY_TEAM = auto()
     """The request names no one thing. The view must then ask `require_role` about each thing that it changes."""
     NOT_FOUND = auto()
-    """It names something that is hidden or not there. As `ANY_TEAM`, since the view may create it."""
+    """It names something that is hidden or not there, which only a view with `in_any_team` may go on to create."""
 
 
 Place = int | Scope | None
@@ -60,7 +60,7 @@ def acting_in(place: Place) -> Iterator[None]:
 
 
 def current_place() -> Place:
-    return Scope.ANY_TEAM if (place := _place.get()) is Scope.NOT_FOUND else place
+    return _place.get()
 
 
 def roles_of(user: User | AnonymousUser) -> set[Role]:
@@ -147,10 +147,13 @@ def requires(*roles: Role, in_any_team: bool = False) -> Callable[[View[Argument
         @wraps(view)
         def protected(request: Request, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> HttpResponseBase:
             allowed = set(roles or (Role if request.method in READING_METHODS else ACTING_ROLES))
-            with acting_in(Scope.ANY_TEAM if in_any_team else _place.get()):
-                if _place.get() is Scope.NOT_FOUND and not allowed & roles_of(request.user):
-                    raise Http404
-                _require(request.user, current_place(), allowed)
+            place = _place.get()
+            if in_any_team and place in (None, Scope.NOT_FOUND):
+                place = Scope.ANY_TEAM
+            if place is Scope.NOT_FOUND:
+                raise Http404
+            with acting_in(place):
+                _require(request.user, place, allowed)
                 return view(request, *args, **kwargs)
 
         return protected

@@ -154,7 +154,9 @@ class Document(_WithDocument):
             raise Http404(f'The line "{line_id}" has no {f"revision {number}" if number else "published revision"}.')
         return self.answer(revision.document)
 
-    @operation("publish_document", Role.EDITOR, query=_Publishing, body=_SENT, returns=PublishedSerializer)
+    @operation(
+        "publish_document", Role.EDITOR, query=_Publishing, in_any_team=True, body=_SENT, returns=PublishedSerializer
+    )
     def put(self, line_id: str) -> Response:
         """Publish a document
 
@@ -175,7 +177,7 @@ class Draft(_WithDocument):
         """Get the draft that the editor shows"""
         return self.answer(draft_document(find_line(line_id)))
 
-    @operation("replace_draft", Role.EDITOR, query=InATeam, body=_SENT, returns=LineDetailSerializer)
+    @operation("replace_draft", Role.EDITOR, query=InATeam, in_any_team=True, body=_SENT, returns=LineDetailSerializer)
     def put(self, line_id: str) -> Response:
         """Replace the draft, without publishing it
 

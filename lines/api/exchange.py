@@ -58,7 +58,9 @@ class Export(Endpoint):
 class Import(Endpoint):
     parser_classes = [MultiPartParser]
 
-    @operation("import_line", Role.EDITOR, query=_Confirming, body=ImportRequest, returns=RevisionSerializer)
+    @operation(
+        "import_line", Role.EDITOR, query=_Confirming, in_any_team=True, body=ImportRequest, returns=RevisionSerializer
+    )
     def post(self, line_id: str) -> Response:
         """Import an exported line under this id, and publish it"""
         with in_the_named_team(self, line_id):

@@ -9,7 +9,8 @@ from django.test import Client
 
 from collectorweb.models import Bounded, Membership, Team, Token
 from collectorweb.sight import Sight, seeing
-from teams.moving import Holdings, Move
+from teams.moving import Holdings, Move, move
+from tests.ledger.support import load
 from tests.security.open_models import OPEN_MODELS
 from tests.security.routes import BY_METHOD, ROUTES
 from tests.security.sweeping import ask, questions, text_of
@@ -72,9 +73,8 @@ def faults_of_an_outsider(world, by_page, by_token):
 def faults_of_an_onlooker(world, client):
     for route, method, url, data in questions(world):
         allowed = BY_METHOD.get((method, route), ROUTES[route])
-        is_closed = (
-            route.startswith(OF_ONE_THING) and ("viewer" if method == "GET" else "viewer who posts") not in allowed
-        )
+        asker = "viewer" if method == "GET" else "viewer who posts"
+        is_closed = route.startswith(OF_ONE_THING) and asker not in allowed
         if is_closed and (status := ask(client, method, url, data).status_code) not in (403, 405):
             yield f"{method} {route} gives {status} to the team's viewer"
 
@@ -94,6 +94,10 @@ def test_another_teams_things_are_absent_and_no_role_reaches_them(world, signed_
     with seeing(Sight(frozenset({own.pk}))):
         in_sight = {model for model in apps.get_models() if issubclass(model, Bounded) and model.objects.exists()}
     assert in_sight == {Team, Membership}
+
+    # Without a silo in sight, the ledger's pages would have nothing to answer.
+    load("account", "silo,id own,1", "own", force=True)
+    move(own, lines=["own"])
 
     by_token = Client(headers={"Authorization": f"Bearer {Token.issue(outsider.user, 'walk')}"})
     faults = [*faults_of_an_outsider(world, outsider, by_token), *faults_of_a_teams_admin(world, outsider)]
