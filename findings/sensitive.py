@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from collectorweb.sensitive.names import Withheld, folded, is_among
 from collectorweb.sensitive.remembering import once_a_request
-from findings.models import CheckRevision, Evaluation, Handover
-from ledger.concepts import Concept
+from findings.models import CheckRevision, Evaluation, Handover, Mark
+from ledger.concepts import SILO, Concept
 from ledger.sensitive import LedgerHiding, ledger_hiding
 from lines.sensitive.hiding import hiding_of
 from lines.sensitive.sql import use_of
@@ -15,6 +15,7 @@ from lines.sensitive.texts import MESSAGE
 
 _ONLY_UNDER_THEIR_NAMES = {"mail", "last_login"}
 """The other fields go into names, `has_left` and owners, and so into nearly every view."""
+_IN_EVERY_VIEW = {(Concept.APPLICATION, "owner"), *((concept, SILO) for concept in Concept)}
 
 
 @once_a_request
@@ -46,6 +47,11 @@ def evaluation_doubt(evaluation: Evaluation, text: str) -> str:
     return MESSAGE if evaluation.of_check_id in withheld_checks() else text
 
 
+def name_of_marked(mark: Mark, name: str) -> str:
+    """It was copied from the ledger, where a record without a name goes by its id."""
+    return mark.record_id if ledger_hiding().hides(Concept(mark.concept), "name") else name
+
+
 def handover_words(handover: Handover, words: str) -> str:
     return MESSAGE if handover.fix.line_id and hiding_of(handover.fix.line_id) else words
 
@@ -53,8 +59,8 @@ def handover_words(handover: Handover, words: str) -> str:
 @lru_cache(maxsize=2_000)
 def _reads_hidden(text: str, builtin: bool, hiding: LedgerHiding) -> bool:
     document = json.loads(text)
-    fields = {name for concept in Concept for name in (*hiding.fields(concept), *_hidden_keys(hiding, concept))}
-    if fields - _ONLY_UNDER_THEIR_NAMES:
+    fields = {name for _, name in hiding.filled_fields()} - _ONLY_UNDER_THEIR_NAMES
+    if fields or not hiding.filled_from_hidden.isdisjoint(_IN_EVERY_VIEW):
         return True
     names = hiding.marks | {name for _, name in hiding.filled_from_hidden}
     sql = str(document["sql"])
@@ -64,7 +70,3 @@ def _reads_hidden(text: str, builtin: bool, hiding: LedgerHiding) -> bool:
     use = use_of(sql)
     takes_unnamed = (use.has_star or use.reads_unnamed) and bool(hiding.filled_from_hidden)
     return takes_unnamed or any(is_among(name, names) for name in use.names)
-
-
-def _hidden_keys(hiding: LedgerHiding, concept: Concept) -> list[str]:
-    return [name for name in ("silo", "owner") if (concept, name) in hiding.filled_from_hidden]

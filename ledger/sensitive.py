@@ -20,9 +20,17 @@ class LedgerHiding:
     def fields(self, concept: Concept) -> list[str]:
         return [name for name in concept.fields if self.hides(concept, name)]
 
+    def filled_fields(self) -> set[tuple[Concept, str]]:
+        """The hidden fields that some line loads."""
+        every = ((concept, name) for concept in Concept for name in concept.fields)
+        return {(concept, name) for concept, name in every if (concept, folded(name)) in self.filled_from_hidden}
+
+    def hidden_keys(self, concept: Concept) -> list[str]:
+        return [name for name in (SILO, *concept.key) if self.hides(concept, name)]
+
     def require_shown_key(self, concept: Concept) -> None:
         """Every page names records by their keys, and every reference holds one."""
-        if hidden := [name for name in (SILO, *concept.key) if self.hides(concept, name)]:
+        if hidden := self.hidden_keys(concept):
             raise Withheld(
                 f'The ledger\'s {concept.plural} are not open to you, as their "{hidden[0]}" is sensitive, '
                 "or a line chooses them by a sensitive attribute."

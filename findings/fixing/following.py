@@ -10,6 +10,7 @@ from django.db.models import F, QuerySet
 
 from collectorweb.errors import Refused
 from collectorweb.home import locked
+from collectorweb.sensitive.names import unmasked
 from findings.models import UNFINISHED, Handover, Progress, State
 from lines.engine.tables import UnreadableTable
 from lines.models import Run
@@ -41,6 +42,7 @@ def still_wanted(handovers: QuerySet[Handover]) -> QuerySet[Handover]:
     return open_still.filter(finding__not_checked="", finding__of_check__enabled=True)
 
 
+@unmasked()
 def follow(line_id: str) -> None:
     """It is safe to repeat. The operations of findings that are no longer wanted are dismissed from their plan."""
     with locked(lock_file("fixes")):

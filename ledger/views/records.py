@@ -5,8 +5,10 @@ from typing import Any
 from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
+from collectorweb.sensitive.names import HIDDEN
 from ledger import queries
 from ledger.concepts import Concept
+from ledger.derived.loads import hidden_names
 from ledger.history import history
 from ledger.listing import Listing, warnings_of
 from ledger.queries.describing import accounts_with_owners
@@ -50,10 +52,11 @@ def record(page: Page, name: str, tab: str) -> HttpResponseBase:
 
 def _facts(ledger: Ledger, found: queries.Record) -> dict[str, Any]:
     load = ledger.loads_of(found.concept)[found.load]
-    facts = {"subject": found.reference, "fields": found.fields.items(), "load": load}
+    fields = found.fields | dict.fromkeys(hidden_names(ledger, found.concept), HIDDEN)
+    facts = {"subject": found.reference, "fields": fields.items(), "load": load}
     if found.concept is Concept.ACCOUNT:
         account = accounts_with_owners(ledger, [found.node])[found.node]
-        fields = found.fields | {"identity": account["identity"]}
+        fields |= {"identity": account["identity"]}
         link = links_of(ledger, [found.node])[found.node]
         return facts | {
             "fields": fields.items(),

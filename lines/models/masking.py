@@ -58,8 +58,8 @@ class _Masked(models.Field):  # type: ignore[type-arg]
         super().__init__(**options)
         self.masker = masker
 
-    def pre_save(self, model_instance: models.Model, add: bool) -> Any:
-        return _as_stored(super().pre_save(model_instance, add))
+    def get_prep_value(self, value: Any) -> Any:
+        return super().get_prep_value(_as_stored(value))
 
     def deconstruct(self) -> Any:
         name, _, arguments, options = super().deconstruct()

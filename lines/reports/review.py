@@ -57,7 +57,7 @@ class Review:
         self.by_row = {decision.row: decision for decision in decisions if decision.row is not None}
         self.expected = {found.pattern.id: found.coverage.decision for found in covered if not found.coverage.withdrawn}
         self._stored_states = {pattern.id: self._state_of_stored(pattern) for pattern, _ in self.folding.stored}
-        if changes.hidden:
+        if self.folding.hides_patterns:
             self._keep_to_shown_patterns()
 
     def state_of(self, pattern: Pattern) -> str:

@@ -53,7 +53,9 @@ def _decisions(change_set: ChangeSet) -> Iterator[Entry]:
             subject = record_text(records[decision.row])
         else:
             pattern = review.folding.shown_as.get(decision.pattern)
-            subject = pattern_text(pattern) if pattern else "A pattern" if review.changes.hidden else decision.pattern
+            subject = (
+                pattern_text(pattern) if pattern else "A pattern" if review.folding.hides_patterns else decision.pattern
+            )
         yield Entry(decision.at, str(decision.author), decision.verdict, subject, decision.comment, name)
         if cleared := getattr(decision, "clearing", None):
             yield Entry(cleared.at, str(cleared.author), "flag cleared", subject, cleared.comment, name)

@@ -63,6 +63,8 @@ class LineFlows:
     """By component, for those that fill a load or make `PLANS`."""
     calls: dict[str, str] = field(default_factory=dict)
     """By component: the line that it calls."""
+    connections: dict[str, str] = field(default_factory=dict)
+    """By source, for those that read a connection's table: its identifier in lower case."""
     after: dict[str, frozenset[str]] = field(default_factory=dict)
     """By component: itself, and all that its records can reach."""
     reads_ledger: bool = False
@@ -104,6 +106,9 @@ class _Reader:
         settings = list(component.settings())
         if call := component.call():
             self.found.calls[component.id] = call.line
+        if component.uses_tables and component.family == "source":
+            named = (each.text.lower() for each in settings if each.kind is Kind.CONNECTION)
+            self.found.connections[component.id] = next(named, "")
         if component.load_path():
             self._read_load(component, settings)
         self.found.reads_ledger |= component.type in _READERS_OF_THE_LEDGER

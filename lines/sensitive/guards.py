@@ -6,7 +6,7 @@ from typing import Any
 from collectorweb import sight
 from collectorweb.sensitive.names import Withheld
 from lines.models import Line, Run
-from lines.sensitive.hiding import flows_in, hiding_of
+from lines.sensitive.hiding import hiding_of
 from lines.sensitive.texts import MESSAGE, may_quote_hidden_values
 
 
@@ -40,6 +40,8 @@ def require_may_publish(line_id: str, document: Mapping[str, Any]) -> None:
 
 def _callers_of(line_id: str) -> set[str]:
     """The published lines that call it, however many lines lie between."""
+    from lines.sensitive.working_out import flows_in  # Every command that publishes imports this module.
+
     with sight.seeing_every_team():
         published = dict(Line.objects.exclude(published=None).values_list("pk", "published__text"))
     calls = {line: set(flows_in(text).calls.values()) for line, text in published.items() if '"line"' in text}

@@ -4,6 +4,7 @@ import pytest
 
 from collectorweb.sensitive.marks import as_an_outsider, mark
 from collectorweb.sensitive.names import all_folded, is_among
+from connections.models import Connection, Connector
 from lines.sensitive.hiding import hiding_of
 from tests.ledger.support import publish, run, target
 
@@ -120,6 +121,15 @@ def test_where_every_branch_meets_again_only_what_they_set_is_hidden():
     ]
     high = update(add("band", "high"), id="high")
     assert hidden_after(high, source={"follow_one_link": True}, transitions=transitions) == ["band"]
+
+
+def test_a_connections_transformation():
+    merging = {"type": "ConcatColumns", "column": "pay", "input_columns": ["name", "Salary"]}
+    connector = Connector.objects.create(identifier="HR")
+    Connection.objects.create(identifier="Staff", connector=connector, package="csv", transformations=[merging])
+    publish("hr", [{"id": "in", "type": "connection_source", "connection": "staff", "table": "in"}, DIFF])
+    assert hiding().hides("pay")
+    assert not hiding().hides("name")
 
 
 def test_a_called_line():

@@ -30,6 +30,8 @@ def test_an_extra_attribute_is_not_there(rita, paula):
     mark("salary")
     for client, found in ((paula, True), (rita, False), (paula, True)):
         assert ("Abel" in text_of(client.get("/ledger/search/", {"q": "71000"}))) == found
+    page = text_of(rita.get("/ledger/records/identity/access/", {"silo": "main", "id": "1"}))
+    assert "alary (hidden)" in page
     with as_an_outsider():
         assert "salary" not in Ledger.at().select("FROM identities").column_names
     assert rows_of("SELECT max(salary) FROM identities") == [("71000",)]

@@ -55,10 +55,11 @@ class Folding:
         self.shown_as = {pattern.id: pattern for pattern, _ in folded}
         """By the id of each of those: itself, or the rest that it is shown as a part of."""
         rules = BY_CAUSE if Deletions(change_set).are_hidden else ()
-        if hides := changes.hidden or rules:
+        self.hides_patterns = bool(changes.hidden or rules)
+        if self.hides_patterns:
             folded, self.shown_as = without_hidden(folded, stored, changes.hidden, rules)
         self.patterns = [pattern for pattern, _ in folded]
-        self._rows = np.concatenate([rows for _, rows in folded]) if set_apart or hides else rows
+        self._rows = np.concatenate([rows for _, rows in folded]) if set_apart or self.hides_patterns else rows
         self._ends = np.cumsum([pattern.count for pattern in self.patterns])
 
     def find(self, pattern_id: str) -> Pattern | None:

@@ -1,0 +1,9 @@
+from collectorweb.sensitive.marks import mark, marks, set_right
+from tests.security.world import MARK
+
+
+def extend(world):
+    """No line has this attribute. tests/security/test_sensitive.py marks one that they do have."""
+    mark(f"unused {MARK}", MARK)
+    world.sensitive = marks().get()
+    set_right(world.owner, True)
