@@ -53,6 +53,8 @@ run_panels: list[str] = []
 """Templates for a run's page, which get `run`."""
 history_panels: list[str] = []
 """Templates for the history of a record in a change report."""
+record_actions: list[str] = []
+"""Templates for buttons beside a key in a change report, which get `run`, `change_set` and `asked_key`."""
 ledger_panels: list[str] = []
 """Templates for the page of a record of the ledger."""
 editor_tabs: list[EditorTab] = []
