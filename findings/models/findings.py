@@ -1,6 +1,6 @@
 """Findings, and all that has happened to them."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from django.conf import settings
 from django.db import models
@@ -98,7 +98,7 @@ class Finding(WithheldWithItsCheck, Bounded):
     route_start = "findings/<int:pk>/"
     way_to_check = "of_check"
 
-    objects = _FindingsInSight()
+    objects: ClassVar = _FindingsInSight()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["of_check", "key"], name="one_finding_per_key")]

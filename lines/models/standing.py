@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from typing import ClassVar
 
 from django.conf import settings
 from django.db import models
@@ -62,7 +63,7 @@ class StandingDecision(Placed, Bounded):
     seen_with = ("line",)
     route_start = "standing/<int:pk>/"
 
-    objects = _StandingDecisionsInSight()
+    objects: ClassVar = _StandingDecisionsInSight()
 
     class Meta:
         ordering = ["-pk"]

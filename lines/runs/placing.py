@@ -25,7 +25,7 @@ def team_for(line_id: str, editor: User | None) -> int | None:
         return line.team_id
     if sight.current().teams is not None and id_is_taken(line_id):
         raise Refused(f'The id "{line_id}" is not free. Choose another.', "id_taken")
-    if place is not Scope.ANY_TEAM:
+    if not isinstance(place, Scope):
         return place
     choices = teams_to_choose(editor, Role.EDITOR) if editor else [None]
     if None in choices:

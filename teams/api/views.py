@@ -28,7 +28,7 @@ class TeamMemberSerializer(serializers.Serializer[Any]):
     by_claim = _names(help_text="Those that single sign-on gives.")
 
 
-class TeamSerializer(serializers.Serializer[Team]):
+class TeamSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField()
     name = serializers.CharField()
     description = serializers.CharField(allow_blank=True)

@@ -51,5 +51,5 @@ def move(request: Request) -> HttpResponse:
 
 def _team_form(request: Request, bound: bool) -> forms.Form:
     form = forms.Form(request.GET if bound else None, initial=request.GET.dict())
-    form.fields["team"] = TeamField(request.user, Role.ADMIN, label="Give what is ticked to")
+    form.fields["team"] = TeamField(request.user, Role.ADMIN, insist=True, label="Give what is ticked to")
     return form

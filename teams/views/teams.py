@@ -63,8 +63,7 @@ def remove(request: Request, pk: int) -> HttpResponse:
     team = find_as_admin(request.user, pk)
     form, left = forms.Form(request.POST if request.method == "POST" else None), belongings(team)
     if left:
-        form.fields["heir"] = heir = TeamField(request.user, Role.ADMIN, label="Give them to")
-        heir.choices = [choice for choice in heir.choices if choice[0] != str(team.pk)]  # type: ignore[union-attr]
+        form.fields["heir"] = TeamField(request.user, Role.ADMIN, insist=True, but=team, label="Give them to")
     if form.is_valid():
         with refusals_shown(request):
             with asking_first(request.POST.get("confirm", "")):
