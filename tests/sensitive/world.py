@@ -3,7 +3,7 @@ from tests.security.world import MARK
 
 
 def extend(world):
-    """No line has this attribute. tests/security/test_sensitive.py marks one that they do have."""
+    """No line has this attribute. test_every_address.py marks one that they do have."""
     mark(f"unused {MARK}", MARK)
     world.sensitive = marks().get()
     set_right(world.owner, True)
