@@ -18,6 +18,7 @@ from lines.models import Line
 from lines.runs.publishing import draft_document, publish_draft
 from lines.runs.samples import Samples, make_live, stamp_of
 from lines.runs.uploads import list_uploads
+from lines.runs.vetting import vet
 
 
 class _Publish(BaseModel):
@@ -55,8 +56,10 @@ def review(request: Request, line: Line) -> Data:
 @action
 def publish(request: Request, line: Line) -> Data:
     live = _Publish.model_validate(request.POST.dict()).live
-    if faults := _faults(request, line, current(request, line)):
+    document = current(request, line)
+    if faults := _faults(request, line, document):
         return faults
+    vet(document, request.user)
     with asking_first(request.POST.get("confirm", "")):
         require_version(line, seen(request).version)
         _require_in_use(line)

@@ -8,7 +8,8 @@ from pathlib import Path
 from django.contrib.auth.models import User
 
 from collectorweb.declarations.wording import listed
-from lines.components.document import definition_of
+from collectorweb.errors import Refused
+from collectorweb.sensitive.names import unmasked
 from lines.engine.context import RunContext
 from lines.engine.definition import LineDefinition
 from lines.engine.errors import LineError
@@ -18,6 +19,7 @@ from lines.engine.tables import TableFile
 from lines.models import Run
 from replays.comparing.parts import Parts, place_name
 from replays.comparing.result import Counts, Result, Verdict
+from replays.drafts import new_defaults
 from replays.past.errors import NotKept
 from replays.past.rerun import Rerun
 
@@ -45,13 +47,14 @@ def replay_run(
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             _compare(rerun, result, folder, key)
             result.caveats = list(_caveats(rerun, variables or {}))
-    except LineError as error:
+    except (LineError, Refused) as error:
         shutil.rmtree(folder, ignore_errors=True)
         verdict = Verdict.UNKNOWN if isinstance(error, NotKept) else Verdict.FAILS
         return Result(run=run.pk, verdict=verdict, error=str(error), run_failed=result.run_failed)
     return result
 
 
+@unmasked()
 def _compare(rerun: Rerun, result: Result, folder: Path, key: bytes) -> None:
     run, context = rerun.run, rerun.context
     outflows = rerun.intake.outflows(context)
@@ -80,14 +83,7 @@ def _copied(table: TableFile, tables: RunContext) -> str:
 
 
 def _caveats(rerun: Rerun, given: Mapping[str, str]) -> Iterator[str]:
-    run, defaults = rerun.run, rerun.definition.variables
-    then = definition_of(run.revision.document).variables
-    untried = [
-        name
-        for name, value in then.items()
-        if name not in given and defaults.get(name, value) not in (value, run.variables.get(name))
-    ]
-    if untried:
+    if untried := [name for name in new_defaults(rerun.run, rerun.definition.variables) if name not in given]:
         yield f"The draft's new default for {listed(untried)} was not tried, as a replay takes the run's variables."
     for (line, asked), revision in rerun.host.called.items():
         if not asked and (published := revision.line.published) and published.hash != revision.hash:

@@ -20,6 +20,14 @@ def title_of(part: Part) -> str:
     return _TITLES[part.kind].format(part.path)
 
 
+def labels_of(part: Part) -> dict[str, str]:
+    """For each kind of row in its table."""
+    if part.kind in ("target", "end", "base"):
+        return {"deleted": "Would miss it", "new": "Would reach it", "changed": "Other values"}
+    labels = {"deleted": "Only in the run", "new": "Only with the draft"}
+    return labels if part.kind == "events" else labels | {"changed": "Other values"}
+
+
 def verdict_of(results: Sequence[Result]) -> Verdict:
     """The gravest. Nothing differs only if that is known of every run."""
     found = {result.verdict for result in results}

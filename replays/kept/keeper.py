@@ -8,6 +8,7 @@ from typing import Any, cast
 from django.conf import settings
 from django.db import DatabaseError
 
+from collectorweb import sight
 from connections.files import FileError, FoundFile, InputFile
 from connections.tables import Reading, Table
 from lines.components.sources.base import Input
@@ -40,6 +41,7 @@ class Keeper(Witness):
         self._copied: set[str] = set()
         self._called_lines_seen = 0
         self._contents: store.Contents | None = None
+        self._manifest.hidden = sorted(sight.current().hidden_attributes)
         context.intake = self
 
     def files_found(self, step: Step, connection: str, pattern: str, found: Sequence[FoundFile]) -> None:

@@ -49,6 +49,8 @@ class Manifest:
     """By their paths, what the sources had given before, which decides how their columns are spelt."""
     ledger: tuple[int, str] | None = None
     """If the run read the ledger: its last move, and its moment."""
+    hidden: list[str] = field(default_factory=list)
+    """The sensitive attributes that the line could not read, as its author lacked the right."""
     listening: bool = False
     """Whether anything took the ending point's records."""
 

@@ -29,8 +29,9 @@ def remove_old(now: datetime) -> None:
         # A run that is no longer running when this is asked has named its contents.
         oldest = Run.objects.filter(status=Run.Status.RUNNING).aggregate(oldest=Min("started_at"))["oldest"]
         before = min(now, oldest or now)
-        while _remove_unused(before):
-            pass
+        while removed := _remove_unused(before):
+            for content in removed:
+                content.path.unlink(missing_ok=True)
         _remove_files(before - _FILE_CLOCK_LAG)
 
 
@@ -40,12 +41,11 @@ def _lines_that_opted_out() -> list[str]:
 
 
 @transaction.atomic
-def _remove_unused(before: datetime) -> bool:
+def _remove_unused(before: datetime) -> list[KeptContent]:
     links = KeptRun.contents.through.objects.filter(keptcontent=OuterRef("pk"))
     unused = list(KeptContent.objects.filter(~Exists(links), used_at__lt=before).select_for_update()[:_AT_ONCE])
     KeptContent.objects.filter(pk__in=[content.pk for content in unused]).delete()
-    transaction.on_commit(lambda: [content.path.unlink(missing_ok=True) for content in unused])
-    return bool(unused)
+    return unused
 
 
 def _remove_files(before: datetime) -> None:

@@ -71,6 +71,10 @@ class Replay(Bounded):
     def folder(self) -> Path:
         return in_home(f"{REPLAYS_FOLDER}/{self.pk}")
 
+    @property
+    def spill(self) -> Path:
+        return in_home(f"spill/replay-{self.pk}")
+
 
 class ReplayedRun(Bounded):
     replay = models.ForeignKey(Replay, models.CASCADE, related_name="runs")

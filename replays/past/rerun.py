@@ -6,16 +6,20 @@ import tempfile
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
+from traceback import clear_frames
 from types import TracebackType
 from typing import Self
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.utils import timezone
 
 from collectorweb.bounding.sights import teams_seen_from
+from collectorweb.sensitive.marks import hidden_from_author
+from collectorweb.sensitive.names import hiding_attributes
 from collectorweb.sight import Sight, seeing
 from ledger.withdrawing import withdraw_dropped_loads
-from lines.components.document import definition_of
+from lines.components.document import content_hash, data_of, definition_of
 from lines.engine.context import RunContext
 from lines.engine.definition import LineDefinition
 from lines.engine.errors import Cancelled, LineError
@@ -67,6 +71,7 @@ class Rerun:
             scratch = Path(tempfile.mkdtemp(prefix="replay-", dir=self._spill))
             cleanup.callback(shutil.rmtree, scratch, ignore_errors=True)
             self.shelf = Shelf(run, scratch)
+            cleanup.enter_context(hiding_attributes(self._hidden()))
             self.host = PastHost(self.shelf, self._author)
             recorder = Recorder(scratch)
             cleanup.callback(recorder.stop)
@@ -77,6 +82,7 @@ class Rerun:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+        clear_frames(traceback)  # Readers that an error has left half way close now, while their files are there.
         self._cleanup.close()
         if isinstance(error, Cancelled) or not isinstance(error, Exception | None):
             return
@@ -84,6 +90,11 @@ class Rerun:
             raise NotKept("\n".join(filter(None, [*self.shelf.missing, self.shelf.why_empty]))) from error
         if isinstance(error, UnreadableTable):
             raise NotKept(str(error)) from error
+
+    def _hidden(self) -> frozenset[str]:
+        """The line reads no more than its author may, and the run's own revision no more than it did."""
+        is_the_runs = content_hash(data_of(self.definition)) == self.run.revision.hash
+        return hidden_from_author(self._author, timezone.now()).union(self.shelf.manifest.hidden if is_the_runs else ())
 
     def plan(self) -> Plan:
         """Raises `InvalidLine` if the line could not have run."""

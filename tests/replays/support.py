@@ -2,6 +2,7 @@
 
 import secrets
 import uuid
+from unittest.mock import patch
 
 import numpy as np
 import yaml
@@ -15,6 +16,8 @@ from lines.runs.publishing import import_line
 from lines.runs.queue import run_variables
 from replays.comparing.differing import PAIR
 from replays.comparing.replaying import replay_run
+from replays.jobs.carrying_out import carry_out
+from replays.models import Replay
 
 STAFF = """
 format: 1
@@ -97,3 +100,12 @@ class Stage:
 
 def parts_of(result):
     return {(part.kind, part.path): part for part in result.parts}
+
+
+def finished(replay):
+    """Carries it out in this process."""
+    Replay.objects.filter(pk=replay.pk).update(status=Replay.Status.RUNNING)
+    with patch("replays.jobs.carrying_out._EVERY_SECONDS", 3600):  # Progress would wait for the test's transaction.
+        carry_out(replay)
+    replay.refresh_from_db()
+    return replay

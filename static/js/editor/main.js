@@ -54,16 +54,21 @@ function showView(name) {
 }
 
 byId("main").addEventListener("click", ({ target }) => {
-  const { command, view } = target.closest("[data-command], [data-view]")?.dataset ?? {};
+  const { command, view, pane } = target.closest("[data-command], [data-view], [data-pane]")?.dataset ?? {};
   if (command) run(command);
   if (view) showView(view);
+  if (pane) {
+    showPane(pane);
+    byId(`${pane}-pane`).querySelector("[type=submit]")?.focus();
+  }
 });
 
 on("saving", showStatus);
 for (const type of ["state", "select", "group", "breakpoints"]) on(type, showSelection);
 on("pick", (subject) => {
   select(subject);
-  if (paneIs("problems") || (paneIs("run") && subject !== "line")) showPane("properties");
+  const showsTheWholeLine = paneIs("run") || byId("dock").querySelector("[data-added].active");
+  if (paneIs("problems") || (showsTheWholeLine && subject !== "line")) showPane("properties");
 });
 
 showView(localStorage.getItem("editor-view") === "list" ? "list" : "canvas");
