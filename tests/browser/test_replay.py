@@ -23,7 +23,6 @@ def test_an_edit_is_replayed_before_it_is_published(editor, page):
     editor.press("Start the replay")
     expect(result).to_contain_text("Nothing would have been different in run 2.")
 
-    editor.tab("Properties")
     editor.select_arrow(2)
     editor.type("Condition", "dataset.id != '2'")
     editor.press("Replay")

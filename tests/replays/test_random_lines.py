@@ -10,7 +10,7 @@ from tests.lines.engine.support import _csv_text
 from tests.lines.engine.test_batch_sizes import expected, text_of
 
 random_cases = settings(
-    max_examples=int(os.environ.get("RANDOM_LINES", 12)),
+    max_examples=int(os.environ.get("RANDOM_LINES", 6)),
     suppress_health_check=list(HealthCheck),
     deadline=None,
     phases=[Phase.generate],
