@@ -26,7 +26,7 @@ from replays.explaining.diary import Diary, untaken, values_at
 from replays.explaining.explanation import RaisedEvent, TriedTransition, Values
 from replays.explaining.identities import Identities, Stop, marked, marks_of
 from replays.explaining.shortcuts import Shortcuts
-from replays.explaining.sought import Sought
+from replays.explaining.sought import MOST_NEAR_KEYS, Sought
 
 MOST_RECORDS = 200
 MOST_STOPS = 10_000
@@ -40,6 +40,8 @@ class Sightings:
 
     serials: set[int] = field(default_factory=set)
     arrivals: int = 0
+    near_keys: list[str] = field(default_factory=list)
+    """Some that reached the comparison, and are nearly the same."""
     misses: list[Miss] = field(default_factory=list)
     last_step: Step | None = None
     """The furthest that a record came to with the key, short of the comparison."""
@@ -89,6 +91,8 @@ class Follower(MissWitness):
             if approach.goal.path == step.path:
                 has_it = self._sight(approach, batch)
                 self.seen.arrivals += int(has_it.sum())
+                if not self.seen.serials and len(self.seen.near_keys) < MOST_NEAR_KEYS:
+                    self.seen.near_keys += self.sought.nearly_among(approach.key, batch)
                 if _may_have_lost_a_key(approach, batch):
                     self.doubt(step, approach, "got damaged records, which may have lost their key")
             elif approach.makers and approach.makers[0].path == step.path and self._sight(approach, batch).any():

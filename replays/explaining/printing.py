@@ -9,7 +9,7 @@ from replays.explaining.explanation import Explanation, JoinLookup, Passage, Rec
 def lines_of(explanation: Explanation) -> Iterator[str]:
     yield explanation.summary
     yield from (f"In the report: {change.cause}" for change in explanation.reported if change.cause)
-    yield from (f"Note: {note}" for note in explanation.notes)
+    yield from (f"Note: {_plain(note)}" for note in explanation.notes)
     for record in explanation.records:
         yield ""
         yield from _record(record)

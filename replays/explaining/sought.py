@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from collectorweb.declarations.wording import counted, did_you_mean, listed
 from collectorweb.errors import Refused
@@ -13,6 +14,7 @@ from lines.engine import columns
 from lines.engine.batch import Batch
 from lines.engine.causes.approaches import comparisons
 from lines.engine.columns import Mask
+from lines.engine.compare.keys import as_one_text
 from lines.engine.component import THE_SILO, ComparedKey
 from lines.engine.conversion import Notation, convert
 from lines.engine.schema import Attribute, Type, type_of
@@ -21,6 +23,7 @@ from lines.engine.values import as_text
 from lines.engine.zones import Zone
 from lines.reports.rows import equal_as_key
 
+MOST_NEAR_KEYS = 3
 _SEPARATORS = "|,"
 
 AliasFinder = Callable[[dict[str, str]], dict[str, list[str]] | None]
@@ -68,6 +71,15 @@ class Sought:
         owners, parts = key.of(batch)
         return columns.any_per_row(self.in_columns(dict(zip(key.parts, parts, strict=True))), owners, len(batch))
 
+    def nearly_among(self, key: ComparedKey, batch: Batch) -> list[str]:
+        """The first few keys that differ from it at most in letter case, or in zeros and spaces at their ends."""
+        parts = {
+            name: as_one_text(as_text(part, self.zone)) for name, part in zip(key.parts, key.of(batch)[1], strict=True)
+        }
+        alike = [pc.equal(_bare(parts[name]), _bare(pa.array([text]))[0]) for name, text in self.values.items()]
+        rows = np.flatnonzero(np.all(list(map(columns.mask_of, alike)), axis=0))[:MOST_NEAR_KEYS].tolist()
+        return [", ".join(f'{name} "{parts[name][row].as_py()}"' for name in self.values) for row in rows]
+
     def in_columns(self, parts: dict[str, pa.Array]) -> Mask:
         equal = [
             np.any([self._equal(parts[name], each) for each in (text, *self.aliases.get(name, ()))], axis=0)
@@ -81,6 +93,10 @@ class Sought:
             typed = convert(pa.array([text]), Attribute("key", kind), Notation(self.zone)).column
             text = as_text(typed, self.zone)[0].as_py() or text
         return equal_as_key(as_text(column, self.zone), text)
+
+
+def _bare(texts: pa.Array) -> pa.Array:
+    return pc.utf8_ltrim(pc.utf8_trim_whitespace(pc.utf8_lower(texts)), "0")
 
 
 def _by_part(key: ComparedKey, given: Sequence[str]) -> dict[str, str]:

@@ -35,6 +35,8 @@ def explanation_of(followed: Followed, doubt: str = "") -> Explanation:
     records = [_path_of(follower, root, bool(followed.error)) for root in follower.roots]
     outcome, component, summary = _conclusion(followed, doubt)
     notes = [f"Only a part is shown: an explanation follows at most {MOST_RECORDS} records."] * (not followed.complete)
+    if not follower.seen.serials:
+        notes += [f"A record came with nearly this key: {near}." for near in dict.fromkeys(follower.seen.near_keys)]
     return Explanation(
         comparison=follower.sought.path,
         key=follower.sought.values,
@@ -88,7 +90,7 @@ def _conclusion(followed: Followed, doubt: str) -> tuple[Outcome, str, str]:
     return (
         Outcome.NOT_IN_INPUT,
         "",
-        "The input never had it: no record that this run read had this key, or would have got it.",
+        "This run's input never had it: no record had this key, or would have got it.",
     )
 
 
@@ -181,7 +183,7 @@ def _ending(stop: Stop, passage: Passage, failed: bool) -> tuple[str, bool]:
         return "It went into the query, none of whose rows can be traced back to it.", False
     if stop.entering and not step.component.keeps_base:
         return "It went no further.", True
-    return "No transition leaves here.", False
+    return "Its path ends here.", False
 
 
 def brief(values: Values) -> Values:

@@ -60,6 +60,8 @@ def with_the_same_values(
         for name in changes.now.schema.names
         if name in changes.before.schema and name not in changes.now.key and name not in in_the_key
     ]
+    if not names:
+        return deleted[:0], new[:0]
     alike = np.zeros(len(deleted) + len(new), np.int64)
     for name in names:
         codes, count = columns.codes(

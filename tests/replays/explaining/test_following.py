@@ -110,7 +110,12 @@ def test_a_join_that_found_nothing(bench):
 
 def test_a_key_that_the_input_never_had(bench):
     found = bench.explain(filtered(LOGIN, compare("login")), "cy")
-    assert (found.outcome, found.records) == ("not_in_input", [])
+    assert (found.outcome, found.records, found.notes) == ("not_in_input", [], [])
+
+
+def test_a_key_in_another_form_is_pointed_out(bench):
+    found = bench.explain(chain(SOURCE, compare("name", "id")), "DI ", "004")
+    assert (found.outcome, found.notes) == ("not_in_input", ['A record came with nearly this key: name "Di", id "4".'])
 
 
 @pytest.mark.parametrize(("key", "outcome", "position"), [("ada", "reached", 2), ("bob", "dropped", 3)])
