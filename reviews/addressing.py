@@ -8,6 +8,7 @@ import pyarrow as pa
 from django.contrib.auth.models import User
 from django.db.models import Max, Q
 
+from collectorweb import sight
 from collectorweb.errors import Refused
 from collectorweb.sight import seeing_every_team
 from ledger.derived.tables import folded
@@ -18,6 +19,7 @@ from reviews.freezing.assigning import as_reviewer, person_as_reviewer
 from reviews.freezing.records import usable_mail
 from reviews.models import Reviewer, Round
 from reviews.selves import own_items
+from reviews.sensitive import shown_tables
 from reviews.standing import standing_of
 from reviews.tables import Row, tables_of
 
@@ -38,15 +40,15 @@ def candidates(
 ) -> list[Candidate]:
     """People at work with every word in their name, or with that very address. The campaign's owner gets users too."""
     text = text.replace("\0", "").encode(errors="replace").decode().strip()[:200]
-    if len(text) < 2:
+    if len(text) < 2 or not round.folder:
         return []
-    tables, words = tables_of(round), {f"word{place}": word for place, word in enumerate(text.split())}
+    tables, words = shown_tables(round), {f"word{place}": word for place, word in enumerate(text.split())}
     has_word = [f"contains({folded('name')}, {folded(f'${name}')})" for name in words]
     people = (
         Engine()
         .select(
             f"""
-        SELECT node, silo, id, name, mail, concat_ws(', ', title, organisation) AS detail FROM folk
+        SELECT node, silo, id, has_unique_id, name, mail, concat_ws(', ', title, organisation) AS detail FROM folk
         WHERE NOT has_left AND mail IS NOT NULL AND mail <> $own_mail
           AND (mail = lower($text) OR {" AND ".join(has_word)})
         ORDER BY name, node LIMIT {MOST_CANDIDATES + 1}
@@ -68,20 +70,25 @@ def candidates(
     ]
 
 
-def reviewer_for(round: Round, key: str, users_too: bool) -> Reviewer:
-    """The one whom a candidate's key names. The caller has locked the round."""
+def named_by(round: Round, key: str, users_too: bool) -> Reviewer:
+    """The one whom a candidate's key names, who has yet to be `enrolled`."""
     kind, number = match.groups() if (match := _KEY.fullmatch(key)) and int(match[2]) < 2**31 else ("", "0")
     if kind == "user" and users_too and (user := User.objects.filter(pk=number, is_active=True).first()):
-        return enrolled(round, as_reviewer(user))
-    if kind == "person" and (person := tables_of(round).people.get(int(number))) and not person["has_left"]:
+        return as_reviewer(user)
+    if (
+        kind == "person"
+        and round.folder
+        and (person := tables_of(round).people.get(int(number)))
+        and not person["has_left"]
+    ):
         if not (reachable := still_reachable([person])):
             raise Refused(f"{person['name']} has left, or has no mail address. Choose someone else.", "invalid")
-        return enrolled(round, person_as_reviewer(reachable[0]))
+        return person_as_reviewer(reachable[0])
     raise Refused("Search for a name, and choose someone from the list.", "invalid")
 
 
 def enrolled(round: Round, wanted: Reviewer) -> Reviewer:
-    """The round's reviewer who is this user or person, or else `wanted`, saved. They are known not to have left."""
+    """The locked round's reviewer who is this user or person, or else `wanted`, saved. They have not left."""
     if found := round.reviewers.filter(user=wanted.user, person=wanted.person).first():
         if found.has_left:
             found.has_left = False
@@ -97,7 +104,7 @@ def still_reachable(people: Collection[Row]) -> list[Row]:
     return [person for person in as_of_today(people) if person["mail"] and not person["has_left"]]
 
 
-@seeing_every_team()
+@sight.seeing(sight.EVERYTHING)
 def as_of_today(people: Collection[Row]) -> list[Row]:
     """With today's `mail` and `has_left`. Nobody has left because the whole load of their silo was taken out."""
     if not people:

@@ -53,7 +53,7 @@ def decide(
             items = items[standing.together[items] | (standing.choice[items] == UNDECIDED)]
         if not len(items):
             return
-        if item is not None and choice == Choice.UNDECIDED and tables.items["in_group"][item]:
+        if item is not None and choice == Choice.UNDECIDED and tables.items["in_group"][item] and standing.choice[item]:
             choice, together = _groups_choice(tables, standing, reviewer, question)
         last = reviewer.round.acts.filter(number=standing.decided_in[items[0]], reviewer=reviewer.number).first()
         last_comment = last.comment if last and last.together == together else ""

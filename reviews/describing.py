@@ -9,8 +9,9 @@ import numpy as np
 
 from collectorweb.declarations.wording import listed
 from reviews.models import Act, Reviewer, Round
+from reviews.sensitive import shown_tables
 from reviews.standing import CHOICES, KEPT, REVOKED, Standing, standing_of
-from reviews.tables import Numbers, Row, Tables, tables_of
+from reviews.tables import Numbers, Row, Tables
 from reviews.ways import Nesting
 from reviews.wording import Reason, reasons_of
 
@@ -69,7 +70,7 @@ class Describer:
 
     @classmethod
     def of(cls, round: Round) -> "Describer":
-        return cls(tables_of(round), standing_of(round), round)
+        return cls(shown_tables(round), standing_of(round), round)
 
     def items(self, numbers: Numbers) -> list[Item]:
         rows = self.tables.items.rows(numbers)

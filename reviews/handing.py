@@ -14,7 +14,7 @@ from collectorweb.declarations.wording import counted
 from collectorweb.errors import Refused
 from collectorweb.sight import seeing_every_team
 from reviews.addressing import candidates as candidates
-from reviews.addressing import enrolled, reviewer_for, still_reachable
+from reviews.addressing import enrolled, named_by, still_reachable
 from reviews.deciding import clean_comment, held_items, lock_for, lock_open, note_in_audit_log
 from reviews.freezing.assigning import as_reviewer, person_as_reviewer
 from reviews.mail.queue import queue
@@ -46,9 +46,10 @@ def pass_on(
 ) -> Handed:
     """`to` is the key of a candidate. Sent twice, it acts once."""
     note, round = clean_comment(note), reviewer.round
+    wanted = named_by(round, to, users_too=False)
     with transaction.atomic():
         tables, standing = lock_for(reviewer)
-        receiver = reviewer_for(round, to, users_too=False)
+        receiver = enrolled(round, wanted)
         if receiver == reviewer:
             raise Refused("It is with you already. Choose someone else.", "invalid")
         asked = tables.items_of(question)
@@ -81,18 +82,19 @@ def take_back(reviewer: Reviewer, question: int, user: User | None = None) -> No
     note_in_audit_log(reviewer, user, "took back a question", f"Question {question}")
 
 
-@transaction.atomic
 def reassign(round: Round, reviewer: Reviewer | None, to: str, by: User | None, now: datetime | None = None) -> Handed:
     """For the campaign's owner: all that a reviewer has not decided, or with None all that has nobody."""
-    tables, standing = lock_open(round)
-    receiver, number = reviewer_for(round, to, users_too=True), reviewer.number if reviewer else 0
-    if receiver.number == number:
-        raise Refused("They have these already. Choose someone else.", "invalid")
-    items = np.flatnonzero((standing.holder == number) & (standing.choice == UNDECIDED))
-    act = Act(kind=Act.Kind.REASSIGNED, reviewer=number, user=by, at=now or timezone.now())
-    handed = _hand(round, tables, items, receiver, act)
-    details = f"{counted(handed.items, 'item')}, from reviewer {number} to reviewer {receiver.number}"
-    record(AuditKind.DECISION, "reassigned questions in the campaign", round, by=by, details=details)
+    wanted = named_by(round, to, users_too=True)
+    with transaction.atomic():
+        tables, standing = lock_open(round)
+        receiver, number = enrolled(round, wanted), reviewer.number if reviewer else 0
+        if receiver.number == number:
+            raise Refused("They have these already. Choose someone else.", "invalid")
+        items = np.flatnonzero((standing.holder == number) & (standing.choice == UNDECIDED))
+        act = Act(kind=Act.Kind.REASSIGNED, reviewer=number, user=by, at=now or timezone.now())
+        handed = _hand(round, tables, items, receiver, act)
+        details = f"{counted(handed.items, 'item')}, from reviewer {number} to reviewer {receiver.number}"
+        record(AuditKind.DECISION, "reassigned questions in the campaign", round, by=by, details=details)
     return handed
 
 

@@ -1,5 +1,6 @@
 """Turns decisions to revoke into findings, and says what has become of each."""
 
+import logging
 from dataclasses import dataclass
 from datetime import date
 
@@ -15,6 +16,7 @@ from findings.evaluation import evaluate_soon
 from findings.models import Check, Finding, State
 from findings.querying.rows import key_of
 from ledger.keys import normal_key
+from lines.engine.tables import UnreadableTable
 from lines.runs.queue import send_task
 from reviews.describing import Describer, Item
 from reviews.models import Revocation, Round
@@ -24,6 +26,8 @@ from reviews.slices import Slices
 from reviews.standing import KEPT, REVOKED
 from reviews.tables import Numbers, Tables
 from reviews.wording import day_in_words
+
+logger = logging.getLogger(__name__)
 
 _AT_ONCE = 900
 _ACCESS = ("account_silo", "account", "kind", "silo", "record_id")
@@ -55,50 +59,55 @@ def follow_soon() -> None:
 @sight.seeing(sight.EVERYTHING)
 def follow() -> None:
     """Brings the revocations in line with the decisions, and the findings with those."""
-    changed = [round for round in rounds_behind().order_by("pk") if _bring_in_line(round)]
-    if changed:
-        install_builtin(wanted=Revocation.CHECK)
+    has_changed = False
+    for round in rounds_behind().order_by("pk"):
+        try:
+            has_changed |= _bring_in_line(round)
+        except UnreadableTable as error:
+            logger.error("The revocations of %s cannot become findings. %s", round, error)
+    if has_changed:
         evaluate_soon()
     note_what_is_gone()
 
 
 def outcomes_of(round: Round) -> Slices[Outcome]:
-    revocations, describer = round.revocations.select_related("overruled_in__campaign"), Describer.of(round)
-    check = Check.objects.filter(pk=Revocation.CHECK).first()
+    """A finding that is beyond the present sight counts all the same, but is not given."""
+    revocations, describer = round.revocations.select_related("overruled_in"), Describer.of(round)
+    with sight.seeing(sight.EVERYTHING):
+        check = Check.objects.filter(pk=Revocation.CHECK).first()
+        doubt = check.not_checked if check else "It has not been looked for yet."
 
     def fetch(part: slice) -> list[Outcome]:
-        rows, findings = list(revocations[part]), {}
-        for start in range(0, len(rows), _AT_ONCE):
-            keys = [row.finding_key for row in rows[start : start + _AT_ONCE]]
-            findings |= {
-                finding.key: finding for finding in Finding.objects.filter(of_check=Revocation.CHECK, key__in=keys)
-            }
-        items = describer.items(np.array([row.item for row in rows], np.int64))
-        return [
-            _outcome(item, row, findings.get(row.finding_key), check) for item, row in zip(items, rows, strict=True)
-        ]
+        rows, found = list(revocations[part]), []
+        keys = [row.finding_key for row in rows]
+        every, shown = (_findings(manager.all(), keys) for manager in (Finding._base_manager, Finding.objects))
+        for item, row in zip(describer.items(np.array([row.item for row in rows], np.int64)), rows, strict=True):
+            found.append(Outcome(item, row, shown.get(row.finding_key), *_fate(row, every.get(row.finding_key), doubt)))
+        return found
 
     return Slices(revocations.count(), fetch)
 
 
-def _outcome(item: Item, revocation: Revocation, finding: Finding | None, check: Check | None) -> Outcome:
+def _findings(among: QuerySet[Finding], keys: list[str]) -> dict[str, Finding]:
+    parts = (keys[start : start + _AT_ONCE] for start in range(0, len(keys), _AT_ONCE))
+    return {each.key: each for part in parts for each in among.filter(of_check=Revocation.CHECK, key__in=part)}
+
+
+def _fate(revocation: Revocation, finding: Finding | None, doubt: str) -> tuple[date | None, str]:
+    """The day since which it is gone, and a sentence. `doubt` is why the check is not checked."""
     day = timezone.localdate(revocation.gone_at) if revocation.gone_at else None
-    is_there = finding is not None and finding.state in (State.OPEN, State.WAIVED)
-    doubt = check.not_checked if check else "It has not been looked for yet."
+    gone = f"Gone on {day_in_words(day)}" if day else ""
     if revocation.overruled_in:
-        words = f"Kept after all, in round {revocation.overruled_in.number}."
-        return Outcome(
-            item, revocation, finding, None, f"Gone on {day_in_words(day)}, and back since. {words}" if day else words
-        )
-    if day and not is_there:
-        return Outcome(item, revocation, finding, day, f"Gone on {day_in_words(day)}.")
-    if finding and is_there and day:
-        words = f"Gone on {day_in_words(day)}, but back since {day_in_words(timezone.localdate(finding.opened_at))}."
-    elif finding and is_there and not (finding.not_checked or doubt):
-        words = "Still there, and waived." if finding.state == State.WAIVED else "Still there."
-    else:
-        words = f"Not known to be gone. {(finding and finding.not_checked) or doubt or 'No load has proved it.'}"
-    return Outcome(item, revocation, finding, None, words)
+        return None, f"{gone}, but it came back. " * bool(
+            day
+        ) + f"Kept after all, in round {revocation.overruled_in.number}."
+    if finding is None or finding.state not in (State.OPEN, State.WAIVED):
+        return day, f"{gone}." if day else f"Not known to be gone. {doubt or 'No load has proved it.'}"
+    if day:
+        return None, f"{gone}, but back since {day_in_words(timezone.localdate(finding.opened_at))}."
+    if finding.not_checked or doubt:
+        return None, f"Not known to be gone. {finding.not_checked or doubt}"
+    return None, "Still there, and waived." if finding.state == State.WAIVED else "Still there."
 
 
 def _bring_in_line(round: Round) -> bool:
@@ -120,7 +129,8 @@ def _bring_in_line(round: Round) -> bool:
                 same.gone_at, same.gone_by_run = stored.gone_at, stored.gone_by_run
         for start in range(0, len(stale), _AT_ONCE):
             Revocation.objects.filter(pk__in=stale[start : start + _AT_ONCE]).delete()
-        Revocation.objects.bulk_create(wanted.values(), batch_size=500)
+        if Revocation.objects.bulk_create(wanted.values(), batch_size=500):
+            install_builtin(wanted=Revocation.CHECK)
         round.revocations_through = describer.standing.last_act
         round.save(update_fields=["revocations_through"])
         return _overrule(round, describer) or bool(stale or wanted)

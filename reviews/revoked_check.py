@@ -1,7 +1,7 @@
 """The view `revoked_access`, on which the check of that name stands. It follows the ledger, so only data empties it."""
 
 import pyarrow as pa
-from django.db.models import Count, Max
+from django.db.models import Count, Max, Q, Sum
 from django.utils import timezone
 
 from findings.sql_views.access import routes_to
@@ -21,7 +21,7 @@ _SCHEMA = pa.schema(
 
 def version() -> object:
     """A revocation that changes is stored anew."""
-    return Revocation.objects.aggregate(Max("pk"), Count("pk"), Count("overruled_in"), Max("decided_at"))
+    return Revocation.objects.aggregate(Max("pk"), Count("pk"), overruled=Sum("pk", filter=~Q(overruled_in=None)))
 
 
 def _revoked(ledger: Ledger) -> pa.Table:

@@ -9,13 +9,14 @@ from datetime import date, datetime, timedelta
 import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, Q
 from django.utils import timezone
 
+from collectorweb import sight
 from collectorweb.audit import AuditKind, record
 from collectorweb.bounding.sights import ledger_is_narrowed, seeing_from
 from collectorweb.errors import Explained, Refused
-from collectorweb.sight import seeing_every_team
+from collectorweb.sensitive.marks import as_an_outsider
 from findings.evaluation import is_a_request, ledger_now
 from ledger.concepts import Concept
 from ledger.reading import Ledger
@@ -130,7 +131,7 @@ def add_round(campaign: Campaign, by: User | None, now: datetime) -> Round:
     return round
 
 
-@seeing_every_team()
+@sight.seeing(sight.EVERYTHING)
 def finish_starting(number: int, ledger: Ledger | None = None) -> None:
     """It does nothing if another process is at it, or has done it."""
     with lock_if_free(f"round-{number}") as is_free:
@@ -201,7 +202,8 @@ def resume(campaign: Campaign, by: User | None) -> None:
 
 @contextmanager
 def _as_it_sees(campaign: Campaign) -> Iterator[None]:
-    with seeing_from(campaign.team_id):
+    """Reviewers need no role, so no sensitive value is frozen."""
+    with seeing_from(campaign.team_id), as_an_outsider():
         yield
 
 
@@ -216,7 +218,7 @@ def _freeze_and_open(round: Round, ledger: Ledger | None) -> None:
     definition, previous = round.definition, round.previous
     refuse_if_any(problems(definition))
     with _as_it_sees(round.campaign):
-        ledger = ledger or ledger_now()
+        ledger = Ledger(ledger.moment, Q(pk__in=ledger.log.values("pk"))) if ledger else ledger_now()
         frozen = _frozen(ledger, definition, previous)
         round.through, round.warnings = ledger.log.aggregate(last=Max("pk"))["last"], frozen.warnings
         round.loads = [load | {"loaded_at": load["loaded_at"].isoformat()} for load in describe_loads(ledger)]

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from types import SimpleNamespace
 
 from django.conf import settings
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
@@ -25,9 +26,12 @@ HOUR_OF_THE_DAY = 7
 RESTORED = "It was restored from a backup, and the installation that made the backup may have gone on with it."
 
 _LOOK_SECONDS = 10
+_SECONDS_AFTER_A_FAULT = 300
+"""Work that is still there after its task has failed, or was lost."""
 _STRAY_SECONDS = 24 * 3600
 
 _looked_at = [float("-inf")]
+_asked_for = SimpleNamespace(work="", at=0.0)
 
 
 def queue_due() -> None:
@@ -36,10 +40,14 @@ def queue_due() -> None:
         return
     _looked_at[0], now = time.monotonic(), timezone.now()
     unfinished = Round.objects.filter(Q(state=Round.State.STARTING) | Q(last_act__gt=F("revocations_through")))
-    if any(rows.exists() for rows in (unfinished, due_mails(now), _untended(now), _to_repeat(now))):
-        with lock_if_free("reviews") as is_free:
-            if is_free:
-                send_task("reviews.upkeep.tend")
+    work: list[list[object]] = [list(rows.values_list("pk", "last_act")) for rows in (unfinished, _untended(now))]
+    work += [list(_to_repeat(now).values_list("pk")), list(due_mails(now).values_list("pk", "attempts")[:1])]
+    if not any(work) or (repr(work) == _asked_for.work and time.monotonic() < _asked_for.at + _SECONDS_AFTER_A_FAULT):
+        return
+    with lock_if_free("reviews") as is_free:
+        if is_free:
+            _asked_for.work, _asked_for.at = repr(work), time.monotonic()
+            send_task("reviews.upkeep.tend")
 
 
 @sight.seeing(sight.EVERYTHING)

@@ -21,15 +21,15 @@ def day_in_words(day: date) -> str:
 
 
 def reasons_of(item: Row, account: Row, person: Row | None, thing: Row) -> list[Reason]:
-    """The most urgent first."""
+    """The most urgent first. One whose fact is hidden is left out."""
     why, found = Why(item["reasons"]), []
     name = person["name"] if person else ""
     if Why.REVOKED in why:
         found.append(Reason("revoked", "An earlier review said to remove it, and it is there all the same."))
-    if Why.LEFT in why:
+    if Why.LEFT in why and person and person["has_left"]:
         who = name if account["is_personal"] else f"{name}, who answers for this account,"
         found.append(Reason("left", f"{who} has left."))
-    if why & (Why.FINDING | Why.ACCOUNT_FINDING):
+    if why & (Why.FINDING | Why.ACCOUNT_FINDING) and item["findings"]:
         found.append(Reason("finding", f"An automatic check has flagged it: {item['findings']}."))
     if Why.PRIVILEGED in why:
         found.append(Reason("privileged", f"This is powerful access. {thing['why_privileged'] or ''}".strip()))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
+from collectorweb.declarations.wording import listed
 from ledger.concepts import Concept
 from ledger.reading import Ledger
 from ledger.trust import doubts
@@ -48,6 +49,12 @@ def freeze(ledger: Ledger, definition: CampaignDefinition, previous: Round | Non
 
 def _warnings(ledger: Ledger, definition: CampaignDefinition) -> list[str]:
     found = [doubt.message for doubt in doubts(ledger, set(Concept))]
+    needed = {
+        Concept.IDENTITY: ("manager", "mail", "organisation", "end", "active"),
+        Concept.ACCOUNT: ("identity", "disabled"),
+    }
+    if hidden := [name for concept, names in needed.items() for name in names if ledger.hiding.hides(concept, name)]:
+        found.append(f"It does without what is sensitive, so the wrong people may be asked: {listed(hidden)}.")
     if definition.only_privileged:
         found += ledger.view_warnings(["privileged"])
     sql = "SELECT count(*) AS links FROM links WHERE child IS NULL OR parent IS NULL"

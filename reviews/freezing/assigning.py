@@ -1,10 +1,12 @@
 """Says who decides on each item."""
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from django.contrib.auth.models import User
 
 from reviews.declaration import CampaignDefinition
-from reviews.matching import names_of
+from reviews.matching import ids_that_sign_in, names_of
 from reviews.models import Reviewer
 from reviews.reasons import Detour
 from reviews.selves import selves_named
@@ -39,6 +41,7 @@ def as_reviewer(user: User) -> Reviewer:
 
 def person_as_reviewer(person: Row) -> Reviewer:
     identity = {"identity_silo": person["silo"], "identity": person["id"].replace("\0", "")}
+    identity["has_unique_id"] = person["has_unique_id"]
     return Reviewer(person=person["node"], name=person["name"], mail=person["mail"] or "", **identity)
 
 
@@ -62,10 +65,14 @@ def _people_who_decide(definition: CampaignDefinition, tables: Tables) -> tuple[
     else:
         deciders = tables.things.values("owner", tables.items["thing"])
         unknown = np.full(len(deciders), Detour.NO_OWNER)
+    is_reachable = people.table["mail"].is_valid().to_numpy()
+    if not of_each(is_reachable, deciders[deciders > 0]).all():
+        signs_in = pc.is_in(people.table["id"], pa.array(ids_that_sign_in(), pa.string())).to_numpy()
+        is_reachable = is_reachable | (signs_in & people["has_unique_id"])
     causes = [
         (deciders == 0, unknown),
         (of_each(people["has_left"], deciders), Detour.LEFT),
         (of_each(people["self"], deciders) == tables.accounts.values("self", accounts), Detour.OWN),
-        (~of_each(people.table["mail"].is_valid().to_numpy(), deciders), Detour.NO_MAIL),
+        (~of_each(is_reachable, deciders), Detour.NO_MAIL),
     ]
     return deciders, np.select([fits for fits, _ in causes], [cause for _, cause in causes], Detour.NONE)

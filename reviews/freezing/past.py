@@ -5,9 +5,9 @@ from django.db.models import Q
 
 from findings.querying.readable import earlier_than
 from ledger.concepts import HELD
-from ledger.days import NoLongerKept
 from ledger.derived.tables import named
 from ledger.reading import Ledger
+from lines.engine.tables import UnreadableTable
 from reviews.freezing.records import people_of
 from reviews.models import Round
 from reviews.standing import KEPT, standing_of
@@ -18,13 +18,20 @@ DAYS_BACK = 90
 
 def with_the_past(ledger: Ledger, previous: Round | None, now: Tables) -> tuple[pa.Table, list[str]]:
     """The items with `was_kept`, `is_new` and `came_from`, and any warning."""
-    items = _with_last_decisions(ledger, previous, now)
+    warnings = []
+    try:
+        items = _with_last_decisions(ledger, previous, now)
+    except UnreadableTable as error:
+        items, warnings = _with_last_decisions(ledger, None, now), [f"Nothing counts as approved last time. {error}"]
     earlier = Ledger(previous.started_at, Q(pk__lte=previous.through)) if previous else earlier_than(ledger, DAYS_BACK)
     try:
-        return _with_changes(ledger, earlier, items, now, is_first=previous is None), []
-    except NoLongerKept:
+        return _with_changes(ledger, earlier, items, now, is_first=previous is None), warnings
+    except UnreadableTable as error:
         sql = "SELECT *, false AS is_new, NULL::VARCHAR AS came_from FROM reviewed"
-        return ledger.select(sql, reviewed=items), ["The earlier loads are no longer kept, so nothing is shown as new."]
+        return ledger.select(sql, reviewed=items), [
+            *warnings,
+            f"Nothing is shown as new or as kept after a move. {error}",
+        ]
 
 
 def _with_last_decisions(ledger: Ledger, previous: Round | None, now: Tables) -> pa.Table:

@@ -44,6 +44,7 @@ def people_of(ledger: Ledger) -> pa.Table:
         )
         SELECT node, silo, id, replace(name, chr(0), '') AS name, {usable_mail("written_mail")} AS mail, title,
                organisation, organisation_node, organisation_id, coalesce(manager, 0) AS manager, has_left,
+               count(*) FILTER (node > 0) OVER (PARTITION BY id) = 1 AS has_unique_id,
                min(node) OVER (PARTITION BY coalesce({usable_mail("written_mail")}, node::VARCHAR)) AS self,
                dense_rank() OVER (
                    ORDER BY organisation_node, organisation_id, CASE WHEN organisation_id IS NULL THEN manager END

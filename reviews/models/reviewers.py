@@ -20,9 +20,11 @@ class Reviewer(Bounded):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     """If they were named as a user. They then sign in, and get no personal link."""
     person = models.IntegerField(null=True)
-    """Their row in the round's table of people."""
+    """Their `node` in the round's table of people."""
     identity_silo = models.TextField(blank=True)
     identity = models.TextField(blank=True)
+    has_unique_id = models.BooleanField(default=False)
+    """No other silo has a person with their id, so a user with that employee id is them."""
     has_left = models.BooleanField(default=False)
     """They left, or were deactivated, while the round was open."""
     links_withdrawn = models.BooleanField(default=False)
