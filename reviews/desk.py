@@ -116,6 +116,16 @@ class Desk:
             raise Refused(NOT_YOURS, "not_yours")
         return self._describer.items(np.array([number]))[0]
 
+    def questions_among(self, numbers: list[int]) -> list[Question]:
+        """Those of them that are theirs."""
+        own = np.intersect1d(numbers, self._tables.items["question"][self._own]).astype(np.int64)
+        return self._questions([self._held(number) for number in own]) if len(own) else []
+
+    def items_among(self, numbers: list[int]) -> list[Item]:
+        """Those of them that are theirs."""
+        own = np.intersect1d(numbers, self._own).astype(np.int64)
+        return self._describer.items(own) if len(own) else []
+
     def passed(self) -> Slices[Passed]:
         """What they have passed on, and is still with the one whom they chose."""
         passings = Act._base_manager.filter(round=self._round, kind=Act.Kind.PASSED, reviewer=self._number)
