@@ -41,6 +41,8 @@ def _work_out(run: Run) -> Findings:
             continue
         base, table = change_set.base.table(), change_set.table()
         changes = ChangeTable(table) if table else None
+        if changes and changes.key_is_hidden:
+            continue  # Placeholders would all pair up with each other.
         found = list(lost_columns(changes, base, change_set.next_base.table() if change_set.next_base else None))
         if changes and change_set.deleted:
             patterns = deleted_patterns(change_set, changes, Population(base, changes.before, changes.zone))
