@@ -9,6 +9,9 @@ from findings.models import Check
 from findings.signals import findings_changed
 from reviews.models import Revocation
 
+registry.menu_items.append(registry.MenuItem("Reviews", "campaigns", shown_if="reviews.views.waiting.is_in_use"))
+registry.inbox_sections.append("reviews/inbox_panel.html")
+registry.demo_parts.append("reviews.demo.load")
 registry.dependants.append("reviews.readiness.dependants")
 registry.uses.append("reviews.readiness.uses")
 registry.idle_duties.append("reviews.upkeep.queue_due")
