@@ -61,8 +61,7 @@ def candidates(
         .to_pylist()
     )
     if reviewer and question is not None:
-        items = tables.items_of(question)
-        items = items[standing_of(round).holder[items] == reviewer.number]
+        items = tables.held_of(question, standing_of(round).holder, reviewer.number)
         people = [person for person in people if not own_items(tables, items, person_as_reviewer(person)).all()]
     users = [Candidate(f"user-{user.pk}", as_reviewer(user).name, "Signs in") for user in _users(text) if not reviewer]
     return [*users, *(Candidate(f"person-{each['node']}", each["name"], each["detail"]) for each in people)][

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
@@ -92,11 +93,10 @@ def lock_for(reviewer: Reviewer) -> tuple[Tables, Standing]:
 
 def held_items(tables: Tables, standing: Standing, reviewer: Reviewer, question: int, item: int | None) -> Numbers:
     """Those of a question that the reviewer has. What is held only through a membership cannot be told from it."""
-    items = tables.items_of(question)
-    items = items[standing.holder[items] == reviewer.number]
+    items = tables.held_of(question, standing.holder, reviewer.number)
     if not len(items) or (item is not None and item not in items.tolist()):
         raise Refused(NOT_YOURS, "not_yours")
-    return items[items == item] if item is not None and tables.items["in_group"][item] else items
+    return np.array([item]) if item is not None and tables.items["in_group"][item] else items
 
 
 def clean_comment(text: str) -> str:

@@ -109,7 +109,7 @@ class Describer:
         return np.unique(self.tables.items["account"][self.standing.choice == REVOKED])
 
     def acts(self, numbers: Numbers) -> dict[int, Act]:
-        wanted, found = np.unique(numbers[numbers > 0]).tolist(), {}
+        wanted, found = np.unique(numbers[numbers > 0]).tolist(), dict[int, Act]()
         for start in range(0, len(wanted), _AT_ONCE):
             rows = Act._base_manager.filter(round=self.round, number__in=wanted[start : start + _AT_ONCE])
             found |= {act.number: act for act in rows.defer("items")}

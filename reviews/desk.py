@@ -145,8 +145,7 @@ class Desk:
         return Slices(len(acts), fetch)
 
     def _held(self, question: int) -> Numbers:
-        items = self._tables.items_of(question)
-        if not len(held := items[self._standing.holder[items] == self._number]):
+        if not len(held := self._tables.held_of(question, self._standing.holder, self._number)):
             raise Refused(NOT_YOURS, "not_yours")
         return held
 
@@ -168,7 +167,8 @@ class Desk:
         reasons = self._tables.items["reasons"][items]
         further = reasons & ~reasons[0]
         places = np.flatnonzero(further)
-        return items[np.append(0, places[np.argsort(-further[places], kind="stable")][:_MOST_FOLLOWERS_READ])]
+        most_urgent = places[np.argsort(-further[places], kind="stable")][:_MOST_FOLLOWERS_READ]
+        return np.append(items[0], items[most_urgent])
 
     def _exceptions(self, items: Numbers) -> Numbers:
         is_single = (self._standing.choice[items] != UNDECIDED) & ~self._standing.together[items]

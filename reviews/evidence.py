@@ -2,7 +2,7 @@
 
 import zipfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -88,11 +88,11 @@ class _Evidence:
             "not_gone": self._progress.total.revoked - self._outcomes[True],
         }
 
-    def _items(self, part: slice) -> list[Cells]:
+    def _items(self, part: slice) -> list[Sequence[Any]]:
         numbers, tables = np.arange(part.start, part.stop), self._tables
         accounts = self._describer.accounts(tables.items["account"][numbers])
         things = tables.things.by_node(tables.items["thing"][numbers])
-        found = []
+        found: list[Sequence[Any]] = []
         for item, row in zip(self._describer.items(numbers), tables.items.rows(numbers), strict=True):
             account, thing = accounts[row["account"]], things[row["thing"]]
             act = int(self._standing.decided_in[item.number]) if item.decided_at else None

@@ -39,8 +39,8 @@ class Standing:
 
 def at_the_start(tables: Tables) -> Standing:
     count = len(tables.items)
-    zeros = (np.zeros(count, kind) for kind in (np.int8, np.bool_, np.int32, np.int32))
-    return Standing(tables.items["reviewer"], *zeros)
+    choice, together, act = (np.zeros(count, kind) for kind in (np.int8, np.bool_, np.int32))
+    return Standing(tables.items["reviewer"], choice, together, decided_in=act, handed_in=act)
 
 
 @seeing_every_team()
@@ -49,7 +49,7 @@ def standing_of(round: Round) -> Standing:
     with _guard:
         known = in_memory.get(round.folder)
     # The acts that it has seen may have been rolled back with their transaction.
-    if known is None or not round.acts.filter(number=known.last_act, at=known.last_at).exists():
+    if not (known and known.last_at and round.acts.filter(number=known.last_act, at=known.last_at).exists()):
         known = at_the_start(tables_of(round))
     later = round.acts.filter(number__gt=known.last_act).order_by("number")
     if not (acts := list(later.values_list("number", "kind", "items", "to", "together"))):

@@ -85,6 +85,11 @@ class Tables:
     def question_reasons(self) -> Numbers:
         return np.asarray(np.bitwise_or.reduceat(self.items["reasons"], self.question_starts[:-1]))
 
+    def held_of(self, question: int, holders: Numbers, reviewer: int) -> Numbers:
+        """The items of a question that one reviewer has."""
+        items = self.items_of(question)
+        return np.asarray(items[holders[items] == reviewer])
+
     def items_of(self, question: int) -> Numbers:
         is_known = 0 <= question < len(self.question_starts) - 1
         return np.arange(*self.question_starts[question : question + 2]) if is_known else np.arange(0)

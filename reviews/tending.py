@@ -28,7 +28,7 @@ def repeat(campaign: Campaign, now: datetime) -> None:
 def tend_round(round: Round, now: datetime) -> None:
     """Once a day."""
     today = timezone.localdate(now)
-    people = tables_of(round).people.by_node(round.reviewers.exclude(person=None).values_list("person", flat=True))
+    people = tables_of(round).people.by_node(filter(None, round.reviewers.values_list("person", flat=True)))
     people = {person["node"]: person for person in as_of_today(people.values())}
     with transaction.atomic():
         round.lock()

@@ -69,7 +69,7 @@ def _people_who_decide(definition: CampaignDefinition, tables: Tables) -> tuple[
     if not of_each(is_reachable, deciders[deciders > 0]).all():
         signs_in = pc.is_in(people.table["id"], pa.array(ids_that_sign_in(), pa.string())).to_numpy()
         is_reachable = is_reachable | (signs_in & people["has_unique_id"])
-    causes = [
+    causes: list[tuple[Numbers, Numbers | Detour]] = [
         (deciders == 0, unknown),
         (of_each(people["has_left"], deciders), Detour.LEFT),
         (of_each(people["self"], deciders) == tables.accounts.values("self", accounts), Detour.OWN),

@@ -95,7 +95,7 @@ def _open_findings() -> Iterator[tuple[str | None, ...]]:
         "pk", "of_check", "of_check__title", "concept", "silo", "record_id"
     ):
         named = [(concept, silo, normal_key(key)) for concept, silo, key in [own, *subjects.get(number, ())]]
-        things = [each for each in named if each[0] in ("group", "permission")]
+        things: list[tuple[str | None, ...]] = [each for each in named if each[0] in ("group", "permission")]
         for _, *account in (each for each in named if each[0] == "account"):
             yield from ((*account, *thing, check, title) for thing in things or [(None, None, None)])
 
