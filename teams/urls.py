@@ -15,4 +15,4 @@ _pages = [
     path("<int:pk>/grants/<int:connection_pk>/", members.grant, name="team_grant"),
 ]
 
-urlpatterns = [path("teams/", include(_pages))]
+urlpatterns = [path("teams/", include(_pages)), path("", include("teams.sensitive.urls"))]

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from collectorweb.models import Bounded, Silo
 from findings.models.other_teams import narrowed_by, rules_in_sight
+from lines.models.masking import MaskedText
 
 
 class Mark(Bounded):
@@ -14,7 +15,7 @@ class Mark(Bounded):
     concept = models.CharField(max_length=20, choices=[("group", "group"), ("permission", "permission")])
     silo = models.TextField()
     record_id = models.TextField()
-    name = models.TextField()
+    name = MaskedText("findings.sensitive.name_of_marked")
     """What the record was called when it was marked."""
     reason = models.TextField(blank=True)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")

@@ -26,6 +26,7 @@ from lines.components import REGISTRY, component_type, not_installed
 from lines.engine.plan import MAX_CALL_DEPTH
 from lines.models import Delivery, Line, Revision
 from lines.runs.uses import Settings, things_named, waiting_deliveries
+from lines.sensitive.stopping import AuthorsWithoutTheRight
 
 
 def dependants() -> Iterator[Dependant]:
@@ -75,6 +76,7 @@ class Readiness:
         self._granted: dict[User | None, set[int]] = {}
         self._roles: dict[tuple[User, Place], set[Role]] = {}
         self._choices: dict[tuple[Kind, Sight], set[str]] = {}
+        self._authors = AuthorsWithoutTheRight()
         self._sights: dict[int | None, Sight] = {}
         self._sight = sight.current()
         """That of the line which is being looked at. What is beyond it is not there."""
@@ -84,7 +86,8 @@ class Readiness:
         self._lines[line.id] = line
         self._look_from(line)
         top = self._outline(line.id, "")
-        return list(dict.fromkeys(self._obstacles_from([top], False, set()))) if top else []
+        found = list(dict.fromkeys(self._obstacles_from([top], False, set()))) if top else []
+        return [*found, *self._authors.obstacles(line)]
 
     def delivery_obstacles(self, delivery: Delivery) -> list[Obstacle]:
         details, self._sight = delivery.details, sight.current()

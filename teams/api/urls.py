@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from teams.api import views
 
@@ -7,4 +7,5 @@ urlpatterns = [
     path("teams/move/", views.Moving.as_view(), name="team_move"),
     path("teams/<int:pk>/", views.OneTeam.as_view(), name="team"),
     path("teams/<int:pk>/members/<str:username>/", views.Member.as_view(), name="team_member"),
+    path("", include("teams.sensitive.api")),
 ]
