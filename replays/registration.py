@@ -9,5 +9,7 @@ registry.editor_tabs.append(EditorTab("replay", "Replay", "arrow-repeat", "repla
 registry.publishing_panels.append("replays/publishing_panel.html")
 registry.status_panels.append("replays/status_panel.html")
 registry.run_panels.append("explaining/run_panel.html")
+registry.record_actions.append("explaining/button.html")
+registry.demo_parts.append("replays.explaining.demo.load")
 registry.folders_left_out_of_backups.add("replays")
 registry.models_left_out_of_backups |= {"replays.replay", "replays.replayedrun"}
