@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from django.contrib.auth.models import User
 
 from cases.declaration import Case
+from cases.hiding import require_shown
 from cases.results import Result
 from cases.saving import stored_cases
 from cases.testing import run_for, run_here
@@ -19,7 +20,7 @@ _SHOWN_CASES = 5
 def vet(document: Data, author: User | None) -> None:
     cases = [case for case in stored_cases(document["id"]) if not case.off]
     if cases and author:
-        line = Line.objects.get(pk=document["id"])
+        line = require_shown(Line.objects.get(pk=document["id"]))
         _refuse_failures(document, run_for(author, line, document, cases))
     elif cases:
         require_passing(document, cases)

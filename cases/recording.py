@@ -11,18 +11,17 @@ from collectorweb.errors import Refused
 from lines.components.sources.text import TextSource
 from lines.engine import columns
 from lines.engine.batch import POSITION, Batch
-from lines.engine.columns import Mask, Rows
 from lines.engine.component import Source
 from lines.engine.schema import Type
 from lines.engine.step import Plan, Step
 from lines.engine.tracing import Trace
-from lines.engine.witness import Witness
+from lines.engine.witness import Lookup, Witness
 
 _TAKEN_WHOLE = 50
 """Of a secondary source with more records, only those that a join matched are taken."""
 
 
-class Recorder(Witness):
+class Recorder(Witness[Step, Plan]):
     def __init__(self) -> None:
         self._steps: dict[str, Step] = {}
         self._batches: dict[str, list[Batch]] = defaultdict(list)
@@ -32,6 +31,8 @@ class Recorder(Witness):
         for step in plan.steps.values():
             if _needs_input(step):
                 self._steps.setdefault(step.path, step)
+            if hasattr(step, "called"):
+                self.meet(step.called)
 
     def read(self, step: Step, raw: Batch, batch: Batch) -> Batch:
         if step.path in self._steps and _is_taken_as_read(step):
@@ -43,8 +44,8 @@ class Recorder(Witness):
             self._batches[step.path].append(batch)
         return batch
 
-    def joined(self, step: Step, batch: Batch, sought: Mask, secondary: Batch, owners: Rows, matches: Rows) -> None:
-        self._matched.update(secondary.hidden[POSITION].take(matches).drop_null().to_pylist())
+    def joined(self, step: Step, batch: Batch, lookup: Lookup) -> None:
+        self._matched.update(lookup.secondary.hidden[POSITION].take(lookup.matches).drop_null().to_pylist())
 
     def inputs(self, plan: Plan, trace: Trace) -> dict[str, Given]:
         start = plan.line.definition.start

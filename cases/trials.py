@@ -25,8 +25,8 @@ def expect(trial: Trial, case: Data) -> Data:
 def record(trial: Trial, name: str, limit: int) -> Data:
     definition, trace, recorder = definition_of(trial.document), Trace(limit), Recorder()
     run = trial.context(run_id="debug")
-    run.witness = recorder
     plan = trial.runnable(definition, run, trace)
+    plan.show_to(recorder)
     execute(plan, trace=trace)
     as_of = plan.line.zone.local(plan.line.zone.instant(run.as_of)).strftime("%Y-%m-%dT%H:%M")
     night = Night(as_of=as_of, inputs=recorder.inputs(plan, trace))

@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from cases.api import views
+
+urlpatterns = [
+    path("lines/<line_id:line_id>/cases/", views.Cases.as_view(), name="cases"),
+    path("lines/<line_id:line_id>/cases/test/", views.Test.as_view(), name="cases_test"),
+]
