@@ -85,5 +85,5 @@ def round_state(campaign: Campaign, round: Round | None) -> str:
 
 @register.simple_tag
 def reviews_in_the_inbox(user: User) -> dict[str, Any]:
-    to_answer = [(reviewer, counts) for reviewer, counts in waiting.reviews_of(user) if counts.open]
+    to_answer = [(reviewer, counts) for reviewer, counts in waiting.reviews_of(user) if not counts or counts.open]
     return {"to_answer": to_answer, "owned": waiting.campaigns_in_trouble(user)}

@@ -23,14 +23,19 @@ def is_in_use() -> bool:
 
 
 @sight.seeing_every_team()
-def reviews_of(user: User) -> list[tuple[Reviewer, "Counts"]]:
-    """The open ones in which they have any question."""
-    reviewers = list(reviewers_of(user))
-    if not reviewers:
-        return []
+def reviews_of(user: User) -> list[tuple[Reviewer, "Counts | None"]]:
+    """The open ones in which they have any question. One whose files cannot be read has no counts."""
+    found = [(reviewer, _counts_of(reviewer)) for reviewer in reviewers_of(user)]
+    return [(reviewer, counts) for reviewer, counts in found if counts is None or counts.questions]
+
+
+def _counts_of(reviewer: Reviewer) -> "Counts | None":
     from reviews.desk import Desk
 
-    return [(reviewer, counts) for reviewer in reviewers if (counts := Desk(reviewer).counts).questions]
+    try:
+        return Desk(reviewer).counts
+    except Explained:
+        return None
 
 
 def campaigns_in_trouble(owner: User) -> list[tuple[Campaign, str]]:

@@ -68,6 +68,14 @@
     if (moved && before > 0 && before < innerHeight) scrollBy({ top: moved, behavior: "instant" });
   };
 
+  // An answer can change what others on the same account say, and one on a group all of its rows.
+  const touchedBy = (answer) => {
+    const { account } = answer.dataset;
+    const own = account ? [] : answer.parentElement.querySelectorAll(".review-row");
+    const others = [...document.querySelectorAll(".review-answer")];
+    return new Set([...own, ...others.filter((other) => !account || [undefined, account].includes(other.dataset.account))]);
+  };
+
   const save = async (id, address, body) => {
     try {
       const reply = await ask(address, { method: "POST", body }).finally(() => waiting.set(id, waiting.get(id) - 1));
@@ -88,8 +96,7 @@
     if (event.submitter?.dataset.ask && !confirm(event.submitter.dataset.ask)) return;
     const body = new URLSearchParams(new FormData(form, event.submitter));
     body.delete("csrfmiddlewaretoken");
-    // An answer can change what others say about themselves, so the server is told which are in sight.
-    for (const shown of document.querySelectorAll(".review-answer")) body.append("shown", shown.id);
+    for (const other of touchedBy(answer)) body.append("shown", other.id);
     waiting.set(answer.id, (waiting.get(answer.id) ?? 0) + 1);
     mark(answer.id, "under-way", "Saving…");
     // One at a time, so that the last click is the one that counts.

@@ -13,6 +13,7 @@ set_roles(User.objects.create_user("rita", password="reads-every-report"), Role.
 def test_a_reviewer_goes_through_the_demo_from_the_inbox_to_sign_off(demo_site, page):
     demo_site.manage("shell", "--command", MAKE_REVIEWER)
     demo_site.sign_in(page, "rita", "reads-every-report")
+    see_that_a_second_round_asks_less(page)
     reject_the_truncated_file(page)
 
     page.get_by_role("link", name="Inbox").click()
@@ -101,3 +102,12 @@ def exported(page):
         page.get_by_role("link", name="CSV").click()
     with download.value.path().open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def see_that_a_second_round_asks_less(page):
+    page.get_by_role("link", name="Reviews", exact=True).click()
+    page.get_by_role("row", name="Under way").get_by_role("link", name="Quarterly access review (demo)").click()
+    told = page.get_by_role("region", name="Round 2").inner_text()
+    second, first = map(int, re.search(r"became (\d+) questions. Round 1 asked (\d+)", told).groups())
+    assert 3 * second < first
+    page.get_by_role("link", name="Inbox").click()

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
@@ -16,7 +15,7 @@ from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_http_methods, require_safe
 
-from collectorweb.errors import Explained
+from collectorweb.errors import Refused
 from reviews.deciding import decide
 from reviews.describing import Item
 from reviews.models import Choice
@@ -27,7 +26,7 @@ QUESTIONS_ON_A_PAGE = 30
 ROWS_UNFOLDED = 100
 _ROWS_WITHOUT_A_SEARCH = 12
 _PASSED_SHOWN = 50
-_MOST_PARTS = 150
+_MOST_PARTS = 300
 _ACCOUNT = attrgetter("person", "system", "login")
 _PART = re.compile(r"(question|row)-([0-9]{1,9})")
 _SAVED: dict[str, str] = {Choice.KEEP: "Saved: keep.", Choice.REVOKE: "Saved: revoke."}
@@ -66,7 +65,7 @@ def question(request: HttpRequest, visit: Visit, number: int) -> HttpResponse:
     """GET unfolds it, and POST answers it or one of its rows."""
     try:
         return _answer(request, visit, number) if request.method == "POST" else _unfold(request, visit, number)
-    except Explained as error:
+    except Refused as error:
         if is_from_the_script(request):
             return JsonResponse({"refusal": str(error)}, status=409)
         messages.error(request, f"Not saved. {error}" if request.method == "POST" else str(error))
@@ -112,9 +111,6 @@ def _answer(request: HttpRequest, visit: Visit, number: int) -> HttpResponse:
 
 def _shown(visit: Visit, names: Iterable[str]) -> dict[str, list[Any]]:
     """The questions and rows that a page shows, as they now are. Those that are no longer theirs are left out."""
-    found: dict[str, list[Any]] = {"questions": [], "rows": []}
-    for part in filter(None, map(_PART.fullmatch, names)):
-        with suppress(Explained):
-            find = visit.desk.question if part[1] == "question" else visit.desk.item
-            found[f"{part[1]}s"].append(find(int(part[2])))
-    return found
+    parts = [part for name in names if (part := _PART.fullmatch(name))]
+    questions, rows = ([int(part[2]) for part in parts if part[1] == kind] for kind in ("question", "row"))
+    return {"questions": visit.desk.questions_among(questions), "rows": visit.desk.items_among(rows)}

@@ -14,6 +14,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from collectorweb import sight
+from collectorweb.errors import Explained
 from collectorweb.roles import READING_METHODS, Scope, roles_in
 from collectorweb.sensitive.marks import as_an_outsider
 from reviews import links
@@ -70,15 +71,26 @@ def for_a_reviewer(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespo
             if reviewer is None or (link and link.reviewer_id != pk):
                 link = None
             if reviewer and isinstance(request.user, User) and reviewers_of(request.user).filter(pk=pk).exists():
-                return view(request, Visit(reviewer, request.user), **path)
+                return _serve(view, request, Visit(reviewer, request.user), **path)
             if reviewer and link and link.works:
-                return view(request, Visit(reviewer), **path)
+                return _serve(view, request, Visit(reviewer), **path)
             may_look = request.method in READING_METHODS and roles_in(request.user, Scope.ANY_TEAM)
             if reviewer and may_look and reviewers_in_sight.filter(pk=pk).exists():
-                return view(request, Visit(reviewer, only_looks=True), **path)
+                return _serve(view, request, Visit(reviewer, only_looks=True), **path)
             return dead_link(request, link) if link else _turn_away(request, pk, reviewer)
 
     return guarded
+
+
+def _serve(view: Callable[..., HttpResponse], request: HttpRequest, visit: Visit, **path: Any) -> HttpResponse:
+    """What is wrong with a round's files is for its owner, whose pages say it."""
+    try:
+        return view(request, visit, **path)
+    except Explained:
+        owner = visit.reviewer.round.campaign.owner
+        if is_from_the_script(request):
+            return JsonResponse({"refusal": f"There is a fault on our side. Tell {name_of(owner)}."}, status=409)
+        return render(request, "reviews/deciding/unreadable.html", {"owner": owner}, status=409)
 
 
 def dead_link(request: HttpRequest, link: Link) -> HttpResponse:

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
-from collectorweb.errors import Explained, Refused
+from collectorweb.errors import Refused
 from reviews import handing
 from reviews.models import Choice
 from reviews.views.deciding.answering import context_of
@@ -20,14 +20,14 @@ def pass_on(request: HttpRequest, visit: Visit, number: int) -> HttpResponse:
         given = PassingForm(request.POST if request.method == "POST" else request.GET).values()
         question = visit.desk.question(number)
         row = None if given["item"] is None else visit.desk.item(given["item"])
-    except Explained as error:
+    except Refused as error:
         messages.error(request, str(error))
         return redirect(visit.address)
     refusal = ""
     if request.method == "POST":
         try:
             return _pass_on(request, visit, number, given["to"], given["item"], given["note"])
-        except Explained as error:
+        except Refused as error:
             refusal = f"Not passed on. {error}"
     round, name = visit.reviewer.round, given["name"] if visit.may_decide else ""
     found = handing.candidates(round, name, reviewer=visit.reviewer, question=number) if name else []
@@ -52,7 +52,7 @@ def _pass_on(request: HttpRequest, visit: Visit, number: int, to: str, item: int
 def take_back(request: HttpRequest, visit: Visit, number: int) -> HttpResponse:
     try:
         handing.take_back(visit.reviewer, number, user=visit.user)
-    except Explained as error:
+    except Refused as error:
         messages.error(request, str(error))
     else:
         messages.success(request, "The question is back with you.")

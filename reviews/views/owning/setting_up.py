@@ -5,7 +5,9 @@ import json
 from contextlib import suppress
 from functools import cache, partial
 from typing import Any
+from urllib.parse import urlsplit
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
@@ -41,6 +43,8 @@ from reviews.views.waiting import reviews_of
 _CAMPAIGNS_ON_A_PAGE = 20
 _MOST_SUGGESTED = 1_000
 _LOADS_SHOWN = 500
+_THIS_MACHINE = ("127.0.0.1", "localhost", "::1")
+_LOCAL_LINKS = "The links in its mail start with {}, which works only on the server itself. Set COLLECTOR_URL first."
 
 
 @requires(in_any_team=True)
@@ -102,12 +106,12 @@ def _form_page(request: Request, campaign: Campaign | None) -> HttpResponse:
 
 
 def _first_settings(user: User) -> dict[str, Any]:
-    settings = {"owner": user.username, "fallback": user.username}
+    first = {"owner": user.username, "fallback": user.username}
     if Role.REVIEWER not in roles_in(user, None):
-        settings |= {"team": _teams_of(user)[0]}
+        first |= {"team": _teams_of(user)[0]}
     if len(destinations := _mail_destinations()) == 1:
-        settings |= {"destination": destinations[0]}
-    return settings
+        first |= {"destination": destinations[0]}
+    return first
 
 
 def _version_of(campaign: Campaign | None) -> str:
@@ -162,7 +166,10 @@ def preview(request: Request, pk: str) -> HttpResponse:
         found = rounds.preview(campaign)
     except Explained as error:
         return render(request, "reviews/preview.html", context | {"trouble": str(error)})
-    return render(request, "reviews/preview.html", context | {"preview": found, "loads": found.loads[:_LOADS_SHOWN]})
+    context |= {"preview": found, "loads": found.loads[:_LOADS_SHOWN], "warnings": [*found.warnings]}
+    if campaign.definition.destination and urlsplit(settings.PUBLIC_URL).hostname in _THIS_MACHINE:
+        context["warnings"].append(_LOCAL_LINKS.format(settings.PUBLIC_URL))
+    return render(request, "reviews/preview.html", context)
 
 
 @requires(Role.REVIEWER)

@@ -270,3 +270,30 @@ def findings_rules_upload(page, addresses):
     page.get_by_label("CSV or Excel file").set_input_files(file)
     press(page, "Upload")
     sees(page, "Nothing is saved yet")
+
+
+@state
+def review_with_an_exception(page, addresses):
+    page.goto("/review/")
+    follow(page, "Quarterly access review (demo)")
+    press(page, "Keep all")
+    page.get_by_text("make an exception").first.click()
+    page.locator(".review-row").first.get_by_role("button", name="Revoke").click()
+    sees(page, "answered one by one")
+
+
+@state
+def review_passing_on(page, addresses):
+    page.goto("/review/")
+    follow(page, "Quarterly access review (demo)")
+    page.get_by_role("link", name="Pass on").last.click()
+    page.get_by_label("Their name").fill("Kestrel")
+    press(page, "Search")
+    sees(page, "Choose one")
+
+
+@state
+def review_preview(page, addresses):
+    page.goto("/reviews/campaigns/demo/next/")
+    press(page, "Preview it on today’s access")
+    sees(page, "Who is asked how much")

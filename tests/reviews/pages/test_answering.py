@@ -1,12 +1,14 @@
 """A manager's page."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 from django.test import Client
 from lxml import html
 
+from reviews import tables
 from reviews.mail.wording import message_of
 from reviews.models import Act, Mail
 from tests.pages import Form, words
@@ -135,3 +137,23 @@ def test_no_page_script_or_mail_for_a_manager_has_a_word_of_ours(round):
         texts.append(re.sub(r"http\S+", "", f"{message.subject} {message.body}"))
     assert [text for text in texts if our_words_in(text)] == []
     assert our_words_in("No silo was loaded.")
+
+
+def test_a_round_whose_files_are_gone_is_never_shown_as_finished(round, home):
+    mia, user = Manager(round), Client()
+    question = mia.question(ADMINS)
+    user.force_login(made.user("mia", "mia@example.org"))
+    shutil.rmtree(home / round.folder)
+    tables.in_memory.clear()
+    assert "Please tell olga" in words(mia.page())
+    assert mia.click(question, "keep").json() == {"refusal": "There is a fault on our side. Tell olga."}
+    assert "It cannot be shown just now." in words(user.get("/review/"))
+    for address in ("/reviews/", "/reviews/campaigns/all/", "/reviews/campaigns/all/rounds/1/reviewers/1/"):
+        assert user.get(address).status_code == 200
+
+
+def test_a_number_that_is_no_question_is_refused(round):
+    mia = Manager(round)
+    for number in (999, 10**30):
+        assert mia.click(f"{mia.address}questions/{number}/", "keep").status_code == 409
+        assert mia.post(f"{mia.address}questions/{number}/take-back/").status_code == 302
