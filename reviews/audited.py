@@ -17,3 +17,7 @@ ROUTES = {
     ),
     "review_leave": NOT_LOGGED,
 }
+COMMANDS = {
+    "review_pack": Noted(AuditKind.EXPORT, "exported the evidence of the campaign", "{campaign}"),
+    "tend_reviews": RECORDS_ITSELF,
+}
