@@ -2,10 +2,12 @@
 
 import os
 from datetime import timedelta
+from urllib.parse import urlsplit
 
 import schemathesis
 from django.core.management import call_command
 from django.core.wsgi import get_wsgi_application
+from django.urls import resolve
 from django.utils import timezone
 from hypothesis import Phase, given, seed, settings
 from hypothesis import strategies as st
@@ -17,7 +19,9 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
+from collectorweb.audit.routes import NOT_LOGGED, declared
 from collectorweb.keys import seal
+from collectorweb.models import AuditEntry
 from ledger.models import SavedQuery
 from lines.models import Run
 from notifications.models import Destination
@@ -29,6 +33,13 @@ EXAMPLES = int(os.environ.get("API_EXAMPLES", "25"))
 """Requests for each operation, of which about half do not fit the description."""
 HR_FILE = b"{format: 1, id: hr, start: in, components: [{id: in, type: csv_source, path: hr.csv}]}"
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
+CHANGING_NOTHING = {"publish_draft", "withdraw_findings", "reset_check"}
+"""Their working requests find nothing to do."""
+
+
+def must_be_logged(request):
+    name, routes = resolve(urlsplit(request.url).path).view_name, declared("ROUTES")
+    return request.method != "GET" and routes.get(f"{request.method} {name}", routes.get(name)) != NOT_LOGGED
 
 
 def sent(body):
@@ -118,12 +129,17 @@ def test_every_answer_fits_the_description_and_none_is_a_server_error(world, mon
         requests |= part.working_requests(world)
     requests["cancel_run"] = {"path_parameters": {"id": Run.objects.latest("pk").pk + 1}}  # That of start_run.
 
+    not_logged = set()
     # Approving makes the other held run out of date.
     for name in sorted(operations, key=lambda name: name == "approve_run"):
         path = {part: value for part, value in usual.items() if f"{{{part}}}" in operations[name].path}
         requests[name] = {"path_parameters": path} | requests.get(name, {})
+        entries = AuditEntry.objects.count()
         answer = operations[name].Case(**requests[name]).call_and_validate(headers=headers, checks=CHECKS)
         assert answer.status_code < 300, (name, answer.text)
+        if must_be_logged(answer.request) and AuditEntry.objects.count() == entries:
+            not_logged.add(name)
+    assert not_logged <= CHANGING_NOTHING, "These left no entry in the audit log."
     for name, operation in operations.items():
         fuzz(operation, requests[name], headers)
 
