@@ -13,9 +13,10 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from collectorweb.audit import AuditKind, record
+from collectorweb.audit import AuditKind, origins, record
 from collectorweb.audit.watching import compare_now
 from collectorweb.errors import Refused
+from collectorweb.models import AuditEntry
 from collectorweb.roles import Request, Role, is_admin, requires
 from collectorweb.submissions import holding
 from collectorweb.submissions.expiry import after_sign_in, next_page, sign_in_page
@@ -25,6 +26,7 @@ from signin.oidc.claims import person_of
 
 BY_PROVIDER = "by_provider"
 """In a session that the provider has opened."""
+MOST_FAILURES_LOGGED = 50
 _JOURNEYS = "journeys"
 _MOST_JOURNEYS = 5
 
@@ -81,8 +83,16 @@ def callback(request: HttpRequest) -> HttpResponse:
     try:
         return _sign_in(request, provider, journey)
     except Refused as error:
-        record(AuditKind.SIGN_IN, "failed to sign in with", provider.name, by="", details=str(error))
+        _record_failure(provider, str(error))
         return _failed(request, str(error), journey["held"], journey["next"])
+
+
+def _record_failure(provider: Provider, why: str) -> None:
+    """Anyone can fail here at no cost, and must not fill the disk by it."""
+    action, since = "failed to sign in with", timezone.now() - timedelta(minutes=15)
+    lately = AuditEntry.objects.filter(at__gt=since, action=action, source=origins.current().source)
+    if lately.count() < MOST_FAILURES_LOGGED:
+        record(AuditKind.SIGN_IN, action, provider.name, by="", details=why)
 
 
 def _leave(request: HttpRequest, provider: Provider, journey: dict[str, Any]) -> str:

@@ -147,10 +147,12 @@ def test_an_answer_counts_once_and_only_in_the_browser_that_asked(openid, admin)
     assert (who(asker), who(other)) == (None, None)
 
 
-def test_a_refusal_is_shown_and_logged(openid, admin):
-    client, answer = sign_in(openid, cancel="yes")
+def test_a_refusal_is_shown_and_logged_up_to_a_limit(openid, admin, monkeypatch):
+    monkeypatch.setattr("signin.oidc.flow.MOST_FAILURES_LOGGED", 2)
+    for _ in range(3):
+        client, answer = sign_in(openid, cancel="yes")
     assert "access_denied" in words(answer)
-    assert (who(client), logged()[-1]) == (None, "failed to sign in with Staff")
+    assert (who(client), logged().count("failed to sign in with Staff")) == (None, 2)
 
 
 def test_a_deactivated_user_stays_out_and_an_admin_cannot_edit_what_the_provider_says(openid, admin):
