@@ -18,12 +18,15 @@ _FAILURES = re.compile(r"(Its query failed\.|The check failed on the loads that 
 
 
 def narrowed_by(narrow: Callable[[Any], Any], field: SomeField) -> SomeField:
-    """Under a narrowed sight, every query gives the field's values through `narrow`. Never save such a value back."""
+    """Under a narrowed sight, queries give the field's whole values through `narrow`. Never save such a value back."""
     own = field.get_db_converters
 
+    def convert(value: Any, expression: Any, connection: Any) -> Any:
+        # A query for one key of a JSON field comes here too, with only that key's value.
+        return value if value is None or isinstance(expression, models.Transform) else narrow(value)
+
     def converters(connection: Any) -> list[Any]:
-        more = [] if sight.current().teams is None else [lambda value, *_: value if value is None else narrow(value)]
-        return [*own(connection), *more]
+        return own(connection) if sight.current().teams is None else [*own(connection), convert]
 
     vars(field)["get_db_converters"] = converters
     return field

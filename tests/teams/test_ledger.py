@@ -125,6 +125,23 @@ def test_checks_are_evaluated_on_everything_whoever_asks(firm, red):
     assert (states(), check("leavers").evaluation.found) == (before, 3)
 
 
+def test_a_fix_that_another_teams_load_proves_is_shown_without_that_line(firm, red, member):
+    load("identity", "silo,id,end hr,ann,", "hr", force=True)
+    evaluate()
+    fixed = Finding.objects.get(silo="wiki", state="fixed")
+    proof = Line.objects.get(pk="navy-line").runs.get()
+    Finding.objects.update(fixed_by=proof)
+    earlier = {"facts": {"access": [{"silo": "navy", "id": "navy-admins"}]}, "sentence": "Ann is in navy-admins."}
+    fixed.events.filter(kind="fixed").update(run=proof, text='Run 4 of "navy-line" no longer shows it.')
+    fixed.events.create(kind="changed", values=earlier)
+    ann = member("ann", (red, "viewer"))
+    for url in ("/findings/", fixed.get_absolute_url(), f"/api/findings/{fixed.pk}/history/"):
+        answer = ann.get(url)
+        assert (answer.status_code, "navy" in answer.text) == (200, False), url
+    with seeing_from(red.pk):
+        assert "navy" not in repr(list(fixed.events.values()))
+
+
 def test_a_doubt_stays_but_does_not_name_another_teams_line(firm, red, settings):
     settings.STALE_AFTER_DAYS = -1
     evaluate(again=True)
