@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from reviews.views.deciding import answering, arriving, passing
 from reviews.views.owning import following, reviewers, setting_up
@@ -23,7 +23,7 @@ _of_a_round = [
     path("reviewers/<int:reviewer_number>/withdraw/", reviewers.withdraw, name="round_withdraw"),
 ]
 
-_of_a_campaign = [
+_of_a_campaign: list[URLPattern | URLResolver] = [
     path("", following.campaign, name="campaign"),
     path("edit/", setting_up.edit, name="campaign_edit"),
     path("next/", setting_up.next_round, name="campaign_next"),

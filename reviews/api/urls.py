@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from reviews.api import campaigns, rounds
 
@@ -9,7 +9,7 @@ _of_a_reviewer = [
     path("links/", rounds.Links.as_view(), name="round_links"),
 ]
 
-_of_a_round = [
+_of_a_round: list[URLPattern | URLResolver] = [
     path("", rounds.OneRound.as_view(), name="round"),
     path("close/", rounds.Close.as_view(), name="round_close"),
     path("revocations/", rounds.Revocations.as_view(), name="round_revocations"),
@@ -19,7 +19,7 @@ _of_a_round = [
     path("reviewers/<int:reviewer_number>/", include(_of_a_reviewer)),
 ]
 
-_of_a_campaign = [
+_of_a_campaign: list[URLPattern | URLResolver] = [
     path("", campaigns.OneCampaign.as_view(), name="campaign"),
     path("document/", campaigns.Document.as_view(), name="campaign_document"),
     path("preview/", campaigns.Preview.as_view(), name="campaign_preview"),

@@ -13,7 +13,8 @@ from reviews.models import Campaign, Round
 from reviews.views import waiting
 
 if TYPE_CHECKING:
-    from reviews.desk import Item, Question
+    from reviews.describing import Item
+    from reviews.desk import Question
 
 register = template.Library()
 

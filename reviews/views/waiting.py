@@ -13,7 +13,7 @@ from reviews.matching import reviewers_of
 from reviews.models import Campaign, Mail, Reviewer, Round
 
 if TYPE_CHECKING:
-    from reviews.desk import Counts
+    from reviews.counting import Counts
     from reviews.progress import Progress
 
 
