@@ -14,6 +14,18 @@ _TITLES = {
     "report": 'The change report of "{}"',
     "events": "Events",
 }
+_WORDS = {
+    "target": ("record", "would reach {}", "would miss {}", "would reach {} with other values"),
+    "wishes": ("request", "would be made by {}", "would no longer be made by {}", "of {} would change"),
+    "report": (
+        "row",
+        "would be in the report of {}",
+        "would leave the report of {}",
+        "of the report of {} would change",
+    ),
+    "events": ("event", "would be raised", "would no longer be raised", "would change"),
+}
+"""What is counted at a place, and what is said of the gained, the missed and the changed ones."""
 
 
 def title_of(part: Part) -> str:
@@ -77,27 +89,16 @@ def _phrases(result: Result) -> Iterator[str]:
         return
     if held := hold_phrase(result):
         yield held
+    for found in result.comparisons:
+        if found.before and found.after and (deleted := found.after["deleted"]) != found.before["deleted"]:
+            yield f'"{found.path}" would report {deleted:,} deleted in place of {found.before["deleted"]:,}'
     for part in result.parts:
         yield from _phrases_of(part)
 
 
 def _phrases_of(part: Part) -> Iterator[str]:
     name = f'"{part.path}"'
-    noun, gained, missed, changed = {
-        "wishes": (
-            "request",
-            f"would be made by {name}",
-            f"would no longer be made by {name}",
-            f"of {name} would change",
-        ),
-        "report": (
-            "row",
-            f"would be in the report of {name}",
-            f"would leave the report of {name}",
-            f"of the report of {name} would change",
-        ),
-        "events": ("event", "would be raised", "would no longer be raised", "would change"),
-    }.get(part.kind, ("record", f"would reach {name}", f"would miss {name}", f"would reach {name} with other values"))
+    noun, gained, missed, changed = (words.format(name) for words in _WORDS.get(part.kind, _WORDS["target"]))
     if part.missed:
         yield f"{counted(part.missed, noun)} {missed}"
     if part.gained:
@@ -110,8 +111,8 @@ def _phrases_of(part: Part) -> Iterator[str]:
 
 
 def _runs(results: Sequence[Result]) -> str:
-    numbers = sorted(result.run for result in results)
-    return f"run{'s' * (len(numbers) > 1)} {listed(map(str, numbers))}"
+    *others, last = map(str, sorted(result.run for result in results))
+    return f"runs {', '.join(others)} and {last}" if others else f"run {last}"
 
 
 def _first_line(error: str) -> str:

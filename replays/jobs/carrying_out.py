@@ -16,7 +16,7 @@ from lines.engine.errors import Cancelled, LineError
 from lines.models import Run
 from replays.comparing.replaying import replay_run
 from replays.comparing.result import Result, Verdict
-from replays.jobs.queue import end
+from replays.jobs.states import end
 from replays.models import Replay, ReplayedRun
 
 logger = logging.getLogger(__name__)

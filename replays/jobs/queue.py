@@ -1,8 +1,7 @@
-"""Starts and ends the replays that workers carry out. A task has only an id, and the table is the truth."""
+"""Starts and cancels the replays that workers carry out. A task has only an id, and the table is the truth."""
 
 import json
 import secrets
-import shutil
 from collections.abc import Mapping, Sequence
 
 from django.contrib.auth.models import User
@@ -15,11 +14,9 @@ from collectorweb.errors import Refused
 from collectorweb.keys import seal
 from lines.components.document import Data, data_of, definition_of
 from lines.models import Line, Run
-from lines.runs.queue import send_task
 from replays.drafts import fingerprint, require_known, require_nothing_hidden
+from replays.jobs.states import ACTIVE, enqueue
 from replays.models import Replay, ReplayedRun
-
-ACTIVE = (Replay.Status.QUEUED, Replay.Status.RUNNING)
 
 
 def queue_replay(line: Line, document: Data, runs: Sequence[Run], user: User, variables: Mapping[str, str]) -> Replay:
@@ -50,22 +47,10 @@ def queue_replay(line: Line, document: Data, runs: Sequence[Run], user: User, va
     return replay
 
 
-def enqueue(number: int) -> None:
-    send_task("replays.jobs.worker.work", number)
-
-
 def cancel(replay: Replay) -> None:
     """A queued one ends at once, and a running one within seconds."""
     if not _ask_to_stop(replay):
         raise Refused(f"Replay {replay.pk} has ended already.", "replay_ended")
-
-
-def end(replay: Replay, status: Replay.Status, error: str = "") -> None:
-    """Unless it has ended already."""
-    Replay.objects.filter(pk=replay.pk, status__in=ACTIVE).update(
-        status=status, error=error, finished_at=timezone.now()
-    )
-    shutil.rmtree(replay.spill, ignore_errors=True)
 
 
 def _ask_to_stop(replay: Replay) -> bool:

@@ -11,8 +11,7 @@ from collectorweb.sight import seeing_every_team
 from lines.models import Run
 from lines.models.stored import in_home
 from lines.runs.claim import HEARTBEAT_LIMIT
-from replays.jobs.queue import ACTIVE, end, enqueue
-from replays.jobs.worker import STOPPED
+from replays.jobs.states import ACTIVE, STOPPED, end, enqueue
 from replays.models import REPLAYS_FOLDER, KeptRun, Replay, ReplayedRun
 
 KEEP_REPLAYS_FOR = timedelta(days=7)

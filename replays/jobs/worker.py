@@ -5,10 +5,8 @@ from django.utils import timezone
 
 from lines.runs.watching import supervise
 from lines.runs.worker import start_module
-from replays.jobs.queue import end
+from replays.jobs.states import STOPPED, end
 from replays.models import Replay
-
-STOPPED = "The process of this replay stopped before it finished, so nothing is known. Replay again."
 
 
 def work(number: int) -> None:

@@ -6,7 +6,6 @@ from django.db.models import Count, Sum
 
 from collectorweb.errors import Refused
 from lines.models import Line
-from replays.drafts import require_nothing_hidden
 from replays.models import KeptContent, KeptRun
 
 register = template.Library()
@@ -14,7 +13,8 @@ register = template.Library()
 
 @register.inclusion_tag("replays/verdict.html")
 def replay_verdict(line: Line) -> dict[str, Any]:
-    from replays.reading import Outcome  # Arrow takes long to import.
+    from replays.drafts import require_nothing_hidden  # Arrow takes long to import.
+    from replays.reading import Outcome
 
     try:
         require_nothing_hidden(line, line.draft())

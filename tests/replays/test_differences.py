@@ -206,3 +206,10 @@ def test_a_called_line_runs_as_it_did_then(stage):
     result = stage.replay(run)
     assert result.verdict == "same"
     assert result.caveats == ['The called line "plain" ran as it did then, at revision 1. It is now at revision 2.']
+
+
+def test_an_encrypted_line_leaves_nothing_readable(stage, home):
+    run = stage.two_nights(line := edited(STAFF, "[id]", "[id], encrypt: true"))
+    assert stage.replay(run).verdict == "same"
+    assert parts_of(stage.replay(run, edited(line, "toLowerCase", "toUpperCase")))["base", "diff"].changed == 3
+    assert [path for path in home.rglob("*") if path.is_file() and b"green" in path.read_bytes()] == []

@@ -303,3 +303,13 @@ def test_a_run_of_an_earlier_release(stage):
     KeptRun.objects.all().delete()
     named, why = missing(stage.replay(run, edited(STAFF, "out.csv", "new.csv"))).splitlines()
     assert (named, "earlier release" in why) == ('The file hr.csv, which "hr" reads, was not kept.', True)
+
+
+def test_findings_are_those_that_the_run_was_handed(stage, monkeypatch):
+    handed = [{"finding": "7.0", "id": "ann", "access_name": ["Payroll", "VPN"]}]
+    monkeypatch.setattr("findings.fixing.source._of_the_run", lambda number: handed)
+    monkeypatch.setattr("findings.fixing.source._record", dict)
+    run = stage.run(chain({"type": "finding_source"}))
+    handed.clear()
+    assert (run.records, stage.replay(run).verdict) == (1, "same")
+    assert counts(stage.replay(run, chain({"type": "finding_source", "skip": 1}))) == (0, 1, 0)
