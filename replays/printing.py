@@ -25,7 +25,7 @@ def lines_of(result: Result, folder: Path, key: bytes) -> Iterator[str]:
         yield f"  {title_of(part)}: {counts}".rstrip()
         yield from (f"    {remark}" for remark in part.remarks)
         if part.table:
-            yield from _records(part, ChangeTable(TableFile(folder / part.table, key)))
+            yield from _records(part, ChangeTable(TableFile(folder / part.table, key if result.encrypted else None)))
     for found in result.comparisons:
         if found.before != found.after:
             yield f"  {found.path}: {_counts(found.after)}; the run had {_counts(found.before)}"

@@ -83,7 +83,8 @@ class Outcome:
     def changes(self, run: int, table: str) -> ChangeTable:
         """`table` is named by the run's result. Raises `UnreadableTable`."""
         folder = next(replayed.folder for replayed in self.runs if replayed.run_id == run)
-        return ChangeTable(stored_table(name_in_home(folder / table), self.replay.key))
+        key = self.replay.key if self.result_of(run).encrypted else ""
+        return ChangeTable(stored_table(name_in_home(folder / table), key))
 
 
 def numbered(places: list[Listed], number: int) -> Listed:

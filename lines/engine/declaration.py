@@ -13,6 +13,8 @@ from collectorweb.declarations.fields import Identifier, LongText
 if TYPE_CHECKING:
     from connections.access import Access
 
+KeptAs = Literal["feed", "input", "asked"]
+
 
 class Carries(StrEnum):
     """Which of a component's records take a transition."""
@@ -86,7 +88,7 @@ class Component(Declaration):
     """Its `secondary` names the component whose transition brings records to look up, rather than to pass on."""
     gives_unmatched: ClassVar[bool] = False
     """Its transitions may carry the secondary records that matched nothing, which its `Processor.unmatched` gives."""
-    kept_as: ClassVar[Literal["feed", "input", "asked"]] = "feed"
+    kept_as: ClassVar[KeptAs] = "feed"
     """For a source, what a run keeps for a replay: all that its `Feed` gives, all that its `Input` gives, or only what
     it asks of the run's intake and host, if it reads nothing else."""
 

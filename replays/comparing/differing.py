@@ -10,8 +10,10 @@ A data filter overlooks some things on purpose, such as the order of records and
 overlooks nothing.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -26,9 +28,10 @@ from lines.engine.compare.comparison import Comparison
 from lines.engine.compare.layout import Layout
 from lines.engine.context import BaseKey, ChangeSet, LineContext, RunContext
 from lines.engine.definition import LineDefinition
+from lines.engine.overlap import read_ahead
 from lines.engine.schema import Attribute, Schema, Type
 from lines.engine.step import Step
-from lines.engine.tables import TableWriter
+from lines.engine.tables import TableFile, TableWriter
 from lines.engine.values import as_text
 from replays.comparing.records import Records
 
@@ -62,6 +65,15 @@ def _are_equal(one: pa.Array, other: pa.Array) -> bool:
     return bool(one.equals(other)) or one.null_count == other.null_count == len(one)
 
 
+class _WatchingAll(TableFile):
+    """A base in which the carried attributes are compared too."""
+
+    def about(self) -> dict[str, Any]:
+        layout = Layout.from_data(super().about())
+        watched = tuple(name for name in layout.schema.names if name not in layout.key)
+        return replace(layout, watched=watched, watches_all=False).to_data()
+
+
 class Differ:
     """Writes its tables into the folder of its context, under that context's key."""
 
@@ -80,17 +92,28 @@ class Differ:
             for batch in self._numbered(before, pairs[0], by_position):
                 writer.write(batch.to_arrow(layout.schema, hidden=()))
             writer.close()
-            comparison = Comparison(self._step, layout.schema, layout, BaseKey("replay", ()), writer.table)
-            try:
-                for batch in self._numbered(after, pairs[1], by_position):
-                    comparison.add(batch.conform(layout.schema))
-                change_set = comparison.finish(Brake(hold=False), rolling=False)
-            finally:
-                comparison.close()
+            change_set = self._compared(writer.table, layout, self._numbered(after, pairs[1], by_position))
         finally:
             writer.close()
             writer.table.path.unlink()
         return Found(change_set, [READ_AT] if by_position else list(key))
+
+    def compare_bases(self, before: TableFile, after: TableFile) -> Found:
+        """For two with one key, which need no pairing. Only the attributes that both have, alike in type, count."""
+        base = _WatchingAll(before.path, before.key)
+        layout = Layout.of(_WatchingAll(after.path, after.key))
+        batches = (Batch.from_arrow(rows, layout.schema) for rows in read_ahead(after.read()))
+        return Found(self._compared(base, layout, batches), list(layout.key))
+
+    def _compared(self, base: TableFile, layout: Layout, batches: Iterable[Batch]) -> ChangeSet:
+        with closing(Comparison(self._step, layout.schema, layout, BaseKey("replay", ()), base)) as comparison:
+            for batch in batches:
+                self._context.check_cancelled()
+                comparison.add(batch.conform(layout.schema))
+            change_set = comparison.finish(Brake(hold=False), rolling=False)
+        if change_set.next_base:
+            change_set.next_base.path.unlink()
+        return change_set
 
     def _numbered(self, records: Records, numbers: Rows, with_position: bool) -> Iterator[Batch]:
         start = 0

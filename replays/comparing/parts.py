@@ -11,7 +11,7 @@ from lines.engine.schema import Attribute
 from lines.engine.tables import TableFile, UnreadableTable
 from lines.engine.zones import Zone
 from replays.comparing import records
-from replays.comparing.differing import Differ, are_identical
+from replays.comparing.differing import Differ, Found, are_identical
 from replays.comparing.records import Records
 from replays.comparing.result import Part
 from replays.kept.manifest import Outflow
@@ -148,7 +148,11 @@ class Parts:
         shapes = [{item.name: item for item in layout.schema} for layout in layouts]
         part.remarks += _remarks_on_shapes(shapes[0], shapes[1], ordered=False)
         sides = [records.in_base(table, self._zone) for table in tables]
-        if not are_identical(*sides):
+        if are_identical(*sides):
+            return part
+        if layouts[1].has_key_of(layouts[0]):
+            _note(part, self._differ.compare_bases(*tables))
+        else:
             key = next((layout.key for layout in layouts if all(set(layout.key) <= set(side) for side in shapes)), ())
             self._fill(part, sides[0], sides[1], key, shapes)
         return part
@@ -172,20 +176,20 @@ class Parts:
             Attribute(name, multivalued=any(name in side and side[name].multivalued for side in (old, new)))
             for name in {**new, **old}
         ]
-        found = self._differ.compare(before, after, attributes, key)
-        counts = found.change_set.counts
-        part.gained, part.missed, part.changed = counts["new"], counts["deleted"], counts["changed"]
-        part.changed_attributes, part.naming = found.change_set.changed_attributes, found.naming
-        part.table = found.change_set.changes.path.name if found.change_set.changes else ""
+        _note(part, self._differ.compare(before, after, attributes, key))
+
+
+def _note(part: Part, found: Found) -> None:
+    counts = found.change_set.counts
+    part.gained, part.missed, part.changed = counts["new"], counts["deleted"], counts["changed"]
+    part.changed_attributes, part.naming = found.change_set.changed_attributes, found.naming
+    part.table = found.change_set.changes.path.name if found.change_set.changes else ""
 
 
 def _paired(before: list[Outflow], after: list[Outflow]) -> Iterator[Pair]:
     """By their paths, then renamed ones by their settings. A line has one ending point, whichever component that is."""
     before, after = list(before), list(after)
-    for same in (
-        lambda flow: flow.kind if flow.kind == Kind.END else (flow.path, flow.type),
-        lambda flow: (flow.type, flow.settings),
-    ):
+    for same in (_by_path, _by_settings):
         for one in list(after):
             if other := next((flow for flow in before if same(flow) == same(one)), None):
                 before.remove(other)
@@ -193,6 +197,14 @@ def _paired(before: list[Outflow], after: list[Outflow]) -> Iterator[Pair]:
                 yield other, one
     yield from ((flow, None) for flow in before)
     yield from ((None, flow) for flow in after)
+
+
+def _by_path(flow: Outflow) -> object:
+    return flow.kind if flow.kind == Kind.END else (flow.path, flow.type)
+
+
+def _by_settings(flow: Outflow) -> object:
+    return flow.type, flow.settings
 
 
 def _differing_settings(before: Outflow, after: Outflow) -> list[str]:

@@ -37,15 +37,15 @@ def replay_run(
     watching: Watching = nullcontext,
     spill: Path | None = None,
 ) -> Result:
-    """The tables that the result names are written into `folder`, encrypted with `key`."""
+    """The tables that the result names are written into `folder`, and encrypted with `key` if the line is."""
     result = Result(run=run.pk, verdict=Verdict.DIFFERS, run_failed=run.status == Run.Status.FAILED)
     rerun = Rerun(run, definition, author, variables, witnessed=True, spill=spill)
     try:
         with rerun, watching(rerun.context):
-            plan = rerun.plan()
+            plan = rerun.plan(key)
             execute(plan, witnessed_end(plan))
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            _compare(rerun, result, folder, key)
+            _compare(rerun, result, folder)
             result.caveats = list(_caveats(rerun, variables or {}))
     except (LineError, Refused) as error:
         shutil.rmtree(folder, ignore_errors=True)
@@ -55,12 +55,13 @@ def replay_run(
 
 
 @unmasked()
-def _compare(rerun: Rerun, result: Result, folder: Path, key: bytes) -> None:
+def _compare(rerun: Rerun, result: Result, folder: Path) -> None:
     run, context = rerun.run, rerun.context
     outflows = rerun.intake.outflows(context)
     if fault := rerun.intake.recorder.fault:
         raise fault
-    tables = RunContext(context.host, folder, context.spill, context.as_of, key=key, cancel=context.cancel)
+    tables = RunContext(context.host, folder, context.spill, context.as_of, key=context.key, cancel=context.cancel)
+    result.encrypted = context.key is not None
     result.events_before, result.events_after = dict(run.events), dict(context.events.counts)
     result.holds_before = [f"{hold['path']}: {hold['reason']}" for hold in run.holds]
     result.holds_after = [f"{hold.path}: {hold.reason}" for hold in context.holds]
@@ -73,13 +74,13 @@ def _compare(rerun: Rerun, result: Result, folder: Path, key: bytes) -> None:
     differing = {part.path for part in result.parts if part.kind in ("base", "report")}
     for found in context.change_sets:
         name = place_name(found.key.path, found.key.scopes)
-        table = _copied(found.changes, tables) if found.changes and (name in differing or result.run_failed) else ""
+        table = _moved(found.changes, tables) if found.changes and (name in differing or result.run_failed) else ""
         result.comparisons.append(Counts(path=name, before=counts.pop(name, None), after=found.counts, table=table))
     result.comparisons += [Counts(path=name, before=before, after=None) for name, before in counts.items()]
 
 
-def _copied(table: TableFile, tables: RunContext) -> str:
-    return table.copy_to(tables.new_table("report")).path.name
+def _moved(table: TableFile, tables: RunContext) -> str:
+    return Path(shutil.move(table.path, tables.new_table("report").path)).name
 
 
 def _caveats(rerun: Rerun, given: Mapping[str, str]) -> Iterator[str]:

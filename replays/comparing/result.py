@@ -62,6 +62,8 @@ class Result(BaseModel):
     error: str = ""
     """Why the draft would have failed, or what was not kept."""
     run_failed: bool = False
+    encrypted: bool = False
+    """Its tables are, as the run's or the draft's would be."""
     parts: list[Part] = []
     comparisons: list[Counts] = []
     events_before: dict[str, int] = {}
@@ -74,5 +76,9 @@ class Result(BaseModel):
 
     def summary(self) -> dict[str, Any]:
         """For scripts: all but what only finds and shows its tables."""
-        private = {"parts": {"__all__": {"table", "naming"}}, "comparisons": {"__all__": {"table"}}}
+        private: dict[str, Any] = {
+            "parts": {"__all__": {"table", "naming"}},
+            "comparisons": {"__all__": {"table"}},
+            "encrypted": True,
+        }
         return self.model_dump(mode="json", exclude=private)

@@ -70,7 +70,7 @@ class ContentFile:
 
 class ContentWriter:
     def __init__(self, content: ContentFile) -> None:
-        self._codec = pa.Codec("zstd", compression_level=1)
+        self._codec = pa.Codec("zstd", compression_level=-1)  # Level 1 saves a sixth, and takes a third longer.
         self._encryptor = Cobblestone256Encryptor(content.key, _PURPOSE)
         self._file = content.path.open("xb")
 

@@ -42,7 +42,7 @@ class Replay(Bounded):
     records = models.BigIntegerField(default=0)
     """How many have been read of the run that is being replayed."""
     key = SealedField()
-    """Encrypts its tables."""
+    """Encrypts the tables of the runs that are encrypted."""
     queued_at = models.DateTimeField(default=timezone.now)
     heartbeat_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Iterator
+from functools import partial
 from tempfile import TemporaryFile
 from typing import cast
 
@@ -104,7 +105,7 @@ class _KeptReader:
         self.unit: str = take.about["unit"]
         self.columns: dict[str, bool] = dict(take.about["columns"])
         self.corrections = set(take.about.get("corrections", ()))
-        self._frames = lambda: _frames_to_the_end(shelf, step, what, take)
+        self._frames = partial(_frames_to_the_end, shelf, step, what, take)
 
     def __iter__(self) -> Iterator[Rows | BadRecord]:
         return map(rows_in, self._frames())
@@ -115,7 +116,7 @@ class _KeptInput(Input):
         about = take.about
         self.schema, self.label = Schema.from_data(about["schema"]), about["label"]
         self.lists_by_default, self.trims = about["lists_by_default"], about["trims"]
-        self._frames = lambda: _frames_to_the_end(shelf, step, _input_of(step), take)
+        self._frames = partial(_frames_to_the_end, shelf, step, _input_of(step), take)
         self._places = step.run.places
 
     def pieces(self, most: int | None) -> Generator[Piece]:

@@ -96,8 +96,8 @@ class Rerun:
         is_the_runs = content_hash(data_of(self.definition)) == self.run.revision.hash
         return hidden_from_author(self._author, timezone.now()).union(self.shelf.manifest.hidden if is_the_runs else ())
 
-    def plan(self) -> Plan:
-        """Raises `InvalidLine` if the line could not have run."""
+    def plan(self, key: bytes | None = None) -> Plan:
+        """Raises `InvalidLine` if the line could not have run. `key` is for its tables, if they must be encrypted."""
         plan = plan_line(self.context, self.definition, self.variables, self.shelf.manifest.listening)
         try:
             plan.require_valid()
@@ -107,7 +107,7 @@ class Rerun:
             plan.dispose()
             raise
         if plan.encrypts() or self.run.key:
-            self.context.key = secrets.token_bytes(32)
+            self.context.key = key or secrets.token_bytes(32)
         withdraw_dropped_loads(plan)
         self.intake.expect(plan)
         return plan

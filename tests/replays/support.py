@@ -82,11 +82,13 @@ class Stage:
         else:
             definition = definition_of(line or run.revision.document)
         self._last = self._results / uuid.uuid4().hex
-        return replay_run(Run.objects.get(pk=run.pk), definition, self._last, self._key, **options)
+        result = replay_run(Run.objects.get(pk=run.pk), definition, self._last, self._key, **options)
+        self._last_key = self._key if result.encrypted else None
+        return result
 
     def rows(self, part):
         """Of the last replay: each with its kind, its naming values and its differences."""
-        changes = ChangeTable(TableFile(self._last / part.table, self._key))
+        changes = ChangeTable(TableFile(self._last / part.table, self._last_key))
         names = part.naming or [name for name in changes.names() if name != PAIR]
         return [
             (

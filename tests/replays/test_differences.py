@@ -209,7 +209,18 @@ def test_a_called_line_runs_as_it_did_then(stage):
 
 
 def test_an_encrypted_line_leaves_nothing_readable(stage, home):
-    run = stage.two_nights(line := edited(STAFF, "[id]", "[id], encrypt: true"))
+    run = stage.two_nights(edited(STAFF, "[id]", "[id], encrypt: true"))
     assert stage.replay(run).verdict == "same"
-    assert parts_of(stage.replay(run, edited(line, "toLowerCase", "toUpperCase")))["base", "diff"].changed == 3
-    assert [path for path in home.rglob("*") if path.is_file() and b"green" in path.read_bytes()] == []
+    # Nor does a draft that turns encryption off.
+    stored = parts_of(stage.replay(run, edited(STAFF, "toLowerCase", "toUpperCase")))["base", "diff"]
+    assert stage.rows(stored)[0] == ("changed", "1", ("login", "ada", "ADA"))
+    files = [path for top in (home, home.parent / "results") for path in top.rglob("*") if path.is_file()]
+    assert [path for path in files if b"green" in path.read_bytes()] == []
+
+
+def test_a_stored_value_differs_though_it_is_only_carried(stage):
+    line = edited(STAFF, "[id]", "[id], carried: [login]", "type: file_target, path: out.csv", "type: route")
+    [part] = stage.replay(
+        stage.two_nights(line), edited(line, "toLowerCase", "toUpperCase", "[id]", "[id], encrypt: true")
+    ).parts
+    assert (part.kind, part.changed_attributes) == ("base", {"login": 3})

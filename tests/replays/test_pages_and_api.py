@@ -87,7 +87,6 @@ def test_the_pages_show_records_as_a_change_report_does(run, editor):
     for wrong in (f"{start}/differences/9/new/", f"{start}/differences/1/odd/", f"{start}0/reports/1/new/"):
         assert editor.get(wrong).status_code == 404
     for path in replay.folder.rglob("*.parquet"):
-        assert b"Ada" not in path.read_bytes()
         path.unlink()
     assert editor.get(f"{start}/reports/1/changed/").status_code == 409
 

@@ -17,6 +17,7 @@ from lines.engine.batch import Batch
 from lines.engine.causes.rehearsal import unheard
 from lines.engine.component import Source
 from lines.engine.conversion import Notation
+from lines.engine.declaration import KeptAs
 from lines.engine.errors import LineError, Problem
 from lines.engine.schema import Schema
 from lines.engine.spool import Spool
@@ -70,7 +71,7 @@ class RecordSource(Source):
     """The order in which records leave. Records that are equal keep their order."""
 
     tabs: ClassVar = {"Attributes": ["attributes"], "Request": ["skip", "limit", "query"], "Sort": ["sort"]}
-    kept_as: ClassVar = "input"
+    kept_as: ClassVar[KeptAs] = "input"
 
     @abstractmethod
     def open(self, step: Step) -> Input: ...
