@@ -18,7 +18,7 @@ from lines.models import Run
 from lines.reports.changes import ChangeTable
 from lines.reports.rows import equal_as_key
 from lines.runs.deletions import Deletions
-from replays.explaining.explanation import Explanation, Outcome, ReportedChange, SourceRecords
+from replays.explaining.explanation import Explanation, Outcome, ReportEntry, SourceRecords
 from replays.explaining.following import Followed, Question, follow
 from replays.explaining.sought import Sought
 from replays.explaining.telling import explanation_of, source_records_of
@@ -76,7 +76,7 @@ def _other_counts(run: Run, again: RunContext) -> Iterator[str]:
             yield f'made again, the run gives "{item["path"]}" {count:,} records in the place of {item["in"]:,}'
 
 
-def _reported(run: Run, sought: Sought) -> Iterator[ReportedChange]:
+def _reported(run: Run, sought: Sought) -> Iterator[ReportEntry]:
     for change_set in run.change_sets.filter(path=sought.path).exclude(file=""):
         table = change_set.table()
         assert table
@@ -89,9 +89,7 @@ def _reported(run: Run, sought: Sought) -> Iterator[ReportedChange]:
                 parts = {name: changes.values(own, rows, kind == "deleted") for name, own in names.items()}
                 for row in rows[sought.in_columns(parts)][:_MOST_REPORTED].tolist():
                     cause = deletions.of(row)
-                    yield ReportedChange(
-                        change_set=change_set.pk, row=row, kind=kind, cause=cause.text if cause else ""
-                    )
+                    yield ReportEntry(change_set=change_set.pk, row=row, kind=kind, cause=cause.text if cause else "")
 
 
 def _in_the_report(run: Run, explanation: Explanation, sought: Sought) -> str:

@@ -104,7 +104,7 @@ class RecordPath(_Told):
     """Depth first."""
 
 
-class ReportedChange(_Told):
+class ReportEntry(_Told):
     change_set: int
     row: int
     kind: str
@@ -123,7 +123,7 @@ class Explanation(_Told):
     summary: str
     records: list[RecordPath] = []
     """All that had the key or a part in it: duplicates, the members of its group, and its deleted record."""
-    reported: list[ReportedChange] = []
+    reported: list[ReportEntry] = []
     """Where the run's change report has it."""
     notes: list[str] = []
 
