@@ -7,6 +7,7 @@ from django.utils import timezone
 from collectorweb.errors import Refused
 from lines.engine.zones import zone_names
 from lines.models import Line
+from lines.sensitive.guards import require_may_set_variables
 from operations.cron import is_cron
 from operations.cron_words import cron_of
 from operations.models import Schedule
@@ -68,6 +69,7 @@ class ScheduleForm(TimesForm):
 
     def save(self, variables: dict[str, str], user: User) -> None:
         schedule = self._schedule
+        require_may_set_variables(schedule.line_id, variables, schedule.variables)
         for name in _FIELDS:
             setattr(schedule, name, self.cleaned_data[name])
         schedule.variables, schedule.edited_by, schedule.edited_at = variables, user, timezone.now()

@@ -4,7 +4,7 @@ from docs.screenshots.browsing import IMAGES, signed_in
 
 SET_UP = "from teams.sensitive import demo; demo.load()"
 AS_A_REVIEWER = """from django.contrib.auth.models import User; from collectorweb.roles import Role, set_roles
-User.objects.update(is_superuser=False); set_roles(User.objects.get(), Role.REVIEWER)"""
+User.objects.update(is_superuser=False, username="rita"); set_roles(User.objects.get(), Role.REVIEWER)"""
 
 with signed_in(1200, 520, "--no-workers") as (site, page):
     site.manage("shell", "-c", SET_UP)

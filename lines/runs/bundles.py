@@ -31,7 +31,7 @@ from lines.models.stored import in_home, name_in_home
 from lines.runs.bases import adopt_bases
 from lines.runs.checking import scratch_folder
 from lines.runs.publishing import export_line, import_line
-from lines.sensitive.guards import require_readable_files
+from lines.sensitive.guards import require_may_supply_files, require_readable_files
 
 
 class _Base(BaseModel):
@@ -151,6 +151,7 @@ def _snapshot(bundle: zipfile.ZipFile, base: _Base, path: Path) -> Snapshot:
 
 
 def _replace_bases(line: Line, snapshots: list[tuple[_Base, Snapshot]], author: User | None) -> None:
+    require_may_supply_files(line.id)
     for _, snapshot in snapshots:
         snapshot.save()
     adopt_bases(line, author, {(base.path, base.scopes): snapshot for base, snapshot in snapshots})

@@ -11,6 +11,7 @@ from collectorweb.declarations.wording import did_you_mean, listed
 from collectorweb.errors import Refused
 from lines.models import Line, Revision, Run
 from lines.runs.ending import end_run
+from lines.sensitive.guards import require_may_set_variables
 
 MAX_VARIABLE_CHARACTERS = 10_000
 
@@ -27,6 +28,7 @@ def queue_run(
     """Asks a worker to run the published revision."""
     revision = runnable_revision(line)
     values = run_variables(revision, variables or {})
+    require_may_set_variables(line.id, values, run_variables(revision, {}))
     run = Run.objects.create(
         line=line, revision=revision, trigger=trigger, started_by=user, variables=values, dry_run=dry_run, as_of=as_of
     )

@@ -13,6 +13,7 @@ from typing import Protocol
 
 from collectorweb.errors import Refused
 from connections.files import FileError, Folder
+from lines.sensitive.guards import require_may_supply_files
 
 # The web server takes requests of up to 1,024 MB.
 MAX_UPLOAD_BYTES = 1000 << 20
@@ -48,6 +49,7 @@ def list_uploads(line: FileOwner) -> list[Upload]:
 
 def store_upload(line: FileOwner, name: str, chunks: Iterable[bytes]) -> Upload:
     """Adds or replaces a file. A run sees the old one or the whole new one, and a failure leaves the old."""
+    require_may_supply_files(line.id)
     # macOS sends "é" as two characters, and a line's author types it as one.
     name = unicodedata.normalize("NFC", name)
     path = _resolve(line, name)

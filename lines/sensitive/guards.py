@@ -9,6 +9,8 @@ from lines.models import Line, Run
 from lines.sensitive.hiding import hiding_of
 from lines.sensitive.texts import MESSAGE, may_quote_hidden_values
 
+_RUNS_RECALLED = 100
+
 
 def require_readable_log(run: Run) -> None:
     if sight.current().hidden_attributes and may_quote_hidden_values(run):
@@ -26,6 +28,18 @@ def require_readable_files(line_id: str) -> None:
 def problems_shown(line_id: str, problems: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """A check reads the start of each input, so a problem may quote it."""
     return [problem | {"text": MESSAGE} for problem in problems] if hiding_of(line_id) else problems
+
+
+def require_may_supply_files(line_id: str) -> None:
+    """A file of guesses would show, record by record, which of them differ from the base."""
+    hiding_of(line_id).require_nothing_hidden("Uploading a file")
+
+
+def require_may_set_variables(line_id: str, values: Mapping[str, str], usual: Mapping[str, str]) -> None:
+    """A line may compare a variable with a hidden value. What a run has had already asks nothing new."""
+    earlier = Run.objects.filter(line=line_id).values_list("variables", flat=True)[:_RUNS_RECALLED]
+    if values != usual and (hiding := hiding_of(line_id)) and dict(values) not in earlier:
+        hiding.require_nothing_hidden("Setting its variables")
 
 
 def require_may_publish(line_id: str, document: Mapping[str, Any]) -> None:

@@ -85,7 +85,8 @@ def _names_in_runs(line_id: str, *what_it_depends_on: int | datetime | None) -> 
 @lru_cache(maxsize=1_000)
 def _parts_of(line_id: str, drafts: tuple[str, ...], state: State) -> list[Part]:
     parts: list[Part] = []
-    pending, seen = [("", line_id, (line_id,))], set()
+    pending: list[tuple[str, str, tuple[str, ...]]] = [("", line_id, (line_id,))]
+    seen = set()
     while pending:
         prefix, line, callers = pending.pop()
         texts = Revision.objects.filter(line=line).order_by().values_list("text", flat=True).distinct()
@@ -106,7 +107,8 @@ def _with_transformations(flows: LineFlows, state: State) -> LineFlows:
         for source, its_connection in flows.connections.items()
         if connection == its_connection
     ]
-    return replace(flows, flows=[*flows.flows, *added]) if added else flows
+    names = flows.names.union(*(flow.reads | flow.writes for flow in added))
+    return replace(flows, flows=[*flows.flows, *added], names=names) if added else flows
 
 
 @lru_cache(maxsize=2_000)

@@ -12,6 +12,8 @@ from lines.editor import sandbox as trials
 from lines.editor.running import queue_draft
 from lines.models import Line
 from lines.runs.publishing import import_line
+from lines.runs.queue import queue_run
+from lines.runs.uploads import store_upload
 from tests.ledger.support import load, publish, run
 
 SOURCE = {"id": "in", "type": "csv_source", "path": "in.csv"}
@@ -43,6 +45,17 @@ def test_a_line_that_has_it_cannot_be_published_run_as_a_draft_or_copied(eve):
     assert eve.get(reverse("line_file", args=["hr", "in.csv"])).status_code == 403
     assert eve.post(reverse("line_duplicate", args=["hr"]), {"name": "Mine", "with_files": "on"}).status_code == 403
     assert Line.objects.count() == 1
+
+
+def test_she_can_run_it_but_put_no_guess_to_it(eve):
+    line = run(publish("hr", [SOURCE], variables={"least": "0"}), FILES).line
+    mark("salary")
+    with as_an_outsider():
+        assert queue_run(line, "page", eve.user, {"least": "0"}).status == "queued"
+        with pytest.raises(Withheld, match="Setting its variables"):
+            queue_run(line, "page", eve.user, {"least": "70000"})
+        with pytest.raises(Withheld, match="Uploading a file"):
+            store_upload(line, "in.csv", [b"id,salary\n1,70000\n"])
 
 
 def test_nor_can_a_line_that_it_calls(eve):
