@@ -83,8 +83,8 @@ def page(client, reviewer):
     response = client.get(reverse("review", args=[reviewer.pk]), HTTP_HOST="localhost", follow=True)
     assert response.status_code == 200 and b"Surname" in response.content, response.status_code
 
-found, open_now = {}, Reviewer.objects.filter(round__state="open")
-for label, reviewer in (("manager", open_now.filter(user=None).last()), ("fallback", open_now.exclude(user=None).get())):
+found, asked = {}, Reviewer.objects.filter(round__state="open")
+for label, reviewer in (("manager", asked.filter(user=None).last()), ("fallback", asked.exclude(user=None).get())):
     client = Client()
     client.force_login(reviewer.user or User.objects.get_or_create(username="manager", email=reviewer.mail)[0])
     page(client, reviewer)
