@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
@@ -14,6 +15,7 @@ from lines.components.sources.base import Input, RecordSource
 from lines.components.sources.file import FileSource
 from lines.components.sources.spelling import lower_heading
 from lines.components.sources.text import Part, TextInput, TextSource
+from lines.editor.trials.trial import altered
 from lines.engine.batch import POSITION, Batch
 from lines.engine.component import Processor, Source, Target
 from lines.engine.conversion import Notation, convert
@@ -90,11 +92,10 @@ def with_stand_ins(
             return TakingTarget.model_construct(**_settings_shared(component, Target))
         return component
 
-    settings = {name: getattr(definition, name) for name in LineDefinition.model_fields}
-    return LineDefinition.model_construct(**settings | {"components": list(map(stand_in, definition.components))})
+    return altered(definition, components=list(map(stand_in, definition.components)))
 
 
-def _settings_shared(component: Component, family: type[Component]) -> dict[str, object]:
+def _settings_shared(component: Component, family: type[Component]) -> dict[str, Any]:
     return {name: getattr(component, name) for name in family.model_fields if name in type(component).model_fields}
 
 

@@ -6,7 +6,7 @@ from django.http import Http404, HttpResponse, HttpResponseBase
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from cases.declaration import Case
+from cases.declaration import Case, CaseFile
 from cases.documents import case_data, cases_in, cases_yaml
 from cases.hiding import require_shown
 from cases.results import Result
@@ -20,17 +20,7 @@ from lines.api.parsers import YAML, YamlParser
 from lines.components.document import LineFile
 from lines.engine.errors import InvalidLine, Problem
 
-_CASES = {
-    "type": "object",
-    "description": "A file of cases, as the manual describes it.",
-    "required": ["format", "line", "cases"],
-    "properties": {
-        "format": {"type": "integer", "enum": [1]},
-        "line": {"type": "string"},
-        "cases": {"type": "array", "items": {"type": "object"}},
-    },
-}
-_AS_JSON_OR_YAML = {JsonParser.media_type: _CASES, YAML: _CASES}
+_AS_JSON_OR_YAML = dict.fromkeys((JsonParser.media_type, YAML), CaseFile)
 
 
 class _Format(Input):
@@ -55,7 +45,7 @@ class CaseResultsSerializer(serializers.Serializer[Any]):
 class Cases(Endpoint):
     parser_classes = [JsonParser, YamlParser]
 
-    @operation("get_cases", query=_Format, returns={(200, kind): _CASES for kind in _AS_JSON_OR_YAML})
+    @operation("get_cases", query=_Format, returns={(200, kind): CaseFile for kind in _AS_JSON_OR_YAML})
     def get(self, line_id: str) -> HttpResponseBase:
         """Get the cases of a line"""
         cases = stored_cases(require_shown(find_line(line_id)).id)
@@ -63,7 +53,7 @@ class Cases(Endpoint):
             return HttpResponse(cases_yaml(line_id, cases), YAML)
         return _as_json(line_id, cases)
 
-    @operation("replace_cases", Role.EDITOR, body=_AS_JSON_OR_YAML, returns=_CASES)
+    @operation("replace_cases", Role.EDITOR, body=_AS_JSON_OR_YAML, returns=CaseFile)
     def put(self, line_id: str) -> Response:
         """Replace the cases of a line
 

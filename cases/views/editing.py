@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
@@ -23,7 +23,7 @@ from lines.views.common import REFUSALS, find_line, refusals_shown
 
 @requires()
 @require_http_methods(["GET", "HEAD", "POST"])
-def one_case(request: Request, line_id: str, pk: int) -> HttpResponse:
+def one_case(request: Request, line_id: str, pk: int) -> HttpResponseBase:
     line = require_shown(find_line(line_id))
     if request.method == "POST":
         return _act(request, line, line.cases.filter(pk=pk).first())
@@ -33,7 +33,7 @@ def one_case(request: Request, line_id: str, pk: int) -> HttpResponse:
 
 @requires(Role.EDITOR)
 @require_http_methods(["GET", "HEAD", "POST"])
-def new_case(request: Request, line_id: str) -> HttpResponse:
+def new_case(request: Request, line_id: str) -> HttpResponseBase:
     line = require_shown(find_line(line_id))
     return _act(request, line, None) if request.method == "POST" else _page(request, line, None, text=outline_of(line))
 
@@ -91,7 +91,7 @@ def _act(request: Request, line: Line, stored: StoredCase | None) -> HttpRespons
         elif action == "try":
             [shown["result"]] = run_for(request.user, line, line.draft(), [case.model_copy(update={"off": False})])
         else:
-            save_case(line, case, request.user, stored and stored.pk, shown["seen"])
+            save_case(line, case, request.user, stored.pk if stored else None, shown["seen"])
             messages.success(request, f'"{case.name}" is saved.')
             return redirect("line_cases", line.id)
     except ChangedMeanwhile as change:

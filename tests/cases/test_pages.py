@@ -29,7 +29,7 @@ id: staff
 start: hr
 components:
   - {id: hr, type: csv_source, path: hr.csv, skip: 1, attributes: [{name: start, type: Date, format: dd/MM/yyyy}]}
-  - {id: teams, type: csv_source, path: teams.csv, attributes: [{name: size, type: Number}], query: "SELECT * FROM dataset"}
+  - {id: teams, type: csv_source, path: teams.csv, attributes: [{name: size, type: Number}], query: FROM dataset}
   - {id: named, type: join, secondary: teams, keys: [{main: team, secondary: id}], attributes: [{from: size}]}
   - {id: diff, type: data_filter, unique: [id]}
 transitions:
