@@ -1,6 +1,7 @@
 """Connectors and connections, with their bounds, transformations and grants."""
 
 import os
+import re
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
@@ -53,7 +54,7 @@ _NOT_SIGNING_IN = ("tables", "operations")
 
 def _checked_by(validator: RegexValidator) -> AfterValidator:
     def check(identifier: str) -> str:
-        if not validator.regex.match(identifier):
+        if not re.match(validator.regex, identifier):
             raise ValueError(validator.message)
         return identifier
 

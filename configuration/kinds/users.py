@@ -1,5 +1,6 @@
 """The users whom other files name. Passwords, and roles outside teams, are each installation's own affair."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import Annotated, Self
 
@@ -7,7 +8,7 @@ from django.contrib.auth.models import User
 from pydantic import StringConstraints, field_validator, model_validator
 
 from collectorweb.declarations.fields import Filled
-from configuration.documents import FORMAT, Data, Document, canonical, invalid
+from configuration.documents import FORMAT, Data, Document, invalid
 from configuration.kinds.base import Kind, Step
 from signin.models import ProvidedAccount
 
@@ -25,7 +26,7 @@ class UserFile(Document, title="User"):
     @field_validator("name")
     @classmethod
     def _is_username(cls, name: str) -> str:
-        if not User.username_validator.regex.match(name) or User.normalize_username(name) != name:
+        if not re.match(User.username_validator.regex, name) or User.normalize_username(name) != name:
             raise ValueError("A user name has letters, digits and @ . + - _ only.")
         return name
 
@@ -54,8 +55,9 @@ class Users(Kind):
     def stored(self, name: str) -> Data | None:
         if not User.objects.filter(username=name).exists():
             return None
-        identity = ProvidedAccount.objects.filter(user__username=name).values("issuer", "subject").first()
-        return dict(canonical(UserFile.model_construct(None, format=FORMAT, name=name, **identity or {})))
+        account = ProvidedAccount.objects.filter(user__username=name).first()
+        identity = {"issuer": account.issuer, "subject": account.subject} if account else {}
+        return {"format": FORMAT, "name": name} | identity
 
     def compared(self, stored: Data, wanted: Data, described: Collection[str]) -> Data:
         """A file with only a name fits whoever has it here."""
