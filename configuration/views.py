@@ -22,10 +22,10 @@ def overview(request: Request) -> HttpResponseBase:
     except Explained as error:
         return render(request, "configuration/overview.html", {"refusal": error}, status=409)
     counts, applied = Counter(thing.kind for thing in things), last_applied()
-    kinds = {kind.key: kind for kind in KINDS}
+    kinds, in_order = {kind.key: kind for kind in KINDS}, sorted(KINDS, key=lambda kind: kind.label)
     changed = changed_since(applied, digests_of(things)) if applied else {}
     context = {
-        "places": [(f"{kind.folder}/" if kind.folder else f"{kind.key}.yaml", kind, counts[kind]) for kind in KINDS],
+        "places": [(f"{kind.folder}/" if kind.folder else f"{kind.key}.yaml", kind, counts[kind]) for kind in in_order],
         "applied": applied,
         "changed": [
             (kind.title(key.partition("/")[2]), how)

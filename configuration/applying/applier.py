@@ -86,11 +86,13 @@ class _Applier:
         for file in self._files.values():
             self._wanted[file.kind.key][file.name] = file.document
         self._failed: set[Path] = set()
+        self._stopped_before: set[str] = set()
         self._found_alike = 0
 
     def make_changes(self) -> None:
         files = [self._files[kind.key_of(name)] for kind in KINDS for name in kind.in_order(self._wanted[kind.key])]
         steps = [(file, step) for file in files if (step := self._step_for(file))]
+        self._stopped_before = set(_what_cannot_run() if steps else ())
         for file, step in steps:
             self._attempt(file, file.kind.reserve, step)
         for file, step in steps:
@@ -107,8 +109,9 @@ class _Applier:
     def weigh_stops(self, stopped: list[Dependant]) -> None:
         for dependant in stopped:
             self._object("This stops what runs now", Objection(str(dependant), Leave.ALLOW_STOPS))
-        if self._outcome.changes:
-            self._outcome.warnings += [str(each) for each in all_dependants() if each.obstacles and each not in stopped]
+        if self._changing:
+            known = self._stopped_before | set(map(str, stopped))
+            self._outcome.warnings += [sentence for sentence in _what_cannot_run() if sentence not in known]
 
     def note_baseline(self) -> None:
         digests = {key: file.kind.digest(file.wanted) for key, file in self._files.items() if file.wanted}
@@ -220,6 +223,10 @@ class _Applier:
             self._outcome.warnings.append(message)
         else:
             self._outcome.objections.append(Objection(message, objection.leave))
+
+
+def _what_cannot_run() -> list[str]:
+    return [str(dependant) for dependant in all_dependants() if dependant.obstacles]
 
 
 def _lock(kind: Kind, name: str) -> None:

@@ -39,7 +39,7 @@ class UserFile(Document, title="User"):
 
 class Users(Kind):
     key = "user"
-    label = "Users whom these name"
+    label = "Users whom the files name"
     noun = "user"
     folder = "users"
     declaration = UserFile

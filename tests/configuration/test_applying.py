@@ -152,6 +152,8 @@ def test_a_change_that_stops_a_line_needs_leave(in_step, folder):
 def test_a_new_line_that_cannot_run_is_named(folder):
     put(folder, "lines/plain.yaml", PLAIN.replace("path:", "connection: share, path:"))
     assert 'Warning: The line "First name" cannot run. Component "hr": There is no connection "share".' in apply(folder)
+    put(folder, "lines/tidy.yaml", TIDY)
+    assert "cannot run" not in apply(folder)
 
 
 def test_the_publisher_is_the_command_line_unless_one_is_named(in_step, folder):
