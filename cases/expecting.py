@@ -29,7 +29,7 @@ def _renewed(before: Expected, outcome: Outcome) -> Expected:
     if before.error:
         return _everything(outcome)
     outputs = {
-        name: _narrowed(outcome.outputs[name], records)
+        name: _narrowed(outcome.outputs[name], records, outcome.keys)
         for name, records in before.outputs.items()
         if name in outcome.outputs
     }
@@ -56,11 +56,11 @@ def _events(outcome: Outcome, before: Sequence[ExpectedEvent]) -> list[ExpectedE
     ]
 
 
-def _narrowed(found: Sequence[Record] | None, before: Iterable[Record]) -> list[Record]:
+def _narrowed(found: Sequence[Record] | None, before: Iterable[Record], keys: Sequence[str] = ()) -> list[Record]:
     """An attribute that only some records have is expected to be empty in the others."""
     if found is None:
         raise _too_many()
-    names = _names(before) or _names(found)
+    names = _names(before) or sorted(_names(found), key=lambda name: name not in keys)
     return [{name: record.get(name, "") for name in names} for record in found]
 
 

@@ -37,6 +37,8 @@ class Outcome:
     """By the path of each comparison, and then by kind."""
     paths: dict[str, str] = field(default_factory=dict)
     """For each ledger target, the path of its load."""
+    keys: list[str] = field(default_factory=list)
+    """The attributes by which the line's data filters know a record."""
     ends: list[str] = field(default_factory=list)
     """The components in whose outputs the line's work shows."""
 
@@ -48,6 +50,7 @@ def outcome_of(plan: Plan, trace: Trace) -> Outcome:
         component = step.component
         if load := component.load_path():
             outcome.paths[name] = load
+        outcome.keys += getattr(component, "unique", ()) if component.keeps_base else ()
         if not component.keeps_base:
             is_target = isinstance(component, Target)
             outcome.outputs[name] = records_in(trace.entered[name] if is_target else trace.left[name], zone)
