@@ -3,16 +3,18 @@
 import hashlib
 import json
 from collections.abc import Collection
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from connections.files import FoundFile
 from connections.formats.directory import SECRET_ATTRIBUTES, attribute_type
-from connections.packages.base import Package
 from connections.tables import Reading, table_key
 from lines.components.sources.base import RecordSource
 from lines.engine.batch import Batch
 from lines.engine.declaration import Component
 from lines.engine.step import Step
+
+if TYPE_CHECKING:
+    from connections.packages.base import Package
 
 READ_FROM_A_FILE = ("csv", "excel")
 """The packages whose file is kept, so that a draft may read it in another way."""
@@ -56,7 +58,7 @@ def settings_without(component: Component, left_out: Collection[str]) -> dict[st
     return {name: value for name, value in component.to_data().items() if name not in left_out}
 
 
-def parts_heeded_by(package: Package) -> list[str]:
+def parts_heeded_by(package: "Package") -> list[str]:
     """The parts of a `Reading` on which a package's records depend. For a plug-in's, that may be any."""
     if package.key == "ldap":
         return ["passwords"]
