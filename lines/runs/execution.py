@@ -25,7 +25,6 @@ from lines.components.document import definition_of
 from lines.engine.context import RunContext
 from lines.engine.errors import Cancelled, LineError
 from lines.engine.execution import execute
-from lines.engine.intake import witnessed_end
 from lines.engine.plan import plan_line
 from lines.models import ChangeSet, Delivery, Run, Snapshot
 from lines.models.bases import scopes_text
@@ -33,7 +32,7 @@ from lines.models.stored import name_in_home
 from lines.runs.commit import commit_run, require_current
 from lines.runs.ending import abandon_outputs, clear_files, end_run
 from lines.runs.host import StoredHost
-from lines.runs.keeping import Keeping
+from lines.runs.keeping import Keeping, witnessed_end
 from lines.runs.log import RunLog
 from lines.runs.output import output_file
 from lines.runs.progress import progress_of, reporting_progress

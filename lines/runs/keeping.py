@@ -1,7 +1,9 @@
 """How a run has its inputs kept by an app above this one."""
 
+from collections.abc import Callable
 from typing import Protocol
 
+from lines.engine.batch import Batch
 from lines.engine.step import Plan
 
 
@@ -19,3 +21,13 @@ class Keeping(Protocol):
 
     def close(self) -> None:
         """Called last, whatever happened. It removes what was not stored."""
+
+
+def witnessed_end(plan: Plan, sink: Callable[[Batch], None] = lambda batch: None) -> Callable[[Batch], None]:
+    """A sink for `execute` that also tells the run's intake."""
+
+    def take(batch: Batch) -> None:
+        plan.line.run.intake.ended(plan.steps[plan.line.definition.end], batch)
+        sink(batch)
+
+    return take

@@ -14,9 +14,9 @@ from lines.engine.context import RunContext
 from lines.engine.definition import LineDefinition
 from lines.engine.errors import LineError
 from lines.engine.execution import execute
-from lines.engine.intake import witnessed_end
 from lines.engine.tables import TableFile
 from lines.models import Run
+from lines.runs.keeping import witnessed_end
 from replays.comparing.parts import Parts, place_name
 from replays.comparing.result import Counts, Result, Verdict
 from replays.drafts import new_defaults
