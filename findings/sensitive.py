@@ -4,7 +4,8 @@ import json
 import re
 from functools import lru_cache
 
-from collectorweb.sensitive.names import Withheld, folded, is_among
+from collectorweb.sensitive.names import folded, is_among
+from collectorweb.sensitive.refusal import Withheld
 from collectorweb.sensitive.remembering import once_a_request
 from findings.models import CheckRevision, Evaluation, Handover, Mark
 from ledger.concepts import SILO, Concept

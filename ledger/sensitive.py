@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from collectorweb.sensitive.names import Withheld, folded, hidden_marks, is_among
+from collectorweb.sensitive.names import folded, hidden_marks, is_among
+from collectorweb.sensitive.refusal import Withheld
 from collectorweb.sensitive.remembering import once_a_request
 from ledger.concepts import LOAD_PATHS, SILO, Concept
 from lines.models import Move

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from django.utils import timezone
 
-from collectorweb.sensitive.names import Withheld, unmasked
+from collectorweb.sensitive.names import unmasked
+from collectorweb.sensitive.refusal import Withheld
 from connections.fulfilment import Outcome, Result
 from lines.models.masking import for_reader
 from plans.models import Decision, Plan, Status

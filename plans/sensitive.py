@@ -6,7 +6,8 @@ from functools import cache
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from collectorweb.sensitive.names import HIDDEN, Withheld
+from collectorweb.sensitive.names import HIDDEN
+from collectorweb.sensitive.refusal import Withheld
 from lines.sensitive.flows import PLANS
 from lines.sensitive.hiding import hiding_of
 from lines.sensitive.texts import MESSAGE

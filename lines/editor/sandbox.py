@@ -18,7 +18,7 @@ from django.contrib.auth.models import User
 
 from collectorweb import sight
 from collectorweb.errors import Explained
-from collectorweb.sensitive.names import Withheld
+from collectorweb.sensitive.refusal import Withheld
 from lines.components.document import Data
 from lines.models import Line
 from lines.runs.checking import scratch_folder

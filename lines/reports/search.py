@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from collectorweb.sensitive.names import Withheld
+from collectorweb.sensitive.refusal import Withheld
 from lines.engine import columns
 from lines.engine.columns import Mask, Rows
 from lines.engine.compare.keys import as_one_text, key_texts

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from collectorweb import sight
-from collectorweb.sensitive.names import Withheld
+from collectorweb.sensitive.refusal import Withheld
 from lines.models import Line, Run
 from lines.sensitive.hiding import hiding_of
 from lines.sensitive.texts import MESSAGE, may_quote_hidden_values

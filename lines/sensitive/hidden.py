@@ -7,7 +7,8 @@ from functools import cached_property
 
 from collectorweb import registry
 from collectorweb.declarations.wording import listed
-from collectorweb.sensitive.names import Withheld, folded, is_among
+from collectorweb.sensitive.names import folded, is_among
+from collectorweb.sensitive.refusal import Withheld
 
 _MOST_NAMES_TOLD = 5
 

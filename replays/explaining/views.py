@@ -8,7 +8,7 @@ from django.shortcuts import render
 
 from collectorweb.errors import Explained
 from collectorweb.roles import Request, requires
-from collectorweb.sensitive.names import Withheld
+from collectorweb.sensitive.refusal import Withheld
 from lines.engine.compare.layout import Layout
 from lines.engine.errors import LineError
 from lines.models import ChangeSet

@@ -6,7 +6,7 @@ import pytest
 from django.urls import reverse
 
 from collectorweb.sensitive.marks import as_an_outsider, mark, set_right
-from collectorweb.sensitive.names import Withheld
+from collectorweb.sensitive.refusal import Withheld
 from lines.components.document import LineFile
 from lines.editor import sandbox as trials
 from lines.editor.running import queue_draft

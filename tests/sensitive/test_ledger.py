@@ -7,7 +7,7 @@ import pytest
 
 from collectorweb.errors import Refused
 from collectorweb.sensitive.marks import as_an_outsider, mark
-from collectorweb.sensitive.names import Withheld
+from collectorweb.sensitive.refusal import Withheld
 from connections.fulfilment import Action, Operation, Outcome, Result
 from findings.evidence.pack import write_pack
 from findings.models import Event, Finding

@@ -13,7 +13,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from collectorweb import sight
 from collectorweb.errors import Refused
 from collectorweb.roles import Arguments, Request, Role, View, roles_of
-from collectorweb.sensitive.names import Withheld
+from collectorweb.sensitive.refusal import Withheld
 from lines.engine.errors import LineError
 from lines.engine.masked import hidden_in
 from lines.engine.tables import UnreadableTable

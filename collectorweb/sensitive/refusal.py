@@ -1,0 +1,3 @@
+from collectorweb.sensitive.names import Withheld
+
+__all__ = ["Withheld"]
