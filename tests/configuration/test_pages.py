@@ -3,9 +3,10 @@ import zipfile
 
 from lxml import html
 
-from collectorweb.models import Token
+from collectorweb.models import Team, Token
 from connections.models import Connection
 from ledger.models import SavedQuery
+from teams.members import set_member
 from tests.configuration.support import PLAIN, contents, publish
 
 
@@ -36,3 +37,15 @@ def test_the_page_lists_what_has_changed_since_the_files_were_applied(in_step, s
         'Added: saved query "Renamed"',
         'Removed: saved query "Who is in Sales?"',
     ]
+
+
+def test_an_admin_of_one_team_gets_no_export(in_step, signed_in, client):
+    team_admin = signed_in("editor")
+    set_member(None, Team.objects.get(), team_admin.user.username, ["admin"])
+    headers = {"Authorization": f"Bearer {Token.issue(team_admin.user, 'copy')}"}
+    answers = [
+        team_admin.get("/set-up/"),
+        team_admin.get("/set-up/download/"),
+        client.get("/api/set-up/", headers=headers),
+    ]
+    assert [answer.status_code for answer in answers] == [403] * 3
