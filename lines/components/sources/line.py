@@ -6,7 +6,7 @@ from lines.components.calls import CalledLine
 from lines.components.sources.attributes import Piece
 from lines.components.sources.base import Input, RecordSource
 from lines.engine.batch import EVENTS, ORDER, Batch
-from lines.engine.declaration import Call
+from lines.engine.declaration import Call, KeptAs
 from lines.engine.errors import Problem
 from lines.engine.sequencer import Sequencer
 from lines.engine.step import Step
@@ -22,7 +22,7 @@ class LineSource(CalledLine, RecordSource, title="Line source"):
     tabs: ClassVar = {"Configuration": ["line", "revision", "variables"]}
     icon: ClassVar = "box-seam"
     calls_lines: ClassVar = True
-    kept_as: ClassVar = "asked"
+    kept_as: ClassVar[KeptAs] = "asked"
 
     def call(self) -> Call:
         return Call(line=self.line, revision=self.revision, variables=self.variables)
