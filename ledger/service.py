@@ -5,7 +5,7 @@ from datetime import date, datetime
 from django.db.models import Max, Q
 from django.utils import timezone
 
-from collectorweb.sensitive.names import Withheld
+from collectorweb.sensitive.refusal import Withheld
 from ledger.concepts import Concept
 from ledger.reading import Ledger
 from ledger.trust import doubts
