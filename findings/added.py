@@ -15,4 +15,9 @@ class StoredView(NamedTuple):
 
 ADDED_CHECKS: dict[str, Path] = {}
 """By id, the files of built-in checks that cost nothing until their app first asks `install_builtin` for them."""
+DOUBTERS: dict[str, str] = {}
+"""By a check's id, a function that says which of its findings have only dropped out of sight, and why.
+
+It takes the rows that have gone by their keys, the question that gave them, today's, and the last move of that time.
+"""
 STORED_VIEWS: dict[str, StoredView] = {}

@@ -4,7 +4,7 @@ from typing import Any
 from django.dispatch import receiver
 
 from collectorweb import registry
-from findings.added import ADDED_CHECKS, STORED_VIEWS, StoredView
+from findings.added import ADDED_CHECKS, DOUBTERS, STORED_VIEWS, StoredView
 from findings.models import Check
 from findings.signals import findings_changed
 from reviews.models import Revocation
@@ -22,6 +22,7 @@ registry.restore_duties.append("reviews.upkeep.after_restore")
 registry.starter_packages.append("reviews.starters")
 registry.ledger_views.append("reviews.revoked_check.VIEWS")
 ADDED_CHECKS[Revocation.CHECK] = Path(__file__).with_name("revoked-access.yaml")
+DOUBTERS[Revocation.CHECK] = "reviews.lost_sight.unproved"
 STORED_VIEWS["revoked_access"] = StoredView("reviews.revoked_check.version", "a reviewer no longer asks for it to go")
 
 

@@ -102,7 +102,11 @@ def _fate(revocation: Revocation, finding: Finding | None, doubt: str) -> tuple[
             day
         ) + f"Kept after all, in round {revocation.overruled_in.number}."
     if finding is None or finding.state not in (State.OPEN, State.WAIVED):
-        return day, f"{gone}." if day else f"Not known to be gone. {doubt or 'No load has proved it.'}"
+        if not revocation.gone_at:
+            return None, f"Not known to be gone. {doubt or 'No load has proved it.'}"
+        if finding and finding.state == State.WITHDRAWN and finding.opened_at > revocation.gone_at:
+            return None, f"{gone}, but it came back. No load has proved it gone since."
+        return day, f"{gone}. It may have come back since. {doubt}" if doubt else f"{gone}."
     if day:
         return None, f"{gone}, but back since {day_in_words(timezone.localdate(finding.opened_at))}."
     if finding.not_checked or doubt:

@@ -11,7 +11,9 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from django.db.models import Q
+from django.utils.module_loading import import_string
 
+from findings.added import DOUBTERS
 from findings.judging.holders import is_by_holder, passed_on, unlinked
 from findings.judging.setbacks import setbacks, without
 from findings.models import Event
@@ -69,6 +71,10 @@ def _by_experiment(question: Question, answer: Answer, through: int, keys: set[s
         found |= {key: Verdict(Event.Kind.NOT_CHECKED, why) for key, why in lost.items()}
         found |= dict.fromkeys(moved, Verdict(Event.Kind.WITHDRAWN, _PASSED_ON))
         keys = keys - moved - lost.keys()
+    if doubter := DOUBTERS.get(question.definition.id):
+        lost = import_string(doubter)({key: earlier[key] for key in keys}, then, question, through)
+        found |= {key: Verdict(Event.Kind.NOT_CHECKED, why) for key, why in lost.items()}
+        keys = keys - lost.keys()
     return found | dict(_proofs(question, then, through, keys, set(doubted)))
 
 
