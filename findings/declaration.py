@@ -55,6 +55,9 @@ class CheckDefinition(Declaration, title="Check"):
     """The name of the user who owns the findings, or those for which the ledger has nobody."""
     fix_line: Annotated[LineId, _Short] = ""
     """The line to which the button Fix hands findings."""
+    shown_to_teams: bool = False
+    """Each row tells only of the silos in its `silo`, `identity_silo` and `access`, so whoever sees those may see it.
+    Otherwise only those who see every silo get the findings."""
     about: Literal["account", "identity", "group", "permission", "application", "organisation", "other"] = "account"
     """The kind of record that the columns `silo` and `id` name."""
     key: list[str] = Field(["silo", "id"], min_length=1, max_length=20)
@@ -83,7 +86,16 @@ class CheckDefinition(Declaration, title="Check"):
     tabs: ClassVar = {
         "Check": ["id", "name", "why", "what_to_do", "severity"],
         "Query": ["sql", "about", "key", "parameters", "needs", "can_do_without", "days_back", "stale_after_days"],
-        "Findings": ["sentence", "together", "days_to_fix", "owner", "owner_user", "fix_line", "worse_when"],
+        "Findings": [
+            "sentence",
+            "together",
+            "days_to_fix",
+            "owner",
+            "owner_user",
+            "fix_line",
+            "worse_when",
+            "shown_to_teams",
+        ],
     }
 
     @classmethod

@@ -14,7 +14,7 @@ from collectorweb.errors import Refused
 from collectorweb.models import Silo, Team
 from collectorweb.sight import Sight, seeing_every_team
 from connections.models import Connection
-from findings.models import Finding
+from findings.models import Check, Finding
 from lines.models import Line, Run
 from notifications.models import Destination
 from teams.silos import lines_by_silo
@@ -101,6 +101,7 @@ class Move:
             yield f"The earlier runs of {listed(wide, 10)} could read every team's data, and their reports go along."
         if self.team and silos:
             yield "A line that reads these silos, and no longer sees them, is held at its next run."
+            yield from _warnings_of_checks()
         for destination, count in self._lines_no_longer_heard():
             yield f'The destination "{destination}" will no longer hear of {counted(count, "line")}.'
 
@@ -161,6 +162,14 @@ def move(
     planned = Move(team, [(kind, str(each)) for kind, named in given for each in named])
     planned.make()
     return planned.things
+
+
+def _warnings_of_checks() -> Iterator[str]:
+    own = list(Check.objects.filter(builtin=False).select_related("revision"))
+    if shown := [f'"{check.pk}"' for check in own if check.definition.shown_to_teams]:
+        yield f"These checks are shown to teams, so see that no query copies from these silos: {listed(shown, 10)}."
+    if others := [f'"{check.pk}"' for check in own if check.enabled and not check.definition.shown_to_teams]:
+        yield f"Only those who see every silo will get the findings of these checks: {listed(others, 10)}."
 
 
 def _sight_from(team: Team | None) -> Sight:

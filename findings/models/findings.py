@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 from django.conf import settings
 from django.db import models
+from django.db.models.functions import Cast
 from django.urls import reverse
 from django.utils import timezone
 
@@ -134,11 +135,13 @@ class Finding(WithheldWithItsCheck, Bounded):
 
     @classmethod
     def seen_by(cls, teams: frozenset[int]) -> models.Q:
-        """Every silo that it names is in sight. One that is about no record could quote any silo."""
+        """Every silo that it names is in sight. One about no record could quote any, as could an editor's query."""
         hidden = Silo.beyond(teams)
         further = Subject._base_manager.filter(finding=models.OuterRef("pk"), silo__in=hidden.values("name"))
         named = Silo.seen_in(teams, "silo", "identity_silo", "owner_identity_silo") & ~models.Q(models.Exists(further))
-        return ~models.Q(models.Exists(hidden)) | (named & ~models.Q(silo=""))
+        checks = Check.objects.alias(document=Cast("revision__text", models.JSONField()))
+        shown = checks.filter(models.Q(builtin=True) | models.Q(document__shown_to_teams=True)).values("pk")
+        return ~models.Q(models.Exists(hidden)) | (named & ~models.Q(silo="") & models.Q(of_check__in=shown))
 
     def owning_team_id(self) -> int | None:
         return Silo.team_id_of(self.silo)

@@ -17,8 +17,8 @@ from ledger.reading import Ledger
 from lines.models import Line
 from notifications.models import Destination
 from teams.keeping import save_team
-from teams.moving import move
-from tests.findings.support import check, only, states
+from teams.moving import Move, move
+from tests.findings.support import check, only, save, states
 from tests.ledger.support import load, publish, run
 
 JSON = "application/json"
@@ -194,3 +194,15 @@ def test_each_destination_gets_the_digest_of_its_team(firm, red, monkeypatch):
         Destination.objects.create(name=name, team=team, topics=["findings"])
     digest.send_if_due(timezone.now())
     assert posted == {"open": "Findings: 1 new, 0 overdue", "red": "Findings: 2 new, 0 overdue"}
+
+
+def test_an_editors_check_is_not_shown_to_teams_until_it_says_so(firm, red, blue, member):
+    quoting = "SELECT silo, id, (SELECT id FROM accounts WHERE silo = 'navy') AS other FROM accounts"
+    save("quoting", sql=quoting, sentence="Like {other}.")
+    save("plain", sql="SELECT silo, id FROM accounts", shown_to_teams=True)
+    ann, both = member("ann", (red, "viewer")), member("bo", (red, "viewer"), (blue, "viewer"))
+    assert ["navy-ann" in each.get("/api/findings/?check=quoting").text for each in (ann, both)] == [False, True]
+    with seeing_from(red.pk):
+        assert (list(states("quoting")), list(states("plain"))) == ([], ["ruby-ann", "wiki-ann"])
+        assert ("hidden from you" in check("quoting").not_checked, check("plain").not_checked) == (True, "")
+    assert any('"plain"' in warning for warning in Move(red, [("silo", "wiki")]).warnings())
