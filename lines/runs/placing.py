@@ -1,11 +1,15 @@
 """Which team a line that is sent or made belongs to, and whether this person may put it there."""
 
+from datetime import datetime
+
 from django.contrib.auth.models import User
 
 from collectorweb import sight
 from collectorweb.bounding.choosing import teams_to_choose
+from collectorweb.bounding.sights import teams_seen_from
 from collectorweb.declarations.wording import listed
 from collectorweb.errors import Refused
+from collectorweb.models import Silo
 from collectorweb.roles import Role, Scope, current_place, require_role
 from lines.models import Line
 
@@ -35,3 +39,13 @@ def team_for(line_id: str, editor: User | None) -> int | None:
     raise Refused(
         f"Say with `team` whose the new line is. You are an editor in {listed(map(str, choices))}.", "invalid"
     )
+
+
+def silos_lost_since(line: Line, moment: datetime) -> set[str]:
+    """Those that the line does not see now, and may have seen then."""
+    if (teams := teams_seen_from(line.team_id)) is None:
+        return set()
+    hidden = Silo.beyond(teams)
+    if not (line.moved_at and line.moved_at > moment):
+        hidden = hidden.filter(moved_at__gt=moment)
+    return set(hidden.values_list("name", flat=True))

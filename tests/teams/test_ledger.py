@@ -15,7 +15,9 @@ from findings.saving import switch_check
 from ledger.owners import entries
 from ledger.reading import Ledger
 from lines.models import Line
+from lines.runs.bases import adopt_bases, roll_back
 from notifications.models import Destination
+from teams.holding import REASON
 from teams.keeping import save_team
 from teams.moving import Move, move
 from tests.findings.support import check, only, save, states
@@ -206,3 +208,17 @@ def test_an_editors_check_is_not_shown_to_teams_until_it_says_so(firm, red, blue
         assert (list(states("quoting")), list(states("plain"))) == ([], ["ruby-ann", "wiki-ann"])
         assert ("hidden from you" in check("quoting").not_checked, check("plain").not_checked) == (True, "")
     assert any('"plain"' in warning for warning in Move(red, [("silo", "wiki")]).warnings())
+
+
+def test_a_line_is_held_again_at_a_base_from_when_it_saw_more(red):
+    accounts("wiki"), accounts("ruby")
+    reader = publish(
+        "all", [{"type": "ledger_source", "concept": "account"}, {"type": "data_filter", "unique": ["id"]}]
+    )
+    first = run(reader, {})
+    move(red, silos=["ruby"])
+    assert run(reader, {}, force=True).status == "succeeded"
+    roll_back(first, None)
+    assert REASON in [hold["reason"] for hold in run(reader, {}).holds]
+    adopt_bases(reader.line, None, {("c1", ("",)): first.change_sets.get().next_base})
+    assert REASON in [hold["reason"] for hold in run(reader, {}).holds]
