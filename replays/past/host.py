@@ -23,6 +23,7 @@ from lines.models import Move, Revision, Run, Snapshot
 from lines.models.bases import scopes_text
 from lines.runs.grants import granted_connection
 from lines.runs.host import StoredHost
+from lines.runs.placing import silos_lost_since
 from replays.past.folders import EmptyFolder
 from replays.past.shelf import Shelf
 
@@ -112,6 +113,8 @@ class PastHost(StoredHost):
         from ledger.service import LedgerOfRun  # DuckDB takes long to import.
 
         if pinned := self._shelf.manifest.ledger:
+            if silos_lost_since(self._run.line, datetime.fromisoformat(pinned[1])):
+                raise self._shelf.lacks(None, "The ledger as the run saw it", "an admin has changed teams since")
             return LedgerOfRun(pinned[0], datetime.fromisoformat(pinned[1]))
         before = Move.objects.filter(commit__at__lt=self._run.started_at)
         return LedgerOfRun(before.aggregate(last=Max("pk"))["last"] or 0, self._run.started_at)
