@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from collectorweb.bounding.sights import NARROWED
 from collectorweb.declarations.wording import counted, listed
+from collectorweb.sensitive.names import Withheld
 from ledger.added_views import all_views
 from ledger.concepts import LOAD_PATHS, Concept
 from ledger.days import Day, loaded_at, snapshot_of
@@ -17,6 +18,8 @@ from ledger.derived.loads import hidden_names, hiding_in, schema_of, silo_counts
 from lines.models import Commit, Move, Run
 
 _STOPPED = (Run.Status.HELD, Run.Status.FAILED, Run.Status.REJECTED, Run.Status.SUPERSEDED)
+ONLY_UNDER_THEIR_NAMES = {"mail", "last_login"}
+"""The other fields go into names, `has_left` and owners, and so into nearly every view."""
 
 
 @dataclass(frozen=True)
@@ -56,18 +59,39 @@ def doubts(day: Day, concepts: Collection[Concept]) -> list[Doubt]:
     return [*found, *_of_rules(day)] if Concept.ACCOUNT in concepts and Concept.IDENTITY in concepts else found
 
 
+def require_nothing_taken_as_empty(day: Day, concepts: Collection[Concept], sql: str) -> None:
+    """For a line, which would store and deliver the wrong answer that a person is only warned of."""
+    for concept, name, is_matched_by in _missed_values(day, concepts):
+        if is_matched_by or name not in ONLY_UNDER_THEIR_NAMES or _may_read(sql, name):
+            raise Withheld(f'The "{name}" of {concept.plural} is sensitive, and the query may depend on it.')
+
+
+def _may_read(sql: str, name: str) -> bool:
+    from lines.sensitive.sql import use_of  # sqlglot takes long to import.
+
+    use = use_of(sql)
+    return use.has_star or use.reads_unnamed or name in map(str.lower, use.names)
+
+
 def _of_hidden_values(day: Day, concepts: Collection[Concept]) -> Iterator[Doubt]:
-    """A field or a matching rule that goes missing changes answers. An extra attribute is simply not there."""
+    for concept, name, is_matched_by in _missed_values(day, concepts):
+        hidden = f'The "{name}" of {concept.plural} is sensitive, and hidden from you'
+        if is_matched_by:
+            yield Doubt(f"{hidden}. Accounts that a rule matches by it show here as nobody's.")
+        else:
+            yield Doubt(f"{hidden}. Answers here take it as empty.")
+
+
+def _missed_values(day: Day, concepts: Collection[Concept]) -> Iterator[tuple[Concept, str, bool]]:
+    """The hidden names that change answers, and whether a rule matches by each. Other extras are simply not there."""
     rules = (
         [rule for entry in day.rule_entries.values() for rule in entry.rule_set.rules] if hiding_in(day).marks else []
     )
     for concept in sorted(concepts):
         for name in hidden_names(day, concept):
-            hidden = f'The "{name}" of {concept.plural} is sensitive, and hidden from you'
-            if Concept.ACCOUNT in concepts and any(name in rule.attributes(concept) for rule in rules):
-                yield Doubt(f"{hidden}. Accounts that a rule matches by it show here as nobody's.")
-            elif name in concept.fields:
-                yield Doubt(f"{hidden}. Answers here take it as empty.")
+            is_matched_by = Concept.ACCOUNT in concepts and any(name in rule.attributes(concept) for rule in rules)
+            if is_matched_by or name in concept.fields:
+                yield concept, name, is_matched_by
 
 
 def _of_rules(day: Day) -> Iterator[Doubt]:

@@ -8,11 +8,12 @@ from typing import Annotated, ClassVar, Literal
 import pyarrow as pa
 
 from collectorweb.declarations.fields import Filled, LineMacro, ViewQuery
+from collectorweb.sensitive.names import Withheld
 from ledger.added_views import added_among
 from ledger.asking.confined import Confined, QueryFault
 from ledger.asking.statements import checked, prepared
 from ledger.days import NothingKnown
-from ledger.trust import doubts
+from ledger.trust import doubts, require_nothing_taken_as_empty
 from lines.components.sources.attributes import Piece
 from lines.components.sources.base import Input, RecordSource
 from lines.engine.batch import POSITION, Batch
@@ -69,6 +70,7 @@ class _QueryInput(Input):
         with self._faults():
             ledger = run.host.service("ledger").ledger(_day_in(written), run.as_of)
             query, missing = prepared(ledger, source.sql, zone.local(zone.instant(ledger.moment)), zone.name)
+            require_nothing_taken_as_empty(ledger, ledger.used, source.sql)
             self._confined = Confined(query, TIME_LIMIT_SECONDS, run.spill)
         self._warnings = [*missing, *(doubt.message for doubt in doubts(ledger, ledger.used))]
         step.reads_encrypted = query.encrypted
@@ -125,8 +127,8 @@ class _QueryInput(Input):
     def _faults(self) -> Iterator[None]:
         try:
             yield
-        except (QueryFault, NothingKnown) as error:
-            raise self._step.error(str(error), "sql" if isinstance(error, QueryFault) else "day") from None
+        except (QueryFault, NothingKnown, Withheld) as error:
+            raise self._step.error(str(error), "day" if isinstance(error, NothingKnown) else "sql") from None
 
 
 def _day_in(text: str) -> date | None:

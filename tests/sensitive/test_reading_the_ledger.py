@@ -1,0 +1,38 @@
+"""Lines, replays and cases that get a sensitive value from the ledger or from its findings."""
+
+import pytest
+
+from collectorweb.sensitive.marks import mark
+from ledger.owners.entries import save_rules
+from ledger.rules import Comparison, Rule, RuleSet
+from lines.models import Revision
+from tests.ledger.support import load, publish, run
+
+PEOPLE = "id,surname,end,salary 1,Abel,2020-01-01,71000 2,Bell,,52000"
+COMPARED = {"type": "data_filter", "unique": ["id"]}
+
+
+def query(sql):
+    return {"type": "ledger_query", "sql": sql}
+
+
+@pytest.mark.parametrize(
+    ("marked", "sql", "status"),
+    [
+        ("end", "SELECT id FROM identities WHERE NOT has_left", "failed"),
+        ("salary", "SELECT id FROM accounts WHERE identity IS NULL", "failed"),
+        ("salary", "SELECT id FROM identities", "succeeded"),
+        ("last_login", "SELECT id FROM accounts WHERE last_login IS NULL", "failed"),
+        ("last_login", "SELECT id FROM accounts", "succeeded"),
+    ],
+)
+def test_a_query_fails_rather_than_take_what_is_hidden_for_empty(rita, paula, marked, sql, status):
+    load("identity", PEOPLE)
+    load("account", "id,last_login,number a1,2024-01-01,71000")
+    save_rules(paula.user, {"main": RuleSet((Rule(Comparison.TEXT, "number", "salary"),))})
+    mark(marked)
+    revision = publish("asking", [query(sql)])
+    Revision.objects.filter(pk=revision.pk).update(author=rita.user)
+    revision.refresh_from_db()
+    done = run(revision, {})
+    assert (done.status, "is sensitive" in done.error) == (status, status == "failed")
