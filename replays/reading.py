@@ -1,15 +1,20 @@
 """A stored replay, as pages and the API show it."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
 from django.http import Http404
 
+from collectorweb.sensitive.names import Withheld
+from lines.engine.tables import UnreadableTable
 from lines.models import Line
 from lines.models.stored import name_in_home, stored_table
 from lines.reports.changes import ChangeTable
 from lines.runs.publishing import draft_document
+from lines.sensitive.hiding import hiding_of
 from replays.comparing.result import Counts, Part, Result, Verdict
 from replays.comparing.wording import sentence_of, verdict_of
 from replays.drafts import fingerprint, require_nothing_hidden
@@ -26,6 +31,16 @@ class Outcome:
 
     def __post_init__(self) -> None:
         require_nothing_hidden(self.replay.line, self.replay.document)
+        hiding = hiding_of(self.replay.line_id, self.replay.document)
+        if hiding.marks and any(map(hiding.hides, self._attributes())):
+            raise Withheld("This replay is not open to you, as its draft read sensitive attributes.")
+
+    def _attributes(self) -> Iterator[str]:
+        """A draft can read what it does not name and no run has had, such as all that the ledger holds of a person."""
+        for result in self.results:
+            for table in [part.table for part in result.parts] + [counts.table for counts in result.comparisons]:
+                with suppress(UnreadableTable):  # Then it shows nothing either.
+                    yield from self.changes(result.run, table).names() if table else ()
 
     @classmethod
     def latest_of(cls, line: Line) -> "Outcome | None":

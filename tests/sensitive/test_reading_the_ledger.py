@@ -6,7 +6,9 @@ from collectorweb.sensitive.marks import mark
 from ledger.owners.entries import save_rules
 from ledger.rules import Comparison, Rule, RuleSet
 from lines.models import Revision
+from replays.jobs.queue import queue_replay
 from tests.ledger.support import load, publish, run
+from tests.replays.support import finished
 
 PEOPLE = "id,surname,end,salary 1,Abel,2020-01-01,71000 2,Bell,,52000"
 COMPARED = {"type": "data_filter", "unique": ["id"]}
@@ -36,3 +38,15 @@ def test_a_query_fails_rather_than_take_what_is_hidden_for_empty(rita, paula, ma
     revision.refresh_from_db()
     done = run(revision, {})
     assert (done.status, "is sensitive" in done.error) == (status, status == "failed")
+
+
+def test_a_replay_whose_draft_reads_it_without_naming_it_is_withheld(signed_in):
+    rita, paula = signed_in("editor", name="rita"), signed_in("admin", name="paula")
+    load("identity", PEOPLE)
+    done = run(publish("asking", [query("SELECT id FROM identities"), COMPARED]), {})
+    draft = done.revision.document
+    draft["components"][0]["sql"] = "SELECT * FROM identities"
+    replay = finished(queue_replay(done.line, draft, [done], paula.user, {}))
+    mark("salary")
+    url = f"/replays/{replay.pk}/runs/{done.pk}/differences/1/changed/"
+    assert ["71000" in each.get(url).text for each in (rita, paula)] == [False, True]
