@@ -13,6 +13,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from collectorweb.bounding.sights import ledger_is_narrowed
 from findings.models.other_teams import count_in_sight, narrowed_by, runs_in_sight, without_names
 from findings.models.withholding import withheld_checks
 from lines.models.masking import MaskedText
@@ -77,6 +78,8 @@ class Check(models.Model):
             return "It is switched off."
         if self.pk in withheld_checks():
             return "Its findings are hidden from you, as it may read sensitive attributes."
+        if not self.builtin and ledger_is_narrowed() and not self.definition.shown_to_teams:
+            return "Its findings are hidden from you, as its query may quote the silos of other teams."
         if self.evaluation is None:
             return "It has not been evaluated yet."
         if self.evaluation.revision_id != self.revision_id:
