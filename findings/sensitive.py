@@ -8,14 +8,13 @@ from collectorweb.sensitive.names import folded, is_among
 from collectorweb.sensitive.refusal import Withheld
 from collectorweb.sensitive.remembering import once_a_request
 from findings.models import CheckRevision, Evaluation, Handover, Mark
-from ledger.concepts import SILO, Concept
+from ledger.concepts import LOAD_PATHS, SILO, Concept
 from ledger.sensitive import LedgerHiding, ledger_hiding
+from ledger.trust import ONLY_UNDER_THEIR_NAMES
 from lines.sensitive.hiding import hiding_of
 from lines.sensitive.sql import use_of
 from lines.sensitive.texts import MESSAGE
 
-_ONLY_UNDER_THEIR_NAMES = {"mail", "last_login"}
-"""The other fields go into names, `has_left` and owners, and so into nearly every view."""
 _IN_EVERY_VIEW = {(Concept.APPLICATION, "owner"), *((concept, SILO) for concept in Concept)}
 
 
@@ -23,8 +22,17 @@ _IN_EVERY_VIEW = {(Concept.APPLICATION, "owner"), *((concept, SILO) for concept 
 def withheld_checks() -> frozenset[str]:
     """Every revision counts, since a finding keeps the facts that an earlier one gave."""
     hiding = ledger_hiding()
-    if not hiding.marks:
-        return frozenset()
+    return _checks_reading(hiding) if hiding.marks else frozenset()
+
+
+def lines_fixing_withheld_checks(marks: frozenset[str], in_loads: frozenset[tuple[str, str]]) -> set[str]:
+    """Those that any revision of such a check names. It has the empty text for a revision that names none."""
+    checks = _checks_reading(LedgerHiding(marks, frozenset((LOAD_PATHS[path], name) for path, name in in_loads)))
+    texts = CheckRevision.objects.filter(of_check__in=checks).values_list("text", flat=True)
+    return {json.loads(text).get("fix_line", "") for text in texts}
+
+
+def _checks_reading(hiding: LedgerHiding) -> frozenset[str]:
     revisions = CheckRevision.objects.values_list("of_check", "text", "of_check__builtin")
     return frozenset(check for check, text, builtin in revisions if _reads_hidden(text, builtin, hiding))
 
@@ -60,7 +68,7 @@ def handover_words(handover: Handover, words: str) -> str:
 @lru_cache(maxsize=2_000)
 def _reads_hidden(text: str, builtin: bool, hiding: LedgerHiding) -> bool:
     document = json.loads(text)
-    fields = {name for _, name in hiding.filled_fields()} - _ONLY_UNDER_THEIR_NAMES
+    fields = {name for _, name in hiding.filled_fields()} - ONLY_UNDER_THEIR_NAMES
     if fields or not hiding.filled_from_hidden.isdisjoint(_IN_EVERY_VIEW):
         return True
     names = hiding.marks | {name for _, name in hiding.filled_from_hidden}

@@ -68,6 +68,10 @@ class LineFlows:
     after: dict[str, frozenset[str]] = field(default_factory=dict)
     """By component: itself, and all that its records can reach."""
     reads_ledger: bool = False
+    finding_sources: set[str] = field(default_factory=set)
+    """The components that read the findings which were handed to the line."""
+    finding_queries: set[str] = field(default_factory=set)
+    """Those that may read any finding."""
 
     @classmethod
     def of_unreadable(cls, document: Mapping[str, Any]) -> "LineFlows":
@@ -112,6 +116,10 @@ class _Reader:
         if component.load_path():
             self._read_load(component, settings)
         self.found.reads_ledger |= component.type in _READERS_OF_THE_LEDGER
+        if component.type == "finding_source":
+            self.found.finding_sources.add(component.id)
+        if any(each.kind is Kind.VIEW_QUERY and re.search(r"(?i)\bfindings\b", each.text) for each in settings):
+            self.found.finding_queries.add(component.id)
         items: dict[tuple[str | int, ...], list[Setting]] = defaultdict(list)
         for setting in settings:
             items[setting.path[:2] if len(setting.path) > 2 else setting.path].append(setting)

@@ -14,10 +14,10 @@ Part = tuple[str, str, LineFlows]
 class Spread:
     """Follows the flows from the marks until nothing more is hidden."""
 
-    def __init__(self, parts: list[Part], marks: frozenset[str]) -> None:
+    def __init__(self, parts: list[Part], marks: frozenset[str], revealing: Iterable[str] = ()) -> None:
         self._parts = parts
         self.hidden = set(marks)
-        self.revealing: set[str] = set()
+        self.revealing = set(revealing)
         known = None
         while known != (known := (len(self.hidden), len(self.revealing))):
             for prefix, _, flows in parts:

@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from django.db.models import Count, Max
+from django.utils.module_loading import import_string
 
 from collectorweb import registry
 from collectorweb.sensitive.names import folded, is_among
@@ -21,6 +22,9 @@ from lines.models import Move, Revision, Run
 from lines.sensitive.flows import Flow, LineFlows, flows_of
 from lines.sensitive.hidden import Hiding
 from lines.sensitive.spread import Part, Spread
+
+InLoads = frozenset[tuple[str, str]]
+"""As `Hiding.in_loads`."""
 
 
 class State(NamedTuple):
@@ -34,8 +38,27 @@ class State(NamedTuple):
 def work_out(line_id: str, marks: frozenset[str], drafts: tuple[str, ...]) -> Hiding:
     state = _state()
     reads_ledger = any(flows.reads_ledger for _, _, flows in _parts_of(line_id, drafts, state))
-    from_ledger = _hidden_in_ledger(marks, state) if reads_ledger else frozenset()
-    return _worked_out(line_id, marks, from_ledger, state, drafts, names_read_by(line_id))
+    in_loads = _hidden_in_ledger(marks, state) if reads_ledger else frozenset()
+    revealing = _behind_withheld_findings(line_id, _parts_of(line_id, drafts, state), marks, in_loads)
+    return _worked_out(line_id, marks, _names_in(in_loads), state, drafts, names_read_by(line_id), revealing)
+
+
+def _behind_withheld_findings(
+    line_id: str, parts: list[Part], marks: frozenset[str], in_loads: InLoads
+) -> frozenset[str]:
+    """The paths that the findings of a check which may read a hidden value can reach."""
+    if not in_loads or not any(flows.finding_sources or flows.finding_queries for _, _, flows in parts):
+        return frozenset()
+    fixing = import_string("findings.sensitive.lines_fixing_withheld_checks")(marks, in_loads)
+    found = set()
+    for prefix, _, flows in parts if fixing else ():
+        readers = flows.finding_queries | (flows.finding_sources if line_id in fixing else set())
+        found |= {prefix + component for reader in readers for component in flows.after[reader]}
+    return frozenset(found)
+
+
+def _names_in(in_loads: InLoads) -> frozenset[str]:
+    return frozenset(name for _, name in in_loads)
 
 
 @once_a_request
@@ -51,17 +74,17 @@ def _state() -> State:
 
 
 @once_a_request
-def _hidden_in_ledger(marks: frozenset[str], state: State) -> frozenset[str]:
+def _hidden_in_ledger(marks: frozenset[str], state: State) -> InLoads:
     """A line may load what it has read from the ledger, so this goes on until no name is new."""
     moves = Move.objects.filter(path__in=registry.load_paths).order_by()
     names = {line: names_read_by(line) for line in moves.values_list("commit__line", flat=True).distinct()}
-    hidden: frozenset[str] = frozenset()
+    hidden: InLoads = frozenset()
     while True:
-        found = set[str]()
+        found = set[tuple[str, str]]()
         for line, read in names.items():
             reads_ledger = any(flows.reads_ledger for _, _, flows in _parts_of(line, (), state))
-            own = _worked_out(line, marks, hidden if reads_ledger else frozenset(), state, (), read)
-            found |= {name for _, name in own.in_loads}
+            own = _worked_out(line, marks, _names_in(hidden) if reads_ledger else frozenset(), state, (), read)
+            found |= own.in_loads
         if found <= hidden:
             return hidden
         hidden |= found
@@ -128,13 +151,15 @@ def _worked_out(
     state: State,
     drafts: tuple[str, ...],
     read: frozenset[str] | None,
+    revealing: frozenset[str] = frozenset(),
 ) -> Hiding:
     parts = _parts_of(line_id, drafts, state)
     names = {name for _, _, flows in parts for name in flows.names} | (read or set())
     names = {name for name in names if folded(name)}
+    names |= from_ledger if revealing else set()
     if not any(is_among(name, marks | from_ledger) for name in names):
         return Hiding(marks, marks | from_ledger, has_been_read=read is not None)
-    spread = Spread(parts, marks | from_ledger)
+    spread = Spread(parts, marks | from_ledger, revealing)
     return Hiding(
         marks,
         frozenset(spread.hidden),
