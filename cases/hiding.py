@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from collectorweb.sensitive.names import Withheld, folded
-
 from cases.models import StoredCase
 from collectorweb import sight
+from collectorweb.sensitive.names import folded
+from collectorweb.sensitive.refusal import Withheld
 from lines.models import Line
 from lines.sensitive.hiding import hiding_of
 
