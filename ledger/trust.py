@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from collectorweb.bounding.sights import NARROWED
 from collectorweb.declarations.wording import counted, listed
-from collectorweb.sensitive.names import Withheld
+from collectorweb.sensitive.refusal import Withheld
 from ledger.added_views import all_views
 from ledger.concepts import LOAD_PATHS, Concept
 from ledger.days import Day, loaded_at, snapshot_of

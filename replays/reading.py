@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from django.http import Http404
 
-from collectorweb.sensitive.names import Withheld
+from collectorweb.sensitive.refusal import Withheld
 from lines.engine.tables import UnreadableTable
 from lines.models import Line
 from lines.models.stored import name_in_home, stored_table

@@ -8,7 +8,7 @@ from typing import Annotated, ClassVar, Literal
 import pyarrow as pa
 
 from collectorweb.declarations.fields import Filled, LineMacro, ViewQuery
-from collectorweb.sensitive.names import Withheld
+from collectorweb.sensitive.refusal import Withheld
 from ledger.added_views import added_among
 from ledger.asking.confined import Confined, QueryFault
 from ledger.asking.statements import checked, prepared
