@@ -36,6 +36,9 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.plan_pages
 	$(BIN)/python -m benchmarks.findings
 	$(BIN)/python -m benchmarks.finding_pages
+	$(BIN)/python -m benchmarks.reviews
+	$(BIN)/python -m benchmarks.replay
+	$(BIN)/python -m benchmarks.explain
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -17,7 +17,7 @@ from reviews.addressing import candidates as candidates
 from reviews.addressing import enrolled, named_by, still_reachable
 from reviews.deciding import clean_comment, held_items, lock_for, lock_open, note_in_audit_log
 from reviews.freezing.assigning import as_reviewer, person_as_reviewer
-from reviews.mail.queue import queue
+from reviews.mail_queue import queue
 from reviews.matching import names_of
 from reviews.models import Act, Mail, Reviewer, Round
 from reviews.selves import own_items, selves_named

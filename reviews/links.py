@@ -11,7 +11,7 @@ from django.utils import timezone
 from collectorweb.audit import AuditKind, record
 from collectorweb.errors import Refused
 from collectorweb.sight import seeing_every_team
-from reviews.mail.queue import queue
+from reviews.mail_queue import queue
 from reviews.models import Link, Mail, Reviewer
 
 LIFETIME = timedelta(days=21)

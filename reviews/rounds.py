@@ -29,7 +29,7 @@ from reviews.deciding import lock_open
 from reviews.declaration import CampaignDefinition
 from reviews.describing import Describer, Item
 from reviews.freezing import Frozen, freeze
-from reviews.mail.queue import queue, tell_the_owner
+from reviews.mail_queue import queue, tell_the_owner
 from reviews.models import Campaign, FrozenSilo, Mail, Reviewer, Round
 from reviews.reasons import DETOURS, Detour
 from reviews.revocations import follow_soon

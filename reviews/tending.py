@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from reviews.addressing import as_of_today
 from reviews.handing import hand_upwards
-from reviews.mail.queue import queue, tell_the_owner
+from reviews.mail_queue import queue, tell_the_owner
 from reviews.models import Act, Campaign, Mail, Reviewer, Round
 from reviews.progress import counts_of
 from reviews.rounds import add_round, close, finish_starting

@@ -16,7 +16,7 @@ from findings.models import Finding
 from lines.models.stored import in_home, name_in_home
 from lines.runs.parcels import lock_if_free
 from lines.runs.queue import send_task
-from reviews.mail.queue import due_mails
+from reviews.mail_queue import due_mails
 from reviews.models import Campaign, Link, Mail, Revocation, Round
 
 logger = logging.getLogger(__name__)

@@ -14,8 +14,8 @@ from notifications.notices import WAITS
 from notifications.sending import send
 from reviews.campaigns import mail_destination
 from reviews.desk import Desk
-from reviews.mail.queue import due_mails
 from reviews.mail.wording import message_of
+from reviews.mail_queue import due_mails
 from reviews.models import Mail
 
 logger = logging.getLogger(__name__)
