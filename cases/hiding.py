@@ -12,11 +12,11 @@ from lines.sensitive.hiding import hiding_of
 
 def why_withheld(line: Line, cases: Iterable[StoredCase]) -> str:
     """Empty if the viewer may see them. A case may name an attribute that no run of its line has had."""
-    hidden = sight.current().hidden_attributes
-    if not hidden:
+    if not sight.current().hidden_attributes:
         return ""
     texts = [folded(case.text) for case in cases]
-    if hiding_of(line.id, draft=line.draft()) or any(folded(name) in text for name in hidden for text in texts):
+    hiding = hiding_of(line.id, draft=line.draft())
+    if hiding or any(name in text for name in hiding.folded_names for text in texts):
         return "The line's cases are not shown to you, as it has sensitive attributes. Ask an admin for the right."
     return ""
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import yaml
 from django.contrib.auth.models import User
-from replays.explaining.asking import source_records
 
 from cases.declaration import Case, Given, Night
 from cases.documents import case_data, parse_cases
@@ -15,6 +14,7 @@ from lines.components.document import Data, definition_of, to_yaml
 from lines.editor.structure import is_source
 from lines.models import Line, Run
 from lines.starters.catalogue import Starter, starters
+from replays.explaining.asking import source_records
 
 
 def outline_of(line: Line) -> str:

@@ -1,4 +1,4 @@
-"""Which names a mark covers, and what stands in for a hidden value. The engine reads this, so it uses no model."""
+"""Which names a mark covers, and what stands in for a hidden value. The engine reads this, so it uses no Django."""
 
 import re
 import unicodedata
@@ -7,10 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 
-from django.core.exceptions import PermissionDenied
-
 from collectorweb import sight
-from collectorweb.errors import Refused
 
 HIDDEN = "(hidden)"
 ASK_FOR_THE_RIGHT = "Ask an admin for the right to see sensitive values."
@@ -18,15 +15,6 @@ _BETWEEN_LEVELS = re.compile(r"[./:;@\[\]]+")
 _MOST_LEVELS = 12
 _COPY_PREFIXES = re.compile(r"^(previous_|extra_)+")
 """A data filter and the ledger's views put these before an attribute's name."""
-
-
-class Withheld(Refused, PermissionDenied):
-    """What was asked for could give sensitive values away. A page or an API call that lets it pass answers with 403."""
-
-    code = "permission_denied"
-
-    def __init__(self, reason: str) -> None:
-        super().__init__(f"{reason} {ASK_FOR_THE_RIGHT}")
 
 
 def folded(name: str) -> str:
