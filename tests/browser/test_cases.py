@@ -27,7 +27,9 @@ def test_a_saved_debug_run_guards_the_line(editor, page):
     editor.saved()
     editor.press("Publish")
     dialog = page.get_by_role("dialog")
-    expect(dialog).to_contain_text('New at "diff": {id: "1", name: "Ada", roles: ["a", "b"], place: "Paris"} is missing.')
+    expect(dialog).to_contain_text(
+        'New at "diff": {id: "1", name: "Ada", roles: ["a", "b"], place: "Paris"} is missing.'
+    )
     expect(dialog.get_by_role("button", name="Publish")).to_be_hidden()
 
     dialog.get_by_role("link", name="The first 100 records").click()
