@@ -14,6 +14,7 @@ from collectorweb.declarations.wording import listed
 from findings.checks.revisions import install_builtin
 from findings.evaluation import evaluate_soon
 from findings.models import Check, Finding, State
+from findings.models.other_teams import without_names
 from findings.querying.rows import key_of
 from ledger.keys import normal_key
 from lines.engine.tables import UnreadableTable
@@ -76,6 +77,7 @@ def outcomes_of(round: Round) -> Slices[Outcome]:
     with sight.seeing(sight.EVERYTHING):
         check = Check.objects.filter(pk=Revocation.CHECK).first()
         doubt = check.not_checked if check else "It has not been looked for yet."
+    doubt = without_names(doubt)
 
     def fetch(part: slice) -> list[Outcome]:
         rows, found = list(revocations[part]), []
