@@ -22,9 +22,14 @@ class Selves(NamedTuple):
     names: Collection[str]
     """Logins and addresses, in lower case, for accounts that are nobody's."""
 
-    def own_accounts(self, accounts: Records, nodes: Numbers) -> Numbers:
-        """For each of these accounts, whether it is theirs."""
+    def own_accounts(self, tables: Tables, nodes: Numbers) -> Numbers:
+        """For each of these accounts, whether it is theirs. One that is nobody's may have the login of several."""
+        accounts, people = tables.accounts, tables.people
         own = np.isin(accounts.values("self", nodes), list(self.people))
+        if (is_nobodys := accounts.values("person", nodes) == 0).any():
+            known_as = pc.list_flatten(people.table["known_as"].filter(np.isin(people["self"], list(self.people))))
+            places = _having(accounts.table["known_as"], known_as.to_pylist())
+            own |= is_nobodys & np.isin(nodes, accounts["node"][places])
         if self.names:
             places = _having(accounts.table["known_as"], self.names)
             own |= np.isin(nodes, accounts["node"][places])
@@ -45,7 +50,7 @@ def own_items(tables: Tables, items: Numbers, reviewer: Reviewer, acting: User |
         names.add(reviewer.mail)
     named = selves_named(tables.people, names)
     selves = Selves({*named.people, *([person["self"]] if person else [])}, names)
-    return selves.own_accounts(tables.accounts, tables.items["account"][items])
+    return selves.own_accounts(tables, tables.items["account"][items])
 
 
 def _having(lists: pa.ChunkedArray, names: Collection[str]) -> Numbers:

@@ -9,7 +9,7 @@ from reviews.declaration import CampaignDefinition
 from reviews.matching import ids_that_sign_in, names_of
 from reviews.models import Reviewer
 from reviews.reasons import Detour
-from reviews.selves import selves_named
+from reviews.selves import Selves, selves_named
 from reviews.tables import Numbers, Row, Tables
 
 
@@ -46,7 +46,19 @@ def person_as_reviewer(person: Row) -> Reviewer:
 
 
 def _is_own(tables: Tables, user: User) -> Numbers:
-    return selves_named(tables.people, names_of(user)).own_accounts(tables.accounts, tables.items["account"])
+    return selves_named(tables.people, names_of(user)).own_accounts(tables, tables.items["account"])
+
+
+def _is_deciders_own(tables: Tables, selves: Numbers) -> Numbers:
+    """`selves` has the `self` of each item's decider."""
+    accounts = tables.items["account"]
+    likely = tables.accounts.values("self", accounts)
+    own = selves == likely
+    in_doubt = np.flatnonzero((tables.accounts.values("person", accounts) == 0) & (likely != 0) & (selves != 0) & ~own)
+    for decider in np.unique(selves[in_doubt]).tolist():
+        items = in_doubt[selves[in_doubt] == decider]
+        own[items] = Selves({decider}, ()).own_accounts(tables, accounts[items])
+    return np.asarray(own)
 
 
 def _people_who_decide(definition: CampaignDefinition, tables: Tables) -> tuple[Numbers, Numbers]:
@@ -72,7 +84,7 @@ def _people_who_decide(definition: CampaignDefinition, tables: Tables) -> tuple[
     causes: list[tuple[Numbers, Numbers | Detour]] = [
         (deciders == 0, unknown),
         (of_each(people["has_left"], deciders), Detour.LEFT),
-        (of_each(people["self"], deciders) == tables.accounts.values("self", accounts), Detour.OWN),
+        (_is_deciders_own(tables, of_each(people["self"], deciders)), Detour.OWN),
         (~of_each(is_reachable, deciders), Detour.NO_MAIL),
     ]
     return deciders, np.select([fits for fits, _ in causes], [cause for _, cause in causes], Detour.NONE)

@@ -154,3 +154,14 @@ def test_a_manager_who_has_left_or_cannot_be_reached_is_passed_over(firm, monkey
     assert list(asked(round, "sam")) == [
         "All 3 people in Sales have these 2, which is not unusual among their colleagues."
     ]
+
+
+def test_an_account_that_is_nobody_s_is_the_own_of_everybody_whose_login_it_has(firm):
+    firm.account += [["second", "sam", "ann", "false", ""], ["orphan", "sam", "", "false", ""]]
+    firm.membership.append(["finance", "orphan"])
+    firm.load("account", "membership")
+    round = start(decided_by="owner", applications=["Books"])
+    assert logins(round, "") == {"sam"}
+    for name in ("sam", "ann"):
+        with pytest.raises(Refused, match="own access"):
+            reassign(round, None, key_of(round, name), None)
