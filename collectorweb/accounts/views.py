@@ -67,7 +67,7 @@ def set_password(request: Request, pk: int) -> HttpResponse:
         return redirect("user", pk)
     form = SetPasswordForm(user, _posted(request))
     if form.is_valid():
-        form.save()
+        _save_password(form)
         forget_wrong_attempts(user)
         record(AuditKind.ROLE, "set the password of the user", user)
         return _done(request, f"{user} has the new password, and is signed out everywhere.")
@@ -90,10 +90,17 @@ def change_password(request: Request) -> HttpResponse:
         return redirect("/")
     form = PasswordChangeForm(request.user, _posted(request))
     if form.is_valid():
-        update_session_auth_hash(request, form.save())
+        update_session_auth_hash(request, _save_password(form))
         record(AuditKind.ROLE, "changed their password")
         return _done(request, "Your password is changed, and you are signed out everywhere else.", "/")
     return _form_page(request, form, "Change password", back="/")
+
+
+def _save_password(form: Any) -> User:
+    """Hashing takes a while, and to save the whole user would undo a deactivation in that time."""
+    user: User = form.save(commit=False)
+    user.save(update_fields=["password"])
+    return user
 
 
 def _posted(request: Request) -> QueryDict | None:

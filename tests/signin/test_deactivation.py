@@ -1,3 +1,4 @@
+from django.contrib.auth.hashers import check_password, make_password
 from django.contrib.auth.models import User
 from django.test import Client
 
@@ -32,3 +33,16 @@ def test_nor_those_of_someone_whom_an_earlier_release_deactivated(signed_in):
     User.objects.update(is_active=False)
     signed_in("admin").post(f"/users/{eve.user.pk}/", {"roles": ["editor"], "is_active": "on"})
     assert (who(eve), works(token)) == (None, False)
+
+
+def test_a_change_of_password_that_is_under_way_does_not_undo_it(signed_in, monkeypatch):
+    def deactivated_meanwhile(password):
+        User.objects.update(is_active=False)
+        return make_password(password)
+
+    eve, new = signed_in("editor"), "a new and long one"
+    monkeypatch.setattr(User, "check_password", lambda user, password: True)
+    monkeypatch.setattr("django.contrib.auth.base_user.make_password", deactivated_meanwhile)
+    eve.post("/password/", {"old_password": "old", "new_password1": new, "new_password2": new})
+    stored = User.objects.get()
+    assert (check_password(new, stored.password), stored.is_active, who(eve)) == (True, False, None)
