@@ -45,7 +45,7 @@ class DestinationForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = Destination
         fields = ["name", "topics", "lines", "open_to_targets"]
-        labels = {"open_to_targets": "Lines may send their own messages here, with a notification target"}
+        labels = {"open_to_targets": "Lines and reviews may send their own messages here"}
         help_texts = {"name": "Lines refer to the destination by this name, such as hr-team."}
         error_messages = {"name": {"unique": "Another destination has this name."}}
 

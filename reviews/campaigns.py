@@ -36,14 +36,23 @@ def problems(definition: CampaignDefinition) -> list[Problem]:
         elif user and setting == "owner" and Role.REVIEWER not in roles_in(user, team_id):
             place = f' in the team "{team}"' if team else ""
             found.append(Problem(f'The owner, "{name}", needs the role reviewer{place}.', (setting,)))
-    if definition.destination and not mail_destination(definition.destination, team_id):
-        found.append(Problem(f'There is no destination "{definition.destination}" of the kind Mail.', ("destination",)))
+    try:
+        if definition.destination:
+            mail_destination(definition.destination, team_id)
+    except Refused as error:
+        found.append(Problem(str(error), ("destination",)))
     return found
 
 
-def mail_destination(name: str, team_id: int | None) -> Destination | None:
+def mail_destination(name: str, team_id: int | None) -> Destination:
+    """Raises `Refused`. A campaign's mail has its owner's words, so it needs the same leave as a line's."""
     with seeing_from(team_id):
-        return Destination.objects.filter(name=name, kind=Channel.MAIL).first()
+        destination = Destination.objects.filter(name=name, kind=Channel.MAIL).first()
+    if destination is None:
+        raise Refused(f'There is no destination "{name}" of the kind Mail.', "invalid")
+    if not destination.open_to_targets:
+        raise Refused(f'The destination "{name}" is closed to lines and campaigns. An admin can open it.', "invalid")
+    return destination
 
 
 def refuse_if_any(found: list[Problem]) -> None:

@@ -77,8 +77,7 @@ def _is_needed(mail: Mail) -> bool:
 
 def _send(mail: Mail, address: str, now: datetime) -> None:
     campaign = mail.round.campaign
-    if not (stored := mail_destination(name := campaign.definition.destination, campaign.team_id)):
-        raise Undeliverable(f'There is no destination "{name}" of the kind Mail. Choose another.')
+    stored = mail_destination(campaign.definition.destination, campaign.team_id)
     destination = copy(stored)
     destination.settings = stored.settings | {"recipients": [address]}
     send(destination, message_of(mail, now))

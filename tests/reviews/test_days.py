@@ -163,3 +163,14 @@ def test_a_change_that_would_stop_a_campaign_asks_first(post):
     for change in (Destination.objects.all().delete, lambda: User.objects.update(is_active=False)):
         with pytest.raises(WouldStop, match='campaign "All access"'), asking_first(""):
             change()
+
+
+def test_nothing_goes_through_a_destination_that_an_admin_has_closed(post):
+    start(destination="mail")
+    with pytest.raises(WouldStop, match='campaign "All access"'), asking_first(""):
+        Destination.objects.update(open_to_targets=False)
+    Destination.objects.update(open_to_targets=False)
+    assert post() == {}
+    assert "is closed" in Mail.objects.first().error
+    with pytest.raises(Refused, match="is closed"):
+        campaign(id="other", destination="mail")

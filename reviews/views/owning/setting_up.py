@@ -123,7 +123,7 @@ def _teams_of(user: User) -> list[str]:
 
 
 def _mail_destinations() -> list[str]:
-    return list(Destination.objects.filter(kind=Channel.MAIL).values_list("name", flat=True))
+    return list(Destination.objects.filter(kind=Channel.MAIL, open_to_targets=True).values_list("name", flat=True))
 
 
 def _options(user: User, setting: str) -> list[Option] | None:
