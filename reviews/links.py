@@ -12,6 +12,7 @@ from collectorweb.audit import AuditKind, record
 from collectorweb.errors import Refused
 from collectorweb.sight import seeing_every_team
 from reviews.mail_queue import queue
+from reviews.matching import reviewers_of
 from reviews.models import Link, Mail, Reviewer
 
 LIFETIME = timedelta(days=21)
@@ -50,6 +51,13 @@ def withdraw(reviewer: Reviewer, by: User | None) -> None:
     )
 
 
+@seeing_every_team()
+def withdraw_those_of(user: User) -> None:
+    """For a user who is about to be deactivated. A link would let them go on deciding."""
+    for reviewer in reviewers_of(user).filter(user=None, links_withdrawn=False):
+        withdraw(reviewer, None)
+
+
 @transaction.atomic
 def send_again(reviewer: Reviewer, by: User | None) -> None:
     round = reviewer.round
@@ -60,6 +68,8 @@ def send_again(reviewer: Reviewer, by: User | None) -> None:
         raise Refused(f"{reviewer} has left, or has no mail address. Give their questions to someone else.", "invalid")
     if not round.campaign.definition.destination:
         raise Refused("The campaign has no mail destination. Choose one in its settings first.", "invalid")
+    if reviewer.links_withdrawn:  # A mail that was on its way at the withdrawal may have got a link since.
+        reviewer.links.filter(withdrawn_at=None).update(withdrawn_at=timezone.now())
     reviewer.links_withdrawn = False
     reviewer.save(update_fields=["links_withdrawn"])
     reviewer.mails.filter(status=Mail.Status.PENDING).update(status=Mail.Status.DROPPED)

@@ -4,6 +4,7 @@ from typing import Any
 from django.dispatch import receiver
 
 from collectorweb import registry
+from collectorweb.accounts.ending import deactivation_duties
 from findings.added import ADDED_CHECKS, DOUBTERS, STORED_VIEWS, StoredView
 from findings.models import Check
 from findings.signals import findings_changed
@@ -18,6 +19,7 @@ registry.idle_duties.append("reviews.upkeep.queue_due")
 registry.retention_duties.append("reviews.upkeep.remove_old")
 registry.retention_duties.append("reviews.upkeep.tend")
 registry.restore_duties.append("reviews.upkeep.after_restore")
+deactivation_duties.append("reviews.links.withdraw_those_of")
 
 registry.starter_packages.append("reviews.starters")
 registry.ledger_views.append("reviews.revoked_check.VIEWS")

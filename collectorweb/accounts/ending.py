@@ -8,8 +8,12 @@ from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session
 from django.db.models.signals import pre_save
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from collectorweb.models import Token
+
+deactivation_duties: list[str] = []
+"""Functions that end an app's own ways in. They take a user who is about to be deactivated, as they are stored."""
 
 
 def end_sessions(users: Iterable[User], but: str | None = None) -> None:
@@ -34,6 +38,8 @@ def _user_saved(instance: User, raw: bool, update_fields: frozenset[str] | None,
     if raw or instance.pk is None or (update_fields is not None and "is_active" not in update_fields):
         return
     # On the way back too, for someone whom an earlier release deactivated, or who signed in at that very moment.
-    if User.objects.filter(pk=instance.pk).exclude(is_active=instance.is_active).exists():
+    if stored := User.objects.filter(pk=instance.pk).exclude(is_active=instance.is_active).first():
         end_sessions([instance])
         revoke_tokens(instance)
+        for path in deactivation_duties if stored.is_active else ():
+            import_string(path)(stored)

@@ -174,3 +174,18 @@ def test_nothing_goes_through_a_destination_that_an_admin_has_closed(post):
     assert "is closed" in Mail.objects.first().error
     with pytest.raises(Refused, match="is closed"):
         campaign(id="other", destination="mail")
+
+
+def test_deactivating_a_user_withdraws_the_links_of_the_person_that_they_are(post, mailbox):
+    mia = user("m.lee", "Mia@example.org", role=None)
+    round = start(destination="mail")
+    post()
+    tokens = [token_of(mailbox, name) for name in ("mia", "sam")]
+    mia.is_active = False
+    mia.save()
+    assert [links.find(token).works for token in tokens] == [False, True]
+    assert ("mia" in post(4), token_of(mailbox, "mia")) == (True, None)
+
+    under_way = links.issue(reviewer(round, "mia"))
+    links.send_again(reviewer(round, "mia"), None)
+    assert not links.find(under_way).works, "Its mail was on its way when the links were withdrawn."
