@@ -173,8 +173,13 @@ class Query:
         statement = f"SELECT {casts}, #{len(self.schema.names) + 1} FROM ({unfiltered})"
         if not self._traced:
             statement = f"SELECT {casts} FROM ({unfiltered}) EXCEPT SELECT {casts} FROM ({self._select.sql()})"
+        room = len(self._hidden) + MAX_ADDED_RECORDS
         try:
             for rows in self._database.stream(statement, {}):
+                step.run.check_cancelled()
+                if (room := room - len(rows)) < 0:
+                    step.witness.lost_sight(step, _UNTOLD)
+                    return
                 batch = Batch.blank(len(rows))
                 if self._traced:
                     origins = columns.numbers(rows[len(wanted)])
@@ -182,8 +187,9 @@ class Query:
                 for (item, _), column in zip(wanted, rows.columns, strict=False):
                     batch = batch.put(item.name, converted_column(column, item, Notation(step.line.zone)).column)
                 step.witness.dropped(step, batch, np.ones(len(batch), np.bool_), "its query left it out")
-        except (duckdb.Error, ValueError):
+        except (duckdb.Error, OSError, ValueError):
             # The filters may be there to keep these very rows from an expression that fails on them.
+            # Past the first rows, Arrow's reader raises DuckDB's errors as OSError.
             step.witness.lost_sight(step, _UNTOLD)
 
     @contextmanager

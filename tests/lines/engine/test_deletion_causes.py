@@ -109,6 +109,20 @@ def test_nothing_is_called_gone_if_the_source_may_have_left_it_out(causes, setti
     assert found["2"] == found["3"] == ("unknown", "hr")
 
 
+def test_a_query_that_would_fail_on_a_late_row_which_it_leaves_out_harms_no_run(tmp_path):
+    bench = Bench(tmp_path)
+    bench.write("hr.csv", TODAY + "5,Ed,temp,a\n" * 400_000 + "total,,,\n")
+    query = "SELECT CAST(id AS INTEGER) AS id FROM dataset WHERE kind = 'staff'"
+    [found] = bench.run(chain(SOURCE | {"query": query}, compare())).context.change_sets
+    assert found.counts["new"] == 2
+
+
+def test_rows_that_a_query_leaves_out_are_not_multiplied_past_its_limit(causes, monkeypatch):
+    monkeypatch.setattr("lines.engine.query.MAX_ADDED_RECORDS", 10)
+    query = "SELECT id, unnest(range(CASE kind WHEN 'staff' THEN 1 ELSE 99 END)) AS n FROM dataset WHERE kind = 'staff'"
+    assert causes(chain(SOURCE | {"query": query}, compare()))["3"] == ("unknown", "hr")
+
+
 def test_skipped_records(causes):
     found = causes(chain(SOURCE | {"skip": 1}, compare()), earlier=chain(SOURCE, compare()))
     assert found == {"1": ("dropped", "hr"), "3": GONE}
