@@ -10,7 +10,8 @@ from ledger.reading import Ledger
 from lines.engine.tables import UnreadableTable
 from reviews.freezing.records import people_of
 from reviews.models import Round
-from reviews.standing import KEPT, standing_of
+from reviews.sensitive import shown_tables
+from reviews.standing import KEPT, UNDECIDED, standing_of
 from reviews.tables import Tables, tables_of
 
 DAYS_BACK = 90
@@ -27,7 +28,7 @@ def with_the_past(ledger: Ledger, previous: Round | None, now: Tables) -> tuple[
     try:
         return _with_changes(ledger, earlier, items, now, is_first=previous is None), warnings
     except UnreadableTable as error:
-        sql = "SELECT *, false AS is_new, NULL::VARCHAR AS came_from FROM reviewed"
+        sql = "SELECT *, false AS is_new, unanswered_move AS came_from FROM reviewed"
         return ledger.select(sql, reviewed=items), [
             *warnings,
             f"Nothing is shown as new or as kept after a move. {error}",
@@ -35,14 +36,15 @@ def with_the_past(ledger: Ledger, previous: Round | None, now: Tables) -> tuple[
 
 
 def _with_last_decisions(ledger: Ledger, previous: Round | None, now: Tables) -> pa.Table:
-    """A decision counts only while the account is the same person's."""
+    """A decision counts only while the account is the same person's. So does a move that nobody answered for."""
     if previous is None:
-        sql = "SELECT *, false AS was_asked, false AS was_kept FROM reviewed"
+        sql = "SELECT *, false AS was_asked, false AS was_kept, NULL::VARCHAR AS unanswered_move FROM reviewed"
         return ledger.select(sql, reviewed=now.items.table)
     then = tables_of(previous)
-    kept = pa.array(standing_of(previous).choice == KEPT)
+    choices = pa.array(standing_of(previous).choice)
+    shown = shown_tables(previous).items.table  # The organisation may have been marked sensitive since.
     return ledger.select(
-        """
+        f"""
         WITH same_accounts AS (
             SELECT old.node AS old, new.node AS account,
                    (old_owner.silo, old_owner.id) IS DISTINCT FROM (owner.silo, owner.id) AS changed_hands
@@ -52,16 +54,18 @@ def _with_last_decisions(ledger: Ledger, previous: Round | None, now: Tables) ->
             LEFT JOIN folk AS owner ON owner.node = new.person
         ),
         decided AS (
-            SELECT same_accounts.account, new.node AS thing, changed_hands, is_kept
+            SELECT same_accounts.account, new.node AS thing, changed_hands, choice, old_items.came_from
             FROM old_items
             JOIN same_accounts ON same_accounts.old = old_items.account
             JOIN old_catalogue AS old ON old.node = old_items.thing
             JOIN catalogue AS new ON (new.kind, new.silo, new.id_key) = (old.kind, old.silo, old.id_key)
         )
-        SELECT reviewed.*, is_kept IS NOT NULL AS was_asked, coalesce(is_kept AND NOT changed_hands, false) AS was_kept
+        SELECT reviewed.*, choice IS NOT NULL AS was_asked,
+               coalesce(choice = {KEPT} AND NOT changed_hands, false) AS was_kept,
+               CASE WHEN choice = {UNDECIDED} AND NOT changed_hands THEN decided.came_from END AS unanswered_move
         FROM reviewed LEFT JOIN decided USING (account, thing)
         """,
-        old_items=then.items.table.select(["account", "thing"]).append_column("is_kept", kept),
+        old_items=shown.select(["account", "thing", "came_from"]).append_column("choice", choices),
         old_holders=then.accounts.table,
         old_folk=then.people.table,
         old_catalogue=then.things.table,
@@ -111,7 +115,10 @@ def _with_changes(ledger: Ledger, earlier: Ledger, items: pa.Table, now: Tables,
         doubtful=doubtful,
         is_first=is_first,
     )
-    sql = "SELECT * REPLACE (is_new IS TRUE AS is_new) FROM reviewed LEFT JOIN changes USING (account, thing)"
+    sql = """
+        SELECT * REPLACE (is_new IS TRUE AS is_new, coalesce(came_from, unanswered_move) AS came_from)
+        FROM reviewed LEFT JOIN changes USING (account, thing)
+    """
     return ledger.select(sql, reviewed=items, changes=changes)
 
 

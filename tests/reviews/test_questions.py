@@ -184,3 +184,14 @@ def test_a_sensitive_value_is_never_frozen_and_one_that_is_marked_later_is_hidde
     with sensitive.as_an_outsider():
         shown = repr([asked(round, "mia"), items(round, "mia")])
     assert ("Payroll" in shown, "2023" in shown, "Bob" in shown) == (False, False, True)
+
+
+def test_a_move_that_nobody_answered_for_is_asked_again(firm):
+    first = start()
+    keep_all(first)
+    firm.change("identity", "gus", organisation="payroll", manager="mia")
+    firm.load("identity")
+    second = next_round(first)
+    answer(second, "mia", "gus", "Crm", "keep")
+    third = asked(next_round(second), "mia", routine=False)
+    assert {sentence: why for sentence, why in third.items() if "Gus" in sentence} == {"Gus has Staff.": ["moved"]}
