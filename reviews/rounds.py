@@ -30,9 +30,11 @@ from reviews.declaration import CampaignDefinition
 from reviews.describing import Describer, Item
 from reviews.freezing import Frozen, freeze
 from reviews.mail_queue import queue, tell_the_owner
+from reviews.matching import names_of
 from reviews.models import Campaign, FrozenSilo, Mail, Reviewer, Round
 from reviews.reasons import DETOURS, Detour
 from reviews.revocations import follow_soon
+from reviews.selves import selves_named
 from reviews.standing import at_the_start
 from reviews.tables import Numbers, remove_tables, write_tables
 
@@ -89,7 +91,7 @@ def preview(campaign: Campaign) -> Preview:
         nobody_why=_tally(detours[standing.holder == 0]),
         nobody_sample=Describer(frozen.tables, standing).items(np.flatnonzero(standing.holder == 0)[:_SAMPLE]),
         fallback_why=_tally(detours[standing.holder > 0]),
-        warnings=[*frozen.warnings, *_warnings_of_mail(definition, loads)],
+        warnings=[*frozen.warnings, *_warnings_of_strangers(frozen), *_warnings_of_mail(definition, loads)],
     )
 
 
@@ -268,6 +270,16 @@ def _tally(detours: Numbers) -> list[tuple[str, int]]:
     return sorted(
         zip((DETOURS[Detour(cause)] for cause in causes), counts.tolist(), strict=True), key=lambda each: -each[1]
     )
+
+
+def _warnings_of_strangers(frozen: Frozen) -> list[str]:
+    users = dict.fromkeys(each.user for each in frozen.reviewers if each.user)
+    return [
+        f"{user} is no person of the ledger by name or mail address, so they may be asked about their own access. "
+        "An admin can give the user the address that the ledger has."
+        for user in users
+        if not selves_named(frozen.tables.people, names_of(user)).people
+    ]
 
 
 def _warnings_of_mail(definition: CampaignDefinition, loads: list[Load]) -> list[str]:

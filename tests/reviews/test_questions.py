@@ -195,3 +195,9 @@ def test_a_move_that_nobody_answered_for_is_asked_again(firm):
     answer(second, "mia", "gus", "Crm", "keep")
     third = asked(next_round(second), "mia", routine=False)
     assert {sentence: why for sentence, why in third.items() if "Gus" in sentence} == {"Gus has Staff.": ["moved"]}
+
+
+def test_the_preview_names_a_user_whose_own_access_cannot_be_told(firm):
+    user("fred"), user("m.lee", "mia@example.org")
+    warnings = rounds.preview(campaign(decided_by="user", reviewer="m.lee", fallback="fred")).warnings
+    assert [warning.split()[0] for warning in warnings if "own access" in warning] == ["fred"]
