@@ -55,7 +55,7 @@ def decide(
         if not len(items):
             return
         if item is not None and choice == Choice.UNDECIDED and tables.items["in_group"][item] and standing.choice[item]:
-            choice, together = _groups_choice(tables, standing, reviewer, question)
+            choice, together = _groups_choice(tables, standing, reviewer, question, item)
         last = reviewer.round.acts.filter(number=standing.decided_in[items[0]], reviewer=reviewer.number).first()
         last_comment = last.comment if last and last.together == together else ""
         is_same = (standing.choice[items] == CHOICES.index(Choice(choice))).all() and comment in (None, last_comment)
@@ -68,11 +68,14 @@ def decide(
         note_in_audit_log(reviewer, user, _DEEDS[Choice(choice)], details)
 
 
-def _groups_choice(tables: Tables, standing: Standing, reviewer: Reviewer, question: int) -> tuple[str, bool]:
+def _groups_choice(
+    tables: Tables, standing: Standing, reviewer: Reviewer, question: int, item: int
+) -> tuple[str, bool]:
     """What an item falls under when it is no exception any more, and whether that is a decision on the group."""
     items = held_items(tables, standing, reviewer, question, None)
     own = reviewer.round.acts.filter(number=standing.decided_in[items][standing.together[items]].max(initial=0))
-    last = own.filter(reviewer=reviewer.number).exclude(kind=Act.Kind.UNDECIDED).first()
+    since_it_came = own.filter(reviewer=reviewer.number, number__gt=standing.handed_in[item])
+    last = since_it_came.exclude(kind=Act.Kind.UNDECIDED).first()
     return (last.kind, True) if last else (Choice.UNDECIDED, False)
 
 

@@ -165,3 +165,14 @@ def test_an_account_that_is_nobody_s_is_the_own_of_everybody_whose_login_it_has(
     for name in ("sam", "ann"):
         with pytest.raises(Refused, match="own access"):
             reassign(round, None, key_of(round, name), None)
+
+
+def test_undoing_an_answer_does_not_put_an_item_under_a_decision_made_before_it_came(firm):
+    round = start()
+    mia, group = payroll(round)
+    pass_on(mia, group, key_of(round, "sam"), item=items(round, "mia")["bob", "Mail"].number)
+    decide(mia, group, "keep")
+    take_back(mia, group)
+    for choice in ("revoke", "undecided"):
+        answer(round, "mia", "bob", "Mail", choice)
+    assert items(round, "mia")["bob", "Mail"].choice == "undecided"
