@@ -49,6 +49,9 @@ class NewUserForm(_RolesForm, UserCreationForm):  # type: ignore[type-arg]
 
 
 class UserForm(_RolesForm):
+    shown = forms.CharField(required=False, widget=forms.HiddenInput)
+    """The access that the page began with: "active" or "inactive", and the roles."""
+
     class Meta:
         model = User
         fields = ["first_name", "last_name", "email", "is_active"]
@@ -59,13 +62,25 @@ class UserForm(_RolesForm):
     field_order = ["first_name", "last_name", "email", "roles"]
 
     def __init__(self, data: Any, user: User, admin: User) -> None:
-        super().__init__(data, instance=user, initial={"roles": given_roles(user)})
+        roles = given_roles(user)
+        shown = " ".join(["active" if user.is_active else "inactive", *roles])
+        super().__init__(data, instance=user, initial={"roles": roles, "shown": shown})
         self._is_own = user == admin
         if provided := provided_for(user):
             for name in ["first_name", "last_name", "email", *["roles"] * provided.roles_follow_a_claim]:
                 self.fields[name].disabled = True
 
+    def _leave_what_was_not_touched(self) -> None:
+        """A page that was open meanwhile must not give back what another admin has taken away."""
+        given = self.cleaned_data
+        state, *roles = given.get("shown", "").split(" ")
+        if state and given["is_active"] == (state == "active"):
+            given["is_active"] = self.initial["is_active"]
+        if state and given.get("roles") == roles:
+            given["roles"] = self.initial["roles"]
+
     def clean(self) -> dict[str, Any]:
+        self._leave_what_was_not_touched()
         if self._is_own and not (self.cleaned_data["is_active"] and Role.ADMIN in self.cleaned_data.get("roles", ())):
             raise forms.ValidationError("You cannot take away your own access. Another admin can.")
         return self.cleaned_data

@@ -1,7 +1,10 @@
+import re
+
 from django.contrib.auth.hashers import check_password, make_password
 from django.contrib.auth.models import User
 from django.test import Client
 
+from collectorweb.accounts.forms import given_roles
 from collectorweb.models import AuditEntry, Token
 from tests.signin.support import who
 
@@ -46,3 +49,13 @@ def test_a_change_of_password_that_is_under_way_does_not_undo_it(signed_in, monk
     eve.post("/password/", {"old_password": "old", "new_password1": new, "new_password2": new})
     stored = User.objects.get()
     assert (check_password(new, stored.password), stored.is_active, who(eve)) == (True, False, None)
+
+
+def test_nor_does_a_page_that_another_admin_had_open(signed_in):
+    admin, eve = signed_in("admin"), signed_in("editor", name="eve")
+    address = f"/users/{eve.user.pk}/"
+    hidden = dict(re.findall(r'name="(shown)" value="([^"]+)"', admin.get(address).content.decode()))
+    admin.post(address, hidden | {"roles": ["viewer"]})
+    admin.post(address, hidden | {"roles": ["editor"], "is_active": "on", "first_name": "Eve"})
+    stored = User.objects.get(username="eve")
+    assert (stored.first_name, stored.is_active, given_roles(stored)) == ("Eve", False, ["viewer"])
