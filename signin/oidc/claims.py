@@ -79,4 +79,5 @@ def _is_mail(text: str) -> bool:
         validate_email(text)
     except ValidationError:
         return False
-    return len(text) <= 254
+    # Django lets the Kelvin sign pass, which in lower case is the k of somebody else's address.
+    return len(text) <= 254 and text.rpartition("@")[0].isascii()

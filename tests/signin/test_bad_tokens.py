@@ -136,6 +136,7 @@ def test_odd_claims_give_a_storable_user(db):
     person = person_of(claims, Provider(trusts_mail=True))
     User(username=person.username, password="!").full_clean()
     assert (person.first_name, person.mail) == ("", "")
+    assert person_of({"sub": "s", "email": "\N{KELVIN SIGN}im@example.test"}, Provider(trusts_mail=True)).mail == ""
 
 
 def test_only_https_and_loopback_are_safe():
