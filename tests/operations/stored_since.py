@@ -19,9 +19,16 @@ components:
   - {id: in, type: csv_source, path: in.csv}
   - {id: accounts, type: ledger_target, concept: account, fields: {id: id}, aliases: [sid], extra: [number]}
   - {id: groups, type: ledger_target, concept: group, fields: {id: sid, name: team}}
-transitions: [{from: in, to: accounts}, {from: in, to: groups}]
+  - {id: members, type: ledger_target, concept: membership, fields: {group: sid, member: id}}
+transitions: [{from: in, to: accounts}, {from: in, to: groups}, {from: in, to: members}]
 """
 CHECK = {"id": "own", "title": "Own", "about": "group", "sql": "SELECT silo, id FROM groups WHERE name = 'Admins'"}
+CASE = """
+name: An account is loaded
+nights:
+  - inputs: {in: {rows: [{id: ann, number: 1, sid: S-1, team: A}]}}
+    expect: {changes: {accounts: {new: [{id: ann}]}}}
+"""
 
 
 def fill():
@@ -51,6 +58,7 @@ def fill():
     stored("Wiki", "http", url="https://wiki.example.org/api/", sign_in=sign_in)
     _fill_owners_and_findings(author)
     _fill_plans(author)
+    _fill_people_and_a_review(author)
 
 
 def _fill_owners_and_findings(author):
@@ -87,6 +95,63 @@ def _fill_plans(author):
     plan_of(disabling("Cy"), run=Run.objects.filter(line="plain").first())
 
 
+def _fill_people_and_a_review(author):
+
+    from cases.documents import parse_case
+    from cases.saving import save_case
+    from collectorweb.models import Membership, Team
+    from collectorweb.sensitive.marks import mark
+    from lines.models import Line
+    from reviews import campaigns, rounds
+    from reviews.deciding import decide
+    from reviews.declaration import CampaignDefinition
+    from reviews.desk import Desk
+    from reviews.revocations import follow
+    from teams.moving import move
+
+    name = author.username
+    settings = {"id": "groups", "name": "Groups", "decided_by": "user", "reviewer": name, "owner": name}
+    reviewer = rounds.start(campaigns.save(CampaignDefinition(**settings), author), author).reviewers.get(user=author)
+    decide(reviewer, next(iter(Desk(reviewer).questions())).number, "revoke", comment="Not needed.")
+    follow()
+    save_case(Line.objects.get(pk="accounts"), parse_case(CASE), author)
+    mark("salary")
+    team = Team.objects.create(name="Wiki team")
+    Membership.objects.create(team=team, user=author, role="editor")
+    move(team, connections=["Wiki"])
+
+
+def _people_and_the_review():
+    from pathlib import Path
+    from tempfile import TemporaryDirectory
+
+    from cases.saving import stored_cases
+    from cases.testing import run_here
+    from collectorweb.audit.chain import verify
+    from collectorweb.models import Membership
+    from collectorweb.sensitive.marks import marked_names
+    from connections.models import Connection
+    from lines.components.document import definition_of
+    from lines.models import Line
+    from replays.comparing.replaying import replay_run
+    from reviews.desk import Desk
+    from reviews.models import Act, Reviewer, Revocation
+
+    line, member, log = Line.objects.get(pk="accounts"), Membership.objects.get(), verify()
+    definition = definition_of(line.published.document)
+    with TemporaryDirectory() as folder:
+        replayed = replay_run(line.runs.get(), definition, Path(folder) / "replay", bytes(32))
+    questions = list(Desk(Reviewer.objects.get(user=member.user)).questions())
+    return {
+        "team": [member.team.name, member.role, Connection.find("Wiki").team == member.team],
+        "sensitive": sorted(marked_names()),
+        "audit log": [log.entries > 10, log.faults],
+        "review": [len(questions), Act.objects.get().comment, Revocation.objects.get().account],
+        "kept inputs": replayed.verdict,
+        "cases": [result.state for result in run_here(definition, stored_cases(line.id))],
+    }
+
+
 def _operations(plan):
     from plans.reading import operations_table
 
@@ -116,6 +181,7 @@ def findings():
         "policy": [[mark.name for mark in Mark.objects.all()], [row["rule"] for row in RuleTable.objects.get().rows]],
         "plans": [_operations(plan) for plan in Plan.objects.order_by("pk")],
         "undo": _operations(undo(Plan.objects.earliest("pk"), None)),
+        **_people_and_the_review(),
     }
 
 

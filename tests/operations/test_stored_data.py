@@ -62,4 +62,10 @@ def test_what_later_releases_store_besides_is_restored(backup, tmp_path):
         "policy": [["Admins"], ["Pay and approve", "Pay and approve"]],
         "plans": [[["Ann", "done"], ["Bob", "left_out"]], [["Cy", "pending"]]],
         "undo": [["Ann", "pending"]],
+        "team": ["Wiki team", "editor", True],
+        "sensitive": ["salary"],
+        "audit log": [True, []],
+        "review": [2, "Not needed.", "ann"],
+        "kept inputs": "same",
+        "cases": ["passed"],
     }
