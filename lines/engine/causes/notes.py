@@ -27,6 +27,7 @@ MOST_REHEARSED = 100_000
 """Of the dropped records whose key is still to be made. Past that, the work would show in the run's time."""
 _MOST_PIECES = 1_000
 _NO_CAUSE = -1
+_NOT_PASSED_ON = "got a record with this key, and passed on none with it"
 
 
 @dataclass
@@ -90,6 +91,15 @@ class DropNotes(MissWitness):
             for each in self.approaches.leaving.get(step.path, ()):
                 self._sources[each.key.base].add(step.path)
 
+    def read(self, step: Step, raw: Batch, batch: Batch) -> Batch:
+        """A query may lose a key without a filter: by an expression, an aggregate, or the `unnest` of an empty list."""
+        if getattr(step.component, "query", ""):
+            for approach in self.approaches.leaving[step.path]:
+                if approach.is_direct and approach.key.exact and has_the_key(approach, batch):
+                    pile = self._pile(step, approach, NotedCause(Kind.KEY_CHANGED, step.path))
+                    pile.add(only_the_key(approach, batch))
+        return batch
+
     def entering(self, step: Step, batch: Batch) -> Batch:
         for approach in self._rekeying[step.path]:
             if has_the_key(approach, batch):
@@ -148,9 +158,7 @@ class DropNotes(MissWitness):
             elif len(indexes):
                 new_rows = _new_rows_at(run, changes, positions)
                 verdicts.give(indexes[new_rows != NO_ROW], cause, new_rows[new_rows != NO_ROW])
-                verdicts.give(
-                    indexes, NotedCause(Kind.UNKNOWN, cause.component, "got a record with this key, and changed it")
-                )
+                verdicts.give(indexes, NotedCause(Kind.UNKNOWN, cause.component, _NOT_PASSED_ON))
 
     def _find_successors(self, run: RunContext, base: BaseKey, verdicts: "_Verdicts") -> None:
         changes, table = verdicts.changes, run.host.base(base)

@@ -109,6 +109,18 @@ def test_nothing_is_called_gone_if_the_source_may_have_left_it_out(causes, setti
     assert found["2"] == found["3"] == ("unknown", "hr")
 
 
+@pytest.mark.parametrize(
+    ("query", "kind"),
+    [
+        ("SELECT id, unnest(list_filter([kind], item -> item = 'staff')) AS kind FROM dataset", "unknown"),
+        ("SELECT max(CASE kind WHEN 'staff' THEN id ELSE '9' END) AS id FROM dataset GROUP BY name", "unknown"),
+        ("SELECT CASE kind WHEN 'temp' THEN 'T' || id ELSE id END AS id, kind FROM dataset", "key_changed"),
+    ],
+)
+def test_a_key_that_a_query_loses_without_a_filter_is_not_gone(causes, query, kind):
+    assert causes(chain(SOURCE | {"query": query}, compare())) == {"2": (kind, "hr"), "3": GONE}
+
+
 def test_a_query_that_would_fail_on_a_late_row_which_it_leaves_out_harms_no_run(tmp_path):
     bench = Bench(tmp_path)
     bench.write("hr.csv", TODAY + "5,Ed,temp,a\n" * 400_000 + "total,,,\n")
