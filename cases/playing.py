@@ -40,7 +40,7 @@ class Player:
     def __init__(
         self, definition: LineDefinition, folder: Path, user: User | None, called: Mapping[str, LineDefinition]
     ) -> None:
-        """`called` has lines that take the place of the published ones with their ids."""
+        """`called` has lines that take the place of the published ones with their ids, or of `ID@HASH`."""
         self._definition, self._folder, self._user, self._called = definition, folder, user, called
 
     def play(self, case: Case) -> Iterator[Outcome]:
@@ -121,7 +121,7 @@ class _CaseHost(StoredHost):
         raise LineError("A case reads only its own inputs.")
 
     def line(self, line_id: str, revision: str) -> LineDefinition:
-        found = self._beside.get(line_id)
+        found = self._beside.get(f"{line_id}@{revision}") or self._beside.get(line_id)
         if found is None or (revision and revision != content_hash(data_of(found))):
             found = super().line(line_id, revision)
         return with_stand_ins(found, self.given, self.root / "inputs")

@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Collection
 from pathlib import PurePosixPath
 
+from cases.files import SET_UP_MARKER
 from configuration.kinds import KINDS
 from configuration.kinds.base import Kind
 
-MARKER = "collectorweb.yaml"
-"""Tells the top of a whole set-up from any other folder."""
+MARKER = SET_UP_MARKER
 ENDINGS = (".yaml", ".yml")
 
 _LONGEST_STEM = 80

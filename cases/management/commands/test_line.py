@@ -7,7 +7,7 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from cases.documents import SUFFIX
-from cases.files import LinesBeside, cases_of, line_of, read_cases, read_line
+from cases.files import LinesBeside, case_files_in, cases_of, holds_cases, line_of, read_cases, read_line
 from cases.junit import junit_xml
 from cases.results import Result
 from cases.saving import stored_cases
@@ -72,7 +72,7 @@ def _subjects(argument: str) -> list[Path | str]:
     path = Path(argument)
     if path.is_dir() and (names_a_file(argument) or not Line.objects.filter(pk=argument).exists()):
         # A folder with no cases is its own subject, and so an error.
-        return [*sorted(path.rglob(f"*{SUFFIX}"))] or [path]
+        return [*case_files_in(path)] or [path]
     if not names_a_file(argument):
         return [argument]
     with suppress(Refused):
@@ -83,9 +83,8 @@ def _subjects(argument: str) -> list[Path | str]:
 def _test_files(path: Path) -> tuple[str, list[Result]]:
     if path.is_dir():
         raise Refused(f"{path} has no file whose name ends with {SUFFIX}.")
-    is_cases = path.name.endswith(SUFFIX)
-    cases = read_cases(path) if is_cases else None
-    line_file = line_of(path) if is_cases else path
+    cases = read_cases(path) if holds_cases(path) else None
+    line_file = line_of(path, cases.line) if cases else path
     definition = read_line(line_file)
     cases = cases or read_cases(cases_of(line_file))
     if cases.line != definition.id:
