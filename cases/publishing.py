@@ -32,8 +32,14 @@ def require_passing(document: Data, cases: Sequence[Case], called: Mapping[str, 
     _refuse_failures(document, run_here(definition_of(document), cases, others))
 
 
+def failures_in(results: Sequence[Result]) -> str:
+    """Completes "The line fails", with a line of text for each of the first cases. Empty if none failed."""
+    failed = [result for result in results if result.state == "failed"]
+    told = [f'"{result.name}": {result.differences[0]}' for result in failed[:_SHOWN_CASES]]
+    return "\n".join([f"{counted(len(failed), 'case')}.", *told]) if failed else ""
+
+
 def _refuse_failures(document: Data, results: Sequence[Result]) -> None:
-    if failed := [result for result in results if result.state == "failed"]:
-        told = [f'The line "{document["id"]}" is not published: it fails {counted(len(failed), "case")}.']
-        told += [f'"{result.name}": {result.differences[0]}' for result in failed[:_SHOWN_CASES]]
-        raise Refused("\n".join([*told, "Mend the line, or change those cases or switch them off."]), "cases_failed")
+    if failures := failures_in(results):
+        told = f'The line "{document["id"]}" is not published: it fails {failures}'
+        raise Refused(f"{told}\nMend the line, or change those cases or switch them off.", "cases_failed")

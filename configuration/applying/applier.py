@@ -105,6 +105,7 @@ class _Applier:
         if self._outcome.changes and not self._outcome.faults:
             for file in files:
                 self._require_as_in_file(file)
+            self._outcome.faults += [fault for kind in KINDS for fault in kind.faults_of_the_unchanged(self._changing)]
 
     def weigh_stops(self, stopped: list[Dependant]) -> None:
         for dependant in stopped:

@@ -142,6 +142,10 @@ class Kind(ABC):
     def finish(self, step: Step) -> None:
         """Comes after every `write` and `remove`, for what only the whole can show or settle."""
 
+    def faults_of_the_unchanged(self, changing: Collection[str]) -> Iterable[str]:
+        """Comes last: what the changes to other things have broken. `changing` has their `key_of`."""
+        return ()
+
     def is_removable(self, name: str) -> bool:
         """False for history, and for what is as removed as it can be."""
         return self.can_be_edited

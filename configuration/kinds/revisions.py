@@ -152,6 +152,16 @@ def _needed_revisions() -> Iterator[Revision]:
         seen.add(call)
 
 
+def lines_called_by(revision: Revision) -> list[str]:
+    """Those whose published revision it runs, by itself or through other lines."""
+    waiting, seen = calls_of(revision.document), set()
+    while waiting:
+        if (call := waiting.pop()) not in seen and (called := _revision(*call)):
+            waiting += calls_of(called.document)
+        seen.add(call)
+    return sorted(line_id for line_id, pinned_hash in seen if not pinned_hash)
+
+
 def _add_revision(line: Line, step: Step) -> Revision:
     """It is not checked, as it need only work where it is called."""
     last = line.revisions.aggregate(last=Max("number"))["last"] or 0
