@@ -49,7 +49,7 @@ class _MaskingAttribute(DeferredAttribute):
         instance.__dict__[self.field.attname] = _as_stored(value)
 
 
-class _Masked(models.Field):  # type: ignore[type-arg]
+class _Masked(models.Field):
     """A field that is read through `for_reader`, and saved as it is. To a migration it is a plain one."""
 
     descriptor_class = _MaskingAttribute
@@ -70,7 +70,7 @@ class _Masked(models.Field):  # type: ignore[type-arg]
         return import_string(path)(*arguments, **options)
 
 
-class MaskedText(_Masked, models.TextField):  # type: ignore[type-arg]
+class MaskedText(_Masked, models.TextField):
     pass
 
 

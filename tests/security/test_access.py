@@ -26,7 +26,9 @@ def faults_at(route, url, who, client):
     for method, answer in taken.items():
         asker = "viewer who posts" if who == "viewer" and method != "GET" else who
         allowed = asker in BY_METHOD.get((method, route), ROUTES[route])
-        if turned_away(answer) == allowed or answer.status_code == 500:
+        # To those who are not its members, a team is not there.
+        absent = "teams/<pk>/" in route and not allowed and answer.status_code == 404
+        if (turned_away(answer) or absent) == allowed or answer.status_code == 500:
             yield f"{method} gives {answer.status_code}"
         if SECRET.encode() in answer.body:
             yield f"{method} shows a secret"
