@@ -124,7 +124,9 @@ class _CaseHost(StoredHost):
         found = self._beside.get(f"{line_id}@{revision}") or self._beside.get(line_id)
         if found is None or (revision and revision != content_hash(data_of(found))):
             found = super().line(line_id, revision)
-        return with_stand_ins(found, self.given, self.root / "inputs")
+        named = {path.rpartition("/")[2] for path in self.inputs if "/" in path}
+        replaced = named - {found.start} if found.takes_input else named
+        return with_stand_ins(found, self.given, self.root / "inputs", replaced)
 
     def base(self, key: BaseKey) -> TableFile | None:
         return self._committed.get(key)
@@ -137,8 +139,9 @@ class _CaseHost(StoredHost):
 
 
 def _sources(plan: Plan) -> Iterator[str]:
+    """Those that can be given an input. A called line's input source gets its caller's records."""
     for step in plan.steps.values():
-        if isinstance(step.component, Source):
+        if isinstance(step.component, Source) and not (step.component.takes_input and step.line.caller):
             yield step.path
         if hasattr(step, "called"):
             yield from _sources(step.called)

@@ -74,6 +74,32 @@ def test_a_source_without_an_input_is_neither_read_nor_empty():
     assert 'no such source. Did you mean "hr"?' in difference
 
 
+def test_an_input_for_a_source_of_a_called_line_is_never_passed_over():
+    publish("""
+format: 1
+id: sites
+start: records
+end: site
+script: "var left = 1; function next() { dataset.id = '1'; dataset.site = 'Lyon'; return left-- > 0; }"
+components:
+  - {id: records, type: input_source}
+  - {id: known, type: script_source, on_read: next}
+  - {id: site, type: join, secondary: known, keys: [{main: id, secondary: id}], attributes: [{from: site}]}
+transitions: [{from: records, to: site}, {from: known, to: site}]
+""")
+    caller = LINE.replace(
+        "type: validation, mandatory: [{attribute: title, event: no title}]", "type: line_call, line: sites"
+    )
+
+    def giving(path):
+        given = night(ADA, outputs={"checks": [{"id": "1", "site": "Lyon"}]})
+        given["inputs"][path] = {"records": [{"id": "1", "site": "Oslo"}]}
+        return differences(given, line=caller)
+
+    assert giving("checks/known") == ['At "checks": in {id: "1"}, site is "Oslo", not "Lyon".']
+    assert "no such source" in giving("checks/records")[0]
+
+
 def test_records_leave_the_source_as_they_are_given():
     given = {
         "records": [{"id": "1", "title": "A", "start": "2020-12-31"}],
