@@ -50,6 +50,8 @@ class Rehearsal:
     def __init__(self) -> None:
         self.processors: dict[str, tuple[Step, Processor]] = {}
         self._understudies: dict[str, tuple[Step, Processor | None]] = {}
+        self._given_up: set[str] = set()
+        """By path, as a line that is called for each record has new steps each time, and a failure may take seconds."""
 
     def foresee(self, approach: Approach, batch: Batch) -> Foreseen:
         count = len(batch)
@@ -79,11 +81,13 @@ class Rehearsal:
                 raise
             except Exception:
                 # The line never meant this step to see these records. Whatever it makes of them must not fail the run.
-                self._understudies[step.path] = step, None
+                self._given_up.add(step.path)
                 return None
         return batch
 
     def _understudy(self, step: Step) -> Processor | None:
+        if step.path in self._given_up:
+            return None
         if self._understudies.get(step.path, (None,))[0] is not step:
             opened, processor = self.processors.get(step.path, (None, None))
             if opened is not step or processor is None:

@@ -5,6 +5,7 @@ import pytest
 from lines.engine.causes import notes
 from lines.engine.causes.table import NO_ROW, CauseTable
 from lines.engine.context import BATCH_SIZE
+from lines.engine.javascript import runtime
 from lines.reports.changes import ChangeTable
 from tests.lines.engine.support import Bench, add, chain, line, update
 
@@ -168,6 +169,19 @@ def test_a_script_that_keeps_state_or_fails_cannot_tell_a_key_and_harms_no_run(c
     found = causes(filtered(update(function=function), compare("login")))
     assert found == {"bob": ("unknown", "only_staff"), "cy": ("unknown", "only_staff")}
     assert (causes.result.events, causes.result.context.lost) == ([], "")
+
+
+def test_a_script_that_never_ends_on_a_dropped_record_is_tried_once_for_all_calls(tmp_path, monkeypatch):
+    halts = []
+    monkeypatch.setattr(runtime, "TIME_LIMIT_SECONDS", 0.05)
+    monkeypatch.setattr(runtime, "_why_halted", lambda error: halts.append(error) or "")
+    called = filtered(update(function="endless", id="login"), compare("login")) | {"id": "each", "scope": "{config.n}"}
+    called["script"] = 'function endless() { while (dataset.kind != "staff"); dataset.login = dataset.name.get(); }'
+    bench = Bench(tmp_path)
+    bench.write("hr.csv", TODAY)
+    bench.publish(called | {"variables": {"n": ""}})
+    bench.run(chain(SOURCE, {"id": "call", "type": "line_call", "line": "each", "variables": {"n": "{dataset.id}"}}))
+    assert len(halts) == 1
 
 
 def test_a_script_that_drops_a_record_before_it_sets_the_key(causes):
