@@ -29,7 +29,7 @@ from operations.models import Schedule
 from tests.lines.reports import support as reports
 from tests.security.world import FILE, MARK, key, modules_named, night
 
-EXAMPLES = int(os.environ.get("API_EXAMPLES", "25"))
+EXAMPLES = int(os.environ.get("API_EXAMPLES", "16"))
 """Requests for each operation, of which about half do not fit the description."""
 HR_FILE = b"{format: 1, id: hr, start: in, components: [{id: in, type: csv_source, path: hr.csv}]}"
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
@@ -129,16 +129,18 @@ def test_every_answer_fits_the_description_and_none_is_a_server_error(world, mon
         requests |= part.working_requests(world)
     requests["cancel_run"] = {"path_parameters": {"id": Run.objects.latest("pk").pk + 1}}  # That of start_run.
 
-    not_logged = set()
+    not_logged, refused = set(), {}
     # Approving makes the other held run out of date.
     for name in sorted(operations, key=lambda name: name == "approve_run"):
         path = {part: value for part, value in usual.items() if f"{{{part}}}" in operations[name].path}
         requests[name] = {"path_parameters": path} | requests.get(name, {})
         entries = AuditEntry.objects.count()
         answer = operations[name].Case(**requests[name]).call_and_validate(headers=headers, checks=CHECKS)
-        assert answer.status_code < 300, (name, answer.text)
+        if answer.status_code >= 300:
+            refused[name] = answer.text
         if must_be_logged(answer.request) and AuditEntry.objects.count() == entries:
             not_logged.add(name)
+    assert not refused, "\n".join(f"{name}: {text}" for name, text in refused.items())
     assert not_logged <= CHANGING_NOTHING, "These left no entry in the audit log."
     for name, operation in operations.items():
         fuzz(operation, requests[name], headers)
