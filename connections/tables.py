@@ -1,12 +1,15 @@
 """What is asked of a connection's table, and what it gives."""
 
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Literal, Self
+
+import pyarrow as pa
 
 from connections.files import InputFile
 from connections.formats.records import Reader
@@ -70,6 +73,22 @@ class DateText(str):
         made = super().__new__(cls, text)
         made.moment = moment
         return made
+
+
+class ColumnarRows(ABC):
+    """Rows that a package may also take as whole columns, which spares it a Python object for each cell."""
+
+    @abstractmethod
+    def batches(self) -> Iterator[pa.RecordBatch]:
+        """In a column of strings, each is its own cell."""
+
+    @abstractmethod
+    def cells(self, position: int, values: pa.Array) -> list[Cell]:
+        """The cells for some values of the column at this position."""
+
+    def __iter__(self) -> Iterator[tuple[Cell, ...]]:
+        for batch in self.batches():
+            yield from zip(*(self.cells(at, column) for at, column in enumerate(batch.columns)), strict=True)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import re
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
@@ -103,6 +103,25 @@ class Session:
             # A statement that is stopped may also end as if it had finished, with rows missing.
             raise AccessError(self._stopped)
 
+    def attempt(self, work: Callable[[], bool]) -> bool:
+        """Whether the work was done. If the database refuses it, it is undone, and the transaction can go on."""
+        with self.waiting():
+            savepoint = self.connection.begin_nested()
+        try:
+            done = work()
+        except AccessError as error:
+            if isinstance(error, LockedError) or self._stopped or self.connection.invalidated:
+                raise
+            done = False
+        with self.waiting():
+            savepoint.commit() if done else savepoint.rollback()
+        return done
+
+    def abandon(self) -> None:
+        """Stops a statement whose other rows are not wanted. The session can then only be closed."""
+        if not self._stopped and not self.connection.invalidated:
+            self._stop("The work was given up.")
+
     def close(self) -> None:
         if self._stopped and not self.connection.closed:
             self.connection.invalidate()
@@ -136,7 +155,9 @@ class Session:
                 "Have that program end its transaction."
             )
             return LockedError(advice, said)
-        if getattr(error, "connection_invalidated", False):
+        if getattr(self.dialect.driver, "broken", False) and not self.connection.closed:
+            self.connection.invalidate()  # SQLAlchemy does not see the failures of the driver's own calls.
+        if getattr(error, "connection_invalidated", False) or self.connection.invalidated:
             return AccessError(LOST, said)
         if known := advice_for(said, _OF_A_STATEMENT):
             return AccessError(known, said)

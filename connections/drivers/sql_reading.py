@@ -1,18 +1,17 @@
 """The rows of a query, streamed as exact text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from datetime import date, datetime
-from decimal import Decimal
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
 import sqlalchemy as sa
 
 from connections.drivers.database import Session, table_clause
-from connections.drivers.dialects.base import Mending
-from connections.drivers.sql_values import text_of
+from connections.drivers.dialects.base import Mending, Stream
+from connections.drivers.sql_values import TextColumn, text_column
 from connections.errors import AccessError, StatementError
 from connections.formats.headers import Header
 from connections.formats.records import Rows
@@ -21,7 +20,6 @@ from connections.tables import Reading
 
 _CHUNK_ROWS = 20_000
 _CHUNK_CELLS = 400_000
-_NATIVE = (int, float, Decimal, date, datetime)
 _CHECK_LOCK_SECONDS = 2
 """Someone is looking at a page meanwhile."""
 
@@ -29,8 +27,14 @@ _CHECK_LOCK_SECONDS = 2
 @dataclass(frozen=True)
 class _Query:
     session: Session
-    result: sa.CursorResult[Any]
+    names: list[str]
     mendings: list[Mending]
+    fetch: Callable[[int], list[TextColumn]]
+    """Gives the columns of at most so many more rows, or none at the end."""
+
+
+class _NotStreamed(Exception):
+    """The database refused a query before it began to stream it."""
 
 
 class QueryReader:
@@ -57,19 +61,22 @@ class QueryReader:
         self._size = reading.sample or min(_CHUNK_ROWS, _CHUNK_CELLS // len(self._names))
 
     def __iter__(self) -> Iterator[Rows]:
-        query = self._started or self._start()
+        query = self._started or self._start_quickly()
         self._started = None
         with self._open:
-            if list(query.result.keys()) != self._names:
+            if query.names != self._names:
                 raise AccessError("The query's columns changed during the run. Run the line again.")
             first = 1
             while True:
                 with query.session.waiting():
-                    rows = query.result.fetchmany(self._size)
-                if not rows:
+                    columns = query.fetch(self._size)
+                if not columns:
                     return
-                yield self._rows(rows, first, query.mendings)
-                first += len(rows)
+                named = dict(zip(self.columns, columns, strict=True))
+                end = first + len(columns[0].texts)
+                native = {name: column.native for name, column in named.items() if column.native is not None}
+                yield Rows({name: column.texts for name, column in named.items()}, pa.arange(first, end), native=native)
+                first = end
 
     def close(self) -> None:
         self._open.close()
@@ -85,7 +92,7 @@ class QueryReader:
                 if names := self._described():
                     return names
         self._started = self._start()
-        return list(self._started.result.keys())
+        return self._started.names
 
     def _described(self) -> list[str] | None:
         seconds = self._settings.connect_timeout if self._reading.columns_only else None
@@ -104,34 +111,60 @@ class QueryReader:
     def _whole_table(self) -> sa.Select[Any]:
         return sa.select(sa.text("*")).select_from(table_clause(self._table.table))
 
-    def _start(self) -> _Query:
+    def _start_quickly(self) -> _Query:
+        # If the query is at fault, or may not stand in brackets, a cursor runs it as it was written.
+        with suppress(_NotStreamed):
+            return self._start(streaming=True)
+        return self._start()
+
+    def _start(self, *, streaming: bool = False) -> _Query:
         with ExitStack() as stack:
             session = stack.enter_context(self._session())
-            options = {"stream_results": True, "no_parameters": True}
-            with session.waiting():
-                if query := self._table.query.strip().rstrip(";"):
-                    result = session.connection.exec_driver_sql(query, execution_options=options)
-                else:
-                    result = session.connection.execute(self._whole_table(), execution_options=options)
-                stack.callback(_end, session, result)
-            if not result.returns_rows:
-                raise AccessError("The query gives no table. Write one SELECT.")
-            mendings = session.dialect.mendings(result)
-            self.corrections.update(mending.correction for mending in mendings if mending.correction)
-            self._open.push(stack.pop_all())
-        return _Query(session, result, mendings)
-
-    def _rows(self, rows: Sequence[Sequence[object]], first: int, mendings: Sequence[Mending]) -> Rows:
-        columns, native = {}, {}
-        for name, mending, values in zip(self.columns, mendings, zip(*rows, strict=True), strict=True):
-            if mend := mending.mend:
-                values = tuple(None if each is None else mend(each) for each in values)
-            columns[name] = pa.array(
-                [(each if type(each) is str else text_of(each)) or None for each in values], "string"
+            query = (
+                self._stream(session, stack) if streaming and session.dialect.streams else self._cursor(session, stack)
             )
-            if not set(map(type, values)).isdisjoint(_NATIVE):
-                native[name] = pa.array([type(each) in _NATIVE for each in values], pa.bool_())
-        return Rows(columns, pa.arange(first, first + len(rows)), native=native)
+            self.corrections.update(mending.correction for mending in query.mendings if mending.correction)
+            self._open.push(stack.pop_all())
+        return query
+
+    def _stream(self, session: Session, stack: ExitStack) -> _Query:
+        whole_table = str(self._whole_table().compile(session.connection)).replace("%%", "%")
+        try:
+            with session.waiting():
+                stream, mendings = session.dialect.stream(self._table.query.strip().rstrip(";") or whole_table)
+        except StatementError:
+            raise _NotStreamed from None
+        stack.callback(_end_stream, session, stream)
+        return _Query(session, stream.names, mendings, stream.fetch)
+
+    def _cursor(self, session: Session, stack: ExitStack) -> _Query:
+        options = {"stream_results": True, "no_parameters": True}
+        with session.waiting():
+            if query := self._table.query.strip().rstrip(";"):
+                result = session.connection.exec_driver_sql(query, execution_options=options)
+            else:
+                result = session.connection.execute(self._whole_table(), execution_options=options)
+            stack.callback(_end, session, result)
+        if not result.returns_rows:
+            raise AccessError("The query gives no table. Write one SELECT.")
+        mendings = session.dialect.mendings(result)
+        return _Query(session, list(result.keys()), mendings, partial(_fetch, result, mendings))
+
+
+def _fetch(result: sa.CursorResult[Any], mendings: Sequence[Mending], most: int) -> list[TextColumn]:
+    if not (rows := result.fetchmany(most)):
+        return []
+    columns = []
+    for mending, values in zip(mendings, zip(*rows, strict=True), strict=True):
+        if mend := mending.mend:
+            values = tuple(None if each is None else mend(each) for each in values)
+        columns.append(text_column(values))
+    return columns
+
+
+def _end_stream(session: Session, stream: Stream) -> None:
+    if not stream.finished:
+        session.abandon()
 
 
 def _end(session: Session, result: sa.CursorResult[Any]) -> None:

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from connections.drivers.database import Session, table_clause
 from connections.tables import Operation
 
-_ORDER = "collectorweb_order"
+ORDER = "collectorweb_order"
 
 
 def needs_staging(session: Session, table: sa.TableClause, keys: Sequence[str]) -> bool:
@@ -31,7 +31,7 @@ def create_staged(session: Session, table: sa.TableClause) -> sa.TableClause:
     """A temporary table with the columns' own types, and a last one for each row's number. It goes with the session."""
     name = f"collectorweb_{uuid.uuid4().hex}"
     session.connection.execute(sa.schema.CreateTableAs(_shape(table, table.columns.keys()), name, temporary=True))
-    return table_clause(name, *table.columns.keys(), _ORDER)
+    return table_clause(name, *table.columns.keys(), ORDER)
 
 
 def merging(
@@ -48,23 +48,23 @@ def merging(
         return [*statements, sa.delete(table).where(found)]
     names, other = table.columns.keys(), staged.alias("collectorweb_other")
     # SQLite's copy of a column has no collation. In a union, it gets that of the table's.
-    both = sa.union_all(_shape(table, keys), sa.select(*_columns(other, [*keys, _ORDER])))
+    both = sa.union_all(_shape(table, keys), sa.select(*_columns(other, [*keys, ORDER])))
     collated = both.subquery("collectorweb_collated")
-    last_of_each = sa.select(sa.func.max(collated.c[_ORDER])).group_by(*_columns(collated, keys))
-    latest = sa.select(staged).where(staged.c[_ORDER].in_(last_of_each)).subquery("collectorweb_latest")
+    last_of_each = sa.select(sa.func.max(collated.c[ORDER])).group_by(*_columns(collated, keys))
+    latest = sa.select(staged).where(staged.c[ORDER].in_(last_of_each)).subquery("collectorweb_latest")
     if updated:
         statements.append(sa.update(table).where(matching(latest)).values({name: latest.c[name] for name in updated}))
     if operation == "upsert":
-        present = sa.select(other.c[_ORDER]).join(table, matching(other))
+        present = sa.select(other.c[ORDER]).join(table, matching(other))
         statements += [
-            sa.delete(staged).where(staged.c[_ORDER].in_(present)),
-            sa.insert(table).from_select(names, sa.select(*_columns(latest, names)).order_by(latest.c[_ORDER])),
+            sa.delete(staged).where(staged.c[ORDER].in_(present)),
+            sa.insert(table).from_select(names, sa.select(*_columns(latest, names)).order_by(latest.c[ORDER])),
         ]
     return statements
 
 
 def _shape(table: sa.TableClause, names: Sequence[str]) -> sa.Select[Any]:
-    order = sa.cast(sa.null(), sa.BigInteger).label(_ORDER)
+    order = sa.cast(sa.null(), sa.BigInteger).label(ORDER)
     return sa.select(*_columns(table, names), order).where(sa.false()).correlate(None)
 
 

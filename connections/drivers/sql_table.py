@@ -3,23 +3,28 @@
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
+import pyarrow as pa
 import sqlalchemy as sa
 
 from collectorweb.declarations.wording import listed
 from connections.drivers.database import Session, table_clause
 from connections.drivers.dialects.base import ForeignKey
 from connections.drivers.sql_staging import create_staged, merging, needs_staging
-from connections.drivers.sql_values import ColumnType
+from connections.drivers.sql_values import ColumnType, Converter
 from connections.errors import AccessError
-from connections.tables import Change
+from connections.formats.tables import tidy_cells
+from connections.formats.text import Cell
+from connections.tables import Change, ColumnarRows
 
 Row = Sequence[object]
 _Item = TypeVar("_Item")
 
 _CHUNK_ROWS = 1_000
+_BULK_ROWS = 500
+"""Fewer rows than these are not worth a temporary table."""
 _KEYS_AT_ONCE = 200
 _EMPTY: Sequence[object] = (None, "", [], [""], [None])
 # PostgreSQL gives a parameter one type, so a key that is both stored and compared is sent twice.
@@ -47,16 +52,15 @@ class TableChange:
         converters = [self._session.dialect.converter(kind) for kind in self._types.values()]
         plan = list(zip(self.columns, self._positions, converters, strict=True))
         for cells in self._change.rows:
-            row = []
-            for column, at, convert in plan:
-                try:
-                    row.append(None if cells[at] in _EMPTY else convert(cells[at]))
-                except ValueError as error:
-                    raise AccessError(f'The column "{column}" {error}. Correct the line, or the column.') from None
-            yield row
+            yield [_parameter(cells[at], column, convert) for column, at, convert in plan]
 
     def clear(self) -> None:
         self._execute(sa.delete(self.table))
+
+    def apply_all(self) -> None:
+        # What the database refuses in bulk is tried row by row, which may succeed, or else says what is at fault.
+        if not (self._session.dialect.copies and self._session.attempt(self._apply_in_bulk)):
+            self.apply(self.rows())
 
     def apply(self, rows: Iterable[Row]) -> None:
         with self._session.waiting():
@@ -102,6 +106,46 @@ class TableChange:
         respelt = [key for key in self.keys if self.respells_keys and isinstance(self._types[key], sa.String)]
         return [column for column in self.columns if column in respelt or column not in self.keys]
 
+    def _apply_in_bulk(self) -> bool:
+        from connections.drivers.sql_bulk import BulkWriter
+
+        rest = self._text_batches()
+        start = list(islice(rest, 2))
+        if sum(map(len, start)) < _BULK_ROWS:
+            return False
+        writer = BulkWriter(self._session, self.table, self.operation, self.keys, self._updated())
+        with self._session.waiting():
+            unindexed = self._needs_staging
+        if not unindexed:
+            return writer.write_in_rounds(chain(start, rest))
+        writer.write_unindexed(chain(start, rest))
+        return True
+
+    def _text_batches(self) -> Iterator[pa.RecordBatch]:
+        """The parameters of `rows`, as columns of text."""
+        rows = self._change.rows
+        if isinstance(rows, ColumnarRows):
+            for batch in rows.batches():
+                places = zip(self.columns, self._positions, strict=True)
+                yield pa.record_batch({column: self._text_column(rows, batch, column, at) for column, at in places})
+        else:
+            for chunk in _chunks(self.rows(), _CHUNK_ROWS):
+                yield pa.record_batch(list(map(_texts, zip(*chunk, strict=True))), self.columns)
+
+    def _text_column(self, rows: ColumnarRows, batch: pa.RecordBatch, column: str, position: int) -> pa.Array:
+        values, kind, dialect = batch.column(position), self._types[column], self._session.dialect
+        if pa.types.is_string(values.type) and dialect.takes_text_as_it_is(kind):
+            return tidy_cells(values, trim=False)
+        convert = dialect.converter(kind)
+
+        def converted(some: pa.Array) -> pa.Array:
+            return _texts(_parameter(cell, column, convert) for cell in rows.cells(position, some))
+
+        if pa.types.is_list(values.type):
+            return converted(values)
+        distinct = values.dictionary_encode()
+        return converted(distinct.dictionary).take(distinct.indices)
+
     def _apply_each(self, rows: list[Row]) -> None:
         """Uses plain statements that every database has, and that need no unique index."""
         table, parameters = self.table, _parameters(rows, self._key_positions)
@@ -127,6 +171,17 @@ class TableChange:
         with self._session.waiting():
             options = {"preserve_rowcount": True}
             return self._session.connection.execute(statement, parameters, execution_options=options).rowcount
+
+
+def _parameter(cell: Cell, column: str, convert: Converter) -> object:
+    try:
+        return None if cell in _EMPTY else convert(cell)
+    except ValueError as error:
+        raise AccessError(f'The column "{column}" {error}. Correct the line, or the column.') from None
+
+
+def _texts(parameters: Iterable[object]) -> pa.Array:
+    return pa.array([None if each is None else str(each) for each in parameters], pa.string())
 
 
 def _chunks(items: Iterable[_Item], size: int) -> Iterator[list[_Item]]:

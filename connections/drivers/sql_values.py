@@ -3,12 +3,13 @@
 import base64
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
+import pyarrow as pa
 import sqlalchemy as sa
 
 from connections.formats.text import Cell, cell_text, instant_text
@@ -22,6 +23,20 @@ BINARY = (sa.LargeBinary, sa.BINARY, sa.VARBINARY)
 _YEAR_ONE, _ALL_YEARS, _HOUR = datetime.min.replace(tzinfo=UTC), datetime.max - datetime.min, timedelta(hours=1)
 _NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?", re.ASCII)
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]|$)")
+_NATIVE = (int, float, Decimal, date, datetime)
+
+
+class TextColumn(NamedTuple):
+    texts: pa.Array
+    native: pa.Array | None
+    """A mask of the real numbers and dates, if there are any."""
+
+
+def text_column(values: Sequence[object]) -> TextColumn:
+    texts = pa.array([(each if type(each) is str else text_of(each)) or None for each in values], "string")
+    if set(map(type, values)).isdisjoint(_NATIVE):
+        return TextColumn(texts, None)
+    return TextColumn(texts, pa.array([type(each) in _NATIVE for each in values], pa.bool_()))
 
 
 def text_of(value: object) -> str:

@@ -6,7 +6,7 @@ with it: one that is written again under an equal key stays, and one that writte
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
@@ -50,8 +50,7 @@ def write_tables(settings: SqlSettings, changes: Sequence[tuple[str, Change, Nam
         for table in tables:
             for change, naming in table.of("replace", "upsert", "update"):
                 with naming():
-                    for rows in _generations(table, change):
-                        change.apply(rows)
+                    _write(table, change)
         for table, change, naming, keys in left:
             with naming():
                 change.apply(_delete_unreferenced(table, change, keys))
@@ -97,7 +96,7 @@ def _delete_first(session: Session, table: _Table, change: TableChange) -> set[R
         referenced = table.children or (upserts and session.dialect.is_referenced(table.clause))
     # With other keys, a row that is written could be taken for one that is still to be deleted.
     if not referenced or table.of("replace") or any(set(upsert.keys) != set(change.keys) for upsert in upserts):
-        change.apply(change.rows())
+        change.apply_all()
         return set()
     keys = change.stored_keys(change.keys, change.rows())
     for upsert in upserts if keys else ():
@@ -119,12 +118,18 @@ def _delete_unreferenced(table: _Table, change: TableChange, keys: set[Row]) -> 
     return keys
 
 
-def _generations(table: _Table, change: TableChange) -> Iterable[Iterable[Row]]:
-    """The rows in groups, so that in a table that refers to itself a manager is written before their staff."""
+def _write(table: _Table, change: TableChange) -> None:
     own = [key for parent, key in table.parents if parent is table]
     links = [key for key in own if {*key.columns, *key.parent_columns} <= set(change.columns)]
     if not links or change.operation == "update":
-        return [change.rows()]
+        change.apply_all()
+        return
+    for rows in _generations(change, links):
+        change.apply(rows)
+
+
+def _generations(change: TableChange, links: Sequence[ForeignKey]) -> list[list[Row]]:
+    """The rows in groups, so that in a table that refers to itself a manager is written before their staff."""
 
     def values(row: Row, columns: Sequence[str]) -> Row:
         return tuple(str(row[change.columns.index(column)]) for column in columns)

@@ -7,13 +7,13 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from operator import itemgetter
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 import sqlalchemy as sa
 
 from connections.drivers import sql_values
 from connections.drivers.causes import Causes
-from connections.drivers.sql_values import ColumnType, Converter
+from connections.drivers.sql_values import ColumnType, Converter, TextColumn
 from connections.settings.sql import SqlSettings
 
 _SELECT = re.compile(r"(?:\s|\(|--[^\n]*\n|/\*(?:(?!\*/).)*\*/)*(?:SELECT|WITH|VALUES|TABLE)\b", re.I | re.S)
@@ -37,6 +37,16 @@ class Mending:
     """Names such values, if version 0.1.0 gave other text for them."""
 
 
+class Stream(Protocol):
+    """A running query that gives whole columns. Until it has finished, its connection can do nothing else."""
+
+    names: list[str]
+    finished: bool
+
+    def fetch(self, most: int) -> list[TextColumn]:
+        """The columns of the next rows, or none at the end."""
+
+
 class Dialect:
     """Serves one connection. Its methods raise SQLAlchemy's errors and the driver's."""
 
@@ -56,6 +66,10 @@ class Dialect:
         own = connection.dialect.driver == self.driver_name
         self.driver: Any = connection.connection.driver_connection if own else None
         self.run = connection.exec_driver_sql
+        self.streams = False
+        """It has a quicker way to read than a cursor. This is known once the transaction has begun."""
+        self.copies = False
+        """It takes rows through PostgreSQL's COPY."""
 
     @classmethod
     def driver_options(cls, settings: SqlSettings, lock_seconds: int) -> dict[str, Any]:
@@ -78,9 +92,13 @@ class Dialect:
         """The names of a query's columns, if they can be learnt without running it."""
         if not _SELECT.match(query):
             return None
-        statement = f"SELECT * FROM (\n{_END.sub('', query)}\n) described {self.no_rows}"
+        statement = f"SELECT * FROM (\n{without_end(query)}\n) described {self.no_rows}"
         with self.run(statement, execution_options={"no_parameters": True}) as result:
             return list(result.keys())
+
+    def stream(self, query: str) -> tuple[Stream, list[Mending]]:
+        """Starts a query, if it `streams`."""
+        raise NotImplementedError
 
     def mendings(self, result: sa.CursorResult[Any]) -> list[Mending]:
         return [Mending() for _ in result.keys()]  # noqa: SIM118
@@ -97,6 +115,10 @@ class Dialect:
             return lambda cell: int(cell) if isinstance(cell, bool) else sql_values.as_text(cell)
         return sql_values.as_text
 
+    def takes_text_as_it_is(self, kind: ColumnType) -> bool:
+        """Whether `converter` is known to change no plain text."""
+        return False
+
     def table_identity(self, schema: str | None, name: str) -> tuple[str | None, str]:
         """Is the same for every way to name one table."""
         return schema or self.connection.dialect.default_schema_name, name
@@ -111,6 +133,11 @@ class Dialect:
         """Whether any table has a foreign key to this one."""
         by_table = sa.inspect(self.connection).get_multi_foreign_keys(table.schema)
         return any(key["referred_table"].lower() == table.name.lower() for keys in by_table.values() for key in keys)
+
+
+def without_end(query: str) -> str:
+    """Without a last semicolon and the comments after it, so that it may stand in brackets."""
+    return _END.sub("", query)
 
 
 def hang_up(descriptor: int) -> None:

@@ -12,7 +12,8 @@ from psycopg.types.string import TextLoader
 from sqlalchemy.dialects.postgresql import DOMAIN
 
 from connections.drivers import sql_values
-from connections.drivers.dialects.base import Dialect, Mending, hang_up
+from connections.drivers.dialects.base import Dialect, Mending, Stream, hang_up, without_end
+from connections.drivers.dialects.postgresql_copy import CopiedQuery
 from connections.drivers.sql_values import ColumnType, Converter
 from connections.formats.text import Cell, cell_text
 from connections.settings.sql import SqlSettings
@@ -81,10 +82,13 @@ class PostgreSql(Dialect):
         version = self.connection.dialect.server_version_info or ()
         if version >= (14,) and "linux" in self.run("SELECT version()").scalar_one():
             settings["client_connection_check_interval"] = 1000  # It also stops if this process is killed.
+            # COPY runs with no time limit of the server's own, so only a server that notices this gets one.
+            self.streams = bool(self.driver) and self.driver.info.encoding == "utf-8"
         self.run("; ".join(f"SET LOCAL {name} = {value}" for name, value in settings.items()))
         if writing:
             self.run("SET CONSTRAINTS ALL DEFERRED")
         if self.driver:
+            self.copies = True
             # Python's own types would round the numbers in JSON, turn months into days, and write None in a range.
             # For writing, SQLAlchemy needs its JSON to read a table's description.
             for kind in ("interval", "record", *_RANGES, *(() if writing else ("json", "jsonb"))):
@@ -98,9 +102,12 @@ class PostgreSql(Dialect):
                 self.driver.cancel_safe(timeout=1)
             hang_up(self.driver.fileno())
 
+    def stream(self, query: str) -> tuple[Stream, list[Mending]]:
+        copied = CopiedQuery(self.driver, without_end(query))
+        return copied, list(map(_mending, copied.types))
+
     def mendings(self, result: sa.CursorResult[Any]) -> list[Mending]:
-        kinds = (column[1] for column in result.cursor.description)
-        return [Mending(None, "PostgreSQL's ranges and rows" if kind in _CORRECTED else "") for kind in kinds]
+        return [_mending(column[1]) for column in result.cursor.description]
 
     def converter(self, kind: ColumnType) -> Converter:
         if isinstance(kind, DOMAIN):
@@ -110,10 +117,19 @@ class PostgreSql(Dialect):
             return lambda cell: _as_array(cell, item)
         return _as_bytea if isinstance(kind, sql_values.BINARY) else super().converter(kind)
 
+    def takes_text_as_it_is(self, kind: ColumnType) -> bool:
+        if isinstance(kind, DOMAIN):
+            return self.takes_text_as_it_is(kind.data_type)
+        return not isinstance(kind, (sa.ARRAY, *sql_values.BINARY))
+
     def is_referenced(self, table: sa.TableClause) -> bool:
         name = self.connection.dialect.identifier_preparer.format_table(table).replace("%%", "%")
         query = sa.text("SELECT 1 FROM pg_constraint WHERE confrelid = to_regclass(:name) LIMIT 1")
         return self.connection.scalar(query, {"name": name}) is not None
+
+
+def _mending(kind: object) -> Mending:
+    return Mending(None, "PostgreSQL's ranges and rows" if kind in _CORRECTED else "")
 
 
 def _as_bytea(cell: Cell) -> str:

@@ -47,13 +47,15 @@ def column_problems(declared: Sequence[TargetColumn], schema: Schema) -> Iterato
 
 def rows_of(batch: Batch, chosen: Sequence[TargetColumn], step: Step) -> Iterator[tuple[Cell, ...]]:
     """The records as cells. Dates are in the line's zone, or text if their column has a format."""
-    cells = []
-    for index, item in enumerate(chosen):
-        try:
-            cells.append(cells_of(batch[item.attribute], item.format, step.line.zone))
-        except ValueError as error:
-            raise step.error(str(error), "columns", index, "format") from error
-    return zip(*cells, strict=True)
+    return zip(*(column_cells(batch, item, index, step) for index, item in enumerate(chosen)), strict=True)
+
+
+def column_cells(batch: Batch, item: TargetColumn, index: int, step: Step) -> list[Cell]:
+    """`index` is its place among the target's columns."""
+    try:
+        return cells_of(batch[item.attribute], item.format, step.line.zone)
+    except ValueError as error:
+        raise step.error(str(error), "columns", index, "format") from error
 
 
 def cells_of(column: pa.Array, date_format: str, zone: Zone) -> list[Any]:

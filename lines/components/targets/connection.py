@@ -7,8 +7,9 @@ import pyarrow.compute as pc
 from collectorweb.declarations.fields import AttributeName, ConnectionId, Filled
 from connections.formats.records import FormatError
 from connections.tables import Change, Operation, table_key
+from connections.transformations.declarations import TransformDate
 from lines.components.sources.connection import connection_errors
-from lines.components.targets.columns import TargetColumn, chosen_columns, column_problems, rows_of
+from lines.components.targets.columns import TargetColumn, chosen_columns, column_cells, column_problems
 from lines.engine.batch import Batch
 from lines.engine.component import Processor, Target
 from lines.engine.context import Output
@@ -117,11 +118,19 @@ class _Stager(Processor):
             if folded[at] in folded[:at]:
                 raise step.error(f'"{item.heading}" differs from another column only in letter case.', "columns")
         self._access = step.run.host.connection(target.connection)
+        steps = self._access.steps(target.table)
+        shifted = {each.column.casefold() for _, each in steps if isinstance(each, TransformDate)}
+        self._date_columns = {
+            at: item
+            for at, item in enumerate(self._columns)
+            if folded[at] in shifted or step.incoming[item.attribute].type is Type.DATE
+        }
 
     def write(self, batch: Batch) -> Iterable[Batch]:
         self._require_keys(batch)
-        for piece in batch.split(10_000):
-            self._try_dates(piece)
+        if self._date_columns:
+            for piece in batch.split(10_000):
+                self._try_dates(piece)
         columns = [batch[item.attribute] for item in self._columns]
         self._table().write(pa.RecordBatch.from_arrays(columns, schema=self._schema))
         return [batch]
@@ -168,8 +177,9 @@ class _Stager(Processor):
                 raise self._step.error(message, "keys", index, at=(batch, row))
 
     def _try_dates(self, batch: Batch) -> None:
-        headings = [item.heading for item in self._columns]
-        change = Change(self._target.operation, headings, (), rows_of(batch, self._columns, self._step))
+        headings = [item.heading for item in self._date_columns.values()]
+        cells = [column_cells(batch, item, at, self._step) for at, item in self._date_columns.items()]
+        change = Change(self._target.operation, headings, (), zip(*cells, strict=True))
         done = 0
         try:
             for _ in self._access.as_written(self._target.table, change).rows:

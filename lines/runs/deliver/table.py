@@ -5,10 +5,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 
+import pyarrow as pa
+
 from connections.access import Access, write_together
 from connections.errors import AccessError, LockedError
 from connections.formats.text import Cell
-from connections.tables import Change
+from connections.tables import Change, ColumnarRows
 from lines.components.targets.columns import cells_of
 from lines.engine.tables import TableFile, UnreadableTable
 from lines.engine.zones import Zone
@@ -62,13 +64,15 @@ def _naming_failures(delivery: Delivery) -> Iterator[None]:
 
 
 @dataclass(frozen=True)
-class _StagedRows:
+class _StagedRows(ColumnarRows):
     staged: TableFile
     formats: Sequence[str]
     zone: Zone
 
-    def __iter__(self) -> Iterator[tuple[Cell, ...]]:
+    def batches(self) -> Iterator[pa.RecordBatch]:
         for stored in self.staged.read():
             for start in range(0, len(stored), _PIECE_ROWS):
-                columns = zip(stored.slice(start, _PIECE_ROWS).columns, self.formats, strict=True)
-                yield from zip(*(cells_of(column, pattern, self.zone) for column, pattern in columns), strict=True)
+                yield stored.slice(start, _PIECE_ROWS)
+
+    def cells(self, position: int, values: pa.Array) -> list[Cell]:
+        return cells_of(values, self.formats[position], self.zone)

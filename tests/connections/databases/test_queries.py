@@ -74,7 +74,7 @@ def test_cancelling_a_run_stops_the_server(server, installed):
 
     def cancel_it():
         with closing(connection):
-            eventually(lambda: any(each.startswith(("SELECT benchmark", "FETCH")) for each in server.sessions()), 30)
+            eventually(lambda: any(each.startswith(("SELECT benchmark", "COPY")) for each in server.sessions()), 30)
             cancel(Run.objects.get())
 
     thread = threading.Thread(target=cancel_it)
