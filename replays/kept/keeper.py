@@ -125,7 +125,7 @@ class Keeper(Witness):
 
     def close(self) -> None:
         for digest in self._contents.in_use() if self._contents else ():
-            del self.recorder.written[digest]
+            self.recorder.written.pop(digest, None)
         self.recorder.stop()
 
     def _complete_the_manifest(self) -> None:

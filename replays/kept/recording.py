@@ -1,6 +1,8 @@
 """Writes contents in threads of their own, while the run goes on."""
 
+import errno
 import hashlib
+import shutil
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,10 +16,12 @@ from replays.kept.contents import FRAME_BYTES, ContentFile, ContentWriter
 
 _MOST_WAITING = 4
 """Frames that wait to be written hold their records in memory."""
+_BYTES_LEFT_FREE = 256 << 20
+"""For the run's own tables, and the database."""
 
 
 class Recorder:
-    """A fault in writing never reaches the run: it is noted in `fault`, and nothing more is written."""
+    """A fault in writing never reaches the run: it is noted in `fault`, and all that was written is removed."""
 
     def __init__(self, folder: Path) -> None:
         self.written: dict[str, ContentFile] = {}
@@ -35,7 +39,7 @@ class Recorder:
             content = self._begin()
             with file.open() as opened:
                 while not self._stopped and (block := opened.read(FRAME_BYTES)):
-                    self._writers[content].write(block)
+                    self._write(content, block)
             file.check_unchanged()
             self._end(content, digest)
 
@@ -55,11 +59,15 @@ class Recorder:
         """Writes no more, and removes what is not finished or still in `written`."""
         self._stopped = True
         self.finish()
-        for writer in self._writers.values():
+        self._remove_files()
+
+    def _remove_files(self) -> None:
+        for writer in list(self._writers.values()):
             with suppress(OSError):
                 writer.abandon()
-        for content in [*self._writers, *self.written.values()]:
-            content.path.unlink(missing_ok=True)
+        for content in [*list(self._writers), *list(self.written.values())]:
+            with suppress(OSError):
+                content.path.unlink()
 
     def _in_turn(self, job: Callable[[], None]) -> None:
         while len(self._waiting) >= _MOST_WAITING:
@@ -71,13 +79,19 @@ class Recorder:
             if not (self._stopped or self.fault):
                 job()
         except Exception as error:
-            self.fault = error
+            self.fault = self.fault or error
+            self._remove_files()  # The run may need the room.
 
     def _begin(self) -> ContentFile:
         self._folder.mkdir(mode=0o700, exist_ok=True)
         content = ContentFile.new_in(self._folder)
         self._writers[content] = ContentWriter(content)
         return content
+
+    def _write(self, content: ContentFile, frame: bytes | pa.Buffer) -> None:
+        if shutil.disk_usage(self._folder).free < _BYTES_LEFT_FREE:
+            raise OSError(errno.ENOSPC, "The disk of the data folder is nearly full. Make room.")
+        self._writers[content].write(frame)
 
     def _end(self, content: ContentFile, digest: str) -> None:
         self._writers[content].finish()
@@ -102,7 +116,7 @@ class Recording:
         def write() -> None:
             self._content = self._content or self._recorder._begin()
             self._hash.update(frame := make())
-            self._recorder._writers[self._content].write(frame)
+            self._recorder._write(self._content, frame)
 
         self._recorder._in_turn(write)
 

@@ -1,5 +1,6 @@
 """What is stored of a run's inputs, and for how long."""
 
+import errno
 import os
 import zipfile
 from datetime import timedelta
@@ -14,6 +15,7 @@ from operations.backup.writing import write_backup
 from operations.retention import apply_retention
 from replays.kept import store
 from replays.kept.presence import why_not_kept
+from replays.kept.recording import Recorder
 from replays.models import KeptContent, KeptRun
 from tests.connections.support import chain
 from tests.replays.support import MONDAY, STAFF, TUESDAY
@@ -121,6 +123,26 @@ def test_a_run_succeeds_though_its_inputs_cannot_be_kept(stage, home):
     run = stage.two_nights()
     assert run.notes == ["Its inputs could not be kept, so it cannot be replayed or explained: File exists"]
     assert stage.replay(run).verdict == "unknown"
+
+
+def test_the_last_room_on_the_disk_is_left_to_the_run(stage, home, monkeypatch):
+    monkeypatch.setattr("replays.kept.recording._BYTES_LEFT_FREE", 2**62)
+    run = stage.two_nights()
+    assert "nearly full" in run.notes[-1]
+    assert (files(home), KeptRun.objects.count()) == ([], 0)
+
+
+def test_a_fault_in_keeping_frees_its_room_while_the_run_goes_on(tmp_path):
+    def full():
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    recorder = Recorder(tmp_path)
+    whole, broken = recorder.recording(), recorder.recording()
+    whole.add(lambda: b"records")
+    whole.close()
+    broken.add(full)
+    recorder.finish()
+    assert (recorder.fault.errno, list(tmp_path.iterdir())) == (errno.ENOSPC, [])
 
 
 def test_a_cancelled_run_leaves_nothing(stage, home):
