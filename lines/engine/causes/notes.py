@@ -3,6 +3,7 @@
 A line that drops nothing and leaves its keys as it read them has nothing to note.
 """
 
+import logging
 from collections import defaultdict
 from dataclasses import dataclass, field
 
@@ -22,6 +23,8 @@ from lines.engine.compare.keys import comparable_keys, key_texts
 from lines.engine.component import ComparedKey, Filter
 from lines.engine.context import BaseKey, ChangeSet, RunContext
 from lines.engine.step import Plan, Step
+
+logger = logging.getLogger(__name__)
 
 MOST_REHEARSED = 100_000
 """Of the dropped records whose key is still to be made. Past that, the work would show in the run's time."""
@@ -123,7 +126,17 @@ class DropNotes(MissWitness):
         self.doubt_silent_drops()
         for found in sorted(run.change_sets, key=lambda found: found.key in self._inexact):
             if found.changes and found.counts["deleted"]:
-                self._causes(run, found, Changes(found.changes)).write_beside(found.changes)
+                self._causes_or_unknown(run, found, Changes(found.changes)).write_beside(found.changes)
+
+    def _causes_or_unknown(self, run: RunContext, found: ChangeSet, changes: Changes) -> CauseTable:
+        """The comparison is done, and causes are not worth losing it for."""
+        try:
+            return self._causes(run, found, changes)
+        except Exception:
+            logger.exception("Run %s could not work out the causes of its deletions.", run.run_id)
+            verdicts = _Verdicts(changes)
+            verdicts.give_the_rest(NotedCause(Kind.UNKNOWN, reason="working it out failed, as the server's log says"))
+            return CauseTable(list(verdicts.causes), verdicts.indexes, verdicts.new_rows, [])
 
     def _pile(self, step: Step, approach: Approach, cause: NotedCause) -> _Pile:
         piles = self._piles[approach.key.base]

@@ -189,6 +189,15 @@ def test_a_script_that_drops_a_record_before_it_sets_the_key(causes):
     assert causes(chain(SOURCE, script, compare("login"), script=SCRIPT))["bob"] == ("unknown", "logins")
 
 
+def test_causes_that_cannot_be_worked_out_harm_no_run(causes, monkeypatch, caplog):
+    def too_large(parts):
+        raise MemoryError
+
+    monkeypatch.setattr(notes, "comparable_keys", too_large)
+    assert causes(filtered(compare())) == {"2": ("unknown", ""), "3": ("unknown", "")}
+    assert "MemoryError" in caplog.text
+
+
 def test_past_the_limit_of_rehearsals(causes, monkeypatch):
     monkeypatch.setattr(notes, "MOST_REHEARSED", 0)
     assert set(causes(filtered(LOGIN, compare("login"))).values()) == {("unknown", "only_staff")}
