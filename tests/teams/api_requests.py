@@ -1,5 +1,6 @@
 """For each operation of the API, a request that works in the world of tests/security."""
 
+from collectorweb.keys import seal
 from collectorweb.models import Team
 from notifications.models import Destination
 from tests.collectorweb.api.test_description import sent
@@ -7,7 +8,7 @@ from tests.collectorweb.api.test_description import sent
 
 def working_requests(world):
     team, spare = {"id": world.team.pk}, Team.objects.create(name="Spare")
-    Destination.objects.create(name="moved", address=b"")
+    Destination.objects.create(name="moved", address=seal(b""))
     return {
         "create_team": sent({"name": "New"}),
         "get_team": {"path_parameters": team},
