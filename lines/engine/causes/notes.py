@@ -30,6 +30,7 @@ MOST_REHEARSED = 100_000
 """Of the dropped records whose key is still to be made. Past that, the work would show in the run's time."""
 _MOST_PIECES = 1_000
 _NO_CAUSE = -1
+_OUT_OF_ITS_LIST = "it took this value out of its list, or changed it"
 _NOT_PASSED_ON = "got a record with this key, and passed on none with it"
 
 
@@ -39,6 +40,8 @@ class _Pile:
 
     key: ComparedKey
     rank: int
+    listed: str = ""
+    """The attribute of the key that is still a list after their step, and is enumerated on the way."""
     batches: list[Batch] = field(default_factory=list)
     _pieces: int = 0
 
@@ -53,6 +56,13 @@ class _Pile:
 
     def has_keys(self) -> bool:
         return any(len(self.key.of(batch)[0]) for batch in self.batches)
+
+    def item_by_item(self) -> "_Pile":
+        batches = []
+        for batch in self.batches:
+            items, owners = columns.flatten(columns.as_list(batch[self.listed]))
+            batches.append(batch.put(self.listed, pa.nulls(len(batch))).take(owners).put(self.listed, items))
+        return _Pile(self.key, self.rank, batches=batches)
 
     def find(self, names: tuple[str, ...], keys: pa.Array) -> tuple[Rows, pa.Array]:
         """The indexes of those `keys` that its records have, and such a record's position for each."""
@@ -141,7 +151,7 @@ class DropNotes(MissWitness):
     def _pile(self, step: Step, approach: Approach, cause: NotedCause) -> _Pile:
         piles = self._piles[approach.key.base]
         if (cause, approach.goal.path) not in piles:
-            piles[cause, approach.goal.path] = _Pile(approach.key, step.tally.rank)
+            piles[cause, approach.goal.path] = _Pile(approach.key, step.tally.rank, _enumerated_later(step, approach))
         return piles[cause, approach.goal.path]
 
     def _causes(self, run: RunContext, found: ChangeSet, changes: Changes) -> CauseTable:
@@ -153,6 +163,7 @@ class DropNotes(MissWitness):
         else:
             self._blame_components(run, found.key, verdicts)
             self._find_successors(run, found.key, verdicts)
+            self._blame_changes_to_lists(found.key, verdicts)
             verdicts.give_the_rest(self._cause_of_the_rest(run, found.key))
         return CauseTable(list(verdicts.causes), verdicts.indexes, verdicts.new_rows, list(self._makers[found.key]))
 
@@ -161,7 +172,7 @@ class DropNotes(MissWitness):
         if not self._piles[base]:
             return
         changes = verdicts.changes
-        keys = comparable_keys([changes.values(name, changes.deleted, before=True) for name in changes.now.key])
+        keys = _deleted_keys(changes)
         piles = sorted(self._piles[base].items(), key=lambda item: (item[0][0].kind is not Kind.DROPPED, -item[1].rank))
         for (cause, _), pile in piles:
             indexes, positions = pile.find(changes.now.key, keys)
@@ -183,6 +194,14 @@ class DropNotes(MissWitness):
             deleted, new = with_the_same_values(changes, *left, table, self._in_the_key[base])
             reason = "a new record has the same other values"
             verdicts.give(deleted - changes.deleted[0], NotedCause(Kind.KEY_CHANGED, reason=reason), new)
+
+    def _blame_changes_to_lists(self, base: BaseKey, verdicts: "_Verdicts") -> None:
+        """The last step that got a value in its list, of those that may change the list, has lost it."""
+        changes = verdicts.changes
+        for (cause, _), pile in sorted(self._piles[base].items(), key=lambda item: -item[1].rank):
+            if cause.kind is Kind.KEY_CHANGED and pile.listed:
+                indexes, _ = pile.item_by_item().find(changes.now.key, _deleted_keys(changes))
+                verdicts.give(indexes, NotedCause(Kind.DROPPED, cause.component, _OUT_OF_ITS_LIST))
 
     def _cause_of_the_rest(self, run: RunContext, base: BaseKey) -> NotedCause:
         if base in self.doubts:
@@ -224,6 +243,17 @@ def _sets_the_key_itself(approach: Approach) -> bool:
     step = approach.makers[0]
     changed = step.component.attributes_set(step) if isinstance(step.component, Filter) else None
     return changed is None or bool(changed.intersection(approach.key.parts.values()))
+
+
+def _enumerated_later(step: Step, approach: Approach) -> str:
+    """A load makes a row of each item by itself."""
+    names = () if approach.key.is_load else approach.key.parts.values()
+    lists = [name for name in names if step.outgoing[name].multivalued and not approach.goal.incoming[name].multivalued]
+    return lists[0] if len(lists) == 1 else ""
+
+
+def _deleted_keys(changes: Changes) -> pa.Array:
+    return comparable_keys([changes.values(name, changes.deleted, before=True) for name in changes.now.key])
 
 
 def _new_rows_at(run: RunContext, changes: Changes, positions: pa.Array) -> Rows:

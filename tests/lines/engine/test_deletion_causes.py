@@ -223,6 +223,19 @@ def test_an_enumerated_key(causes):
     assert found == {"1/b": GONE, "2/a": GONE, "2/b": ("dropped", "only_staff")}
 
 
+def test_a_value_that_is_taken_out_of_a_list_before_it_is_enumerated(causes):
+    source = SOURCE | {"attributes": [{"name": "team", "multivalued": True, "separator": "|"}]}
+    each = {"id": "each", "type": "enumeration", "enumerate": [{"attribute": "team"}]}
+    without_b = {"action": "filter_values", "attribute": "team", "mode": "remove", "value": "b"}
+    found = causes(
+        chain(source, update(without_b, id="tidy"), each, compare("id", "team")),
+        today=HEAD + "1,A,staff,a|b\n",
+        before=HEAD + "1,A,staff,a|b|c\n",
+        earlier=chain(source, each, compare("id", "team")),
+    )
+    assert found == {"1/b": ("dropped", "tidy"), "1/c": GONE}
+
+
 def test_a_key_that_is_a_list_is_a_set(causes):
     source = SOURCE | {"attributes": [{"name": "id", "multivalued": True, "separator": "|"}]}
     before, today = HEAD + "1|2,A,staff,a\n3,B,staff,a\n", HEAD + "2|1|1,A,temp,a\n3,B,staff,a\n"
