@@ -150,4 +150,5 @@ def test_reports_need_a_role(client, signed_in, run):
     pages = [report(run, page) for page in ("", "changed", "records/0", "history")]
     for address in ["/", *pages, *(reverse(name, args=[run.pk]) for name in ("run_events", "run_decisions"))]:
         assert client.get(address).url.startswith("/sign-in/")
-        assert signed_in().get(address, {"export": "csv"}).status_code == 403
+        answer = signed_in().get(address, {"export": "csv"})
+        assert answer.url == reverse("my_reviews") if address == "/" else answer.status_code == 403
