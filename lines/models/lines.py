@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings as django_settings
 from django.db import models, transaction
-from django.urls import reverse
+from django.urls import get_script_prefix
 
 from collectorweb.models import Bounded, Team
 
@@ -40,7 +40,8 @@ class Line(Bounded):
         return self.name or self.id
 
     def get_absolute_url(self) -> str:
-        return reverse("line", args=[self.id])
+        # A command that publishes a line notes this in the audit log, and `reverse` would import every page for it.
+        return f"{get_script_prefix()}lines/{self.id}/"
 
     @property
     def uploads(self) -> Path:

@@ -4,7 +4,9 @@ import json
 import sys
 
 import pytest
+from django.urls import reverse
 
+from lines.models import Line
 from tests.connections.support import chain, source, sqlite, target
 from tests.operations.processes import MANAGE, Installation
 
@@ -20,6 +22,13 @@ def prepare():
     query.TIME_LIMIT_SECONDS = 1
 
 __main__.prepare_for_a_run = prepare
+__main__.main()
+"""
+WITHOUT_PAGES = """
+import sys
+from collectorweb import __main__
+
+sys.modules["collectorweb.urls"] = None
 __main__.main()
 """
 XML = """
@@ -64,6 +73,11 @@ def test_transformations_apply_and_are_undone(folder):
     read = json.loads((folder / "out.jsonl").read_text())
     assert read == {"id": "1", "site": "DE_1", "last_day": "2024-03-01", "path": "DE_1/1"}
     assert sqlite(folder / "hr.db", "SELECT * FROM copy") == [("1", "2024-02-29")]
+
+
+def test_a_new_line_is_published_and_run_without_importing_the_pages(folder):
+    assert run_line(folder, source("Db_copy"), start=("-c", WITHOUT_PAGES)) is None
+    assert Line(id="a.b-1").get_absolute_url() == reverse("line", args=["a.b-1"])
 
 
 def test_a_connections_endless_query_is_stopped(folder):
