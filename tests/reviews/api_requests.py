@@ -24,7 +24,7 @@ def _at(campaign, **more):
 
 def working_requests(world):
     """The rounds that are changed are others than the one that is read."""
-    Destination.objects.create(name="reviews", kind="mail", address=seal(b""))
+    Destination.objects.create(name="reviews", kind="mail", address=seal(b"{}"))
     world.owner.email = "owner@example.test"
     world.owner.save()
     made = {name: campaigns.save(CampaignDefinition(**_document(name)), None) for name in ("draft", "spare", "closing")}

@@ -25,10 +25,14 @@ def test_the_list_is_searched_by_name_and_id(editor, line):
 
 
 def test_the_list_takes_no_more_queries_for_more_lines(editor, line, django_assert_max_num_queries):
+    Run.objects.create(line=line, revision=line.published, status="succeeded")
+    with django_assert_max_num_queries(20) as for_one_line:
+        editor.get("/lines/")
+    most = len(for_one_line)
     for number in range(12):
         other = publish(HR_LINE.replace("id: hr", f"id: hr{number}"))
         Run.objects.create(line=other, revision=other.published, status="succeeded")
-    with django_assert_max_num_queries(10):
+    with django_assert_max_num_queries(most):
         editor.get("/lines/")
 
 
