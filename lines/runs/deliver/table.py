@@ -12,6 +12,7 @@ from connections.errors import AccessError, LockedError
 from connections.formats.text import Cell
 from connections.tables import Change, ColumnarRows
 from lines.components.targets.columns import cells_of
+from lines.engine.overlap import read_ahead
 from lines.engine.tables import TableFile, UnreadableTable
 from lines.engine.zones import Zone
 from lines.models import Delivery
@@ -70,7 +71,7 @@ class _StagedRows(ColumnarRows):
     zone: Zone
 
     def batches(self) -> Iterator[pa.RecordBatch]:
-        for stored in self.staged.read():
+        for stored in read_ahead(self.staged.read()):
             for start in range(0, len(stored), _PIECE_ROWS):
                 yield stored.slice(start, _PIECE_ROWS)
 
