@@ -5,7 +5,7 @@ from cases.documents import case_data
 
 def working_requests(world):
     line = {"path_parameters": {"line_id": world.line.id}}
-    body = {"format": 1, "line": world.line.id, "cases": [case_data(world.case.case)]}
+    body = {"format": 1, "line": world.line.id, "cases": [case_data(world.case.case) | {"description": "Changed."}]}
     return {
         "get_cases": line,
         "test_line": line,
