@@ -10,7 +10,8 @@ from lines.views.from_file.staging import stage
 from tests.security.routes import ROUTES, address
 from tests.security.world import FILE, build
 
-PAGE_ROUTES = [route for route in ROUTES if route == "api/" or not route.startswith(("api/", "health/"))]
+_NO_PAGES = ("api/", "health/", "sign-in/callback/")
+PAGE_ROUTES = [route for route in ROUTES if route == "api/" or not route.startswith(_NO_PAGES)]
 
 
 def write(path):

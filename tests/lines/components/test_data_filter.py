@@ -231,7 +231,7 @@ def test_encryption_covers_every_table_of_the_run_and_a_base_that_was_plain(benc
     night(bench, MONDAY, rolling=rolling)
     result = night(bench, TUESDAY + ",Keyless,Clerk,7\n", encrypt=True, rolling=rolling)
     tables = sorted(result.context.folder.glob("*.parquet"))
-    assert [path.stem for path in tables] == ["base-1", "changes-1", "events"]
+    assert [path.stem for path in tables] == ["base-1", "changes-1.causes", "changes-1", "events"]
     for path in tables:
         with pytest.raises(OSError, match="encrypted"):
             pq.read_table(path)
