@@ -68,6 +68,8 @@ class LineFlows:
     after: dict[str, frozenset[str]] = field(default_factory=dict)
     """By component: itself, and all that its records can reach."""
     reads_ledger: bool = False
+    queries_unnamed: bool = False
+    """A query on the ledger may take attributes that neither it nor its result names."""
     finding_sources: set[str] = field(default_factory=set)
     """The components that read the findings which were handed to the line."""
     finding_queries: set[str] = field(default_factory=set)
@@ -177,6 +179,7 @@ class _Reader:
 
         use = use_of(sql)
         self.found.names |= use.names
+        self.found.queries_unnamed |= use.reads_unnamed and component.type in _READERS_OF_THE_LEDGER
         for reads, name in use.aliases:
             self._add(component, reads, {name})
         deciding = use.deciding | ({ANY} if use.reads_unnamed else set())

@@ -156,7 +156,7 @@ def _worked_out(
     parts = _parts_of(line_id, drafts, state)
     names = {name for _, _, flows in parts for name in flows.names} | (read or set())
     names = {name for name in names if folded(name)}
-    names |= from_ledger if revealing else set()
+    names |= from_ledger if revealing or any(flows.queries_unnamed for _, _, flows in parts) else set()
     if not any(is_among(name, marks | from_ledger) for name in names):
         return Hiding(marks, marks | from_ledger, has_been_read=read is not None)
     spread = Spread(parts, marks | from_ledger, revealing)

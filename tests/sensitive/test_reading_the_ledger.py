@@ -78,3 +78,12 @@ def test_a_case_is_withheld_for_what_a_load_has_made_of_it():
     mark("private")
     with as_an_outsider():
         assert why_withheld(line, [StoredCase(text='{"records": [{"mail": "a@x.test"}]}')])
+
+
+@pytest.mark.parametrize("pay", ["COLUMNS('sal.*')", "to_json(identities)::VARCHAR"])
+def test_a_query_that_takes_it_without_naming_it_is_hidden(rita, paula, pay):
+    load("identity", PEOPLE)
+    done = run(publish("told", [query(f"SELECT id, {pay} AS pay FROM identities"), COMPARED]), {})
+    mark("salary")
+    url = f"/api/runs/{done.pk}/changes/{done.change_sets.get().pk}/"
+    assert ["71000" in each.get(url).text for each in (rita, paula)] == [False, True]
