@@ -35,6 +35,7 @@ class Query:
         self._step = step
         self._select = Select(text)
         self._source = self._with_columns_only_the_query_names(source, lists_by_default)
+        self._names_read = set(source.names)
         self._hidden = Batch.blank(0)
         # One thread keeps the source's order, and makes every other order repeatable.
         self._database = Database(
@@ -167,6 +168,8 @@ class Query:
             step.witness.lost_sight(step, _UNTOLD)
             return
         wanted = [pair for pair in zip(self.schema, casts_to(self.schema), strict=True) if pair[0].name in needed]
+        if self._select.regroups and any(item.name not in self._names_read for item, _ in wanted):
+            step.witness.lost_sight(step, _UNTOLD)  # Under another name, a lost key cannot be looked for in the input.
         if not (wanted and self._select.filters):
             return
         casts = ", ".join(cast for _, cast in wanted)

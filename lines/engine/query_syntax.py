@@ -98,6 +98,11 @@ class Select:
     def filters(self) -> bool:
         return any(self._tree.args.get(part) for part in _FILTERS)
 
+    @property
+    def regroups(self) -> bool:
+        """A row may have no part in the result, though no filter leaves it out."""
+        return self._tree.find(exp.AggFunc, exp.Group, exp.Explode, exp.Unnest) is not None
+
     def unfiltered_sql(self, traced: bool) -> str | None:
         """The query without the clauses that leave rows out. None if it may leave some out in other ways too."""
         tree = self._tree.copy()

@@ -117,6 +117,8 @@ class DropNotes(MissWitness):
         for approach in self._rekeying[step.path]:
             if has_the_key(approach, batch):
                 self._pile(step, approach, NotedCause(Kind.KEY_CHANGED, step.path)).add(only_the_key(approach, batch))
+                if len(_lists_enumerated_later(step, approach)) > 1:
+                    self.doubt(step, approach, "may change lists, of which several make the key")
         return super().entering(step, batch)
 
     def missed(self, miss: Miss, batch: Batch, mask: Mask) -> None:
@@ -246,10 +248,14 @@ def _sets_the_key_itself(approach: Approach) -> bool:
 
 
 def _enumerated_later(step: Step, approach: Approach) -> str:
+    lists = _lists_enumerated_later(step, approach)
+    return lists[0] if len(lists) == 1 else ""
+
+
+def _lists_enumerated_later(step: Step, approach: Approach) -> list[str]:
     """A load makes a row of each item by itself."""
     names = () if approach.key.is_load else approach.key.parts.values()
-    lists = [name for name in names if step.outgoing[name].multivalued and not approach.goal.incoming[name].multivalued]
-    return lists[0] if len(lists) == 1 else ""
+    return [name for name in names if step.outgoing[name].multivalued and not approach.goal.incoming[name].multivalued]
 
 
 def _deleted_keys(changes: Changes) -> pa.Array:

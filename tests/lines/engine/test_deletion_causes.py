@@ -315,3 +315,18 @@ def test_a_derived_key_changes_with_what_it_is_made_of(causes):
 def test_the_causes_of_an_encrypted_run_are_encrypted(causes):
     assert causes(filtered(compare(encrypt=True)))["2"] == ("dropped", "only_staff")
     assert next(causes.result.context.folder.glob("*.causes.parquet")).read_bytes()[:4] == b"PARE"
+
+
+def test_a_key_that_a_query_renames_and_loses_is_not_gone(causes):
+    query = "SELECT id AS number, unnest(list_filter([kind], item -> item = 'staff')) AS kind FROM dataset"
+    earlier = chain(SOURCE | {"query": "SELECT id AS number, kind FROM dataset"}, compare("number"))
+    assert causes(chain(SOURCE | {"query": query}, compare("number")), earlier=earlier)["2"] == ("unknown", "hr")
+
+
+def test_a_key_from_two_lists_that_were_changed_is_not_gone(causes):
+    source = SOURCE | {"attributes": [{"name": name, "multivalued": True, "separator": "|"} for name in ("id", "team")]}
+    each = [{"id": name, "type": "enumeration", "enumerate": [{"attribute": name}]} for name in ("id", "team")]
+    without_b = update({"action": "filter_values", "attribute": "team", "mode": "remove", "value": "b"}, id="tidy")
+    rows, earlier = HEAD + "1|2,A,staff,a|b\n", chain(source, *each, compare("id", "team"))
+    found = causes(chain(source, without_b, *each, compare("id", "team")), today=rows, before=rows, earlier=earlier)
+    assert found == dict.fromkeys(["1/b", "2/b"], ("unknown", "tidy"))
