@@ -7,6 +7,7 @@ from rest_framework.test import APIClient
 
 from collectorweb.models import Token
 from collectorweb.roles import Role, set_roles
+from collectorweb.sensitive import remembering
 from lines.editor.sandbox import stop_idle
 from tests import long_tests
 from tests.samba import Samba
@@ -33,6 +34,13 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.long)
         if OTHER_PROCESSES.intersection(item.fixturenames):
             item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(autouse=True)
+def no_request_outlasts_its_test():
+    """The test client does not end one whose download was never read."""
+    yield
+    remembering._forget()
 
 
 @pytest.fixture(autouse=True)

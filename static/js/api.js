@@ -11,6 +11,8 @@ SwaggerUIBundle({
   url: apiBrowser.dataset.schema,
   deepLinking: true,
   validatorUrl: null,
+  // With 150 rows or more, it draws only those on the screen, which a search or a screen reader would not get past.
+  docExpansion: "none",
   defaultModelsExpandDepth: 0,
   syntaxHighlight: false,
   // Its own is a link inside the button that opens an operation, which a screen reader cannot tell apart.

@@ -1,11 +1,17 @@
 """An admin publishes and runs a line from the API's page, schedules it, and adds a reviewer."""
 
+from urllib.parse import urljoin
+
 from playwright.sync_api import expect
 
 
 def try_out(page, name, **parameters):
     """Sends the example that the page offers, and gives the answer."""
     operation = page.locator(f".opblock[id$='-{name}']")
+    paths = page.request.get(urljoin(page.url, "/api/schema/?format=json")).json()["paths"].values()
+    [[tag]] = (each["tags"] for path in paths for each in path.values() if each["operationId"] == name)
+    if not operation.count():
+        page.locator(f".opblock-tag[data-tag='{tag}'] button").last.click()
     operation.locator(".opblock-summary-control").click()
     operation.get_by_role("button", name="Try it out").click()
     for parameter, value in parameters.items():

@@ -75,7 +75,7 @@ def test_after_a_rotation_the_new_key_alone_opens_secrets_and_bases(url, home):
     stored("Db", "sql", url=url, password=PASSWORD, tables=ONE)
     first = run(ENCRYPTED)
     old = (home / KEY_FILE).read_text()
-    assert "Encrypted 3 values" in rotate()
+    assert "Encrypted 5 values" in rotate()  # Two are the keys of the kept inputs.
     new, previous = (home / KEY_FILE).read_text().split()
     assert previous == old.strip()
     (home / KEY_FILE).write_text(new)

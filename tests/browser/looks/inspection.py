@@ -9,7 +9,8 @@ LAPTOP, PHONE = {"width": 1440, "height": 900}, {"width": 390, "height": 800}
 _PROBES = Path(__file__).with_name("probes.js").read_text()
 _OF_COLOUR = ["color-contrast", "link-in-text-block"]
 _UNFINISHED = (
-    ".htmx-request, #trial[aria-busy], #api-browser:not(:has(.opblock)), #properties:is([inert], :not([data-subject]))"
+    ".htmx-request, #trial[aria-busy], #api-browser:not(:has(.opblock-tag)), "
+    "#properties:is([inert], :not([data-subject]))"
 )
 _OF_WIDTH = ["scrollable-region-focusable", "button-name", "link-name"]
 

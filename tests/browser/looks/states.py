@@ -168,6 +168,7 @@ def ledger_wrong_query(page, addresses):
 @state
 def api_operation_tried(page, addresses):
     page.goto("/api/")
+    page.locator(".opblock-tag[data-tag=runs] button").last.click()
     page.locator(".opblock-get", has=page.locator('[data-path="/api/runs/"]')).locator("button").first.click()
     press(page, "Try it out")
     page.get_by_placeholder("line", exact=True).fill("demo-roles")
