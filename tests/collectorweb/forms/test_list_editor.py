@@ -17,6 +17,7 @@ ADD, COPY = UPDATE["actions"]
 def editor(page, settings):  # noqa: F811
     settings.ROOT_URLCONF = host.__name__
     settings.ALLOWED_HOSTS = ["127.0.0.1"]
+    settings.MIDDLEWARE = [name for name in settings.MIDDLEWARE if "Sight" not in name]  # This site has no database.
     host.draft.clear()
     host.draft.update(UPDATE)
     with make_server("127.0.0.1", 0, get_wsgi_application()) as server:
