@@ -68,7 +68,9 @@ def outcome_of(process, line):
 def test_the_time_limit_ends_native_code(stuck_run, line):
     outcome = outcome_of(stuck_run(IN_NATIVE_CODE, COLLECTOR_RUN_HOURS="0.001"), line)
     assert outcome["status"] == "failed"
-    assert outcome["error"] == "The run passed the time limit of 0.001 hours (COLLECTOR_RUN_HOURS)."
+    assert (
+        outcome["error"] == "The run passed the time limit of 0.001 hours (COLLECTOR_RUN_HOURS). Nothing was changed."
+    )
 
 
 def test_the_memory_limit_ends_native_code(stuck_run, line):
