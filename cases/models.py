@@ -1,13 +1,16 @@
 import hashlib
 import json
+from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
-from cases.declaration import Case
 from collectorweb.models import Bounded
 from lines.models import Line
+
+if TYPE_CHECKING:
+    from cases.declaration import Case
 
 
 class StoredCase(Bounded):
@@ -30,7 +33,9 @@ class StoredCase(Bounded):
         return reverse("case", args=[self.line_id, self.pk])
 
     @property
-    def case(self) -> Case:
+    def case(self) -> "Case":
+        from cases.declaration import Case  # Every command imports the models, and few need this.
+
         return Case.model_validate(json.loads(self.text))
 
     @property

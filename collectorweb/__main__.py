@@ -7,13 +7,13 @@ import sys
 import django
 from django.core.management import execute_from_command_line
 
-from collectorweb.startup import prepare_for_a_run
+from collectorweb.startup import exit_after, prepare_for_a_run
 
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "collectorweb.settings")
     if sys.argv[1:2] in (["run_line"], ["explain_record"], ["replay_line"], ["approve_plan"], ["apply_plan"]):
-        prepare_for_a_run()
+        exit_after(_execute_for_a_run)
     arguments = sys.argv
     if arguments[1:2] == ["import_connections"]:
         # Django would take --settings for the name of its settings module, before any command sees it.
@@ -22,6 +22,11 @@ def main() -> None:
         _execute_audited(arguments)
     else:
         execute_from_command_line(arguments)
+
+
+def _execute_for_a_run() -> None:
+    prepare_for_a_run()
+    execute_from_command_line(sys.argv)
 
 
 def _execute_audited(arguments: list[str]) -> None:

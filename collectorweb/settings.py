@@ -1,5 +1,6 @@
 """Django's settings. What an operator may change comes from the environment."""
 
+import logging.config
 import secrets
 import socket
 from datetime import timedelta
@@ -64,7 +65,7 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
     "collectorweb",
     *PRODUCT_APPS,
-    "django_q",  # After "operations", whose qcluster command must win.
+    "collectorweb.apps.QueueConfig",  # After "operations", whose qcluster command must win.
 ]
 
 MIDDLEWARE = [
@@ -192,6 +193,7 @@ LOGGING = {
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["run"]}},
     "root": {"handlers": ["console"], "level": env.log_level("WARNING")},
     "loggers": {
+        "django": {"level": "INFO"},
         "django.request": {"level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},
         **{
@@ -200,3 +202,6 @@ LOGGING = {
         },
     },
 }
+# Django would first set up its own handlers, which mail errors to admins and import the pages for debugging to do so.
+LOGGING_CONFIG = None
+logging.config.dictConfig(LOGGING)

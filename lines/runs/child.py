@@ -7,7 +7,7 @@ import threading
 from pathlib import Path
 
 from collectorweb.logs import naming_run
-from collectorweb.startup import prepare_for_a_run
+from collectorweb.startup import exit_after, prepare_for_a_run
 
 
 def exit_with_parent(pipe: int = 0) -> None:
@@ -37,4 +37,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    exit_after(main)

@@ -21,6 +21,7 @@ from collectorweb.errors import Refused
 from collectorweb.keys import WrongKey, seal
 from collectorweb.sensitive.marks import hidden_from_author
 from collectorweb.sensitive.names import hiding_attributes
+from collectorweb.startup import importing
 from lines.components.document import definition_of
 from lines.engine.context import RunContext
 from lines.engine.errors import Cancelled, LineError
@@ -86,9 +87,11 @@ class Execution:
         for folder in (run.folder, run.spill):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._log.write(f'Run {run.pk} of "{run.line_id}" started, with {run.revision} ({run.revision.hash}).')
-        definition = definition_of(run.revision.document)
+        with importing():
+            definition = definition_of(run.revision.document)
+            keepers = [import_string(keeper) for keeper in registry.run_keepers]
         self._start = definition.start
-        self._keepers = [import_string(keeper)(run, self._host, context) for keeper in registry.run_keepers]
+        self._keepers = [keeper(run, self._host, context) for keeper in keepers]
         if self._output:
             context.written[self._output.resolve()] = "--output"
         with reporting_progress(run, context, definition.start, self._show):

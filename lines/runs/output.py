@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from lines.components.targets.columns import cells_of
 from lines.engine.batch import Batch
 from lines.engine.errors import LineError
 from lines.engine.schema import Schema
@@ -19,6 +18,7 @@ def output_file(path: Path | None, spill: Path, schema: Schema) -> Iterator[Call
         yield lambda batch: None
         return
     from connections.formats.writers import open_writer
+    from lines.components.targets.columns import cells_of
 
     utc = Zone("UTC")
     staged = spill / "output.jsonl"

@@ -9,6 +9,7 @@ from django.db.models import Max
 
 from collectorweb.declarations.wording import listed
 from collectorweb.errors import Refused
+from collectorweb.startup import importing
 from lines.components.document import Data, LineFile, content_hash, data_of, definition_of, to_yaml
 from lines.engine.definition import LineDefinition
 from lines.engine.errors import InvalidLine
@@ -16,7 +17,6 @@ from lines.models import Line, Revision
 from lines.runs.checking import require_sound
 from lines.runs.placing import team_for
 from lines.runs.queue import runnable_revision
-from lines.runs.readiness import Readiness
 from lines.runs.vetting import vet
 from lines.sensitive.guards import require_may_publish
 
@@ -32,7 +32,8 @@ def import_line(file: LineFile, author: User | None, variables: Mapping[str, str
 
 def revision_to_run(file: LineFile, variables: Mapping[str, str], dry_run: bool) -> Revision:
     """For the command line: imports a file unless it is the published line already, or is only to be tried."""
-    definition = file.definition()
+    with importing():
+        definition = file.definition()
     document = data_of(definition)
     line = Line.objects.select_related("published").filter(pk=definition.id).first()
     if line:
@@ -60,6 +61,8 @@ def publish_draft(line: Line, author: User | None) -> Revision:
 @transaction.atomic
 def take_over(line: Line, editor: User, seen: int) -> Revision:
     """Publishes the revision with the number `seen` again, so that it runs with this editor's connections."""
+    from lines.runs.readiness import Readiness  # It imports all that connections need, and most runs do not.
+
     line.lock()
     revision = runnable_revision(line)
     if revision.number != seen:

@@ -89,6 +89,10 @@ def enqueue_deliveries(line_id: str) -> None:
 
 def send_task(function: str, *arguments: object) -> None:
     """Hands a task to the workers once the transaction has committed. The upkeep makes up for one that is lost."""
-    from django_q.tasks import async_task
 
-    transaction.on_commit(lambda: async_task(function, *arguments), robust=True)
+    def send() -> None:
+        from django_q.tasks import async_task
+
+        async_task(function, *arguments)
+
+    transaction.on_commit(send, robust=True)

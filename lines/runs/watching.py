@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable
 from typing import Protocol
 
-import psutil
 from django.conf import settings
 from django.db import DatabaseError, connection
 from django.utils import timezone
@@ -87,6 +86,8 @@ def _write_heartbeat(run: Run) -> None:
 
 
 def _memory_of(pid: int) -> int:
+    import psutil  # By now the child is at work, and does not wait for this.
+
     try:
         return psutil.Process(pid).memory_info().rss
     except psutil.NoSuchProcess:

@@ -1,0 +1,59 @@
+"""What a short run spends its time on is imports, so a plain one makes none that it has no use for."""
+
+import json
+import re
+import sys
+
+import pytest
+
+from tests.operations.processes import MANAGE, Installation
+
+pytestmark = pytest.mark.slow
+
+LINE = """
+format: 1
+id: hr
+start: hr
+components:
+  - {id: hr, type: csv_source, path: hr.csv}
+  - {id: tidy, type: update, actions: [{action: add, attribute: login, value: "{dataset.name.get().toLowerCase()}"}]}
+  - {id: check, type: validation, mandatory: [{attribute: name}]}
+  - {id: diff, type: data_filter, unique: [id]}
+transitions: [{from: hr, to: tidy}, {from: tidy, to: check}, {from: check, to: diff}]
+"""
+NOT_NEEDED = {
+    "cases.declaration",
+    "collectorweb.urls",
+    "connections.access",
+    "croniter",
+    "django.db.migrations.executor",
+    "django.views.debug",
+    "django_q.conf",
+    "ldap3",
+    "ledger.reading",
+    "lines.components.sources.excel",
+    "lines.components.targets",
+    "openpyxl",
+    "pandas.core",
+    "psycopg",
+    "rest_framework.views",
+    "rich",
+    "sqlalchemy",
+}
+
+
+def test_a_plain_run_imports_only_what_it_uses(tmp_path):
+    (tmp_path / "hr.yaml").write_text(LINE)
+    (tmp_path / "hr.csv").write_text("id,name\n1,Ana\n2,Bo\n")
+    with Installation(tmp_path / "home") as installation:
+        installation.run_line(tmp_path / "hr.yaml")
+    (tmp_path / "hr.csv").write_text("id,name\n1,Ana\n2,Bob\n")
+    with Installation(tmp_path / "home", (sys.executable, "-v", MANAGE)) as installation:
+        with (tmp_path / "log").open("w") as log:
+            process = installation.start("run_line", tmp_path / "hr.yaml", "--json", "--force", stderr=log)
+        summary = json.loads(process.communicate(timeout=300)[0])
+
+    imported = set(re.findall(r"^import '([\w.]+)'", (tmp_path / "log").read_text(), re.MULTILINE))
+    assert summary["changes"]["diff"]["changed"] == 1
+    assert {"lines.components.filters.data_filter", "replays.kept.keeper"} <= imported  # The last is the child's.
+    assert imported & NOT_NEEDED == set()
