@@ -197,6 +197,11 @@ class Folder(FileStore):
             raise outside_the_folder(name)
         return path
 
+    def find(self, pattern: str) -> list[FoundFile]:
+        # Following links is most of the cost, and a line that is called for each record pays it every time.
+        is_name = "*" not in pattern and "?" not in pattern and str(PurePosixPath(pattern)) == pattern
+        return [file] if is_name and (file := self.file(pattern)) else super().find(pattern)
+
     def file(self, name: str) -> InputFile | None:
         path = self.resolve(name)
         try:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -121,6 +122,7 @@ class Code:
         return batch
 
 
+@lru_cache(maxsize=4096)
 def macro_expression(macro: str) -> str:
     """A whole macro as one expression. Only a macro that is one expression keeps its type."""
     parts = split_macro(macro)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -18,6 +18,7 @@ from lines.engine.events import EventReport, Places
 from lines.engine.intake import Intake
 from lines.engine.javascript.analysis import ScriptAnalysis, analyse_script
 from lines.engine.javascript.runtime import Runtime
+from lines.engine.memory import Memory
 from lines.engine.schema import Schema
 from lines.engine.tables import TableFile
 from lines.engine.zones import Zone
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from connections.access import Access
 
 BATCH_SIZE = 65_536
+
+_zone_named = cache(Zone)
 
 
 @dataclass(frozen=True)
@@ -241,7 +244,7 @@ class LineContext:
         self.caller = caller
         self.prefix = prefix
         """What stands before its components' ids in their paths: nothing, or `call/`."""
-        self.zone = Zone(definition.time_zone)
+        self.zone = _zone_named(definition.time_zone)
         self.batch_size = run.batch_size
         self.stateless = False
         """None of its code can carry anything from one call to the next."""
@@ -250,6 +253,8 @@ class LineContext:
         self.scope = ""
         self.narrowed = ""
         """The `narrowed` of the step that calls it."""
+        self.memory: Memory | None = caller.memory if caller else None
+        """For a line that is run for each record, and for those that it calls."""
 
     @property
     def scopes(self) -> tuple[str, ...]:

@@ -16,6 +16,7 @@ from lines.engine.definition import Carries, LineDefinition
 from lines.engine.errors import InvalidLine, LineError, Problem
 from lines.engine.graph import Graph, Link
 from lines.engine.macros import expand
+from lines.engine.memory import Memory
 from lines.engine.schema import Attribute, Schema, merge
 from lines.engine.step import Plan, Step
 
@@ -24,8 +25,12 @@ MAX_SCOPE_CHARACTERS = 200
 
 
 class _Planner:
-    def __init__(self, line: LineContext, incoming: Schema | None, listening: bool) -> None:
-        """`incoming` is the schema of a caller's records; `listening`, whether anything takes the ending point's."""
+    def __init__(self, line: LineContext, incoming: Schema | None, listening: bool, like: Plan | None = None) -> None:
+        """`incoming` is the schema of a caller's records; `listening`, whether anything takes the ending point's.
+
+        `like` is a sound plan of the same call. What follows from the line's text alone is taken from it.
+        """
+        self._like = like
         self._line = line
         self._plan = Plan(line)
         self._incoming = incoming
@@ -35,7 +40,10 @@ class _Planner:
 
     def plan(self) -> Plan:
         try:
-            self._build()
+            if self._like:
+                self._build_like(self._like)
+            else:
+                self._build()
         except InvalidLine as error:
             self._report(error.problems)
         return self._plan
@@ -57,16 +65,27 @@ class _Planner:
         if line_is_sound:
             scope = [setting for setting in own if setting.path == ("scope",)]
             self._report(replace(found, warning=False) for found in usage_warnings(line, scope, Schema()))
-            line.scope = expand(line, line.definition.scope, line.prefix.rstrip("/"), "scope")
-            if len(line.scope) > MAX_SCOPE_CHARACTERS or "\0" in line.scope:
-                message = f"A scope is text of at most {MAX_SCOPE_CHARACTERS} characters. Shorten what the macro gives."
-                raise InvalidLine([Problem(message, ("scope",), line.prefix.rstrip("/"))])
+            self._expand_scope()
         self._plan_flow(line.definition.start, None)
         if not self._plan.errors:
             places = self._places_with_code()
             self._choose_batch_size(places)
             codes = [code for codes in places.values() for code in codes]
             line.compiles = line.run.compiles and line.script.is_tame([*codes, macro_expression(line.definition.scope)])
+
+    def _build_like(self, like: Plan) -> None:
+        line = self._line
+        self._plan.graph = like.graph
+        self._expand_scope()
+        self._plan_flow(line.definition.start, None)
+        line.stateless, line.batch_size, line.compiles = like.line.stateless, like.line.batch_size, like.line.compiles
+
+    def _expand_scope(self) -> None:
+        line = self._line
+        line.scope = expand(line, line.definition.scope, line.prefix.rstrip("/"), "scope")
+        if len(line.scope) > MAX_SCOPE_CHARACTERS or "\0" in line.scope:
+            message = f"A scope is text of at most {MAX_SCOPE_CHARACTERS} characters. Shorten what the macro gives."
+            raise InvalidLine([Problem(message, ("scope",), line.prefix.rstrip("/"))])
 
     def _plan_flow(self, source: str, parameters: Schema | None) -> None:
         line, graph, steps = self._line, self._plan.graph, self._plan.steps
@@ -118,6 +137,11 @@ class _Planner:
         except LineError as error:
             self._report(map(step.placed, _problems_of(error)))
             return
+        if not self._like:
+            self._warn_of_usage(step)
+
+    def _warn_of_usage(self, step: Step) -> None:
+        component = step.component
         named = [Attribute(setting.text) for setting in component.settings() if setting.kind is Kind.NEW_ATTRIBUTE]
         visible = step.outgoing.put(*step.incoming, *named)
         self._report(map(step.placed, usage_warnings(self._line, component.settings(), visible)))
@@ -144,14 +168,15 @@ class _Planner:
         """Plans the called line for good, or only to check it if it will be run anew for each record."""
         definition = called_definition(step, call)
         streams = isinstance(step.component, Source) or definition.takes_input
+        like = self._like.steps[step.component.id].called if self._like else None
         if streams:
             variables = {
                 name: expand(self._line, macro, step.path, "variables", name) for name, macro in call.variables.items()
             }
-            step.called = plan_call(step, definition, variables, step.run)
+            step.called = plan_call(step, definition, variables, step.run, like)
         else:
             checking = replace(step.run, checking=True, log=lambda text: None, notes=[], written={})
-            step.called = plan_call(step, definition, {}, checking)
+            step.called = plan_call(step, definition, {}, checking, like)
         problems = step.called.problems if streams else step.called.errors
         self._report(map(step.placed, problems))
 
@@ -187,10 +212,19 @@ def plan_line(run: RunContext, definition: LineDefinition, variables: Mapping[st
     return _Planner(LineContext(run, definition, variables), None, listening).plan()
 
 
-def plan_call(step: Step, definition: LineDefinition, variables: Mapping[str, str], run: RunContext) -> Plan:
+def plan_call(
+    step: Step,
+    definition: LineDefinition,
+    variables: Mapping[str, str],
+    run: RunContext,
+    like: Plan | None = None,
+    memory: Memory | None = None,
+) -> Plan:
+    """With `like`, an earlier plan of the same call that had no errors, the new plan may lack warnings."""
     line = LineContext(run, definition, variables, step.line, f"{step.path}/")
     line.narrowed = step.narrowed
-    return _Planner(line, None if isinstance(step.component, Source) else step.incoming, step.emits).plan()
+    line.memory = line.memory or memory
+    return _Planner(line, None if isinstance(step.component, Source) else step.incoming, step.emits, like).plan()
 
 
 def called_definition(step: Step, call: Call) -> LineDefinition:

@@ -10,10 +10,11 @@ from lines.engine.batch import SILO, Batch
 from lines.engine.component import Filter, Processor
 from lines.engine.declaration import Call
 from lines.engine.errors import Problem
+from lines.engine.memory import Memory
 from lines.engine.plan import plan_call
 from lines.engine.schema import Attribute, Schema
 from lines.engine.sequencer import Sequencer
-from lines.engine.step import Step
+from lines.engine.step import Plan, Step
 
 
 class LineCall(CalledLine, Filter, title="Line call"):
@@ -78,6 +79,8 @@ class _StreamingCall(Processor):
 class _ForEachRecord(Processor):
     def __init__(self, call: LineCall, step: Step) -> None:
         self._step = step
+        self._first: Plan | None = None
+        self._memory = Memory()
         self._macros = {name: macros.Macro(step, text, "variables", name) for name, text in call.variables.items()}
 
     def write(self, batch: Batch) -> Iterable[Batch]:
@@ -86,9 +89,13 @@ class _ForEachRecord(Processor):
             batch, column = macro.evaluate(batch, Attribute(name))
             values[name] = column.fill_null("").to_pylist()
         for row in range(len(batch)):
-            variables = {name: texts[row] for name, texts in values.items()}
-            plan = plan_call(self._step, self._step.called.line.definition, variables, self._step.run)
-            plan.show_to(self._step.witness)
-            for _ in Sequencer(plan).run():
-                pass
+            self._run({name: texts[row] for name, texts in values.items()})
         return [batch]
+
+    def _run(self, variables: dict[str, str]) -> None:
+        step = self._step
+        plan = plan_call(step, step.called.line.definition, variables, step.run, self._first, self._memory)
+        plan.show_to(step.witness)
+        for _ in Sequencer(plan).run():
+            pass
+        self._first = self._first or plan

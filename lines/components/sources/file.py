@@ -16,6 +16,7 @@ from connections.files import FileError, FileStore, FoundFile, InputFile
 from connections.formats.packed import Content, contents
 from connections.formats.records import FormatError, Opener, Reader
 from lines.components.sources.base import Input
+from lines.components.sources.remembered import remembered_input
 from lines.components.sources.text import Part, TextInput, TextSource, explained
 from lines.engine.macros import expand
 from lines.engine.step import Step
@@ -71,14 +72,16 @@ class FileSource(TextSource):
     def open(self, step: Step) -> Input:
         with _file_errors(step, self.connection):
             folder = step.run.intake.folder(step, self.connection)
-            found = [
-                (file, content)
-                for chosen, file in self._fetch(step, folder)
-                for content in self._contents(step, self._plain(step, folder, chosen, file))
-            ]
-            if self._counts_members:
-                self._check_count(step, self.member, [content.name for _, content in found])
-            return _FileInput(step, self, found)
+            files = {file: self._plain(step, folder, chosen, file) for chosen, file in self._fetch(step, folder)}
+            member = expand(step.line, self.member, step.path, "member")
+            return remembered_input(step, (*files.items(), member), lambda: self._input(step, files, member))
+
+    def _input(self, step: Step, files: Mapping[InputFile, InputFile], member: str) -> Input:
+        """`files` gives each file's decrypted content."""
+        found = [(file, content) for file, plain in files.items() for content in self._contents(step, plain, member)]
+        if self._counts_members:
+            self._check_count(step, self.member, [content.name for _, content in found])
+        return _FileInput(step, self, found)
 
     @property
     def _counts_members(self) -> bool:
@@ -114,9 +117,9 @@ class FileSource(TextSource):
             raise step.error(message, "path")
         return [max(reversed(found), key=lambda file: file.modified_ns)] if self.files == "newest" else found
 
-    def _contents(self, step: Step, file: InputFile) -> list[Content]:
+    def _contents(self, step: Step, file: InputFile, member: str) -> list[Content]:
         with explained(step, file.name, self.unit):
-            found = contents(file.name, file.open, expand(step.line, self.member, step.path, "member"))
+            found = contents(file.name, file.open, member)
         if len(found) > 1 and self.files != "all" and not (self.member and self.files == "newest"):
             names = listed(content.member for content in found)
             advice = "Name one in member, or set files to all."

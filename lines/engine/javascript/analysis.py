@@ -60,6 +60,7 @@ class ScriptAnalysis:
         self._loose: list[Usage] = []
         """Top-level statements that define functions, which any code might then call."""
         self._assigned: set[str] = set()
+        self.reach = lru_cache(maxsize=1024)(self._reach)
         self._whole = usage_of(root)
         self._declarations: dict[str, list[Node]] = {}
         for statement in children(root):
@@ -71,7 +72,7 @@ class ScriptAnalysis:
     def names(self) -> list[str]:
         return list(self._globals)
 
-    def reach(self, code: str) -> Reach:
+    def _reach(self, code: str) -> Reach:
         usages, names = self._follow(code)
         return Reach(
             attributes=frozenset(name for usage in usages for name in usage.attributes),

@@ -19,6 +19,7 @@ def parse(code: str) -> Node:
     return Parser(_LANGUAGE).parse(code.encode()).root_node
 
 
+@lru_cache(maxsize=1024)
 def parse_expression(code: str) -> Node | None:
     """The tree of `code` if it is exactly one expression."""
     root = parse(f"({code}\n)")

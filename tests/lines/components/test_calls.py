@@ -2,6 +2,8 @@
 
 import pytest
 
+from lines.components.filters.line_call import _ForEachRecord
+from lines.components.sources.csv import CsvSource
 from lines.engine.errors import LineError
 from tests.lines.engine.support import add, chain, update
 
@@ -70,6 +72,76 @@ def test_any_other_line_is_run_whole_for_each_record(bench):
         ("call/diff", ("", "south"), 1, 0)
     ]
     assert len(bench.bases) == 2
+
+
+def printing(source, code="dataset.id.get()", **settings):
+    """A line that prints something for each of its records."""
+    script = f"let seen = 0; function show() {{ print({code}); }}"
+    return chain(source, update(function="show"), id="sub", script=script, **settings)
+
+
+@pytest.fixture
+def parsed(monkeypatch):
+    """An item for each time that a called line's file is parsed."""
+    times, reader = [], CsvSource.reader
+
+    def counted(source, opener):
+        times.extend([source.path] * (source.id != "in"))
+        return reader(source, opener)
+
+    monkeypatch.setattr(CsvSource, "reader", counted)
+    return times
+
+
+@pytest.mark.parametrize(("window", "ids"), [({}, "123"), ({"limit": 2}, "12"), ({"skip": 1, "limit": 5}, "23")])
+def test_calls_share_the_reading_of_a_file_and_nothing_else(bench, parsed, window, ids):
+    source = bench.source("id\n1\n2\n3\n", id="file", **window)
+    bench.publish(printing(source, "config.who, dataset.id.get(), seen++", variables={"who": ""}))
+    result = bench.through("name\na\nb\nc\n", call(variables={"who": "{dataset.name}"}))
+    assert result.log == [f"{who} {number} {seen}" for who in "abc" for seen, number in enumerate(ids)]
+    assert len(parsed) == 2  # One is for the check before the run.
+    assert result.context.tallies["call/file"].records_out == 3 * len(ids)
+
+
+@pytest.mark.usefixtures("sites")
+def test_each_call_reads_the_file_that_it_names(bench):
+    bench.publish(printing({"type": "csv_source", "path": "{config.site}.csv"}, variables={"site": "north"}))
+    each_site = call(variables={"site": "{dataset.site}"})
+    result = bench.through("site\nnorth\nsouth\nnorth\nsouth\n", each_site)
+    assert result.log == list("123123")
+    assert {file.name for file in result.context.inputs} == {"in.csv", "north.csv", "south.csv"}
+    with pytest.raises(LineError, match=r'There is no file "west\.csv"'):
+        bench.through("site\nnorth\nwest\n", each_site)
+
+
+def test_a_file_that_changes_between_calls_is_read_as_it_is(bench, monkeypatch):
+    bench.publish(printing(bench.source("id\n1\n", id="file")))
+    contents, run = iter(["id\n1\n", "other,id\nx,2\n", "id\n33\n"]), _ForEachRecord._run
+
+    def rewriting(processor, variables):
+        bench.write("file.csv", next(contents))
+        run(processor, variables)
+
+    monkeypatch.setattr(_ForEachRecord, "_run", rewriting)
+    assert bench.through("name\na\nb\nc\n", call()).log == ["1", "2", "33"]
+
+
+@pytest.mark.parametrize(
+    ("row", "event"), [("2,3,4", "bad record"), ("2", "short record"), ("2,x", "conversion error")]
+)
+def test_every_call_raises_the_events_of_its_file(bench, row, event):
+    settings = {"on_bad_record": "skip", "attributes": [{"name": "n", "type": "Number"}]}
+    bench.publish(chain(bench.source(f"id,n\n1,1\n{row}\n3,3\n", id="file", **settings), id="sub"))
+    assert bench.through("name\na\nb\nc\n", call()).raised == [(event, 3)] * 3
+
+
+def test_a_file_too_large_to_remember_is_read_whole_by_every_call(bench, parsed, monkeypatch):
+    monkeypatch.setattr("lines.components.sources.remembered.MOST_BYTES", 1)
+    bench.write("part1.csv", "id\n1\n")
+    bench.write("part2.csv", "id\n2\n")
+    bench.publish(printing({"type": "csv_source", "path": "part*.csv", "files": "all"}))
+    assert bench.through("name\na\nb\n", call()).log == list("1212")
+    assert len(parsed) == 6
 
 
 @pytest.mark.usefixtures("sites")
