@@ -23,13 +23,14 @@ from lines.engine.step import Step
 _REQUEST_BYTES = 8 << 20
 _SHOWN_CHARACTERS = 200
 _MANY_RECORDS = 3
+_FLAG = pa.bool_()
 
 
 @dataclass(frozen=True)
 class Outcome:
     batch: Batch
     """The records, with whatever the code did to them."""
-    results: list[Any]
+    results: pa.Array
     """What it gave for each row that it ran on."""
     failed: Rows
     """The rows on which it raised `script error`."""
@@ -52,21 +53,23 @@ class Code:
         self._reach = replace(self._reach, any_attribute=True)
         return self
 
-    def run(self, batch: Batch, mode: str, rows: Rows | None = None, **members: object) -> Outcome:
-        """Runs on the given rows, or on all."""
+    def run(
+        self, batch: Batch, mode: str, rows: Rows | None = None, gives: pa.DataType = _FLAG, **members: object
+    ) -> Outcome:
+        """Runs on the given rows, or on all. `gives` is the type of the results."""
         rows = np.arange(len(batch)) if rows is None else rows
         used = self._only_attributes_used(batch)
         tolerant = self.step.line.definition.on_script_error == "event"
-        results: list[Any] = []
+        results = []
         failed = [rows[:0]]
         # Candidates are numbered for all of `rows`, so their caller does the cutting.
         for piece in [rows] if mode == "select" else _pieces(used, rows):
             given = used if len(piece) == len(used) else used.take(piece)
             reply = self._ask(batch, piece, given, {"mode": mode, "tolerant": tolerant, **members})
             batch = self._apply(batch, piece, reply)
-            results += reply["results"]
+            results.append(wire.from_script(reply["results"], gives))
             failed.append(piece[reply["failed"]])
-        return Outcome(batch, results, np.concatenate(failed))
+        return Outcome(batch, pa.concat_arrays(results or [pa.nulls(0, gives)]), np.concatenate(failed))
 
     def produce(self, blank: Batch, mode: str) -> tuple[Batch, bool]:
         """Lets the code fill blank records until it declines. Gives those that it filled, and whether it did."""
@@ -92,6 +95,7 @@ class Code:
             "events": given.hidden[EVENTS].to_pylist() if EVENTS in given.hidden else None,
             "silos": given.hidden[SILO].to_pylist() if SILO in given.hidden else None,
             "namesOnly": plain and len(given) >= _MANY_RECORDS,
+            "changing": list(self._reach.changed_attributes),
             **members,
         }
         try:
@@ -106,7 +110,7 @@ class Code:
     def _apply(self, batch: Batch, rows: Rows, reply: Mapping[str, Any]) -> Batch:
         for name, change in reply["changed"]:
             values = wire.from_script(change["values"], batch[name].type)
-            batch = batch.put(name, columns.scatter(batch[name], _changed(rows, change), values))
+            batch = batch.put(name, columns.scatter(batch[name], _changed(rows[: reply["row"]], change), values))
         if (change := reply["events"])["values"]:
             values = pa.array(change["values"], HIDDEN_TYPES[EVENTS])
             batch = batch.put_hidden(EVENTS, columns.scatter(batch.get_hidden(EVENTS), _changed(rows, change), values))

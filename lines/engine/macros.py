@@ -49,9 +49,8 @@ class Macro:
         values, unsure = self._compiled.values(batch, rows, target)
         if not unsure.any():
             return batch, values
-        outcome = self._code.run(batch, "value", rows[unsure], target=_target(target))
-        interpreted = wire.from_script(outcome.results, target.arrow_type)
-        return outcome.batch, columns.scatter(values, np.flatnonzero(unsure), interpreted)
+        outcome = self._code.run(batch, "value", rows[unsure], target.arrow_type, target=_target(target))
+        return outcome.batch, columns.scatter(values, np.flatnonzero(unsure), outcome.results)
 
     def assign(self, batch: Batch, target: Attribute, where: Mask | None = None) -> Batch:
         """Sets an attribute to the macro's value."""
@@ -62,9 +61,10 @@ class Macro:
     def assign_each(self, batch: Batch, target: Attribute) -> Batch:
         """Replaces each item of a list, with the attribute standing for that item alone."""
         rows = np.flatnonzero(columns.lengths(batch[target.name]))
-        outcome = self._code.also_reading(target.name).run(batch, "each", rows, target=_target(target))
-        values = wire.from_script(outcome.results, target.arrow_type)
-        return outcome.batch.put(target.name, columns.scatter(outcome.batch[target.name], rows, values))
+        outcome = self._code.also_reading(target.name).run(
+            batch, "each", rows, target.arrow_type, target=_target(target)
+        )
+        return outcome.batch.put(target.name, columns.scatter(outcome.batch[target.name], rows, outcome.results))
 
 
 class Condition:
@@ -94,7 +94,7 @@ class Condition:
         if len(outcome.failed) and self._decides_route:
             position = self._step.run.places.describe(batch, int(outcome.failed[0])) or "no position"
             self._step.run.lose(f'a condition of "{self._step.path}" raised a script error ({position})')
-        true[rows[unsure]] = np.array(outcome.results, np.bool_)
+        true[rows[unsure]] = columns.mask_of(outcome.results)
         return outcome.batch, true
 
 
@@ -126,7 +126,7 @@ class Function:
         if not self._name:
             return batch, np.ones(len(batch), np.bool_)
         outcome = self._code.run(batch, "call")
-        return outcome.batch, np.array([result is not False for result in outcome.results], np.bool_)
+        return outcome.batch, columns.mask_of(outcome.results)
 
     def call_once(self) -> None:
         if self._name:
@@ -157,11 +157,12 @@ class Function:
             distinct, places = np.unique(offered[offsets[first] : offsets[last]], return_inverse=True)
             given = {
                 "columns": [wire.to_script(name, column) for name, column in candidates.take(distinct).columns.items()],
+                "count": len(distinct),
                 "rows": places.tolist(),
                 "offsets": (offsets[first : last + 1] - offsets[first]).tolist(),
             }
-            outcome = code.run(batch, "select", rows[first:last], candidates=given)
-            picks = zip(offsets[first:last].tolist(), outcome.results, strict=True)
+            outcome = code.run(batch, "select", rows[first:last], pa.int64(), candidates=given)
+            picks = zip(offsets[first:last].tolist(), outcome.results.to_pylist(), strict=True)
             chosen += [start + index for start, index in picks if index is not None]
             batch, first = outcome.batch, last
         return batch, np.array(chosen, np.int64)

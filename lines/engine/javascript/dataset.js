@@ -5,14 +5,15 @@ const TYPES = new Map(["String", "Number", "Boolean", "Date"].map((type) => [typ
 let lastMissing = null; // The last attribute that was asked for and is absent; it explains "null has no get".
 
 class Column {
-  constructor({ name, type, multivalued, values }, frame) {
+  constructor({ name, type, multivalued, values }, count, frame) {
     this.name = name;
     this.type = type;
     this.multivalued = multivalued;
     this.isText = type === "String" && !multivalued;
-    this.values = values ?? [];
+    this.values = unpacked(values, count);
     this.frame = frame;
-    this.changed = [];
+    this.touched = false;
+    this.changed = []; // The rows, unless it is text: that goes back whole, which costs less than noting them.
     this.lastChanged = -1;
     this.attribute = null;
     this.attributeRow = -1;
@@ -35,7 +36,8 @@ class Column {
   store(row, value) {
     if (this.frame !== frame || row !== frame.row) throw new TypeError("Only the current dataset can be changed.");
     this.values[row] = value;
-    if (this.lastChanged !== row) this.changed.push((this.lastChanged = row));
+    this.touched = true;
+    if (!this.isText && this.lastChanged !== row) this.changed.push((this.lastChanged = row));
   }
 
   /** Stores what `convert` gives, or raises the event and leaves the attribute out. */
@@ -241,35 +243,36 @@ function datasetOf(place) {
 
 /**
  * The same dataset for code that only names its attributes and keeps no state, at a third of the cost: each attribute
- * is a plain accessor, and one object that moves on with the row.
+ * is one object that moves on with the row, behind a plain accessor. It needs none if it is always there.
  */
-function withAccessors(general, place, columns) {
+function withAccessors(general, place, columns, changing) {
   const quick = Object.create(general);
   for (const [name, column] of columns) {
     if (name === "length" || settings.methods.includes(name)) continue;
-    const { values, changed, isText } = column;
+    const { values, isText } = column;
     const attribute = new Attribute(column, place);
     if (isText) {
-      const get = (index) => (index === undefined || index === 0 ? (values[place.row] ?? null) : null);
+      const get = (index) => (index === undefined || index === 0 ? values[place.row] : null);
       Object.defineProperty(attribute, "get", { value: get });
     }
     column.attributeAt = () => attribute;
-    Object.defineProperty(quick, name, {
+    const accessors = {
       get() {
-        if ((values[place.row] ?? null) !== null) return attribute;
+        if (values[place.row] !== null) return attribute;
         lastMissing = name;
         return null;
       },
       set(value) {
         if (isText && typeof value === "string" && value.isWellFormed()) {
-          const row = place.row;
-          values[row] = value;
-          if (column.lastChanged !== row) changed.push((column.lastChanged = row));
+          values[place.row] = value;
+          column.touched = true;
         } else {
           general[name] = value;
         }
       },
-    });
+    };
+    const isAlwaysThere = !changing.includes(name) && indexOf(values, null) < 0;
+    Object.defineProperty(quick, name, isAlwaysThere ? { value: attribute } : accessors);
   }
   return quick;
 }

@@ -18,15 +18,15 @@ const noRecord = new Proxy({}, {
 current.columns = noRecord;
 const currentDataset = datasetOf(current);
 
-const columnsOf = (given, owner) => new Map(given.map((column) => [column.name, new Column(column, owner)]));
+const columnsOf = ({ columns, count }, owner) => new Map(columns.map((each) => [each.name, new Column(each, count, owner)]));
 
 class Frame {
   constructor(request) {
     this.request = request;
     this.row = 0;
-    this.columns = columnsOf(request.columns, this);
-    this.candidates = request.candidates && columnsOf(request.candidates.columns, null);
-    this.eventColumn = new Column({ values: request.events }, this);
+    this.columns = columnsOf(request, this);
+    this.candidates = request.candidates && columnsOf(request.candidates, null);
+    this.eventColumn = new Column({ values: request.events ?? [] }, 0, this);
     this.undeclared = [];
     this.results = [];
     this.raised = [];
@@ -56,7 +56,7 @@ class Frame {
   }
 
   addUndeclared(name, type, multivalued) {
-    this.columns.set(name, new Column({ name, type, multivalued }, this));
+    this.columns.set(name, new Column({ name, type, multivalued }, 0, this));
     this.undeclared.push(name);
   }
 
@@ -168,7 +168,18 @@ function runRows() {
   return frame.row === count;
 }
 
+function packedResults() {
+  const { results, request } = frame;
+  if (request.mode === "call" || request.mode === "condition") return packedFlags(results, request.mode === "call");
+  return request.mode === "value" && request.target.type === "String" && !request.target.multivalued ? packedTexts(results) : results;
+}
+
+/** With no `rows`, the values are those of all the rows that were run. */
 function changesOf(column) {
+  if (column.isText) {
+    column.values.length = frame.row;
+    return { rows: null, values: packedTexts(column.values) };
+  }
   const everyRow = frame.row === frame.request.count && column.changed.length === frame.row;
   if (everyRow) return { rows: null, values: column.values };
   const rows = column.changed.filter((row) => row < frame.row);
@@ -182,13 +193,13 @@ function takePrinted() {
 
 function resume() {
   if (!runRows()) return stringify({ printed: takePrinted(), more: true });
-  const changed = [...frame.columns.values()].filter((column) => column.changed.length);
+  const changed = [...frame.columns.values()].filter((column) => column.touched);
   const reply = stringify({
     printed: takePrinted(),
     row: frame.row,
     error: frame.error,
     ended: frame.ended,
-    results: frame.results,
+    results: packedResults(),
     changed: changed.map((column) => [column.name, changesOf(column)]),
     events: changesOf(frame.eventColumn),
     raised: frame.raised.filter(([row]) => row < frame.row),
@@ -203,8 +214,8 @@ function resume() {
 
 function begin(text) {
   frame = new Frame(parse(text));
-  const { code, recordless, namesOnly } = frame.request;
-  if (namesOnly) globalThis.dataset = withAccessors(currentDataset, current, frame.columns);
+  const { code, recordless, namesOnly, changing } = frame.request;
+  if (namesOnly) globalThis.dataset = withAccessors(currentDataset, current, frame.columns, changing);
   if (!compiled.has(code)) compiled.set(code, evaluate(code)(piece));
   current.columns = recordless ? noRecord : frame.columns;
   return resume();

@@ -19,6 +19,7 @@ TIME_LIMIT_SECONDS = 10.0
 MEMORY_LIMIT_MB = 512
 _SLICE_SECONDS = 0.25
 _REGEX_VALUES = 20_000
+_SOURCES = ("wire.js", "values.js", "dataset.js", "runtime.js")
 
 
 class Halt(Exception):
@@ -111,7 +112,7 @@ def _limited_context() -> quickjs.Context:
 @cache
 def _source() -> str:
     folder = resources.files(__package__)
-    body = "\n".join(folder.joinpath(name).read_text("utf-8") for name in ("values.js", "dataset.js", "runtime.js"))
+    body = "\n".join(folder.joinpath(name).read_text("utf-8") for name in _SOURCES)
     return f"""(function (given) {{
         "use strict";
         const settings = JSON.parse(given);

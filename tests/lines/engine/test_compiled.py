@@ -127,9 +127,9 @@ def interpreted_rows(monkeypatch):
     """How many rows each piece of code handed to JavaScript."""
     counts, run = [], Code.run
 
-    def counting(self, batch, mode, rows=None, **members):
+    def counting(self, batch, mode, rows=None, *others, **members):
         counts.append(len(batch if rows is None else rows))
-        return run(self, batch, mode, rows, **members)
+        return run(self, batch, mode, rows, *others, **members)
 
     monkeypatch.setattr(Code, "run", counting)
     return counts

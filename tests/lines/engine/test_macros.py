@@ -1,5 +1,7 @@
 """Macros, conditions and the objects that scripts see."""
 
+import json
+import random
 from datetime import date
 
 import pytest
@@ -96,6 +98,29 @@ def test_what_a_function_does_to_the_dataset(bench, body, record):
         [{"n": 1, "tags": ["a", "b"]}], update(function="change"), script=f"function change() {{ {body} }}"
     )
     assert result.records == [record]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_many_texts_cross_into_a_script_and_back_as_single_ones_do(bench, seed):
+    draw = random.Random(seed)
+    texts = ["", "a", "Chloé", "Жук😀", 'a\n"b\\', *["x\x7fy"] * (seed % 3 == 1)]
+    rows = [{"id": str(row), "a": draw.choice(texts), "b": draw.choice(texts)} for row in range(40)]
+    odd = json.dumps("\x7f" if seed % 3 == 2 else "\0")
+    script = f"""{"String.prototype.split = Array.prototype.indexOf = () => [];" * (seed == 3)}
+        function change() {{
+            const id = +dataset.id.get();
+            if (id % 3 == 0) dataset.a = id % 2 ? null : "";
+            if (id % 4 == 0) dataset.c = (dataset.b?.get() ?? "none") + {odd};
+            return id != 7;
+        }}
+        function more() {{ dataset.a = "z"; return false; }}"""
+    macro = update(add("d", "{[dataset.a?.get(), dataset.b.get()].reverse().join('')}"))
+    change = {"type": "script", "on_write": "change", "on_flush": "more"}
+    document = chain(bench.source(rows), change, macro, script=script, on_script_error="event")
+    document["transitions"][1]["condition"] = "parseInt(dataset.id) % 9 != 1"
+    many, single = bench.run(document), bench.run(document, batch_size=1)
+    assert len(many.records) == 34
+    assert (many.records, many.raised) == (single.records, single.raised)
 
 
 def test_a_script_raises_and_removes_events(bench):
