@@ -65,6 +65,7 @@ SECRET_ATTRIBUTES = _ALWAYS_SECRET | frozenset(
 
 MEMBER_ATTRIBUTES = ("member", "uniqueMember", "memberUid")
 ATTRIBUTE_NAME = re.compile(r"[A-Za-z][A-Za-z0-9-]*(?:;[A-Za-z0-9-]+)*")
+NOT_TEXT = re.compile(r"[\0-\x08\x0e-\x1f]")
 
 _MARKS_OF_AN_EXPORT = frozenset({"distinguishedname", "dn", "objectclass", "objectguid", "objectsid", "samaccountname"})
 _COMPUTER_SECRETS = ("ms-mcs-", "msfve-", "mslaps-", "mstpm-")
@@ -86,7 +87,6 @@ _BINARY_ATTRIBUTES = frozenset(
         "usercertificate",
     }
 )
-_NOT_TEXT = re.compile(r"[\0-\x08\x0e-\x1f]")
 _TEXT_ID = re.compile(rb"S-1(?:-[0-9]+)+|\{?[0-9A-Fa-f]{8}(?:-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}\}?")
 _RANGE = re.compile(r";range=([0-9]{1,10})-([0-9]{1,10}|\*)(?=;|\Z)")
 
@@ -133,6 +133,11 @@ def is_binary(name: str) -> bool:
     return kind in _BINARY_ATTRIBUTES or "binary" in options
 
 
+def is_identifier(name: str) -> bool:
+    """Whether a binary attribute's values have a usual form other than base64."""
+    return attribute_type(name) in ("objectguid", "objectsid")
+
+
 def value_as_text(name: str, value: bytes) -> str:
     """Text as it is, objectGUID and objectSid in their usual form, and other bytes as base64."""
     if is_binary(name):
@@ -141,7 +146,7 @@ def value_as_text(name: str, value: bytes) -> str:
         text = value.decode()
     except UnicodeDecodeError:
         return base64.b64encode(value).decode()
-    return base64.b64encode(value).decode() if _NOT_TEXT.search(text) else text
+    return base64.b64encode(value).decode() if NOT_TEXT.search(text) else text
 
 
 def value_as_bytes(name: str, text: str) -> bytes:
@@ -158,12 +163,13 @@ def value_as_bytes(name: str, text: str) -> bytes:
 
 def _identifier(kind: str, value: bytes) -> str | None:
     if kind == "objectguid" and len(value) == 16:
-        return str(uuid.UUID(bytes_le=value))
+        # `uuid.UUID(bytes_le=value)` takes three times as long.
+        return "%08x-%04x-%04x-%s-%s" % (*struct.unpack_from("<IHH", value), value[8:10].hex(), value[10:].hex())  # noqa: UP031
     if kind == "objectsid" and len(value) >= 8 and value[0] == 1 and len(value) == 8 + 4 * value[1]:
         parts = (int.from_bytes(value[2:8], "big"), *struct.unpack(f"<{value[1]}I", value[8:]))
         return "S-1-" + "-".join(map(str, parts))
     # Samba's tools export both as text already.
-    if kind in ("objectguid", "objectsid") and _TEXT_ID.fullmatch(value):
+    if is_identifier(kind) and _TEXT_ID.fullmatch(value):
         return value.decode()
     return None
 

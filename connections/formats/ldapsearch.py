@@ -4,6 +4,9 @@ import re
 
 from connections.formats.records import FormatError
 
+TELLING_COMMENT = "(?i)^# ?(extended LDIF|numEntries|pagedresults)"
+"""No other comment means anything to `ExportCheck`."""
+
 _RESULT = re.compile(r"result: *([0-9]{1,9})\b.*")
 _ERROR_OUTPUT = re.compile(r"(?:ldap_(?:result|search|bind|sasl)\S*: )?[A-Z][A-Za-z' ]{3,60} \(-?[0-9]{1,4}\)")
 _COUNT = re.compile(r"# numEntries: *([0-9]{1,18}) *")
@@ -24,8 +27,8 @@ class ExportCheck:
         self._awaits_result = False
         self._awaits_page = False
 
-    def count_entry(self) -> None:
-        self._entries += 1
+    def count_entries(self, count: int) -> None:
+        self._entries += count
 
     def read(self, line: str) -> None:
         """Takes a comment, or a line outside any entry."""

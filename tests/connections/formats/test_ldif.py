@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from connections.formats import ldif
+from connections.formats import ldif_lines
 from connections.formats.dn import escape_dn_value
 from connections.formats.ldif import LdifReader
 from connections.formats.records import FormatError
@@ -236,7 +236,7 @@ def test_any_way_of_writing_entries_reads_back_the_same(entries, random):
     endings = random.choice([["\n"], ["\r"], ["\n", "\r\n"]])
     text = "".join(line + random.choice(endings) for line in lines)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ldif, "_CHUNK", random.choice([1, 7, 1000]))
+        patch.setattr(ldif_lines, "_BLOCK_CHARACTERS", random.choice([1, 7, 1000]))
         reader = reader_of(random.choice([text, text.rstrip("\r\n")]))
         assert records(reader) == entries
         assert numbers(reader) == starts
