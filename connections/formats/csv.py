@@ -3,7 +3,11 @@
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, islice, pairwise
+from weakref import WeakKeyDictionary
 
+import pyarrow as pa
+
+from collectorweb.overlap import in_parallel
 from connections.formats import directory
 from connections.formats.artefacts import (
     ERROR_CELLS,
@@ -33,6 +37,8 @@ from connections.formats.tables import Row, records_from_columns, records_from_r
 
 _SEPARATORS = ",;\t|"
 _TOP_BYTES = 2**16
+_Split = tuple[list[pa.Array] | None, list[Rows] | None]
+"""The columns of a block and its records, as far as it is regular enough to be read whole."""
 
 
 class CsvReader:
@@ -108,17 +114,26 @@ class CsvReader:
         kinds = [] if self._verbatim else kinds
         kept = sys.maxsize if self._verbatim else self._skip
         listing = Listing(self._header_cells, self.separator, framed=self.is_framed, kept=kept)
-        scanner = Scanner(self._blocks(self._block_bytes), self._dialect, header.width)
+        split_ahead: WeakKeyDictionary[Block, _Split] = WeakKeyDictionary()
+
+        def split(block: Block) -> Block:
+            split_ahead[block] = self._split(block)
+            return block
+
+        scanner = Scanner(in_parallel(split, self._blocks(self._block_bytes)), self._dialect, header.width)
         for block in scanner.blocks():
             if block.has_seams:
                 self.corrections.add(NO_RECORDS)
-            arrays = self._dialect.columns(block)
-            rows = records_from_columns(header, arrays, block.number, trim=trim) if arrays else None
+            arrays, rows = split_ahead.pop(block, None) or self._split(block)
             if arrays and rows is not None and listing.are_all_records(arrays):
                 yield from plain_rows(rows, kinds, self.corrections, trim=trim)
             else:
                 batches = records_from_rows(header, self._rows(scanner.records(block), listing), trim=trim)
                 yield from plain_rows(batches, kinds, self.corrections, trim=trim)
+
+    def _split(self, block: Block) -> _Split:
+        arrays = self._dialect.columns(block)
+        return arrays, records_from_columns(self._header, arrays, block.number, trim=self._trim) if arrays else None
 
     def _blocks(self, size: int) -> Iterator[Block]:
         return text_blocks(self._opener, self._encoding, skip_lines=self._skip_lines, size=size)
@@ -154,7 +169,7 @@ def _preamble(lines: Sequence[str]) -> tuple[str, int]:
 
 def _replaced_header(skipped: Sequence[str], dialect: Dialect, width: int) -> Cells:
     """The header among the skipped lines, which `columns` stands in for, and which may come again."""
-    scanner = Scanner(iter([Block(1, len(skipped), "".join(skipped))] if skipped else []), dialect)
+    scanner = Scanner(iter([Block(1, "".join(skipped))] if skipped else []), dialect)
     rows = (record.cells for block in scanner.blocks() for record in scanner.records(block))
     return next((cells for cells in rows if len(cells) == width and all(map(str.strip, cells))), ())
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
 from connections.formats.decoding import END_OF_FILE, Block, without_seams
@@ -41,22 +41,27 @@ class Dialect:
             strict=True,
         )
 
-    def is_regular(self, data: bytes) -> bool:
+    def is_regular(self, block: Block) -> bool:
         """Whether quotes only enclose whole cells, each on one line. Arrow forgives other quoting silently."""
         if not (self.separator + self.quote).isascii():
             return False
-        if not self.quote or self.quote.encode() not in data:
+        if not self.quote or self.quote.encode() not in block.data:
             return True
-        quote, ends = rf"\x{ord(self.quote):02x}", rf"\x{ord(self.separator):02x}\r\n"
-        cell = rf"(?:(?:{quote}[^{quote}\r\n]*{quote})+|[^{quote}{ends}]*)"
-        pattern = rf"\A(?:{cell}[{ends}])*{cell}\z"
-        return bool(pc.match_substring_regex(pa.scalar(data, pa.binary()), pattern).as_py())
+        codes = np.frombuffer(block.data, np.uint8)
+        quotes = np.flatnonzero(codes == ord(self.quote))
+        if len(quotes) % 2 or (np.searchsorted(quotes, block.ends) % 2).any():
+            return False
+        # Two quotes that stand for one close the cell and open it again.
+        may_adjoin = np.zeros(256, np.bool_)
+        may_adjoin[list(f"{self.separator}{self.quote}\r\n".encode())] = True
+        outside = np.concatenate([quotes[::2] - 1, quotes[1::2] + 1])
+        return bool(may_adjoin.take(codes.take(outside, mode="clip")).all())
 
     def columns(self, block: Block) -> list[pa.Array] | None:
         """Splits a block whose lines are regular and equally wide, and gives None for any other."""
-        data = block.text.encode()
+        data = block.data
         first_line = block.text[: block.text.find("\n") + 1 or None]
-        if block.has_seams or not self.is_regular(data):
+        if block.has_seams or not self.is_regular(block):
             return None
         try:
             width = len(next(self.reader(iter([first_line.partition("\r")[0]]))))
@@ -82,7 +87,7 @@ class Dialect:
             )
         except pa.ArrowInvalid:
             return None
-        return [column.combine_chunks() for column in table.columns] if table.num_rows == block.size else None
+        return table.combine_chunks().to_batches()[0].columns if table.num_rows == block.size else None
 
 
 class Scanner:
@@ -101,7 +106,7 @@ class Scanner:
         """Gives the lines that no record has used."""
         while True:
             if self._ahead:
-                rest = Block(self._number, len(self._ahead), "".join(self._ahead))
+                rest = Block(self._number, "".join(self._ahead))
                 self._ahead.clear()
                 yield rest
             elif block := next(self._blocks, None):
@@ -146,7 +151,7 @@ class Scanner:
         swallowed = self._taken[1:]
         if (
             swallowed
-            and self._dialect.is_regular("".join(swallowed).encode())
+            and self._dialect.is_regular(Block(self._number + 1, "".join(swallowed)))
             and all(not cells or self._width in (None, len(cells)) for cells in self._dialect.reader(iter(swallowed)))
         ):
             self._ahead.extendleft(reversed(swallowed))

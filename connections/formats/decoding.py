@@ -5,9 +5,11 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
+import numpy as np
 import webencodings
+from numpy.typing import NDArray
 
 from connections.formats.records import MAX_CELL_CHARACTERS, FormatError, Opener
 
@@ -20,15 +22,19 @@ END_MARK = "an end-of-file character"
 """The correction of leaving that character out, where version 0.1.0 took it for a part of the last record."""
 
 _CHUNK_BYTES = 2**16
+_LF, _CR = b"\n\r"
 _ADVICE = "Set `encoding` to the one it was saved in, such as cp1252 or utf-16-le, or save it as UTF-8."
 
 
-class Block(NamedTuple):
-    """Lines with their line ends, which only the last line of a file may lack."""
+class Block:
+    """Lines with their line ends, which only the last line of a file may lack. The first has this number."""
 
-    number: int
-    size: int
-    text: str
+    def __init__(self, number: int, text: str) -> None:
+        self.number = number
+        self.text = text
+        self.data = text.encode(errors="surrogatepass")
+        self.ends = line_ends(self.data)
+        self.size = len(self.ends) + (text[-1] not in "\r\n")
 
     @property
     def has_seams(self) -> bool:
@@ -92,7 +98,15 @@ def text_blocks(opener: Opener, encoding: str, *, skip_lines: int = 0, size: int
         if skipped <= 0:
             yield block
         elif skipped < block.size:
-            yield Block(skip_lines + 1, block.size - skipped, "".join(block.lines()[skipped:]))
+            yield Block(skip_lines + 1, block.data[block.ends[skipped - 1] + 1 :].decode(errors="surrogatepass"))
+
+
+def line_ends(data: bytes) -> NDArray[np.int64]:
+    """Where the last byte of each line end is, in UTF-8."""
+    codes = np.frombuffer(data, np.uint8)
+    controls = np.flatnonzero(codes <= _CR)
+    found, following = codes[controls], codes.take(controls + 1, mode="clip")
+    return controls[(found == _LF) | ((found == _CR) & (following != _LF))]
 
 
 def without_seams(line: str) -> str:
@@ -152,21 +166,17 @@ def _blocks(opener: Opener, encoding: str, size: int) -> Iterator[Block]:
                 # A final CR may be the first half of a CR LF.
                 end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
                 text, rest = text[:end], text[end:]
-                if block := _block(number, text):
-                    yield block
+                if text:
+                    yield (block := Block(number, text))
                     number += block.size
         except UnicodeError as error:
-            raise _explained(error, encoding, number + _line_ends(rest + _text_before(error))) from None
-    if block := _block(number, rest):
-        yield block
+            raise _explained(error, encoding, number + _count_line_ends(rest + _text_before(error))) from None
+    if rest:
+        yield Block(number, rest)
 
 
-def _block(number: int, text: str) -> Block | None:
-    return Block(number, _line_ends(text) + (text[-1] not in "\r\n"), text) if text else None
-
-
-def _line_ends(text: str) -> int:
-    return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
+def _count_line_ends(text: str) -> int:
+    return len(line_ends(text.encode(errors="surrogatepass")))
 
 
 def _text_before(error: UnicodeError) -> str:
@@ -179,7 +189,7 @@ def _check_text(text: str, number: int, encoding: str) -> None:
     if (nul := text.find("\0")) >= 0:
         raise FormatError(
             f"The file holds a NUL character, so it is damaged or not in the encoding {encoding}. {_ADVICE}",
-            number + _line_ends(text[:nul]),
+            number + _count_line_ends(text[:nul]),
         )
     limit = MAX_CELL_CHARACTERS + 1
     if len(text) >= limit and text.find("\n", 0, limit) < 0 and text.find("\r", 0, limit) < 0:

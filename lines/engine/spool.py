@@ -1,10 +1,14 @@
 """Records kept for a second pass, in memory while they are few."""
 
-import uuid
+from bisect import bisect_right
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
+
+from lines.engine.columns import Rows
+from lines.engine.spill import Spilled, SpillFile
 
 _PIECE_ROWS = 32_768
 _PIECE_BYTES = 8 << 20
@@ -17,13 +21,13 @@ class Spool:
     def __init__(self, folder: Path) -> None:
         self.rows = 0
         self.schema = pa.schema([])
-        self._path = folder / f"{uuid.uuid4().hex}.arrows"
+        self._file = SpillFile(folder)
         self._small: list[pa.RecordBatch] = []
         self._small_rows = self._small_bytes = 0
-        self._pieces: list[pa.RecordBatch] = []
+        self._pieces: list[pa.RecordBatch | Spilled] = []
+        self._ends: list[int] = []
+        """For each piece, how many rows there are up to its end."""
         self._bytes = 0
-        self._writer: pa.ipc.RecordBatchStreamWriter | None = None
-        self._spilled = False
 
     def append(self, rows: pa.RecordBatch) -> None:
         if not len(rows):
@@ -38,30 +42,33 @@ class Spool:
 
     def __iter__(self) -> Iterator[pa.RecordBatch]:
         self._finish_piece()
-        self._close_writer()
-        if self._spilled:
-            with pa.OSFile(str(self._path)) as file:
-                yield from pa.ipc.open_stream(file)
-        yield from self._pieces
+        yield from map(self._piece, range(len(self._pieces)))
+
+    def take(self, rows: Rows) -> pa.RecordBatch:
+        """The rows with these numbers, in the order given. There must be at least one."""
+        self._finish_piece()
+        order = np.argsort(rows)
+        wanted, parts = rows[order], []
+        while len(wanted):
+            number = bisect_right(self._ends, wanted[0])
+            piece, end = self._piece(number), self._ends[number]
+            own, wanted = np.split(wanted, [np.searchsorted(wanted, end)])
+            parts.append(piece.take(own - (end - len(piece))))
+        return pa.concat_batches(parts).take(np.argsort(order))
 
     def close(self) -> None:
-        self._close_writer()
         self._small, self._pieces = [], []
-        self._path.unlink(missing_ok=True)
+        self._file.close()
+
+    def _piece(self, number: int) -> pa.RecordBatch:
+        piece = self._pieces[number]
+        return self._file.read(piece) if isinstance(piece, Spilled) else piece
 
     def _finish_piece(self) -> None:
         if not self._small:
             return
-        self._pieces.append(self._small[0] if len(self._small) == 1 else pa.concat_batches(self._small))
+        piece = self._small[0] if len(self._small) == 1 else pa.concat_batches(self._small)
         self._bytes += self._small_bytes
+        self._pieces.append(self._file.write(piece) if self._bytes > MEMORY_BYTES else piece)
+        self._ends.append(self.rows)
         self._small, self._small_rows, self._small_bytes = [], 0, 0
-        if self._bytes > MEMORY_BYTES:
-            if self._writer is None:
-                self._writer, self._spilled = pa.ipc.new_stream(str(self._path), self._pieces[0].schema), True
-            while self._pieces:
-                self._writer.write_batch(self._pieces.pop(0))
-
-    def _close_writer(self) -> None:
-        if self._writer is not None:
-            self._writer.close()
-            self._writer = None

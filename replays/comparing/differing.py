@@ -19,6 +19,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from collectorweb.overlap import read_ahead
 from lines.components.filters.route import Route
 from lines.engine import columns
 from lines.engine.batch import POSITION, Batch
@@ -28,7 +29,6 @@ from lines.engine.compare.comparison import Comparison
 from lines.engine.compare.layout import Layout
 from lines.engine.context import BaseKey, ChangeSet, LineContext, RunContext
 from lines.engine.definition import LineDefinition
-from lines.engine.overlap import read_ahead
 from lines.engine.schema import Attribute, Schema, Type
 from lines.engine.step import Step
 from lines.engine.tables import TableFile, TableWriter

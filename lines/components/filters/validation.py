@@ -122,7 +122,7 @@ class _Validator(Processor):
         self._step = step
         self._count = 0
         self._patterns = [Pattern(step, rule.pattern, "syntax", at, "pattern") for at, rule in enumerate(rules.syntax)]
-        self._seen = [Seen() for _ in rules.unique]
+        self._seen = [Seen(step.run.spill) for _ in rules.unique]
         self._conditions = [
             Condition(step, f"{rule.function}()", "conditions", index, "function", decides_route=False)
             for index, rule in enumerate(rules.conditions)
@@ -133,7 +133,8 @@ class _Validator(Processor):
         for rule in self._rules.mandatory:
             batch = self._raise(batch, columns.empty(batch[rule.attribute]), rule, f"{rule.attribute} is empty.")
         for syntax, pattern in zip(self._rules.syntax, self._patterns, strict=True):
-            items, owners = columns.flatten(batch[syntax.attribute])
+            values = batch[syntax.attribute]
+            items, owners = columns.flatten(values) if columns.is_list(values) else (values, np.arange(len(batch)))
             broken = columns.any_per_row(~pattern.matches(items) & ~columns.empty(items), owners, len(batch))
             batch = self._raise(batch, broken, syntax, f"{syntax.attribute} does not match {syntax.pattern}")
         for unique, seen in zip(self._rules.unique, self._seen, strict=True):
@@ -145,13 +146,17 @@ class _Validator(Processor):
         return [batch]
 
     def flush(self) -> Iterable[Batch]:
-        self._seen.clear()
+        self.dispose()
         bounds = self._rules.multiplicity
         if bounds and bounds.min is not None and self._count < bounds.min:
             self._out_of_bounds(bounds, f"{counted(self._count, 'record')} came in, fewer than {bounds.min:,}.", "min")
         if bounds and bounds.max is not None and self._count > bounds.max:
             self._out_of_bounds(bounds, f"{counted(self._count, 'record')} came in, more than {bounds.max:,}.", "max")
         return []
+
+    def dispose(self) -> None:
+        for seen in self._seen:
+            seen.close()
 
     def _apply_most_records(self, batch: Batch) -> Batch:
         bounds, before = self._rules.multiplicity, self._count
@@ -183,7 +188,7 @@ def _repeats_earlier_record(batch: Batch, rule: Unique, seen: Seen) -> Mask:
     keys = parts[0]
     if len(parts) > 1 or keys.type != pa.string() or rule.ignore_case:
         values = (_comparable(part, rule.ignore_case) for part in parts)
-        keys = pa.array(list(map(repr, zip(*values, strict=True))), pa.large_string())
+        keys = pa.array(list(map(repr, zip(*values, strict=True))), pa.string())
     repeats = np.zeros(len(batch), np.bool_)
     repeats[filled] = seen.add(keys)
     return repeats

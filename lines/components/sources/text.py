@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from collectorweb.declarations.wording import listed
+from collectorweb.overlap import read_ahead
 from connections.formats.directory import PASSWORDS, secret_columns
 from connections.formats.headers import heading_finder, heading_key
 from connections.formats.records import BadRecord, FormatError, Reader, Rows
@@ -20,7 +21,6 @@ from lines.components.sources.spelling import attribute_names, lower_heading
 from lines.engine.batch import POSITION, Batch
 from lines.engine.conversion import Notation
 from lines.engine.errors import Problem
-from lines.engine.overlap import read_ahead
 from lines.engine.schema import Attribute, Schema, Type
 from lines.engine.step import Step
 

@@ -22,6 +22,6 @@ give these changes. Record 1 is unchanged, as the order of a list does not count
     deleted  3   -        -       -
 
 `comparison` leads the work. The input waits in a spool while its keys are joined with the base's (`partners`). One
-pass then lays each record beside its entry in the base and gives it a status (`matching`, `equality`). A second writes
-the changes and the next base, and looks for reasons to hold the run (`inspection`).
+thread then lays each record beside its entry in the base and gives it a status (`matching`, `equality`). Behind it,
+another writes the changes and the next base, and looks for reasons to hold the run (`inspection`).
 """

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from collectorweb.declarations.wording import counted
+from collectorweb.overlap import read_ahead
 from lines.engine import columns
 from lines.engine.batch import Batch
 from lines.engine.columns import Mask
@@ -16,14 +17,13 @@ from lines.engine.compare.changes import ChangeWriter, changed_names
 from lines.engine.compare.equality import DIFFERENT, ONLY_LOST
 from lines.engine.compare.inspection import Inspection
 from lines.engine.compare.layout import FIRST_READING, ComparedAttributes, Layout
-from lines.engine.compare.matching import Differences, Matcher, Status, Statuses
+from lines.engine.compare.matching import Differences, Matcher, Piece, Status, Statuses
 from lines.engine.compare.partners import Partners, Records
 from lines.engine.compare.upgrade import Upgrade, base_as_read_today
 from lines.engine.compare.winners import Winner
 from lines.engine.context import BaseKey, ChangeSet, Hold, HoldCause
 from lines.engine.conversion import Notation, convert
 from lines.engine.events import SCRIPT_ERROR
-from lines.engine.overlap import read_ahead
 from lines.engine.schema import Schema
 from lines.engine.spool import Spool
 from lines.engine.step import Step
@@ -110,18 +110,19 @@ class Comparison:
         return self._run.change_sets[-1]
 
     def finish(self, brake: Brake, rolling: bool = True, baseline: bool = False) -> ChangeSet:
-        keyless = np.concatenate(self._keyless)
-        matcher = self._matcher = Matcher(self._step, self._records, self._schema, self._layout, keyless)
+        matcher = Matcher(self._step, self._records, self._schema, self._layout, np.concatenate(self._keyless))
+        self._matcher, self._keyless = matcher, []
         matcher.find_repeats(self._options.winner)
         attributes, former_keys, lookalikes = ComparedAttributes(self._layout, self.before), None, None
         upgrade = (
             Upgrade(self._run.corrections, self.before, self._schema) if self.before.reading == FIRST_READING else None
         )
+        pieces = matcher.pieces()
         if self._base:
             if message := attributes.describe():
                 self._step.raise_run_event("columns changed", message)
             partners = self._partners(matcher, self._base, upgrade)
-            matcher.match(
+            pieces = matcher.match(
                 self._base, self.before, partners, attributes.units, self._attributes_without_errors(), upgrade
             )
             former_keys = partners.write_former_keys()
@@ -132,8 +133,8 @@ class Comparison:
                 )
         elif not baseline:
             matcher.status[matcher.status == Status.UNCHANGED] = Status.NEW
-        changes, next_base = self._write(matcher, moves=rolling or not self._base)
-        found = np.bincount(matcher.status, minlength=len(Status)).tolist()
+        changes, next_base = self._write(matcher, pieces, moves=rolling or not self._base)
+        found = {status: int(np.count_nonzero(matcher.status == status.value)) for status in Status}
         amounts = found[Status.NEW], found[Status.CHANGED], self.deleted_count, found[Status.UNCHANGED]
         counts = dict(zip(KINDS, amounts, strict=True))
         if self._base and (inspection := self._inspection):
@@ -225,11 +226,13 @@ class Comparison:
             )
             yield Hold(self._key.path, reason, HoldCause.KEY_CHANGE)
 
-    def _write(self, matcher: Matcher, moves: bool) -> tuple[TableFile | None, TableFile | None]:
+    def _write(
+        self, matcher: Matcher, pieces: Iterator[Piece], moves: bool
+    ) -> tuple[TableFile | None, TableFile | None]:
         layout = self._stored_layout(matcher)
         changes = ChangeWriter(self._run, layout, self.before, self._step.line.zone.name)
         base = TableWriter(self._run.new_table("base"), pa.schema(layout.fields()), layout.to_data()) if moves else None
-        for start, batch, found in read_ahead(matcher.pieces()):
+        for start, batch, found in read_ahead(pieces):
             status = matcher.status[start : start + len(batch)]
             self._log_repeats(batch, status)
             differing = {name: found.rows[each == DIFFERENT] for name, each in found.verdicts.items()} if found else {}
@@ -328,4 +331,4 @@ class Comparison:
 
 
 def _is_repeat(status: Statuses) -> Mask:
-    return np.isin(status, [Status.REPEAT, Status.OVERRULED])
+    return (status == Status.REPEAT) | (status == Status.OVERRULED)

@@ -24,6 +24,8 @@ _REWRITTEN = {r"\2c": r"\2C", r"\,": r"\2C", "ß": "ss"}
 _PLAIN_DN = f"^{_RDN}(,{_RDN})*$"
 _NAMING_TYPE = r"(?i)(^|[,;+]) *(cn|dc|o|ou|uid|c) *="
 _UTC = Zone("UTC")
+_BETWEEN_PARTS, _BETWEEN_ITEMS = b"\xff", b"\xfe"
+"""No text in UTF-8 has these bytes."""
 
 
 @lru_cache(4096)
@@ -82,6 +84,30 @@ def key_texts(parts: Sequence[pa.Array]) -> pa.Array:
 def comparable_keys(parts: Sequence[pa.Array]) -> pa.Array:
     """One text for each key, which two keys share if a comparison takes them as the same."""
     return key_texts([_as_a_set(part) if columns.is_list(part) else part for part in map(normal_form, parts)])
+
+
+def exact_keys(parts: Sequence[pa.Array]) -> pa.Array:
+    """Bytes for each key, which two keys of the same types share exactly if a comparison takes them as the same."""
+    written = [_exact_part(normal_form(part)) for part in parts]
+    return pc.binary_join_element_wise(*written, _BETWEEN_PARTS) if len(written) > 1 else written[0]
+
+
+def _exact_part(part: pa.Array) -> pa.Array:
+    """An empty text is no value, and a list is a set."""
+    if columns.is_list(part):
+        items, owners = columns.flatten(part)
+        sets = _as_a_set(columns.gather(_exact_texts(items), owners, len(part)))
+        return pc.binary_join(sets.cast(pa.list_(pa.binary())), _BETWEEN_ITEMS)
+    return _exact_texts(part).cast(pa.binary())
+
+
+def _exact_texts(values: pa.Array) -> pa.Array:
+    if type_of(values) is Type.DATE:
+        values = values.cast(pa.int64())
+    elif type_of(values) is Type.NUMBER:
+        values = pc.add(values, 0.0)  # -0 and 0 are one value.
+    texts = values.cast(pa.string())
+    return texts.fill_null("") if texts.null_count else texts
 
 
 def _as_a_set(lists: pa.Array) -> pa.Array:

@@ -8,21 +8,19 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from collectorweb.overlap import read_ahead
 from lines.engine import columns
 from lines.engine.batch import DAMAGED, POSITION, Batch, concat
 from lines.engine.columns import Mask, Rows
-from lines.engine.compare import statements
 from lines.engine.compare.equality import DIFFERENT, ONLY_LOST, SAME, differing_rows, only_lost
-from lines.engine.compare.keys import normal_form
 from lines.engine.compare.layout import Layout, compared_together
-from lines.engine.compare.partners import Partners, Records, offer_keys
+from lines.engine.compare.partners import Partners, Records
 from lines.engine.compare.upgrade import Upgrade
 from lines.engine.compare.winners import Winner
-from lines.engine.gather import BLANK, gather, side_by_side
-from lines.engine.overlap import read_ahead
+from lines.engine.gather import BLANK, blanks, gather, side_by_side
+from lines.engine.repeats import repeats_among
 from lines.engine.schema import Schema
 from lines.engine.spool import Spool
-from lines.engine.sql import Database
 from lines.engine.step import Step
 from lines.engine.tables import TableFile
 
@@ -57,6 +55,10 @@ class Differences:
     """For each compared attribute: `SAME`, `DIFFERENT` or `ONLY_LOST`."""
 
 
+Piece = tuple[int, Batch, Differences | None]
+"""Some records of the input, after the number of the first and before their differences."""
+
+
 class Matcher:
     def __init__(self, step: Step, records: Spool, schema: Schema, layout: Layout, keyless: Mask) -> None:
         self.status: Statuses = np.where(keyless, np.int8(Status.KEYLESS), np.int8(Status.UNCHANGED))
@@ -80,15 +82,13 @@ class Matcher:
 
     def find_repeats(self, winner: Winner) -> None:
         key = [self._schema[name] for name in self._layout.key]
-        with Database(self._run.spill) as database:
-            offer_keys(database, "now", self.input, key, self.counting, self._step.line.zone, normal_form)
-            database.execute(statements.create_repeated_keys(key))
-            if database.execute("SELECT count(*) FROM repeated").fetchall() == [(0,)]:
-                return
-            offer_keys(database, "now", self.input, key, self.counting, self._step.line.zone, normal_form)
-            numbers, groups = database.numbers(statements.rows_with_repeated_keys(key))
-        order = np.argsort(numbers)
-        self._choose_winners(numbers[order], groups[order], winner)
+        counting = self.counting
+        keys = self.input.exact_keys(key, counting, self._step.line.zone)
+        found = [np.array(pairs) for pairs in repeats_among(keys, np.count_nonzero(counting), self._run.spill)]
+        later, first = np.concatenate([np.zeros((2, 0), np.int64), *found], axis=1)
+        if len(later):
+            numbers, at = np.unique(np.concatenate([later, first]), return_index=True)
+            self._choose_winners(numbers, np.tile(first, 2)[at], winner)
 
     def match(
         self,
@@ -98,25 +98,27 @@ class Matcher:
         units: Units,
         intact: Collection[str],
         upgrade: Upgrade | None,
-    ) -> None:
-        """The `intact` attributes have lost nothing, even in a damaged record."""
+    ) -> Iterator[Piece]:
+        """Gives each piece with its statuses set. The `intact` attributes have lost nothing, even if damaged."""
         self._before, self._units = before, units
-        known, counting = partners.places != BLANK, self.counting
         entries = map(upgrade.without_passwords, base.read()) if upgrade else base.read()
-        for part, now, then in self._beside_partners(read_ahead(entries), before, partners.places, partners.gone):
-            verdicts = self._verdicts(now, then, before, units, known[part], intact, upgrade)
-            status = self.status[part]
+        for part, now, then in self._beside_partners(entries, before, partners.places, partners.gone):
+            status, known = self.status[part], partners.places[part] != BLANK
+            verdicts = self._verdicts(now, then, before, units, known, intact, upgrade)
             compared = status == Status.UNCHANGED
             status[compared & (verdicts == DIFFERENT).any(axis=0)] = Status.CHANGED
-            status[compared & ~known[part]] = Status.NEW
-            rows = np.flatnonzero(counting[part] & ((status != Status.UNCHANGED) | (verdicts != SAME).any(axis=0)))
-            if len(rows):
-                found = {"n": part.start + rows, "known": known[part][rows]}
+            status[compared & ~known] = Status.NEW
+            differs = (status != Status.UNCHANGED) | (verdicts != SAME).any(axis=0)
+            differences = None
+            if len(rows := np.flatnonzero(differs & (status <= Status.DISPUTED))):
+                found = {"n": part.start + rows, "known": known[rows]}
                 found |= {f"u{index}": unit[rows] for index, unit in enumerate(verdicts)}
-                self._differing.append(pa.record_batch(found | _by_name(then.take(rows))))
+                self._differing.append(stored := pa.record_batch(found | _by_name(then.take(rows))))
+                differences = self._differences(stored, part.start)
+            yield part.start, now, differences
 
-    def pieces(self) -> Iterator[tuple[int, Batch, Differences | None]]:
-        """The input again: the number of each piece's first record, the piece, and its differences."""
+    def pieces(self) -> Iterator[Piece]:
+        """The input again."""
         differing = iter(self._differing)
         ahead = next(differing, None)
         start = 0
@@ -141,7 +143,7 @@ class Matcher:
         records = concat([Batch.from_arrow(piece, ranked) for piece in _rows_numbered(pieces, numbers)])
         chosen, beaten = winner.choose(self._step, records, groups)
         winners, layout = numbers[chosen], self._layout
-        partners = np.full(len(self.status), BLANK)
+        partners = blanks(len(self.status), len(self.status))
         partners[numbers] = np.where(winners == numbers, BLANK, winners)
         repeats, units = partners != BLANK, compared_together(list(layout.watched), layout.schema)
         for part, now, then in self._beside_partners(self._read(layout.schema.names), layout, partners):
@@ -156,11 +158,9 @@ class Matcher:
         self, stored: Iterable[pa.RecordBatch], before: Layout, partners: Rows, gone: Rows | None = None
     ) -> Iterator[tuple[slice, Batch, pa.RecordBatch]]:
         """The input piece by piece, beside its partners among `stored`. The rows `gone` are kept as deleted."""
-        wanted = partners if gone is None else np.concatenate([partners, gone])
+        entries = gather(stored, pa.schema(before.fields()), partners, self._run.spill, gone)
         start = 0
-        for now, then in side_by_side(
-            self._records, gather(stored, pa.schema(before.fields()), wanted, self._run.spill)
-        ):
+        for now, then in side_by_side(self._records, read_ahead(entries)):
             self._run.check_cancelled()
             if now is None:
                 self.deleted.append(then)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -9,15 +10,15 @@ import pyarrow as pa
 
 from lines.engine import columns
 from lines.engine.columns import Mask, Rows
-from lines.engine.compare import statements
+from lines.engine.compare.key_order import in_key_order
 from lines.engine.compare.key_pairs import write_pairs
-from lines.engine.compare.keys import normal_form
+from lines.engine.compare.keys import exact_keys
 from lines.engine.compare.layout import Layout
 from lines.engine.compare.upgrade import Upgrade
 from lines.engine.conversion import Notation, convert
-from lines.engine.gather import BLANK
+from lines.engine.gather import BLANK, blanks
+from lines.engine.repeats import repeats_among
 from lines.engine.schema import Attribute, Schema
-from lines.engine.sql import Database
 from lines.engine.step import Step
 from lines.engine.tables import TableFile
 from lines.engine.zones import Zone
@@ -42,6 +43,22 @@ class Records:
         found = pa.Table.from_batches(self.read(names)).take(rows)
         return {name: column.combine_chunks() for name, column in zip(names, found.columns, strict=True)}
 
+    def keys(self, key: Sequence[Attribute], chosen: Mask, zone: Zone) -> Iterator[tuple[list[pa.Array], Rows]]:
+        """The keys of the chosen rows in pieces, with the types that `key` has, and the numbers of those rows."""
+        start = 0
+        for rows in self.read([item.name for item in key]):
+            mask = chosen[start : start + len(rows)]
+            parts = (rows if mask.all() else rows.filter(mask)).columns
+            typed = [convert(part, item, Notation(zone)).column for part, item in zip(parts, key, strict=True)]
+            yield typed, start + np.flatnonzero(mask)
+            start += len(rows)
+
+    def exact_keys(
+        self, key: Sequence[Attribute], chosen: Mask, zone: Zone, first_number: int = 0
+    ) -> Iterator[tuple[pa.Array, Rows]]:
+        """The same, as `repeats_among` takes them."""
+        return ((exact_keys(parts), first_number + numbers) for parts, numbers in self.keys(key, chosen, zone))
+
 
 class Partners:
     """`places` has each record's row in the base, or `BLANK`. `gone` has the rows that no record has, in key order."""
@@ -49,7 +66,7 @@ class Partners:
     def __init__(
         self, step: Step, records: Records, counting: Mask, now: Layout, base: TableFile, before: Layout
     ) -> None:
-        self.places = np.full(len(counting), BLANK)
+        self.places = blanks(len(counting), base.count())
         self.gone = np.arange(0)
         self._step = step
         self._records = records
@@ -62,9 +79,9 @@ class Partners:
 
     def match_by_key(self) -> None:
         """A base from version 0.1.0 may have one DN in two spellings. Neither is deleted while a record has it."""
-        numbers, places = self._join([self._now.schema[name] for name in self._now.key])
-        self._pair(numbers, places)
-        np.minimum.at(self.places, numbers, places)
+        for numbers, places in self._join([self._now.schema[name] for name in self._now.key]):
+            self._pair(numbers, places)
+            np.minimum.at(self.places, numbers, places.astype(self.places.dtype))
 
     def match_across_keys(self) -> None:
         """After a change of key: by both keys, then by the new one, then by the old one, as far as each is there."""
@@ -73,11 +90,10 @@ class Partners:
         for key in (both, new, old):
             names = [item.name for item in key]
             if self._records.has(names) and self._entries.has(names):
-                numbers, places = self._join(key)
-                order = np.lexsort((places, numbers))
-                order = order[columns.first_occurrences(numbers[order])]
-                order = order[columns.first_occurrences(places[order])]
-                self._pair(numbers[order], places[order])
+                for numbers, places in self._join(key):
+                    order = np.argsort(places)
+                    order = order[columns.first_occurrences(numbers[order])]
+                    self._pair(numbers[order], places[order])
         self._with_former_key = np.flatnonzero(self.places != BLANK)
 
     def match_corrected_keys(self, upgrade: Upgrade) -> None:
@@ -98,52 +114,31 @@ class Partners:
     def find_gone(self) -> None:
         if self._free_entries.any():
             key = [self._before.schema[name] for name in self._before.key]
-            with Database(self._step.run.spill) as database:
-                offer_keys(database, "before", self._entries, key, self._free_entries, self._step.line.zone)
-                self.gone = database.numbers(statements.in_key_order(key))[0]
+            keys = self._entries.keys(key, self._free_entries, self._step.line.zone)
+            self.gone = in_key_order(key, keys, np.count_nonzero(self._free_entries), self._step.run.spill)
 
     def write_former_keys(self) -> TableFile | None:
         """The table of the records that the base has under another key, if there are any."""
         if not len(numbers := self._with_former_key):
             return None
-        places = self.places[numbers]
+        places = self.places[numbers].astype(np.int64)
         now, before = self._records.take(self._now.key, numbers), self._entries.take(self._before.key, places)
         return write_pairs(self._step.run.new_table("former-keys"), now, before, self._step.line.zone, place=places)
 
-    def _join(self, key: Sequence[Attribute]) -> list[Rows]:
-        sides = {"now": (self._records, self._free_records), "before": (self._entries, self._free_entries)}
-        key = [
-            replace(item, multivalued=any(side.schema[item.name].multivalued for side, _ in sides.values()))
-            for item in key
-        ]
-        with Database(self._step.run.spill) as database:
-            for table, (side, free) in sides.items():
-                offer_keys(database, table, side, key, free, self._step.line.zone, normal_form)
-            return database.numbers(statements.rows_with_equal_keys(key))
+    def _join(self, key: Sequence[Attribute]) -> Iterator[tuple[Rows, Rows]]:
+        """For each free entry whose key a free record has: the first such record, and the entry's place."""
+        sides = self._records, self._entries
+        key = [replace(item, multivalued=any(side.schema[item.name].multivalued for side in sides)) for item in key]
+        zone, first_entry = self._step.line.zone, len(self._free_records)
+        keys = chain(
+            self._records.exact_keys(key, self._free_records, zone),
+            self._entries.exact_keys(key, self._free_entries, zone, first_entry),
+        )
+        count = np.count_nonzero(self._free_records) + np.count_nonzero(self._free_entries)
+        for later, first in repeats_among(keys, count, self._step.run.spill):
+            paired = (first < first_entry) & (later >= first_entry)
+            yield first[paired], later[paired] - first_entry
 
     def _pair(self, numbers: Rows, places: Rows) -> None:
         self.places[numbers] = places
         self._free_records[numbers] = self._free_entries[places] = False
-
-
-def offer_keys(
-    database: Database,
-    table: str,
-    side: Records,
-    key: Sequence[Attribute],
-    chosen: Mask,
-    zone: Zone,
-    form: Callable[[pa.Array], pa.Array] = lambda part: part,
-) -> None:
-    """Offers the keys of the chosen rows, with the types that `key` has, as `statements` expects them."""
-    schema = pa.schema([*((f"k{index}", item.arrow_type) for index, item in enumerate(key)), ("n", pa.int64())])
-
-    def batches() -> Iterator[pa.RecordBatch]:
-        start = 0
-        for rows in side.read([item.name for item in key]):
-            parts = [convert(part, item, Notation(zone)).column for part, item in zip(rows.columns, key, strict=True)]
-            found = pa.record_batch([*map(form, parts), pa.arange(start, start + len(rows))], schema=schema)
-            mask = chosen[start : (start := start + len(rows))]
-            yield found if mask.all() else found.filter(pa.array(mask))
-
-    database.offer(table, batches(), schema)

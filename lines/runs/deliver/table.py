@@ -7,12 +7,12 @@ from functools import partial
 
 import pyarrow as pa
 
+from collectorweb.overlap import read_ahead
 from connections.access import Access, write_together
 from connections.errors import AccessError, LockedError
 from connections.formats.text import Cell
 from connections.tables import Change, ColumnarRows
 from lines.components.targets.columns import cells_of
-from lines.engine.overlap import read_ahead
 from lines.engine.tables import TableFile, UnreadableTable
 from lines.engine.zones import Zone
 from lines.models import Delivery

@@ -27,8 +27,9 @@ def test_rows_come_as_asked_whatever_the_pages_and_the_memory(tmp_path_factory, 
     rows = data.draw(st.lists(st.integers(BLANK, len(records) - 1), max_size=60))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(module, "_PAGE_ROWS", page)
-        patch.setattr(module, "_WAITING_BYTES", memory)
-        found = list(gather(pieces(records, sizes), SCHEMA, np.array(rows, np.int64), tmp_path_factory.getbasetemp()))
+        patch.setattr(module, "LOAD_BYTES", memory)
+        some, more = np.split(np.array(rows, np.int64), [data.draw(st.integers(0, len(rows)))])
+        found = list(gather(pieces(records, sizes), SCHEMA, some, tmp_path_factory.getbasetemp(), more))
     blank = {"text": None, "items": None}
     assert [row for batch in found for row in batch.to_pylist()] == [
         blank if row == BLANK else records[row] for row in rows

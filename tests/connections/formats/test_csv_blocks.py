@@ -1,0 +1,26 @@
+"""The quick looks at a block of lines, held against plain statements of their rules."""
+
+import re
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from connections.formats.csv_syntax import Dialect
+from connections.formats.decoding import Block
+
+TEXTS = st.lists(st.sampled_from(['"', '"', '""', '"é"', ",", "a", "\n", "\r", "\r\n", "\t"]), min_size=1).map("".join)
+CELL = r'(?:(?:"[^"\r\n]*")+|[^",\r\n]*)'
+
+
+@settings(max_examples=500)
+@given(TEXTS)
+def test_a_block_is_regular_if_quotes_only_enclose_whole_cells(text):
+    regular = re.fullmatch(rf"(?:{CELL}[,\r\n])*{CELL}", text)
+    assert Dialect(",", '"', trim=True).is_regular(Block(1, text)) == bool(regular)
+
+
+@given(TEXTS)
+def test_a_block_knows_where_its_lines_end(text):
+    block = Block(1, text)
+    assert block.size == len(block.lines())
+    assert block.ends.tolist() == [end.end() - 1 for end in re.finditer(rb"\r\n|\r|\n", block.data)]
