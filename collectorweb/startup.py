@@ -1,4 +1,4 @@
-"""Shortens the start and the end of a process that executes one run, or applies one plan."""
+"""Shortens the start and the end of a process that executes a run, tries drafts, or applies a plan."""
 
 import atexit
 import gc

@@ -22,6 +22,8 @@ def connect() -> None:
 
 
 def _store(run: Run, context: "RunContext", **_: Any) -> None:
+    if not context.gatherers:
+        return
     from plans.wishes import GATHERER
 
     if gathered := context.gatherers.get(GATHERER):

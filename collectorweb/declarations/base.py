@@ -67,11 +67,7 @@ class Declaration(BaseModel):
         """A YAML key with no value, like a blank form box, arrives as "" and means the default."""
         if not isinstance(data, dict):
             return data
-        optional = {
-            field.alias or name
-            for name, field in cls.model_fields.items()
-            if not field.is_required() and field.annotation is not str
-        }
+        optional = _blank_when_unset(cls)
         return {key: value for key, value in data.items() if key not in optional or value not in ("", "~", "null")}
 
     def to_data(self) -> dict[str, Any]:
@@ -86,6 +82,15 @@ class Declaration(BaseModel):
         """Every text setting that is filled in, those of sub-items too."""
         for name, field in type(self).model_fields.items():
             yield from _settings((field.alias or name,), kind_of(field), getattr(self, name))
+
+
+@cache
+def _blank_when_unset(declaration: type[Declaration]) -> set[str]:
+    return {
+        field.alias or name
+        for name, field in declaration.model_fields.items()
+        if not field.is_required() and field.annotation is not str
+    }
 
 
 @cache

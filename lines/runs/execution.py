@@ -87,6 +87,7 @@ class Execution:
         for folder in (run.folder, run.spill):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._log.write(f'Run {run.pk} of "{run.line_id}" started, with {run.revision} ({run.revision.hash}).')
+        self._host.verify_bases_ahead()
         with importing():
             definition = definition_of(run.revision.document)
             keepers = [import_string(keeper) for keeper in registry.run_keepers]

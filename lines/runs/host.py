@@ -1,5 +1,6 @@
 """What the engine asks of the outside, answered from the database and the data folder."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,6 +41,15 @@ class StoredHost:
         self._files = files or Line(id=line_id).uploads
         self._definitions: dict[int, LineDefinition] = {}
         self._bases: dict[BaseKey, TableFile | None] = {}
+        self._verified: dict[int, Future[TableFile]] = {}
+
+    def verify_bases_ahead(self) -> None:
+        """Has another core check the line's own bases that have no scope, while the line is planned."""
+        bases = BaseSnapshot.objects.filter(line=self._line_id, scopes_text=scopes_text(("",)))
+        thread = ThreadPoolExecutor(1)
+        for base in bases.select_related("snapshot"):
+            self._verified[base.snapshot_id] = thread.submit(base.snapshot.verified_table)
+        thread.shutdown(wait=False)
 
     def folder(self, connection: str, writing: bool) -> FileStore:
         if not connection:
@@ -75,7 +85,7 @@ class StoredHost:
         if key not in self._bases:
             bases = BaseSnapshot.objects.select_related("snapshot")
             base = bases.filter(line=self._line_id, path=key.path, scopes_text=scopes_text(key.scopes)).first()
-            self._bases[key] = base.snapshot.verified_table() if base else None
+            self._bases[key] = self._verified_table(base.snapshot) if base else None
             if base:
                 self.snapshots[key] = base.snapshot
         return self._bases[key]
@@ -89,6 +99,10 @@ class StoredHost:
             found = (Schema.from_data(schemas[path]) for schemas in recent if path in schemas)
             self.last_schemas[path] = next(found, None)
         return self.last_schemas[path]
+
+    def _verified_table(self, snapshot: Snapshot) -> TableFile:
+        ahead = self._verified.get(snapshot.pk)
+        return ahead.result() if ahead else snapshot.verified_table()
 
     def _earlier_runs(self) -> QuerySet[Run]:
         return Run.objects.filter(line=self._line_id)

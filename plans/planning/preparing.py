@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from lines.engine.step import Plan as PlannedLine
 from lines.engine.step import Step
-from plans.wishes import GATHERER
 
 
 def prepare(planned: PlannedLine) -> None:
     if targets := list(_targets(planned)):
         from plans.planning.gathering import RunPlans
+        from plans.wishes import GATHERER
 
         planned.line.run.gatherers[GATHERER] = RunPlans(planned.line, targets)
 

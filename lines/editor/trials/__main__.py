@@ -5,15 +5,16 @@ import os
 import signal
 import sys
 
-import django
 from django.db import connections
+
+from collectorweb.startup import prepare_for_a_run
 
 
 def main() -> None:
     # Whatever a library prints goes to the log, and not among the answers.
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
-    django.setup()
+    prepare_for_a_run()
     from lines.editor.sandbox import TIME_LIMIT_SECONDS
     from lines.editor.trials.trial import carry_out
 

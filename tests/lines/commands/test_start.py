@@ -25,6 +25,7 @@ NOT_NEEDED = {
     "cases.declaration",
     "collectorweb.urls",
     "connections.access",
+    "connections.fulfilment",
     "croniter",
     "django.db.migrations.executor",
     "django.views.debug",
