@@ -7,6 +7,7 @@ A block of the file is read as columns: first its lines (`ldif_lines`), then the
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +17,7 @@ from connections.formats import directory, sparse
 from connections.formats.decoding import END_MARK, open_text
 from connections.formats.dn import normal_dn
 from connections.formats.dn_columns import are_within
+from connections.formats.kept import Kept
 from connections.formats.ldif_entries import Entries, is_range, whole_entries
 from connections.formats.ldif_lines import record_lines
 from connections.formats.ldif_values import READ, Values, text_passes
@@ -37,7 +39,9 @@ class LdifReader:
         base_dn: str = "",
         object_classes: Iterable[str] = (),
         declared: Iterable[str] = (),
+        spill: Path | None = None,
     ) -> None:
+        """With a `spill` folder, the file is parsed only once."""
         refuse_all_but_text(opener)
         self._opener = opener
         self._encoding = encoding
@@ -49,10 +53,11 @@ class LdifReader:
         self._classes = frozenset(name.lower() for name in object_classes)
         self._declared = frozenset(name.lower() for name in declared)
         self.corrections: set[str] = set()
+        self._kept = Kept[Entries](spill) if spill else None
         self.columns: Mapping[str, bool] = self._scan()
 
     def __iter__(self) -> Iterator[Rows | BadRecord]:
-        for entries in self._records():
+        for entries in self._kept or self._records():
             start, ends = 0, np.cumsum(entries.sizes + len(self.columns))
             while start < len(entries):
                 full = int(np.searchsorted(ends, (ends[start - 1] if start else 0) + sparse.BATCH_CHARACTERS))
@@ -68,6 +73,8 @@ class LdifReader:
                 columns[values.names[code]] = True
                 if len(columns) > MAX_COLUMNS:
                     raise sparse.too_many_names(int(entries.numbers[values.owners[np.argmax(values.codes == code)]]))
+            if self._kept:
+                self._kept.add(entries)
         return columns
 
     def _records(self) -> Iterator[Entries]:

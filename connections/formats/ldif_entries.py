@@ -226,8 +226,10 @@ def _check_sizes(entries: Entries) -> None:
 
 
 def _check_lengths(entries: Entries, among: Mask) -> None:
+    # Bytes that are shown as base64 grow by a third.
+    long = among & (TextBytes.of(entries.values.texts).lengths > MAX_CELL_CHARACTERS // 2)
     for row in np.flatnonzero((entries.sizes > MAX_CELL_CHARACTERS) & ~entries.bad):
-        values = entries.values.where(among & (entries.values.owners == row))
+        values = entries.values.where(long & (entries.values.owners == row))
         columns = {"dn": entries.dns[row : row + 1]} | {name: some.read(name) for name, some in values.by_attribute()}
         for name, texts in columns.items():
             if pc.max(pc.utf8_length(texts)).as_py() > MAX_CELL_CHARACTERS:

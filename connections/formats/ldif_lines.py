@@ -12,7 +12,7 @@ from connections.formats.decoding import SEAM, Text, wrong_encoding
 from connections.formats.ldapsearch import TELLING_COMMENT, ExportCheck, is_note
 from connections.formats.text_bytes import Mask, Numbers, TextBytes, as_mask
 
-_BLOCK_CHARACTERS = 1 << 20
+_BLOCK_CHARACTERS = 1 << 21
 _LINE_FEED = ord("\n")
 _FIRST_BYTES_OF_SEAMS = bytes(mark.encode()[0] for mark in SEAM)
 
@@ -30,25 +30,43 @@ class Lines:
 def record_lines(text: Text, encoding: str) -> Iterator[tuple[Lines, bool]]:
     """A block at a time, each with whether it is the last. Each of its paragraphs is a record."""
     export = ExportCheck()
-    number, rest, is_last = 1, "", False
-    while not is_last:
-        wanted = max(_BLOCK_CHARACTERS, len(rest) // 4)
-        chunk = text.read(wanted)
-        if is_last := len(chunk) < wanted:
-            chunk += "\n\n"
-        paragraphs, blank_line, rest = (rest + chunk).rpartition("\n\n")
-        block = (paragraphs + blank_line).encode()
+    number = 1
+    for block, is_last in _blocks(text):
+        if block is None:
+            raise sparse.record_too_large(number)
         if (nul := block.find(0)) >= 0:
             raise wrong_encoding(encoding, number + block.count(_LINE_FEED, 0, _paragraph_start(block, nul)))
         line_ends = np.flatnonzero(np.frombuffer(block, np.uint8) == _LINE_FEED)
         yield _of_records(_unfolded(TextBytes(block, np.append(0, line_ends + 1)), number), export), is_last
         number += len(line_ends)
-        if len(rest) > sparse.MAX_RECORD_CHARACTERS or rest.count("\n") > sparse.MAX_RECORD_VALUES:
-            raise sparse.record_too_large(number)
     export.finish()
 
 
-def _paragraph_start(block: bytes, place: int) -> int:
+def _blocks(text: Text) -> Iterator[tuple[bytearray | None, bool]]:
+    """Whole paragraphs in UTF-8, each with an empty line after it. None stands for one that is too large."""
+    block = bytearray()
+    characters = lines = 0
+    while True:
+        chunk = text.read(_BLOCK_CHARACTERS)
+        searched = max(0, len(block) - 1)
+        block += chunk.encode()
+        if len(chunk) < _BLOCK_CHARACTERS:
+            block += b"\n\n"
+            yield block, True
+            return
+        if (end := block.rfind(b"\n\n", searched)) >= 0:
+            rest = block[end + 2 :]
+            del block[end + 2 :]
+            yield block, False
+            block, chunk, characters, lines = rest, rest.decode(), 0, 0
+        characters += len(chunk)
+        lines += chunk.count("\n")
+        if characters > sparse.MAX_RECORD_CHARACTERS or lines > sparse.MAX_RECORD_VALUES:
+            yield None, True
+            return
+
+
+def _paragraph_start(block: bytearray, place: int) -> int:
     return place - len(block[:place].rpartition(b"\n\n")[2].lstrip(b"\n"))
 
 

@@ -37,7 +37,7 @@ class Values:
         return len(self.codes)
 
     def __add__(self, later: Self) -> Self:
-        used = np.unique(self.codes)
+        used = np.flatnonzero(np.bincount(self.codes))
         places = {name: code for code, name in enumerate(later.names)}
         recoded = np.zeros(len(self.names), later.codes.dtype)
         recoded[used] = [places.setdefault(self.names[code], len(places)) for code in used]
@@ -54,7 +54,9 @@ class Values:
         return type(self)(self.names, self.codes[rows], self.owners[rows], self.forms[rows], texts)
 
     def where(self, mask: Mask) -> Self:
-        return self if mask.all() else self[np.flatnonzero(mask)]
+        if mask.all():
+            return self
+        return type(self)(self.names, self.codes[mask], self.owners[mask], self.forms[mask], self.texts.filter(mask))
 
     def named(self, test: Callable[[str], bool]) -> Mask:
         """Which values belong to an attribute whose name passes the test."""

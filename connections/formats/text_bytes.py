@@ -13,10 +13,10 @@ Mask = NDArray[np.bool_]
 class TextBytes:
     """Texts that stand one after another in `data`. Each starts at its offset, and ends at the next one."""
 
-    def __init__(self, data: pa.Buffer | bytes, offsets: Numbers) -> None:
+    def __init__(self, data: pa.Buffer | bytes | bytearray, offsets: Numbers) -> None:
         self.data = np.frombuffer(data, np.uint8)
-        self.offsets = offsets
-        self.lengths: Numbers = np.diff(offsets)
+        self.offsets = offsets.astype(np.intp, copy=False)
+        self.lengths: Numbers = np.diff(self.offsets)
 
     @classmethod
     def of(cls, texts: pa.Array) -> Self:
