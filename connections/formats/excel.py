@@ -1,20 +1,24 @@
 """A sheet of a workbook as a table."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice, repeat
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from itertools import groupby, islice, repeat
+from typing import cast
 
 import pyarrow as pa
 
-from connections.formats.artefacts import ERROR_CELLS, TYPE_NAMES, plain_rows
+from connections.formats.artefacts import TYPE_NAMES, plain_rows
 from connections.formats.headers import TOP_ROWS, Header, find_header, match_headings, title_error
 from connections.formats.listings import NO_RECORDS, Listing
-from connections.formats.records import MAX_COLUMNS, BadRecord, FormatError, Opener, Rows, UnreadableCell
+from connections.formats.records import MAX_COLUMNS, BadRecord, FormatError, Opener, Rows
 from connections.formats.tables import Row, records_from_rows
+from connections.formats.workbooks.columns import as_table
 from connections.formats.workbooks.headings import MAX_HEADER_ROWS, Band, bands
 from connections.formats.workbooks.merges import Merges
 from connections.formats.workbooks.opening import open_workbook
 from connections.formats.workbooks.sheets import Sheet, SheetRow, cell_name
-from connections.formats.workbooks.values import ShownNumber
+from connections.formats.workbooks.values import ShownNumber, corrections_of
+from connections.formats.workbooks.xlsx import PlainRows, XlsxWorkbook
 
 _PLAIN_TEXT = frozenset([str])
 _BLOCK_CELLS = 20_000
@@ -74,22 +78,64 @@ class ExcelReader:
         return self._corrections | ({"merged cells"} if self._merges.have_filled else set())
 
     def __iter__(self) -> Iterator[Rows | BadRecord]:
-        rows: Iterator[Row | BadRecord] = map(self._row, self._data_rows())
-        # The lowest first, as an upper row would take it for a header with other columns.
-        for cells in reversed(self._header_rows):
-            rows = self._only_records(rows, cells)
-        return plain_rows(records_from_rows(self._header, rows, trim=self._trim), [TYPE_NAMES], self._corrections)
+        return plain_rows(self._records(), [TYPE_NAMES], self._corrections)
 
     def table_rows(self) -> Iterator[SheetRow]:
         """The rows under the header, for a writer. One that cannot be read would be lost, so it is an error."""
-        for row in self._data_rows():
+        for row in self._merges.spread(self._rows(self.header_row + 1), self.positions):
             if isinstance(found := self._row(row), BadRecord):
                 raise FormatError(f"{found.reason} Fix the file, so that it can be rewritten.", row.number)
             yield row
 
-    def _only_records(self, rows: Iterator[Row | BadRecord], header: Sequence[str]) -> Iterator[Row | BadRecord]:
+    def _records(self) -> Iterator[Rows | BadRecord]:
+        # The lowest first, as an upper row would take it for a header with other columns.
+        listings = [Listing(cells, ",", kept=self._skip) for cells in reversed(self._header_rows)]
+        for in_bulk, found in groupby(self._data_in_bulk(), lambda each: isinstance(each, PlainRows)):
+            if not in_bulk:
+                yield from self._one_by_one(cast(Iterable[SheetRow], found), listings)
+                continue
+            for plain in cast(Iterable[PlainRows], found):
+                if records := self._at_once(plain, listings):
+                    yield records
+                else:
+                    yield from self._one_by_one(plain.one_by_one(), listings)
+
+    def _data_in_bulk(self) -> Iterator[SheetRow | PlainRows]:
+        """The rows under the header, many at once where they are plain and have no merged cells."""
+        first = self.header_row + 1
+        if not isinstance(self._workbook, XlsxWorkbook):
+            yield from self._rows(first)
+            return
+        for found in self._workbook.rows_in_bulk(self._sheet, self._typed):
+            if isinstance(found, SheetRow):
+                rows = [found]
+            elif found.first < first or self._merges.reach_into(found.first, found.last):
+                rows = found.one_by_one()
+            else:
+                yield found
+                continue
+            yield from (row for row in rows if row.number >= first)
+
+    def _at_once(self, plain: PlainRows, listings: list[Listing]) -> Rows | None:
+        """Gives None, and leaves the listings as they were, unless each row is surely a good record or blank."""
+        table = as_table(plain.cells, self._header, trim=self._trim)
+        moved_on = list(map(copy, listings))
+        if not table or not all(listing.are_all_records(table.by_position) for listing in moved_on):
+            return None
+        listings[:] = moved_on
+        self._corrections.update(*(values.corrections for values in plain.cells.values))
+        return table.records
+
+    def _one_by_one(self, sheet_rows: Iterable[SheetRow], listings: Sequence[Listing]) -> Iterator[Rows | BadRecord]:
+        rows: Iterator[Row | BadRecord] = map(self._row, self._merges.spread(sheet_rows, self.positions))
+        for listing, cells in zip(listings, reversed(self._header_rows), strict=True):
+            rows = self._only_records(rows, listing, cells)
+        return records_from_rows(self._header, rows, trim=self._trim)
+
+    def _only_records(
+        self, rows: Iterator[Row | BadRecord], listing: Listing, header: Sequence[str]
+    ) -> Iterator[Row | BadRecord]:
         """Leaves out rules, and this row of the header where it comes again."""
-        listing = Listing(header, ",", kept=self._skip)
         watched = range(max([at for at, cell in enumerate(header) if cell.strip()][:2], default=0) + 1)
         while block := list(islice(rows, _BLOCK_CELLS // len(header))):
             good = [row[1] for row in block if not isinstance(row, BadRecord)]
@@ -106,9 +152,6 @@ class ExcelReader:
 
     def _cells(self, row: SheetRow) -> list[str]:
         return list(map(row.cells.get, range(self._header.width), repeat("")))
-
-    def _data_rows(self) -> Iterator[SheetRow]:
-        return self._merges.spread(self._rows(self.header_row + 1), self.positions)
 
     def _rows(self, first: int = 1) -> Iterator[SheetRow]:
         return (row for row in self._workbook.rows(self._sheet) if row.number >= first)
@@ -143,19 +186,9 @@ class ExcelReader:
         if not _PLAIN_TEXT.issuperset(map(type, cells)):
             for position in self._typed:
                 if isinstance(cell := cells[position], ShownNumber):
-                    cells[position], native = ShownNumber(cell.plain, cell.plain, cell.exact), [*native, position]
-            self._note_corrections(cells)
+                    cells[position], native = cell.unformatted(), [*native, position]
+            self._corrections |= corrections_of(cells)
         return row.number, cells, native
-
-    def _note_corrections(self, cells: Sequence[str]) -> None:
-        for cell in cells:
-            if isinstance(cell, UnreadableCell):
-                self._corrections.add(ERROR_CELLS)
-            elif isinstance(cell, ShownNumber):
-                if cell != cell.plain:
-                    self._corrections.add("zeros from number formats")
-                if cell.plain != cell.exact:
-                    self._corrections.add("numbers of more than 15 digits")
 
 
 def sheet_names(opener: Opener) -> list[str]:

@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from connections.formats.workbooks.sheets import Area, SheetRow
 
@@ -18,6 +19,13 @@ class Merges:
             is_one_cell = (area.top, area.left) == (area.bottom, area.right)
             if not is_one_cell and not (row and area.left <= row[-1].right):
                 row.append(area)
+        self._tops = [top for top, row in self._by_top.items() if row]
+        self._lowest = list(accumulate((max(area.bottom for area in row) for row in self._by_top.values() if row), max))
+
+    def reach_into(self, first: int, last: int) -> bool:
+        """Whether any covers a cell of these rows."""
+        above = bisect_right(self._tops, last)
+        return above > 0 and self._lowest[above - 1] >= first
 
     def starting_in(self, row: SheetRow) -> list[Area]:
         """Those whose first cell is in a row and has a value."""

@@ -48,6 +48,8 @@ class NumberFormat:
         self.shown = _shown_by([token.lower() for token in sections[0]])
         self._sections = [_Section(tokens) for tokens in sections[:3] if "@" not in tokens]
         self.adds_zeros = any(section.decimals or section.has_leading_zeros for section in self._sections)
+        self.pads_by_length = not any(section.condition or section.is_for_codes for section in self._sections)
+        """Whether positive numbers with as many digits before and after the point get the same zeros."""
 
     def padded(self, plain: str) -> str:
         """A number with the zeros that this format shows before and after it. It is never rounded."""

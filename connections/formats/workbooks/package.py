@@ -2,12 +2,13 @@
 
 import io
 import posixpath
+import re
 import struct
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, TypeVar
 from xml.parsers import expat
 
 from connections.formats.records import MAX_CELL_CHARACTERS, MAX_NESTING, FormatError, Opener
@@ -19,6 +20,8 @@ MAX_PART_BYTES = 32 * 2**20
 MAX_EXPANSION = 200
 """How many times the size of the file a part may be, once it is over `MAX_PART_BYTES`."""
 _CHUNK_BYTES = 2**16
+_FIRST_PIECE_BYTES = 2**15
+_PIECE_BYTES = 2**21
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -29,6 +32,8 @@ _DAMAGE = (
     LookupError,
     ValueError,
 )
+
+Found = TypeVar("Found")
 
 
 class Handler:
@@ -100,15 +105,51 @@ class Package:
 
     def parse(self, part: str, handler: Handler, limit: int) -> Iterator[None]:
         """Feeds a part to a handler, pausing after each piece."""
-        parser = _parser(handler)
+        parser = Parser(handler)
         with self.open(part, limit) as file:
             while data := file.read(_CHUNK_BYTES):
-                parser.Parse(data, False)
-                if file.tell() - parser.CurrentByteIndex > MAX_CELL_CHARACTERS:
-                    raise ValueError("a tag never ends")
+                parser.feed(data)
                 yield
-        parser.Parse(b"", True)
+        parser.finish()
         yield
+
+    def skim(
+        self,
+        part: str,
+        handler: Handler,
+        limit: int,
+        item: bytes,
+        depth: int,
+        shortcut: Callable[[bytes], Found | None],
+    ) -> Iterator[Found | None]:
+        """Like `parse`, for a part that has many elements `item` within `depth` others.
+
+        Each piece that starts between two of them is first offered to the `shortcut`. If that makes something of it,
+        the handler is told nothing.
+        """
+        parser = Parser(handler)
+        with self.open(part, limit) as file:
+            for piece in _pieces(file, item):
+                if parser.is_between_elements(depth) and (found := shortcut(piece)) is not None:
+                    yield found
+                    continue
+                for start in range(0, len(piece), _CHUNK_BYTES):
+                    parser.feed(piece[start : start + _CHUNK_BYTES])
+                    yield None
+        parser.finish()
+        yield None
+
+
+def _pieces(file: IO[bytes], item: bytes) -> Iterator[bytes]:
+    """Cuts a file after an element `item` where it can. The first pieces are small, since a header is among them."""
+    up_to_last = re.compile(rb".*</(?:\w{1,20}:)?%b>" % item, re.DOTALL)
+    size, rest = _FIRST_PIECE_BYTES, b""
+    while data := file.read(size):
+        cut = found.end() if (found := up_to_last.match(data)) else len(data)
+        yield rest + data[:cut]
+        size, rest = min(2 * size, _PIECE_BYTES), data[cut:]
+    if rest:
+        yield rest
 
 
 @contextmanager
@@ -142,39 +183,64 @@ def without_prefixes(attributes: Mapping[str, str]) -> dict[str, str]:
     return {key.rpartition(":")[2]: value for key, value in attributes.items()}
 
 
-def _parser(handler: Handler) -> "expat.XMLParserType":
-    text, depth, plain = "", 0, handler.plain
+class Parser:
+    """Tells a handler of the XML that it is fed, within limits."""
 
-    def start(name: str, attributes: dict[str, str]) -> None:
-        nonlocal text, depth
-        if depth >= MAX_NESTING:
-            raise ValueError("elements are nested too deeply")
-        if name not in plain:
-            handler.start(name.rpartition(":")[2] if ":" in name else name, attributes, text)
-        text, depth = "", depth + 1
+    def __init__(self, handler: Handler) -> None:
+        text, depth, plain = "", 0, handler.plain
 
-    def characters(data: str) -> None:
-        nonlocal text
-        text += data
-        if len(text) > MAX_CELL_CHARACTERS:
-            raise FormatError(f"A cell is longer than {MAX_CELL_CHARACTERS:,} characters. Shorten it.")
+        def start(name: str, attributes: dict[str, str]) -> None:
+            nonlocal text, depth
+            if depth >= MAX_NESTING:
+                raise ValueError("elements are nested too deeply")
+            if name not in plain:
+                handler.start(name.rpartition(":")[2] if ":" in name else name, attributes, text)
+            text, depth = "", depth + 1
 
-    def end(name: str) -> None:
-        nonlocal text, depth
-        handler.end(name.rpartition(":")[2] if ":" in name else name, text)
-        text, depth = "", depth - 1
+        def characters(data: str) -> None:
+            nonlocal text
+            text += data
+            if len(text) > MAX_CELL_CHARACTERS:
+                raise FormatError(f"A cell is longer than {MAX_CELL_CHARACTERS:,} characters. Shorten it.")
 
-    def refuse_doctype(*_: object) -> None:
-        raise FormatError("The workbook declares an XML document type, which Excel never does. Save it from Excel.")
+        def end(name: str) -> None:
+            nonlocal text, depth
+            handler.end(name.rpartition(":")[2] if ":" in name else name, text)
+            text, depth = "", depth - 1
 
-    parser = expat.ParserCreate()
-    parser.buffer_text = True
-    parser.buffer_size = _CHUNK_BYTES
-    parser.StartElementHandler = start
-    parser.CharacterDataHandler = characters
-    parser.EndElementHandler = end
-    parser.StartDoctypeDeclHandler = refuse_doctype
-    return parser
+        self._place = lambda: (text, depth)
+        self._fed = 0
+        self._is_utf8 = True
+        self._expat = parser = expat.ParserCreate()
+        parser.buffer_text = True
+        parser.buffer_size = _CHUNK_BYTES
+        parser.StartElementHandler = start
+        parser.CharacterDataHandler = characters
+        parser.EndElementHandler = end
+        parser.StartDoctypeDeclHandler = _refuse_doctype
+        parser.XmlDeclHandler = self._declared
+
+    def feed(self, data: bytes) -> None:
+        # XML holds no NUL, so this is half of a character in UTF-16.
+        self._is_utf8 &= bool(self._fed) or b"\0" not in data
+        self._expat.Parse(data, False)
+        self._fed += len(data)
+        if self._fed - self._expat.CurrentByteIndex > MAX_CELL_CHARACTERS:
+            raise ValueError("a tag never ends")
+
+    def finish(self) -> None:
+        self._expat.Parse(b"", True)
+
+    def is_between_elements(self, depth: int) -> bool:
+        """Whether UTF-8 was fed up to the end of a tag, and so not into a comment or CDATA, at this depth."""
+        return self._is_utf8 and self._expat.CurrentByteIndex == self._fed and self._place() == ("", depth)
+
+    def _declared(self, version: str, encoding: str | None, standalone: int) -> None:
+        self._is_utf8 &= (encoding or "utf-8").lower() == "utf-8"
+
+
+def _refuse_doctype(*_: object) -> None:
+    raise FormatError("The workbook declares an XML document type, which Excel never does. Save it from Excel.")
 
 
 class _Collector(Handler):

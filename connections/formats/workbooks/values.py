@@ -2,21 +2,25 @@
 
 import math
 import re
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import Self
 
+from connections.formats.artefacts import ERROR_CELLS
 from connections.formats.dates import parse_iso
 from connections.formats.records import UnreadableCell
 from connections.formats.text import date_text, number_text
 from connections.formats.workbooks.number_formats import GENERAL, NumberFormat, Shown
 
-_DAY = 86_400_000
+FORMAT_ZEROS = "zeros from number formats"
+DAY = 86_400_000
+"""In milliseconds."""
+SHOWN_DIGITS = 15
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 # An underscore is escaped whatever follows the four digits, since the next character's escape may supply the other.
 _TO_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4})|[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 _WHOLE = re.compile(r"-?[1-9][0-9]{0,20}")
-_SHOWN_DIGITS = 15
 _LARGEST_EXACT = 2**53
 _ERRORS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!", 42: "#N/A"}
 
@@ -35,6 +39,23 @@ class ShownNumber(str):
         made = super().__new__(cls, text)
         made.plain, made.exact = plain, exact
         return made
+
+    def unformatted(self) -> "ShownNumber":
+        return ShownNumber(self.plain, self.plain, self.exact)
+
+
+def corrections_of(cells: Iterable[str]) -> set[str]:
+    """What version 0.1.0 read in another way among these."""
+    found = set()
+    for cell in cells:
+        if isinstance(cell, UnreadableCell):
+            found.add(ERROR_CELLS)
+        elif isinstance(cell, ShownNumber):
+            if cell != cell.plain:
+                found.add(FORMAT_ZEROS)
+            if cell.plain != cell.exact:
+                found.add("numbers of more than 15 digits")
+    return found
 
 
 def boolean_value(true: object) -> Value:
@@ -66,8 +87,8 @@ def number_value(stored: str | float, style: NumberFormat, from_1904: bool) -> V
         return stored, True
     number, shown = float(stored), style.shown
     if shown is not Shown.NUMBER and 0 <= number < 3e6:
-        milliseconds = round(number * _DAY)
-        before_first_day = milliseconds < _DAY and (shown is Shown.TIME or not from_1904)
+        milliseconds = round(number * DAY)
+        before_first_day = milliseconds < DAY and (shown is Shown.TIME or not from_1904)
         if shown is Shown.DURATION or before_first_day:
             return _clock_text(milliseconds), False
         if moment := _moment(milliseconds, from_1904):
@@ -77,7 +98,7 @@ def number_value(stored: str | float, style: NumberFormat, from_1904: bool) -> V
         text = plain = exact = stored
     else:
         exact = number_text(number)
-        text = plain = exact if len(exact) <= _SHOWN_DIGITS else number_text(_rounded(number))
+        text = plain = exact if len(exact) <= SHOWN_DIGITS else number_text(_rounded(number))
     if shown is Shown.NUMBER and style.adds_zeros:
         if code := style.as_code(plain):
             return ShownNumber(code, plain, exact), False
@@ -88,7 +109,7 @@ def number_value(stored: str | float, style: NumberFormat, from_1904: bool) -> V
 def _rounded(number: float) -> float:
     if number.is_integer() and abs(number) <= _LARGEST_EXACT:
         return number
-    rounded = float(f"{number:.{_SHOWN_DIGITS}g}")
+    rounded = float(f"{number:.{SHOWN_DIGITS}g}")
     return rounded if math.isfinite(rounded) else number
 
 
@@ -106,7 +127,7 @@ def iso_value(stored: str, *, to_millisecond: bool = False) -> Value:
 
 
 def _moment(milliseconds: int, from_1904: bool) -> datetime | None:
-    day = milliseconds // _DAY
+    day = milliseconds // DAY
     if from_1904:
         start = datetime(1904, 1, 1)
     elif day == 60:

@@ -5,34 +5,56 @@ with no stored value in one pass.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import IO
 
+import pyarrow as pa
+
 from connections.formats.records import Opener
-from connections.formats.workbooks.number_formats import GENERAL, NumberFormat, format_numbered
+from connections.formats.workbooks.number_formats import NumberFormat, format_numbered
 from connections.formats.workbooks.package import (
     MAX_PART_BYTES,
     MAX_SHEET_BYTES,
     MAX_STRINGS_BYTES,
     Handler,
     Package,
+    Parser,
     open_package,
 )
+from connections.formats.workbooks.plain_xml import NOT_PLAIN, STRINGS, Tags, unescaped
 from connections.formats.workbooks.sheets import Area, Sheet, SheetRow, area_named, column_position
-from connections.formats.workbooks.values import (
-    Value,
-    boolean_value,
-    error_value,
-    iso_value,
-    number_value,
-    string_text,
-)
+from connections.formats.workbooks.values import Value, string_text
+from connections.formats.workbooks.xlsx_cells import TRUE, Lookups, PlainCells
 
-_TRUE = ("1", "true")
 _SEARCHED_BYTES = 2**20
 _LONGEST_TAG = 100
 _END_OF_CELLS = re.compile(rb"</(?:\w+:)?sheetData>")
 _MERGE = re.compile(rb"""<(?:\w+:)?mergeCell\s[^<>]*?\bref\s*=\s*["']([^"'<>]*)""")
+
+
+@dataclass(frozen=True)
+class PlainRows:
+    """Consecutive rows that were read at once."""
+
+    cells: PlainCells
+    xml: bytes
+    lookups: Lookups
+
+    @property
+    def first(self) -> int:
+        return int(self.cells.numbers[0])
+
+    @property
+    def last(self) -> int:
+        return int(self.cells.numbers[-1])
+
+    def one_by_one(self) -> list[SheetRow]:
+        handler = _SheetHandler(self.lookups)
+        parser = Parser(handler)
+        parser.feed(b"<sheetData>" + self.xml + b"</sheetData>")
+        parser.finish()
+        return handler.rows
 
 
 class XlsxWorkbook:
@@ -50,15 +72,37 @@ class XlsxWorkbook:
         ]
         if not relations:
             raise ValueError("the workbook has no parts")
-        self.from_1904 = options.get("date1904") in _TRUE
-        self.never_calculated = options.get("fullCalcOnLoad") in _TRUE
-        self.styles = _styles(package, parts["styles"]) if "styles" in parts else {}
-        self.strings = _strings(package, parts["sharedStrings"]) if "sharedStrings" in parts else []
+        self._lookups = Lookups(
+            styles=_styles(package, parts["styles"]) if "styles" in parts else {},
+            strings=_strings(package, parts["sharedStrings"])
+            if "sharedStrings" in parts
+            else pa.array([], pa.string()),
+            from_1904=options.get("date1904") in TRUE,
+            never_calculated=options.get("fullCalcOnLoad") in TRUE,
+        )
 
     def rows(self, sheet: Sheet) -> Iterator[SheetRow]:
-        handler = _SheetHandler(self)
+        handler = _SheetHandler(self._lookups)
         with open_package(self._opener) as package:
             for _ in package.parse(sheet.part, handler, MAX_SHEET_BYTES):
+                yield from handler.rows
+                handler.rows.clear()
+
+    def rows_in_bulk(self, sheet: Sheet, typed: Sequence[int]) -> Iterator[SheetRow | PlainRows]:
+        """The same rows, but many at once where they are plain. For `typed`, see `PlainCells`."""
+        handler = _SheetHandler(self._lookups)
+
+        def at_once(xml: bytes) -> PlainRows | None:
+            try:
+                return PlainRows(PlainCells(xml, self._lookups, typed), xml, self._lookups)
+            except NOT_PLAIN:
+                return None
+
+        with open_package(self._opener) as package:
+            for plain in package.skim(sheet.part, handler, MAX_SHEET_BYTES, b"row", 2, at_once):
+                if plain:
+                    handler.pass_over(plain)
+                    yield plain
                 yield from handler.rows
                 handler.rows.clear()
 
@@ -100,10 +144,20 @@ def _styles(package: Package, part: str) -> dict[str, NumberFormat]:
     return styles
 
 
-def _strings(package: Package, part: str) -> list[str]:
-    handler = _StringsHandler()
-    package.parse_whole(part, handler, MAX_STRINGS_BYTES)
-    return handler.strings
+def _strings(package: Package, part: str) -> pa.Array:
+    handler, pieces = _StringsHandler(), []
+    for plain in package.skim(part, handler, MAX_STRINGS_BYTES, b"si", 1, _plain_strings):
+        pieces.append(pa.array(handler.strings, pa.string()) if plain is None else plain)
+        handler.strings.clear()
+    return pa.concat_arrays(pieces)
+
+
+def _plain_strings(xml: bytes) -> "pa.Array | None":
+    try:
+        tags = Tags(xml, STRINGS)
+        return unescaped(tags.texts(tags.named("t")))
+    except NOT_PLAIN:
+        return None
 
 
 class _TextHandler(Handler):
@@ -143,15 +197,20 @@ class _StringsHandler(_TextHandler):
 class _SheetHandler(_TextHandler):
     plain = frozenset(["v", "is", "t", "f"])
 
-    def __init__(self, workbook: XlsxWorkbook) -> None:
+    def __init__(self, lookups: Lookups) -> None:
         super().__init__()
         self.rows: list[SheetRow] = []
-        self._workbook = workbook
+        self._lookups = lookups
         self._row = SheetRow(0)
         self._position = -1
         self._cell: dict[str, str] = {}
         self._stored: str | None = None
         self._formula = False
+
+    def pass_over(self, rows: PlainRows) -> None:
+        """Takes note of rows that were read in another way."""
+        self._row.following(rows.first)
+        self._row = SheetRow(rows.last)
 
     def start(self, name: str, attributes: dict[str, str], text: str) -> None:
         if name == "c":
@@ -178,33 +237,16 @@ class _SheetHandler(_TextHandler):
             super().end(name, text)
 
     def _formula_result(self) -> Value:
-        if not self._is_uncalculated(self._cell.get("t", "n")):
+        if self._runs or not self._lookups.is_uncalculated(self._cell.get("t", "n"), self._stored):
             return self._value()
         self._row.uncalculated = self._position
         return "=", False
 
-    def _is_uncalculated(self, kind: str) -> bool:
-        if self._runs or (kind == "str" and self._stored is not None):
-            return False
-        # Some libraries store 0 for every formula, and ask Excel to calculate on opening.
-        return not self._stored or (self._stored == "0" and kind == "n" and self._workbook.never_calculated)
-
     def _value(self) -> Value:
-        kind, stored, workbook = self._cell.get("t", "n"), self._stored, self._workbook
         if len(self._runs) == 1:
             return string_text(self._runs.pop()), False
         if self._runs:
             return self._take_text(), False
-        if not stored:
+        if not self._stored:
             return "", False
-        if kind == "s":
-            if "-" in stored:
-                raise ValueError("a cell refers to no string")
-            return workbook.strings[int(stored)], False
-        if kind == "n":
-            return number_value(stored, workbook.styles.get(self._cell.get("s", "0"), GENERAL), workbook.from_1904)
-        if kind == "b":
-            return boolean_value(stored in _TRUE)
-        if kind == "e":
-            return error_value(stored)
-        return iso_value(stored) if kind == "d" else (string_text(stored), False)
+        return self._lookups.value(self._cell.get("t", "n"), self._lookups.style(self._cell), self._stored)
