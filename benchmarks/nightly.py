@@ -60,9 +60,7 @@ def race(names: list[str], records: int, rounds: int) -> dict[str, list[Measured
             shutil.copytree(folder / "after-first", folder / "home")
             for name in names:
                 taken[name].append(result := CONTENDERS[name](folder, "second.csv"))
-                counts = result.summary["changes"]["compare"]
-                if any(counts.get(kind, 0) != right for kind, right in staff.expected_changes(records).items()):
-                    raise SystemExit(f"{name} is wrong: {counts}")
+                staff.check_changes(result.summary["changes"]["compare"], records)
             shutil.rmtree(folder / "home")
     return taken
 

@@ -2,7 +2,7 @@
 
 import csv
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 TEAMS = 4_000
@@ -44,6 +44,34 @@ def second_night(count: int) -> Iterator[list[str]]:
 def expected_changes(count: int) -> dict[str, int]:
     moved = len(range(50, count, 200))
     return {"new": moved, "changed": len(range(3, count, 100)), "deleted": moved}
+
+
+def check_changes(counts: Mapping[str, int], count: int) -> None:
+    if any(counts.get(kind, 0) != right for kind, right in expected_changes(count).items()):
+        raise SystemExit(f"The counts are {dict(counts)}, and should be {expected_changes(count)}.")
+
+
+def write_large_night(path: Path, count: int, is_second: bool) -> None:
+    """A night of the same make as `employee` and `second_night` give, for sizes at which they would take an hour."""
+    import duckdb
+
+    duckdb.execute("SET enable_progress_bar = false")
+    duckdb.sql(
+        f"""WITH places AS (SELECT if({is_second}, range * {_STRIDE} % {count}, range) AS place FROM range({count})),
+        people AS (
+            SELECT if({is_second}, place % 200, 0) AS fate, if(fate = 50, {count} + place, place) AS n,
+                (hash(n) >> 32)::BIGINT AS seed
+            FROM places)
+        SELECT printf('%08d', n) AS number, $given[seed % 12 + 1] AS given,
+            concat($family[seed % 11 + 1], '-', seed % 887) AS family,
+            if(n % 1000 = 7, NULL, concat('e', n, '@example.com')) AS mail,
+            printf('T%04d', if(fate = 103, {TEAMS - 1}, seed % {TEAMS - 1})) AS team,
+            if(fate = 3, 'Head of unit', $jobs[seed % 5 + 1]) AS job,
+            printf('%02d/%02d/%d', seed % 27 + 1, seed // 31 % 12 + 1, 1988 + seed % 37) AS started,
+            ['permanent', NULL, 'fixed', 'agency'][seed // 5 % 4 + 1] AS contract
+        FROM people""",
+        params={"given": _GIVEN, "family": _FAMILY, "jobs": _JOBS},
+    ).write_csv(str(path))
 
 
 def write_csv(path: Path, header: Row, rows: Iterable[Row]) -> None:
