@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 from connections.formats.dates import date_pattern, dotnet_instant, plain_spaces
 from lines.engine import columns
 from lines.engine.columns import Mask
+from lines.engine.memo import Memo
 from lines.engine.schema import ARROW_TYPES, Attribute, Type, type_of
 from lines.engine.values import as_text
 from lines.engine.zones import Zone
@@ -92,22 +93,14 @@ def _convert_values(values: pa.Array, kind: Type, notation: Notation, native: Ma
 def _read(texts: pa.Array, kind: Type, notation: Notation) -> Converted:
     if kind is Type.NUMBER and _all_short_numbers(texts, notation):
         return Converted(texts.cast(pa.float64()))
-    read = _remembering_reader(kind, notation)
     encoded = texts.dictionary_encode()
-    values, reasons = [], {}
-    for code, text in enumerate(encoded.dictionary.to_pylist()):
-        try:
-            values.append(read(text))
-        except ValueError as error:
-            values.append(None)
-            reasons[code] = f'"{_shortened(text)}" {error}'
-    distinct = pa.array(values, ARROW_TYPES[kind])
+    distinct, reasons = _remembering_reader(kind, notation).results(encoded.dictionary).flatten()
     is_new = _is_newly_read(encoded.dictionary, distinct, kind, notation.zone)
     errors = {}
-    if reasons:
-        found = columns.numbers(encoded.indices.fill_null(-1))
-        rows = np.flatnonzero(np.isin(found, list(reasons)))
-        errors = {row: reasons[code] for row, code in zip(rows.tolist(), found[rows].tolist(), strict=True)}
+    if reasons.null_count < len(reasons):
+        rows = np.flatnonzero(columns.mask_of(reasons.is_valid().take(encoded.indices)))
+        worded, codes = reasons.to_pylist(), columns.numbers(encoded.indices)[rows]
+        errors = {row: worded[code] for row, code in zip(rows.tolist(), codes.tolist(), strict=True)}
     return Converted(distinct.take(encoded.indices), errors, frozenset([_NEWLY_READ_VALUES] * is_new))
 
 
@@ -120,14 +113,25 @@ def _is_newly_read(texts: pa.Array, values: pa.Array, kind: Type, zone: Zone) ->
 
 
 @lru_cache(maxsize=8)
-def _remembering_reader(kind: Type, notation: Notation) -> Callable[[str], Any]:
-    """The same few thousand days come back in every batch."""
+def _remembering_reader(kind: Type, notation: Notation) -> Memo:
+    """For each text it gives the value, or the reason why there is none. The same days come back in every batch."""
 
     @lru_cache(maxsize=_REMEMBERED_VALUES)
     def read(text: str) -> Any:
         return _READERS[kind](notation, text.strip()) if text.strip() else None
 
-    return read
+    def read_all(texts: pa.Array) -> pa.Array:
+        values: list[Any] = [None] * len(texts)
+        reasons: list[str | None] = [None] * len(texts)
+        for at, text in enumerate(texts.to_pylist()):
+            try:
+                values[at] = read(text)
+            except ValueError as error:
+                reasons[at] = f'"{_shortened(text)}" {error}'
+        found = [pa.array(values, ARROW_TYPES[kind]), pa.array(reasons, pa.string())]
+        return pa.StructArray.from_arrays(found, ["value", "reason"])
+
+    return Memo(read_all)
 
 
 def _all_short_numbers(texts: pa.Array, notation: Notation) -> bool:

@@ -1,12 +1,13 @@
 """Puts stored rows in another order, in bounded memory and in time that grows with their size."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
+from collectorweb.overlap import in_parallel
 from lines.engine import columns
 from lines.engine.columns import Rows
 from lines.engine.spill import Spilled, SpillFile, in_loads
@@ -32,22 +33,22 @@ def gather(
     that has its last row, so an order that is close to the stored one hardly touches the disk.
     """
     loads = in_loads(batches, LOAD_BYTES)
-    load = next(loads, pa.RecordBatch.from_pylist([], schema))
-    size = int(np.clip(_PAGE_BYTES * len(load) // max(load.nbytes, 1) or _PAGE_ROWS, 1, _PAGE_ROWS))
+    load = _Load(0, next(loads, pa.RecordBatch.from_pylist([], schema)))
+    size = int(np.clip(_PAGE_BYTES * load.end // max(load.rows.nbytes, 1) or _PAGE_ROWS, 1, _PAGE_ROWS))
     wanted = [rows] if more_rows is None else [rows, more_rows]
-    pages = deque(_Page(each[at : at + size]) for each in wanted for at in range(0, len(each), size))
-    start = 0
+    pages = [_Page(each[at : at + size]) for each in wanted for at in range(0, len(each), size)]
     with SpillFile(folder) as file:
         while True:
-            while pages and pages[0].highest < start + len(load):
-                yield pages.popleft().completed_by(load, start, file)
-            if not pages:
+            whole = next((at for at, page in enumerate(pages) if page.highest >= load.end), len(pages))
+            yield from in_parallel(partial(load.complete, file), pages[:whole])
+            if not (pages := pages[whole:]):
                 return
-            for page in pages:
-                page.keep_its_part_of(load, start, file)
-            start += len(load)
+            served = [page for page in pages if page.lowest < load.end and page.highest >= load.start]
+            for page, part in zip(served, in_parallel(load.part_of, served), strict=True):
+                page.parts.append(file.write(part))
+            start = load.end
             del load  # The next one needs the memory.
-            load = next(loads)
+            load = _Load(start, next(loads))
 
 
 def side_by_side(
@@ -68,29 +69,33 @@ def side_by_side(
 
 
 class _Page:
-    """Some consecutive rows of the result."""
+    """Some consecutive rows of the result, and the parts of it that earlier loads had."""
 
     def __init__(self, rows: Rows) -> None:
+        self.rows = rows
         self.highest = int(rows.max())
-        self._lowest = int(rows.min(initial=self.highest, where=rows != BLANK))
-        self._rows = rows
-        self._parts: list[Spilled] = []
+        self.lowest = int(rows.min(initial=self.highest, where=rows != BLANK))
+        self.parts: list[Spilled] = []
 
-    def keep_its_part_of(self, load: pa.RecordBatch, start: int, file: SpillFile) -> None:
-        if self._lowest < start + len(load) and self.highest >= start:
-            self._parts.append(file.write(self._part_of(load, start)))
 
-    def completed_by(self, load: pa.RecordBatch, start: int, file: SpillFile) -> pa.RecordBatch:
-        if not self._parts:
-            return _take(load, self._rows - start)
-        found = pa.concat_batches([*map(file.read, self._parts), self._part_of(load, start)])
-        order = np.full(len(self._rows), BLANK)
+class _Load:
+    """The stored rows from `start` up to `end`."""
+
+    def __init__(self, start: int, rows: pa.RecordBatch) -> None:
+        self.start, self.end = start, start + len(rows)
+        self.rows = rows
+
+    def part_of(self, page: _Page) -> pa.RecordBatch:
+        places = np.flatnonzero((page.rows >= self.start) & (page.rows < self.end))
+        return self.rows.take(page.rows[places] - self.start).append_column(_PLACE, pa.array(places, pa.int32()))
+
+    def complete(self, file: SpillFile, page: _Page) -> pa.RecordBatch:
+        if not page.parts:
+            return _take(self.rows, page.rows - self.start)
+        found = pa.concat_batches([*map(file.read, page.parts), self.part_of(page)])
+        order = np.full(len(page.rows), BLANK)
         order[columns.numbers(found[_PLACE])] = np.arange(len(found))
         return _take(found.drop_columns(_PLACE), order)
-
-    def _part_of(self, load: pa.RecordBatch, start: int) -> pa.RecordBatch:
-        places = np.flatnonzero((self._rows >= start) & (self._rows < start + len(load)))
-        return load.take(self._rows[places] - start).append_column(_PLACE, pa.array(places, pa.int32()))
 
 
 def _take(batch: pa.RecordBatch, rows: Rows) -> pa.RecordBatch:

@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from collectorweb.overlap import read_ahead
 from lines.engine import columns
 from lines.engine.batch import DAMAGED, POSITION, Batch, concat
 from lines.engine.columns import Mask, Rows
@@ -160,7 +159,7 @@ class Matcher:
         """The input piece by piece, beside its partners among `stored`. The rows `gone` are kept as deleted."""
         entries = gather(stored, pa.schema(before.fields()), partners, self._run.spill, gone)
         start = 0
-        for now, then in side_by_side(self._records, read_ahead(entries)):
+        for now, then in side_by_side(self._records, entries):
             self._run.check_cancelled()
             if now is None:
                 self.deleted.append(then)

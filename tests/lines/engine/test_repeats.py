@@ -22,8 +22,9 @@ each_hash = pytest.mark.parametrize("hashes", [hashes_of, by_length], ids=["usua
 @each_hash
 @given(BATCHES, st.sampled_from([8, 2**23]), st.sampled_from([0, 1 << 20]))
 def test_what_was_seen_is_what_a_list_has(tmp_path_factory, hashes, batches, shelf_size, memory):
-    remembered, plain = seen.Seen(tmp_path_factory.getbasetemp()), []
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(seen, "_FIRST_SIEVE_SIZE", 0)
+        remembered, plain = seen.Seen(tmp_path_factory.getbasetemp()), []
         patch.setattr(seen, "hashes_of", hashes)
         patch.setattr(seen, "_SHELF_SIZE", shelf_size)
         patch.setattr(seen, "_NUMBER", np.uint64(shelf_size - 1))

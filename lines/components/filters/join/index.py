@@ -1,6 +1,6 @@
 """Finds the secondary records that have a main record's key."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
@@ -13,6 +13,7 @@ from lines.components.filters.join.settings import Key
 from lines.engine import columns
 from lines.engine.batch import Batch
 from lines.engine.columns import Mask, Rows
+from lines.engine.memo import Memo
 from lines.engine.values import as_text
 from lines.engine.zones import Zone
 
@@ -65,8 +66,9 @@ class Postings:
 
     def candidates(self, codes: Pairs) -> Pairs:
         """From main records and their codes to main records and their secondary rows."""
-        which = np.repeat(np.arange(len(codes)), self.sizes[codes.rows])
-        owners, rows = codes.owners[which], self._rows[self._starts[codes.rows][which] + columns.ranks(which)]
+        sizes = self.sizes[codes.rows]
+        which, shifts = np.repeat(np.arange(len(codes)), sizes), self._starts[codes.rows] - (np.cumsum(sizes) - sizes)
+        owners, rows = codes.owners[which], self._rows[shifts[which] + np.arange(len(which))]
         return Pairs(owners, rows) if codes.firsts().all() else Pairs.sorted_and_distinct(owners, rows)
 
     def rows_for(self, codes: Pairs, owner: int) -> Rows:
@@ -84,15 +86,23 @@ class KeyIndex:
         rows, values, which = _key_values(records, [key.secondary for key in keys], keys)
         codes = np.array([self._codes.setdefault(value, len(self._codes)) for value in values], np.int64)
         self.by_code = Pairs.sorted_and_distinct(codes[which], rows)
+        self._single_codes = Memo(lambda values: self._codes_of(_values_to_match_by(values, keys[0])))
 
     def __len__(self) -> int:
         return len(self._codes)
 
     def look_up(self, batch: Batch, where: Mask) -> Pairs:
         """The main records in `where`, each with the codes of its keys that the secondary records have."""
-        rows, values, which = _key_values(batch, [key.main for key in self._keys], self._keys)
-        codes = np.array([self._codes.get(value, -1) for value in values], np.int64)[which]
+        rows, parts = _complete_keys(batch, [key.main for key in self._keys])
+        if len(parts) == 1:
+            encoded = parts[0].dictionary_encode()
+            codes = columns.numbers(self._single_codes.results(encoded.dictionary).take(encoded.indices))
+        else:
+            codes = columns.numbers(self._codes_of(zip(*map(_values_to_match_by, parts, self._keys), strict=True)))
         return Pairs(rows, codes).where((codes >= 0) & where[rows])
+
+    def _codes_of(self, values: Iterable[Hashable]) -> pa.Array:
+        return pa.array([self._codes.get(value, -1) for value in values], pa.int64())
 
     def rows_with(self, codes: Mask) -> Mask:
         """The secondary records that have any of the masked codes."""
@@ -120,7 +130,8 @@ def _complete_keys(records: Batch, names: Sequence[str]) -> tuple[Rows, list[pa.
         column = records[name] if len(parts) == 0 else records[name].take(rows)
         items, owners = columns.flatten(column) if columns.is_list(column) else (column, np.arange(len(rows)))
         filled = ~columns.empty(items)
-        rows, parts = rows[owners[filled]], [*(part.take(owners[filled]) for part in parts), items.filter(filled)]
+        items, owners = (items, owners) if filled.all() else (items.filter(filled), owners[filled])
+        rows, parts = rows[owners], [*(part.take(owners) for part in parts), items]
     return rows, parts
 
 
