@@ -24,12 +24,17 @@ class Measured:
         return json.loads(self.printed)
 
 
-def measure(folder: Path, *arguments: object, failure: str = "") -> Measured:
+def measure(folder: Path, *arguments: object, failure: str = "", checkout: Path = ROOT) -> Measured:
     """Runs Python in a folder, with its data folder inside. A child's peak memory starts at ours, so stay small.
 
     With `failure`, the process must fail and print those words.
     """
-    environment = {**os.environ, "COLLECTOR_HOME": str(folder / "home"), "DATABASE_URL": "", "PYTHONPATH": str(ROOT)}
+    environment = {
+        **os.environ,
+        "COLLECTOR_HOME": str(folder / "home"),
+        "DATABASE_URL": "",
+        "PYTHONPATH": str(checkout),
+    }
     # As in an installed copy, the product's modules are compiled once.
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
     start = time.perf_counter()
@@ -43,9 +48,9 @@ def measure(folder: Path, *arguments: object, failure: str = "") -> Measured:
     return Measured(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, printed)
 
 
-def product(folder: Path, *arguments: object, failure: str = "") -> Measured:
-    return measure(folder, "-m", "collectorweb", *arguments, failure=failure)
+def product(folder: Path, *arguments: object, failure: str = "", checkout: Path = ROOT) -> Measured:
+    return measure(folder, "-m", "collectorweb", *arguments, failure=failure, checkout=checkout)
 
 
-def run_line(folder: Path, *options: str, failure: str = "") -> Measured:
-    return product(folder, "run_line", "line.yaml", "--json", "--force", *options, failure=failure)
+def run_line(folder: Path, *options: str, failure: str = "", checkout: Path = ROOT) -> Measured:
+    return product(folder, "run_line", "line.yaml", "--json", "--force", *options, failure=failure, checkout=checkout)

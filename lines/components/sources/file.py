@@ -4,6 +4,7 @@ import codecs
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
@@ -57,6 +58,10 @@ class FileSource(TextSource):
 
     @abstractmethod
     def reader(self, opener: Opener) -> Reader: ...
+
+    def reader_in_run(self, opener: Opener, spill: Path) -> Reader:
+        """The same, for a reader that keeps what it has parsed in the run's spill folder."""
+        return self.reader(opener)
 
     def caveat(self, name: str, reader: Reader) -> str:
         """Says what the reader leaves out of a file, unless a setting asks for that."""
@@ -160,7 +165,7 @@ class _FileInput(TextInput):
         readers = []
         for _, content in found:
             with explained(step, content.name, source.unit):
-                readers.append((content, source.reader(content.open)))
+                readers.append((content, source.reader_in_run(content.open, step.run.spill)))
                 if _is_blank(content):
                     # A format with no header cannot tell an export of nothing from one that failed.
                     step.run.note(f"{content.name} is empty. Check that its export worked.")

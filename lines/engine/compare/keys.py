@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from connections.formats.dn import normal_dn
+from connections.formats.dn_columns import normal_dns
 from lines.engine import columns
 from lines.engine.columns import Rows
 from lines.engine.compare.equality import any_text_may_contain, with_plain_line_breaks
@@ -15,13 +16,6 @@ from lines.engine.schema import Type, type_of
 from lines.engine.values import as_text
 from lines.engine.zones import Zone
 
-# The commonest spellings, whose normal form is their lower case but for `_REWRITTEN`. Arrow finds that much faster
-# than `normal_dn` does. The letters are Latin, Cyrillic and Chinese ones that fold to their lower case.
-_LETTERS = "A-Za-zÀ-įĲ-ňŊ-žЀ-џ一-龥"
-_CHARACTER = rf"(?:[{_LETTERS}0-9_.@&'()/$*:\[\]-]|\\,|\\2[Cc])"
-_RDN = rf"[A-Za-z]+={_CHARACTER}(?: *{_CHARACTER})*"
-_REWRITTEN = {r"\2c": r"\2C", r"\,": r"\2C", "ß": "ss"}
-_PLAIN_DN = f"^{_RDN}(,{_RDN})*$"
 _NAMING_TYPE = r"(?i)(^|[,;+]) *(cn|dc|o|ou|uid|c) *="
 _UTC = Zone("UTC")
 _BETWEEN_PARTS, _BETWEEN_ITEMS = b"\xff", b"\xfe"
@@ -41,12 +35,7 @@ def normal_keys(keys: pa.Array) -> pa.Array:
     """`normal_key` of a whole column."""
     rows = np.flatnonzero(columns.mask_of(pc.match_substring(keys, "=")))
     written = keys if len(rows) == len(keys) else keys.take(rows)
-    unusual = np.flatnonzero(~columns.mask_of(pc.match_substring_regex(written, _PLAIN_DN)))
-    parsed = pa.array([normal_key(key) for key in written.take(unusual).to_pylist()], pa.string())
-    lowered = pc.utf8_lower(written)
-    for old, new in _REWRITTEN.items():
-        lowered = pc.replace_substring(lowered, old, new)
-    return columns.scatter(keys, rows, columns.scatter(lowered, unusual, parsed))
+    return columns.scatter(keys, rows, pc.coalesce(normal_dns(written), written))
 
 
 def normal_form(part: pa.Array) -> pa.Array:
