@@ -1,8 +1,4 @@
-"""Parses JSON pages with Arrow once an earlier page has shown their layout, in half the time that Python takes.
-
-Arrow is told each name and its kind, and refuses a page that has anything else. That page, like any that Arrow would
-read otherwise than Python does, is left to `JsonContent`.
-"""
+"""Parses the JSON pages of a web API with Arrow, once an earlier page has shown their layout."""
 
 import json
 import re
@@ -10,20 +6,17 @@ from functools import cached_property, partial
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.json as arrow_json
 
 from connections.formats.answers import Content, JsonContent, json_records
 from connections.formats.json import TOP
-from connections.formats.nested import Number
+from connections.formats.json_layout import Layout
+from connections.formats.nodes import Number
 
 FEWEST_RECORDS = 150
 """On smaller pages, calling Arrow takes longer than it saves."""
-_MOST_LESSONS = 10
 _LARGEST_PAGE = 1 << 24
 _ROW_BYTES = 500_000
 """Arrow takes no row of a million bytes, so a page is cut between two records after this many."""
-_NEGATIVE_ZERO = re.compile(rb"-0(?=[\s,\]}])")
-"""Arrow would give 0. It is the only whole number that JSON can write in two ways."""
 
 
 class ArrowContent(JsonContent):
@@ -56,59 +49,34 @@ class AlikePages:
     def __init__(self, record_path: str) -> None:
         self._record_path = record_path
         self._steps = record_path.split(".") if record_path else []
-        self._schema: pa.Schema | None = None
-        self._lessons_left = 0 if record_path == TOP else _MOST_LESSONS
+        self._layout = Layout()
 
     def read(self, body: bytes) -> JsonContent:
         """Raises `FormatError`."""
-        if self._schema and (known := self._with_arrow(body, self._schema)):
+        suits_arrow = len(body) <= _LARGEST_PAGE and self._record_path != TOP
+        if suits_arrow and self._layout.kind is not None and (known := self._with_arrow(body, self._layout.kind)):
             return known
         content = JsonContent(body, "", self._record_path)
-        if not self._lessons_left:
-            self._schema = None
-        elif content.count >= FEWEST_RECORDS and len(body) <= _LARGEST_PAGE:
-            self._lessons_left -= 1
-            self._learn(body)
+        if suits_arrow and content.count >= FEWEST_RECORDS:
+            self._layout.learn(body)
         return content
 
-    def _learn(self, body: bytes) -> None:
-        try:
-            schema = pa.schema(
-                [("page", pa.infer_type([json.loads(body, parse_float=_no_fractions, parse_constant=_no_fractions)]))]
-            )
-            self._schema = pa.unify_schemas([self._schema or schema, schema])
-        except (pa.ArrowException, ValueError, TypeError, RecursionError):
-            self._schema, self._lessons_left = None, 0
-
-    def _with_arrow(self, body: bytes, schema: pa.Schema) -> ArrowContent | None:
-        if len(body) > _LARGEST_PAGE or _NEGATIVE_ZERO.search(body):
+    def _with_arrow(self, body: bytes, kind: pa.DataType) -> ArrowContent | None:
+        if (rows := self._layout.documents(self._rows(body, kind))) is None:
             return None
-        rows = self._rows(body, schema)
-        text = b"\n".join(rows)
-        try:
-            table = arrow_json.read_json(
-                pa.BufferReader(text),
-                arrow_json.ReadOptions(use_threads=False, block_size=len(text) + 1),
-                arrow_json.ParseOptions(schema, newlines_in_values=b"\n" in body, unexpected_field_behavior="error"),
-            )
-            table.validate(full=True)  # The parser lets broken UTF-8 through.
-        except pa.ArrowException:
-            return None
-        if len(table) != len(rows):
-            return None
-        documents, lists = zip(*(_apart(row, self._steps) for row in table["page"]), strict=True)
+        documents, lists = zip(*(_apart(row, self._steps) for row in rows), strict=True)
         if not all(lists):
             return None
         structs = pa.concat_arrays(lists) if len(lists) > 1 else lists[0]
         return ArrowContent(body, self._record_path, _merged(documents[0], documents[-1]), structs)
 
-    def _rows(self, body: bytes, schema: pa.Schema) -> list[bytes]:
+    def _rows(self, body: bytes, kind: pa.DataType) -> list[bytes]:
         """The page as one row, or as several that each have a part of its list.
 
         A cut that falls within a record leaves rows that are no JSON, which Arrow refuses.
         """
         parts, start = [], 0
-        if len(body) > _ROW_BYTES and (name := _first_name(schema.field("page").type, self._steps)):
+        if len(body) > _ROW_BYTES and (name := _first_name(kind, self._steps)):
             between = re.compile(rb"}\s*(,)\s*{\s*" + re.escape(json.dumps(name).encode()))
             while cut := between.search(body, start + _ROW_BYTES):
                 parts.append(body[start : cut.start(1)])
@@ -117,7 +85,7 @@ class AlikePages:
         opening = "".join(f"{{{json.dumps(step)}:" for step in self._steps).encode() + b"["
         closing = b"]" + b"}" * len(self._steps)
         last = len(parts) - 1
-        return [b'{"page":%b%b%b}' % (opening * (at > 0), part, closing * (at < last)) for at, part in enumerate(parts)]
+        return [b"%b%b%b" % (opening * (at > 0), part, closing * (at < last)) for at, part in enumerate(parts)]
 
 
 def _first_name(kind: pa.DataType, steps: list[str]) -> str:
@@ -171,7 +139,3 @@ def _without_nulls(node: Any) -> Any:
     if isinstance(node, list):
         return list(map(_without_nulls, node))
     return Number(node) if type(node) is int else node
-
-
-def _no_fractions(text: str) -> float:
-    raise ValueError("Arrow would not keep this number's digits.")

@@ -15,7 +15,7 @@ from connections.formats.csv import CsvReader
 from connections.formats.decoding import open_text
 from connections.formats.json import TOP
 from connections.formats.json_stream import cause_of, is_cut_short
-from connections.formats.nested import Number
+from connections.formats.nodes import Number
 from connections.formats.pages import Page
 from connections.formats.records import BadRecord, FormatError, Rows
 from connections.formats.xml import XmlReader

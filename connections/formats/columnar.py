@@ -1,9 +1,10 @@
-"""Flattens JSON records of a regular shape a column at a time, several times faster than `NestedReader` does.
+"""Flattens records of a regular shape a column at a time, several times faster than `Flattener` does.
 
-It gives what that reader gives. Whatever takes a rule of its own, such as a list within a list, is left to that reader.
+It gives what that gives. Whatever takes a rule of its own, such as a list within a list, is left to `Flattener`.
 """
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, repeat
@@ -14,13 +15,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from connections.formats import sparse
-from connections.formats.json import NEXT_LINK
-from connections.formats.nested import Number
+from connections.formats.nodes import NEXT_LINK, Number, Path
 from connections.formats.records import MAX_CELL_CHARACTERS, MAX_COLUMNS
-
-Path = tuple[str, ...]
 
 _DEEPEST = 20
 _NO_OBJECT: dict[str, Any] = {}
@@ -28,7 +27,7 @@ _WORDS = {True: "true", False: "false"}
 
 
 class IrregularError(Exception):
-    """The records need `NestedReader`."""
+    """The records need `Flattener`."""
 
 
 @dataclass
@@ -41,6 +40,8 @@ class Shape:
     singles: set[Path] = field(default_factory=set)
     """Where a value or an object stood outside any list."""
     paths: dict[Path, None] = field(default_factory=dict)
+    cells_left: float = math.inf
+    """How many more cells, empty ones included, are worth making."""
 
     def columns(self) -> dict[str, Path]:
         if self.values & self.objects or self.lists & self.singles:
@@ -63,21 +64,51 @@ class Chunk:
     count: int
     cells: dict[Path, pa.Array] = field(default_factory=dict)
     native: dict[Path, pa.Array] = field(default_factory=dict)
+    lists: set[Path] = field(default_factory=set)
+    """The lists whose items the cells hold."""
+    list_values: int = 0
+    """No record has more values in its lists."""
+    numbers: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
+    """Each record's place in the file, for the caller to set."""
+    shape: Shape = field(default_factory=Shape)
+
+    @property
+    def size(self) -> int:
+        """At least as many as the characters and the items that it holds."""
+        return sum(cells.get_total_buffer_size() for cells in self.cells.values())
+
+    def facts(self) -> set[tuple[str, Path]]:
+        """All that it shows of the columns. Of records that Arrow parsed, it leaves out what Arrow had been told."""
+        kinds = {"name": self.shape.paths, "list": self.shape.lists, "value": self.cells}
+        return {(kind, path) for kind, paths in kinds.items() for path in paths}
+
+    def cut(self, most: int) -> "Iterator[Chunk]":
+        for start in range(0, self.count, most):
+            part = slice(start, start + most)
+            cells, native = ({path: each[part] for path, each in of.items()} for of in (self.cells, self.native))
+            yield Chunk(min(most, self.count - start), cells, native, numbers=self.numbers[part])
 
 
 def flatten(records: list[Any], shape: Shape) -> Chunk:
     """Adds to `shape`, whose `columns` tells at the end whether all chunks fit together."""
     if set(map(type, records)) != {dict}:
         raise IrregularError
-    chunk = Chunk(len(records))
+    chunk = Chunk(len(records), shape=shape)
     _add_objects(records, (), chunk, shape, is_in_list=False)
-    return chunk
+    return _within_limits(chunk)
 
 
 def flatten_structs(records: pa.StructArray) -> Chunk:
     """For records that Arrow has parsed, and whose shape is known to be regular."""
     chunk = Chunk(len(records))
     _add_array(records, (), chunk)
+    return _within_limits(chunk)
+
+
+def _within_limits(chunk: Chunk) -> Chunk:
+    """`Flattener` tells whether any one record is too large. Each single value may turn out to be a list of one."""
+    if chunk.size > sparse.MAX_RECORD_CHARACTERS or chunk.list_values + len(chunk.cells) > sparse.MAX_RECORD_VALUES:
+        raise IrregularError
     return chunk
 
 
@@ -91,24 +122,27 @@ def _add_array(nodes: pa.Array, path: Path, chunk: Chunk) -> None:
         lengths = pc.list_value_length(nodes).fill_null(0).to_numpy()
         items = Chunk(int(lengths.sum()))
         _add_array(nodes.flatten(), path, items)
-        _gather_items(items, lengths, chunk)
+        _gather_items(items, lengths, path, chunk)
     else:
-        chunk.cells[path] = _as_cells(nodes.cast(pa.string()))
+        _put(nodes.cast(pa.string()), path, chunk)
         if pa.types.is_integer(nodes.type):
             chunk.native[path] = nodes.is_valid()
 
 
 def _add_objects(objects: list[Any], path: Path, chunk: Chunk, shape: Shape, is_in_list: bool) -> None:
     for key, nodes in _by_key(objects):
-        if key is None or not key.isprintable() or key.endswith(NEXT_LINK):
+        shape.cells_left -= len(nodes)
+        inner = path if key is None else (*path, key)
+        if key is not None:
+            if not key.isprintable() or key.endswith(NEXT_LINK):
+                raise IrregularError
+            shape.paths[inner] = None
+        if len(shape.paths) > MAX_COLUMNS or len(path) > _DEEPEST or shape.cells_left < 0:
             raise IrregularError
-        shape.paths[(*path, key)] = None
-        if len(shape.paths) > MAX_COLUMNS or len(path) > _DEEPEST:
-            raise IrregularError
-        _add(nodes, (*path, key), chunk, shape, is_in_list)
+        _add(nodes, inner, chunk, shape, is_in_list)
 
 
-def _by_key(objects: list[Any]) -> Iterable[tuple[str, list[Any]]]:
+def _by_key(objects: list[Any]) -> Iterable[tuple[str | None, list[Any]]]:
     """Each key that occurs, with what every object has there."""
     keys = list(objects[0])
     if len(keys) > 1 and set(map(len, objects)) == {len(keys)}:
@@ -125,20 +159,21 @@ def _add(nodes: list[Any], path: Path, chunk: Chunk, shape: Shape, is_in_list: b
     kinds.discard(NoneType)
     if not kinds:
         return
-    if kinds == {list}:
-        if not is_in_list:
-            _add_lists(nodes, path, chunk, shape)
-        elif any(nodes):
-            raise IrregularError
-        return
-    if not is_in_list:
+    if not is_in_list and kinds != {list}:
         shape.singles.add(path)
-    if kinds == {dict}:
+    if list in kinds:
+        shape.lists.add(path)
+        if not is_in_list:
+            _add_lists(nodes if len(kinds) == 1 else list(map(_as_list, nodes)), path, chunk, shape)
+        elif len(kinds) > 1 or any(nodes):
+            raise IrregularError
+    elif dict in kinds:
         shape.objects.add(path)
-        _add_objects([node or _NO_OBJECT for node in nodes] if has_nulls else nodes, path, chunk, shape, is_in_list)
+        objects = list(map(_as_object, nodes)) if has_nulls or len(kinds) > 1 else nodes
+        _add_objects(objects, path, chunk, shape, is_in_list)
     elif kinds <= {str, Number, bool}:
         shape.values.add(path)
-        chunk.cells[path] = _texts(list(map(_WORDS.get, nodes, nodes)) if bool in kinds else nodes)
+        _put(_texts(list(map(_WORDS.get, nodes, nodes)) if bool in kinds else nodes), path, chunk)
         if kinds == {Number}:
             chunk.native[path] = chunk.cells[path].is_valid()
         elif Number in kinds:
@@ -147,35 +182,44 @@ def _add(nodes: list[Any], path: Path, chunk: Chunk, shape: Shape, is_in_list: b
         raise IrregularError
 
 
+def _as_list(node: Any) -> Any:
+    return node if node is None or type(node) is list else [node]
+
+
+def _as_object(node: Any) -> Any:
+    """A value where other records have an object is like an element's own text."""
+    return node if type(node) is dict else _NO_OBJECT if node is None else {None: node}
+
+
 def _texts(nodes: list[str | None]) -> pa.Array:
     try:
-        return _as_cells(pa.array(nodes, pa.string()))
+        return pa.array(nodes, pa.string())
     except UnicodeEncodeError:
         raise IrregularError from None
 
 
-def _as_cells(texts: pa.Array) -> pa.Array:
+def _put(texts: pa.Array, path: Path, chunk: Chunk) -> None:
     lengths = pc.binary_length(texts)
     shortest, longest = pc.min_max(lengths).as_py().values()
     if longest > MAX_CELL_CHARACTERS:
         raise IrregularError
-    return texts if shortest else pc.if_else(pc.equal(lengths, 0), None, texts)
+    if longest:
+        chunk.cells[path] = texts if shortest else pc.if_else(pc.equal(lengths, 0), None, texts)
 
 
 def _add_lists(nodes: list[Any], path: Path, chunk: Chunk, shape: Shape) -> None:
-    shape.lists.add(path)
     lists = nodes if all(nodes) else [node or () for node in nodes]
     lengths = np.fromiter(map(len, lists), np.int32, len(lists))
     items = Chunk(int(lengths.sum()))
     _add(list(chain.from_iterable(lists)), path, items, shape, is_in_list=True)
-    _gather_items(items, lengths, chunk)
+    _gather_items(items, lengths, path, chunk)
 
 
-def _gather_items(items: Chunk, lengths: Any, chunk: Chunk) -> None:
+def _gather_items(items: Chunk, lengths: Any, path: Path, chunk: Chunk) -> None:
     """Each item has one position in all the lists of its record. A list without a value is no list."""
     offsets = np.concatenate([[0], np.cumsum(lengths)])
-    if lengths.max() * len(items.cells) > sparse.MAX_RECORD_VALUES:
-        raise IrregularError
+    chunk.lists.add(path)
+    chunk.list_values += int(lengths.max()) * len(items.cells)
 
     def count_in_each(mask: pa.Array) -> Any:
         return np.diff(np.concatenate([[0], np.cumsum(mask.to_numpy(zero_copy_only=False))])[offsets])

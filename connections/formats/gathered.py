@@ -7,12 +7,15 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
-from connections.formats import columnar, sparse
+from connections.formats import column_rows, columnar, nodes, sparse
 from connections.formats.artefacts import TYPE_NAMES, plain_rows
 from connections.formats.json import as_record
-from connections.formats.nested import NestedReader, Parts
+from connections.formats.nested import NestedReader
+from connections.formats.nodes import Parts
+from connections.formats.record_blocks import RecordBlock
 from connections.formats.records import BadRecord, FormatError, Rows
 
 _CHUNK_RECORDS = 2_000
@@ -54,11 +57,12 @@ class NestedPages:
         self._outline = outline or {}
         self._pages, self._chunks = _Spool(spill), _Spool(spill)
         self._shape = columnar.Shape()
-        self._paths: dict[str, columnar.Path] = {}
+        self._paths: dict[str, nodes.Path] = {}
         self._waiting: list[Any] = []
         self._waiting_structs: list[pa.StructArray] = []
         self._waiting_bytes = 0
         self._is_regular = True
+        self._count = 0
         self._general: NestedReader | None = None
 
     def add(self, records: Sequence[Any], size: int, again: Callable[[], Sequence[Any]] | None = None) -> None:
@@ -104,7 +108,8 @@ class NestedPages:
     def __iter__(self) -> Iterator[Rows | BadRecord]:
         if self._general:
             return iter(self._general)
-        return plain_rows(sparse.in_nfc(self._rows()), [TYPE_NAMES], self.corrections)
+        rows = column_rows.in_batches(self._chunks, self._paths, self.columns)
+        return plain_rows(sparse.in_nfc(rows), [TYPE_NAMES], self.corrections)
 
     def close(self) -> None:
         self._pages.close()
@@ -115,22 +120,16 @@ class NestedPages:
         structs, self._waiting_structs = self._waiting_structs, []
         try:
             if structs:
-                self._chunks.add(columnar.flatten_structs(pa.concat_arrays(structs)))
+                self._keep(columnar.flatten_structs(pa.concat_arrays(structs)))
             for start in range(0, len(records), 2 * _CHUNK_RECORDS):
-                self._chunks.add(columnar.flatten(records[start : start + 2 * _CHUNK_RECORDS], self._shape))
+                self._keep(columnar.flatten(records[start : start + 2 * _CHUNK_RECORDS], self._shape))
         except columnar.IrregularError:
             self._is_regular = False
 
-    def _rows(self) -> Iterator[Rows]:
-        number = 1
-        for chunk in self._chunks:
-            columns = {
-                name: chunk.cells.get(path) or pa.nulls(chunk.count, _type(self.columns[name]))
-                for name, path in self._paths.items()
-            }
-            native = {name: chunk.native[path] for name, path in self._paths.items() if path in chunk.native}
-            yield Rows(columns, pa.arange(number, number + chunk.count), native=native)
-            number += chunk.count
+    def _keep(self, chunk: columnar.Chunk) -> None:
+        numbers = np.arange(self._count, self._count + chunk.count) + 1
+        self._count += chunk.count
+        self._chunks.add(columnar.Chunk(chunk.count, chunk.cells, chunk.native, numbers=numbers))
 
 
 class _AnyShape(NestedReader):
@@ -139,12 +138,17 @@ class _AnyShape(NestedReader):
         super().__init__(".")
         self._outline = {}
 
-    def _records(self) -> Iterator[tuple[int, Parts] | BadRecord]:
-        records = (record for page in self._spool for record in (page() if callable(page) else page))
-        for number, record in enumerate(records, 1):
-            yield as_record(number, record, check_pages=self._check_pages)
+    def _blocks(self) -> Iterator[RecordBlock]:
+        first = 1
+        for page in self._spool:
+            records = list(page() if callable(page) else page)
+            yield RecordBlock(range(first, first + len(records)), records, _CHUNK_BYTES)
+            first += len(records)
         if self._outline:
-            yield 0, self._outline
+            yield RecordBlock([0], [self._outline], 0)
+
+    def _record(self, number: int, value: Any) -> tuple[int, Parts] | BadRecord:
+        return as_record(number, value, check_pages=self._check_pages and number > 0)
 
 
 class FlatPages:
@@ -180,7 +184,3 @@ class FlatPages:
 
     def close(self) -> None:
         self._spool.close()
-
-
-def _type(holds_lists: bool) -> pa.DataType:
-    return pa.list_(pa.string()) if holds_lists else pa.string()

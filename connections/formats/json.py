@@ -1,25 +1,27 @@
-"""JSON documents and JSON Lines, read one record at a time."""
+"""JSON documents and JSON Lines, read a block of records at a time."""
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from connections.formats import nested, sparse
 from connections.formats.decoding import SEAM, open_text
+from connections.formats.json_blocks import BlockParser
 from connections.formats.json_stream import ANY_VALUE, JsonStream, JsonSyntaxError, cause_of, is_cut_short
+from connections.formats.nodes import NEXT_LINK, Number, Parts
 from connections.formats.pages import Page
+from connections.formats.record_blocks import Parsed, RecordBlock, in_blocks
 from connections.formats.records import MAX_NESTING, BadRecord, FormatError, Opener
 from connections.formats.signatures import refuse_all_but_text
 
 TOP = "."
 """The `record_path` which says that a top-level object is itself a record, whatever it holds."""
-NEXT_LINK = "@odata.nextLink"
-"""Ends the name that says where one of a record's own lists goes on."""
 
-_Record: TypeAlias = "tuple[int, nested.Parts] | BadRecord"
+_Record: TypeAlias = "tuple[int, Parts] | BadRecord"
 _MAX_PATHS = 100
 _KINDS = {list: "an array", str: "text", bool: "true or false", type(None): "null"}
 
@@ -40,7 +42,13 @@ class JsonReader(nested.NestedReader):
     """
 
     def __init__(
-        self, opener: Opener, *, record_path: str = "", encoding: str = "utf-8", check_pages: bool = True
+        self,
+        opener: Opener,
+        *,
+        record_path: str = "",
+        encoding: str = "utf-8",
+        check_pages: bool = True,
+        spill: Path | None = None,
     ) -> None:
         refuse_all_but_text(opener)
         self._opener = opener
@@ -49,7 +57,7 @@ class JsonReader(nested.NestedReader):
         self._check_pages = check_pages
         self._has_path = record_path not in ("", TOP)
         self.unit = "line" if not self._has_path and self._is_json_lines() else "record"
-        super().__init__(".")
+        super().__init__(".", spill)
 
     @contextmanager
     def _stream(self) -> Iterator[JsonStream]:
@@ -83,7 +91,8 @@ class JsonReader(nested.NestedReader):
 
     def _only_starts_badly(self) -> bool:
         """Whether the second line is an object, and no item of an array that the first line opens."""
-        lines = [line for _, line in islice(self._lines(), 2)]
+        with open_text(self._opener, self._encoding) as text:
+            lines = [line for _, line in islice(_filled(text.lines(sparse.MAX_RECORD_CHARACTERS), 1), 2)]
         if len(lines) < 2 or lines[0].rstrip().endswith("[") or not lines[1].startswith("{"):
             return False
         try:
@@ -92,49 +101,53 @@ class JsonReader(nested.NestedReader):
             return False
         return True
 
-    def _records(self) -> Iterator[_Record]:
-        return self._line_records() if self.unit == "line" else self._document_records()
+    def _blocks(self) -> Iterator[RecordBlock]:
+        return in_blocks(self._in_lines() if self.unit == "line" else self._in_document())
 
-    def _lines(self) -> Iterator[tuple[int, str]]:
+    def _in_lines(self) -> Iterator[Parsed | RecordBlock]:
+        parser = BlockParser(_RECORD)
+        number, rest = 1, ""
         with open_text(self._opener, self._encoding) as text:
-            for number, line in enumerate(text.lines(sparse.MAX_RECORD_CHARACTERS), 1):
-                if len(line) > sparse.MAX_RECORD_CHARACTERS:
+            while more := text.read(max(parser.next_size(), len(rest) // 4)):
+                lines, line_feed, rest = (rest + more).rpartition("\n")
+                if block := parser.lines(lines, number) if len(lines) < sparse.MAX_RECORD_CHARACTERS else None:
+                    yield block
+                    number += len(block.numbers)
+                elif line_feed:
+                    yield from _line_records((line + "\n" for line in lines.split("\n")), number)
+                    number += lines.count("\n") + 1
+                if len(rest) > sparse.MAX_RECORD_CHARACTERS:
                     raise sparse.record_too_large(number)
-                if (line := line.lstrip(SEAM)).strip():
-                    yield number, line
+        yield from _line_records([rest], number)
 
-    def _line_records(self) -> Iterator[_Record]:
-        for number, line in self._lines():
-            try:
-                yield self._record(number, _RECORD.decode(line))
-            except json.JSONDecodeError as error:
-                if not line.endswith("\n") and is_cut_short(error):
-                    raise FormatError(
-                        "The file ends early, inside a record. Export it again in full.", number
-                    ) from None
-                yield BadRecord(number, f"The line is not valid JSON ({cause_of(error)} at column {error.pos + 1}).")
-            except RecursionError:
-                raise sparse.nested_too_deeply(number) from None
-            except FormatError as error:
-                raise FormatError(str(error), number) from None
-
-    def _document_records(self) -> Iterator[_Record]:
+    def _in_document(self) -> Iterator[Parsed | RecordBlock]:
+        parser = BlockParser(_RECORD)
+        number, singly_until = 1, 0
         with self._stream() as stream:
-            places = self._items_at_path(stream) if self._has_path else _top_items(stream)
-            for number, _ in enumerate(places, 1):
-                try:
-                    yield self._record(number, stream.value(_RECORD))
-                except FormatError as error:
-                    raise FormatError(str(error), number) from None
+            is_in_array = self._has_path or stream.peek() == "["
+            for page in self._items_at_path(stream) if self._has_path else _top_items(stream):
+                block = None
+                if is_in_array and stream.offset >= singly_until:
+                    size = parser.next_size()
+                    if (text := stream.objects_ahead(size)) and (block := parser.items(text, number)):
+                        stream.skip(len(text))
+                    else:
+                        singly_until = stream.offset + size
+                yield block or _next_record(stream, number)
+                count = len(block.numbers) if block else 1
+                number += count
+                if page:
+                    page.records += count
 
-    def _items_at_path(self, stream: JsonStream) -> Iterator[None]:
+    def _items_at_path(self, stream: JsonStream) -> Iterator[Page]:
         """Stops before each record. The file may hold several pages, one after another or in an array."""
         if not stream.peek():
             raise FormatError(f'The file is empty, so it has no array at "{self._record_path}". Export it again.')
         self.pages = []
         for _ in _top_items(stream):
             survey = _Survey(stream, self._record_path)
-            yield from survey.walk()
+            for _ in survey.walk():
+                yield survey.page
             if not survey.found:
                 raise self._no_array(survey)
             self.pages.append(survey.page)
@@ -162,6 +175,37 @@ def as_record(number: int, value: Any, *, check_pages: bool) -> _Record:
                 "If the record is a page, set `record_path`.",
             )
     return number, value
+
+
+def _filled(lines: Iterable[str], first: int) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(lines, first):
+        if len(line) > sparse.MAX_RECORD_CHARACTERS:
+            raise sparse.record_too_large(number)
+        if (line := line.lstrip(SEAM)).strip():
+            yield number, line
+
+
+def _line_records(lines: Iterable[str], first: int) -> Iterator[Parsed]:
+    for number, line in _filled(lines, first):
+        try:
+            value = _RECORD.decode(line)
+        except json.JSONDecodeError as error:
+            if not line.endswith("\n") and is_cut_short(error):
+                raise FormatError("The file ends early, inside a record. Export it again in full.", number) from None
+            value = BadRecord(number, f"The line is not valid JSON ({cause_of(error)} at column {error.pos + 1}).")
+        except RecursionError:
+            raise sparse.nested_too_deeply(number) from None
+        except FormatError as error:
+            raise FormatError(str(error), number) from None
+        yield number, value, len(line)
+
+
+def _next_record(stream: JsonStream, number: int) -> Parsed:
+    start = stream.offset
+    try:
+        return number, stream.value(_RECORD), stream.offset - start
+    except FormatError as error:
+        raise FormatError(str(error), number) from None
 
 
 def _top_items(stream: JsonStream) -> Iterator[None]:
@@ -218,9 +262,7 @@ class _Survey:
         else:
             self.found = True
             self.page.list_path = path
-            for _ in self._stream.items():
-                self.page.records += 1
-                yield
+            yield from self._stream.items()
 
     def _skip_array(self, path: tuple[str, ...], dotted: str) -> None:
         shown = dotted.encode(errors="backslashreplace").decode()
@@ -247,4 +289,4 @@ def _repeated(key: str) -> FormatError:
     return FormatError(f'The name "{shown}" is repeated in one object. Remove or rename one of them in the export.')
 
 
-_RECORD = json.JSONDecoder(object_pairs_hook=_object, parse_int=nested.Number, parse_float=nested.Number)
+_RECORD = json.JSONDecoder(object_pairs_hook=_object, parse_int=Number, parse_float=Number)

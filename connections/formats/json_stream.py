@@ -32,11 +32,17 @@ class JsonStream:
         self._buffer = ""
         self._position = 0
         self._lines_before = 0
+        self._characters_before = 0
         self._is_all_read = False
 
     @property
     def line(self) -> int:
         return self._lines_before + self._buffer.count("\n", 0, self._position) + 1
+
+    @property
+    def offset(self) -> int:
+        """How many characters have been read."""
+        return self._characters_before + self._position
 
     def peek(self) -> str:
         """Moves to the next token and gives its first character, or `""` at the end."""
@@ -67,6 +73,24 @@ class JsonStream:
                     self._position = end
                     return value
             self._read_more()
+
+    def objects_ahead(self, most: int) -> str:
+        """The text of the next objects that end within `most` characters. It is a guess, by their braces alone."""
+        if self.peek() != "{":
+            return ""
+        while len(self._buffer) - self._position < most and not self._is_all_read:
+            self._read_more()
+        text, start = self._buffer, self._position
+        end = text.rfind("}", start, start + most) + 1
+        depth = text.count("{", start, end) - text.count("}", start, end)
+        while depth and end:
+            before = text.rfind("}", start, end - 1) + 1
+            depth -= text.count("{", max(start, before), end) - 1
+            end = before
+        return text[start:end]
+
+    def skip(self, characters: int) -> None:
+        self._position += characters
 
     def items(self) -> Iterator[None]:
         """Stops before each item of the array that comes next. The caller reads the item."""
@@ -104,7 +128,7 @@ class JsonStream:
         chunk = self._text.read(max(_CHUNK, min(len(unread), sparse.MAX_RECORD_CHARACTERS - len(unread))))
         if "\0" in chunk:
             raise wrong_encoding(self._encoding)
-        self._lines_before = self.line - 1
+        self._lines_before, self._characters_before = self.line - 1, self.offset
         self._buffer, self._position, self._is_all_read = unread + chunk, 0, not chunk
 
     def _syntax_error(self, cause: str) -> JsonSyntaxError:

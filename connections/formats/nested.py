@@ -1,68 +1,56 @@
-"""Flattens the nested records of XML and JSON into attributes."""
+"""What the readers of XML and JSON share: finding the records' columns, and then giving their rows."""
 
+import pathlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import TypeAlias
+from itertools import groupby
+from typing import Any
 
-from connections.formats import sparse
+from connections.formats import column_rows, columnar, sparse
 from connections.formats.artefacts import TYPE_NAMES, plain_rows
+from connections.formats.flattener import Flattener, Place
+from connections.formats.nodes import Parts, Path
 from connections.formats.pages import Page
-from connections.formats.records import MAX_CELL_CHARACTERS, MAX_COLUMNS, MAX_NESTING, BadRecord, FormatError, Rows
-
-INNER_LISTS = "lists within lists"
-"""The correction of giving each list within an item positions of its own, and the item's single values all of them."""
-
-Node: TypeAlias = "str | bool | float | list[Node] | Parts | None"
-Parts: TypeAlias = "dict[str | None, Node]"
-"""An object or an element. The key `None` holds an element's own text."""
-_Path: TypeAlias = tuple[str, ...]
-
-
-class Number(str):
-    """The text of a real number."""
-
-    __slots__ = ()
-
-
-class _UnreadableError(Exception):
-    pass
-
-
-@dataclass(eq=False)
-class _Place:
-    """A path from the record down, and what any record has held there."""
-
-    path: _Path
-    name: str
-    children: "dict[str, _Place]" = field(default_factory=dict)
-    repeats: bool = False
-    has_value: bool = False
-
-
-_Cells: TypeAlias = dict[_Place, str | list[str]]
+from connections.formats.record_blocks import KeptBlocks, RecordBlock
+from connections.formats.records import MAX_COLUMNS, BadRecord, FormatError, Rows
 
 
 class NestedReader(ABC):
-    """A reader of records that hold objects and lists. Messages join the steps of a path with `separator`."""
+    """A reader of records that hold objects and lists. Messages join the steps of a path with `separator`.
 
-    def __init__(self, separator: str) -> None:
+    Regular blocks of records are flattened a column at a time. `Flattener` takes the others, and also sees each block
+    that brings anything new, so it alone names and orders the columns. With a `spill` folder, the file is parsed once.
+    """
+
+    def __init__(self, separator: str, spill: pathlib.Path | None = None) -> None:
         self.corrections: set[str] = set()
         self.pages: list[Page] = []
         """What the file says of the list that its records belong to."""
-        flattener = _Flattener(frozenset(), self.corrections)
-        for record in self._records():
-            if not isinstance(record, BadRecord):
-                flattener.flatten(*record)
+        self._kept = KeptBlocks(spill) if spill else None
+        self._kept_lists: set[Path] = set()
+        flattener = Flattener(frozenset(), self.corrections)
+        known: set[tuple[str, Path]] = set()
+        for block in self._blocks():
+            if not (block.chunk and block.chunk.facts() <= known):
+                for record in self._records(block):
+                    if not isinstance(record, BadRecord):
+                        flattener.flatten(*record)
+            if block.chunk:
+                known |= block.chunk.facts()
+                self._kept_lists |= block.chunk.lists
+            self._keep(block)
         self._paths = _attribute_paths(flattener.places, separator)
         self.list_paths = frozenset(place.path for place in flattener.places if place.repeats)
         """Where any record has a list. Files that are read together should share theirs."""
 
     @abstractmethod
-    def _records(self) -> Iterator[tuple[int, Parts] | BadRecord]: ...
+    def _blocks(self) -> Iterator[RecordBlock]: ...
+
+    def _record(self, number: int, value: Any) -> tuple[int, Parts] | BadRecord:
+        return number, value
 
     def unflattened(self) -> Iterator[tuple[int, Parts] | BadRecord]:
-        return self._records()
+        return (record for block in self._blocks() for record in self._records(block))
 
     @property
     def columns(self) -> Mapping[str, bool]:
@@ -74,16 +62,51 @@ class NestedReader(ABC):
         return {name: "_".join(found) for name, path in self._paths.items() if (found := self._outermost_list(path))}
 
     def __iter__(self) -> Iterator[Rows | BadRecord]:
-        flattener = _Flattener(self.list_paths, self.corrections)
-        records = (each if isinstance(each, BadRecord) else flattener.flatten(*each) for each in self._records())
-        return plain_rows(sparse.in_nfc(sparse.in_batches(self.columns, records)), [TYPE_NAMES], self.corrections)
+        return plain_rows(sparse.in_nfc(self._rows()), [TYPE_NAMES], self.corrections)
 
-    def _outermost_list(self, path: _Path) -> _Path:
+    def _records(self, block: RecordBlock) -> Iterator[tuple[int, Parts] | BadRecord]:
+        for number, value in zip(block.numbers, block.values, strict=True):
+            yield value if isinstance(value, BadRecord) else self._record(number, value)
+
+    def _keep(self, block: RecordBlock) -> None:
+        try:
+            if self._kept:
+                self._kept.add(block)
+        except RecursionError:
+            # A bad record may be deeper than any limit, as nothing looks into it.
+            self._kept = None
+
+    def _rows(self) -> Iterator[Rows | BadRecord]:
+        flattener = Flattener(self.list_paths, self.corrections)
+        columns = self.columns
+        group: Iterator[Any]
+        for are_chunks, group in groupby(self._chunks_or_blocks(), lambda each: isinstance(each, columnar.Chunk)):
+            if are_chunks:
+                yield from column_rows.in_batches(group, self._paths, columns)
+            else:
+                records = (record for block in group for record in self._records(block))
+                flat = (each if isinstance(each, BadRecord) else flattener.flatten(*each) for each in records)
+                yield from sparse.in_batches(columns, flat)
+
+    def _chunks_or_blocks(self) -> Iterator[columnar.Chunk | RecordBlock]:
+        if self._kept and self._are_outermost(self._kept_lists):
+            yield from self._kept
+            return
+        paths = set(self._paths.values())
+        for block in self._blocks():
+            chunk = block.chunk
+            yield chunk if chunk and chunk.cells.keys() <= paths and self._are_outermost(chunk.lists) else block
+
+    def _are_outermost(self, lists: Iterable[Path]) -> bool:
+        """A chunk's list turns out to be one within a list, if another record repeats what holds it."""
+        return all(self._outermost_list(path) == path for path in lists)
+
+    def _outermost_list(self, path: Path) -> Path:
         return next((path[:steps] for steps in range(1, len(path) + 1) if path[:steps] in self.list_paths), ())
 
 
-def _attribute_paths(places: Iterable[_Place], separator: str) -> dict[str, _Path]:
-    named: dict[str, _Place] = {}
+def _attribute_paths(places: Iterable[Place], separator: str) -> dict[str, Path]:
+    named: dict[str, Place] = {}
     for place in places:
         if (place.has_value or not place.children) and (other := named.setdefault(place.name, place)) is not place:
             raise FormatError(
@@ -93,166 +116,3 @@ def _attribute_paths(places: Iterable[_Place], separator: str) -> dict[str, _Pat
     if len(named) > MAX_COLUMNS:
         raise sparse.too_many_names()
     return {name: place.path for name, place in named.items()}
-
-
-class _Flattener:
-    def __init__(self, list_paths: frozenset[_Path], corrections: set[str]) -> None:
-        self.places: list[_Place] = []
-        self._list_paths = list_paths
-        self._corrections = corrections
-        self._root = _Place((), "")
-        self._is_in_list = False
-        self._leaves = 1
-        self._number = 0
-        self._values = 0
-
-    def flatten(self, number: int, parts: Parts) -> sparse.Record | BadRecord:
-        self._number, self._values, self._is_in_list = number, 0, False
-        cells: _Cells = {}
-        try:
-            self._add(parts, self._root, cells, 0)
-        except _UnreadableError as error:
-            return BadRecord(number, str(error))
-        native = []
-        size = 0
-        for place, cell in cells.items():
-            if isinstance(cell, str):
-                size += len(cell)
-                if isinstance(cell, Number):
-                    native.append(place.name)
-            else:
-                size += sum(map(len, cell)) + len(cell)
-                if all(isinstance(item, Number) for item in cell if item):
-                    native.append(place.name)
-        if size > sparse.MAX_RECORD_CHARACTERS:
-            raise sparse.record_too_large(number)
-        return sparse.Record(number, {place.name: cell for place, cell in cells.items()}, size, native)
-
-    def _add(self, node: Node, place: _Place, cells: _Cells, depth: int) -> None:
-        if isinstance(node, str):
-            if node:
-                if len(node) > MAX_CELL_CHARACTERS or not node.isascii():
-                    self._check_text(node, place)
-                place.has_value = True
-                cells[place] = node
-        elif isinstance(node, bool):
-            self._add("true" if node else "false", place, cells, depth)
-        elif isinstance(node, float):
-            raise _UnreadableError(f'"{place.name}" holds NaN or Infinity, which are not numbers in JSON.')
-        elif node is None:
-            return
-        elif depth >= MAX_NESTING:
-            raise sparse.nested_too_deeply(self._number)
-        elif isinstance(node, list):
-            self._add_list(node, place, cells, depth + 1)
-        elif self._is_in_list:
-            self._add_item(node, place, cells, depth + 1)
-        elif place.path in self._list_paths:
-            self._add_lone_item(node, place, cells, depth)
-        else:
-            for key, part in node.items():
-                self._add(part, self._child(place, key), cells, depth + 1)
-
-    def _child(self, place: _Place, key: str | None) -> _Place:
-        return place if key is None else place.children.get(key) or self._new_place(place, key)
-
-    def _add_lone_item(self, item: Parts, place: _Place, cells: _Cells, depth: int) -> None:
-        """XML cannot say that a lone element is a list of one."""
-        parts: _Cells = {}
-        self._add_list([item], place, parts, depth)
-        cells.update(parts)
-        if _height(parts) > 1:
-            self._corrections.add(INNER_LISTS)
-
-    def _add_item(self, item: Parts, place: _Place, cells: _Cells, depth: int) -> None:
-        """Adds an object that stands in a list. Its own lists follow one another, as their items do not pair up."""
-        inner: dict[str, _Cells] = {}
-        nested = 0
-        for key, part in item.items():
-            child = self._child(place, key)
-            if not isinstance(part, list | dict):
-                self._add(part, child, cells, depth)
-                continue
-            parts: _Cells = {}
-            self._add(part, child, parts, depth)
-            cells.update(parts)
-            nested += bool(parts)
-            if _height(parts) > 1:
-                inner[child.name] = parts
-        if inner and nested > 1:
-            self._corrections.add(INNER_LISTS)
-        position = 0
-        for _, parts in sorted(inner.items()) if len(inner) > 1 else ():
-            height = _height(parts)
-            for each, cell in parts.items():
-                values: list[str] = []
-                self._put(values, position, [cell] * height if isinstance(cell, str) else cell)
-                cells[each] = values
-            position += height
-
-    def _add_list(self, items: list[Node], place: _Place, cells: _Cells, depth: int) -> None:
-        """Gives each item a position in all the lists below `place`, or several if it holds lists itself.
-
-        An item's single values are repeated over its positions, so that lists walked side by side stay true.
-        """
-        place.repeats = True
-        is_inner, self._is_in_list = self._is_in_list, True
-        lists: dict[_Place, list[str]] = {}
-        length = 0
-        for item in items:
-            parts: _Cells = {}
-            self._add(item, place, parts, depth)
-            height = _height(parts)
-            for part, cell in parts.items():
-                self._put(lists.setdefault(part, []), length, [cell] * height if isinstance(cell, str) else cell)
-            length += height
-        for values in lists.values():
-            self._put(values, length, [])
-        self._is_in_list = is_inner
-        # Within an item, a list of one counts as a single value, which is how XML and PowerShell write it.
-        cells.update({part: values[0] for part, values in lists.items()} if is_inner and length == 1 else lists)
-
-    def _put(self, values: list[str], position: int, more: list[str]) -> None:
-        gap = position - len(values)
-        self._values += gap + len(more)
-        if self._values > sparse.MAX_RECORD_VALUES:
-            raise sparse.record_too_large(self._number)
-        if gap:
-            values += [""] * gap
-        values += more
-
-    def _new_place(self, parent: _Place, key: str) -> _Place:
-        name = f"{parent.name}_{key}" if parent.path else key
-        if not _is_unicode(key):
-            raise _UnreadableError("A name holds half of a character (a lone surrogate).")
-        if len(name) > sparse.MAX_NAME_CHARACTERS:
-            raise FormatError(
-                f'The name "{name[:50]}…" is longer than {sparse.MAX_NAME_CHARACTERS:,} characters. '
-                "Shorten it in the export.",
-                self._number,
-            )
-        self._leaves += bool(parent.children)
-        if self._leaves > MAX_COLUMNS:
-            raise sparse.too_many_names(self._number)
-        place = parent.children[key] = _Place((*parent.path, key), name)
-        self.places.append(place)
-        return place
-
-    def _check_text(self, text: str, place: _Place) -> None:
-        if len(text) > MAX_CELL_CHARACTERS:
-            raise sparse.value_too_long(place.name, self._number)
-        if not _is_unicode(text):
-            raise _UnreadableError(f'"{place.name}" holds half of a character (a lone surrogate).')
-
-
-def _height(cells: _Cells) -> int:
-    """How many positions the cells of one item take."""
-    return max([len(cell) for cell in cells.values() if isinstance(cell, list)], default=1)
-
-
-def _is_unicode(text: str) -> bool:
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        return False
-    return True

@@ -1,15 +1,18 @@
 """XML documents, read one record at a time."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
+from functools import lru_cache, partial
 from itertools import chain, pairwise
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from lxml import etree
 
 from connections.formats import nested, sparse
 from connections.formats.decoding import END_OF_FILE, open_text, wrong_encoding
+from connections.formats.nodes import Node, Parts
 from connections.formats.pages import Page, is_paging_field
+from connections.formats.record_blocks import Parsed, RecordBlock, in_blocks
 from connections.formats.records import (
     MAX_CELL_CHARACTERS,
     MAX_COLUMNS,
@@ -26,6 +29,7 @@ _Element: TypeAlias = etree._Element
 
 _CHUNK = 1 << 16
 _LAST_KNOWN_LINE = 65_534
+_LINE_FEED = ord("\n")
 _SPACE = " \t\r\n"
 _XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
 _NIL = _XSI + "nil"
@@ -37,7 +41,7 @@ class XmlReader(nested.NestedReader):
 
     unit = "line"
 
-    def __init__(self, opener: Opener, *, record_path: str = "", encoding: str = "") -> None:
+    def __init__(self, opener: Opener, *, record_path: str = "", encoding: str = "", spill: Path | None = None) -> None:
         try:
             check_record_path(record_path)
         except ValueError as error:
@@ -48,12 +52,15 @@ class XmlReader(nested.NestedReader):
         if not record_path:
             refuse_html(opener, fragments=False)
         try:
-            super().__init__("/")
+            super().__init__("/", spill)
         except FormatError:
             refuse_html(opener, fragments=False)
             raise
 
-    def _records(self) -> Iterator[tuple[int, nested.Parts]]:
+    def _blocks(self) -> Iterator[RecordBlock]:
+        return in_blocks(self._parsed())
+
+    def _parsed(self) -> Iterator[Parsed]:
         # Do not add collect_ids=False: it makes libxml2 read an external DTD, whatever load_dtd says.
         parser = etree.XMLPullParser(
             events=("start", "end"),
@@ -66,12 +73,7 @@ class XmlReader(nested.NestedReader):
         )
         document = _Document(self._record_path)
         try:
-            for piece in self._lines():
-                parser.feed(piece)
-                yield from document.read(parser.read_events(), piece)
-            document.is_all_read = True
-            parser.close()
-            yield from document.read(parser.read_events(), b"")
+            yield from document.read(parser, self._lines())
         except etree.XMLSyntaxError as error:
             raise _explained(error, self._encoding, document.is_all_read) from None
         document.finder.finish()
@@ -99,29 +101,61 @@ class _Document:
         self._outermost: _Element | None = None
         self._records: dict[_Element, int] = {}
         self._bytes = 0
-        self._elements = 0
+        self._started: list[_Element] = []
+        """While they are held, lxml need not make the objects for a record's elements again."""
 
-    def read(self, events: Iterator[tuple[str, Any]], piece: bytes) -> Iterator[tuple[int, nested.Parts]]:
-        for event, element in events:
-            if event == "start":
-                self._start(element)
-                continue
-            self.finder.leave()
-            if element is self._outermost:
-                for record, line in self._records.items():
-                    yield line, self._record(record, line)
-                self.page.list_path = self.page.list_path or _path(next(iter(self._records)))
-                self.page.records += len(self._records)
-                self._outermost, self._records = None, {}
-            elif self._outermost is None:
-                self._note_paging(element)
-            if self._outermost is None:
-                self._bytes = self._elements = 0
-                _discard(element)
-        self._bytes += len(piece)
-        if self._bytes > sparse.MAX_RECORD_CHARACTERS or self._elements > sparse.MAX_RECORD_VALUES:
-            raise sparse.record_too_large(next(iter(self._records.values()), self._line))
-        self._line += piece.endswith(b"\n")
+    def read(self, parser: Any, pieces: Iterable[bytes]) -> Iterator[Parsed]:
+        """Most elements stand within a record, so they pass through this loop without a call."""
+        events = parser.read_events()
+        depth = values = 0
+        nests = self.finder.records_may_nest
+        for piece in chain(pieces, [None]):
+            if piece is None:
+                self.is_all_read = True
+                parser.close()
+            else:
+                parser.feed(piece)
+                self._bytes += len(piece)
+            outermost = self._outermost
+            for event, element in events:
+                if event == "start":
+                    attributes = len(element.attrib)
+                    if depth >= MAX_NESTING:
+                        raise sparse.nested_too_deeply(self._line)
+                    if attributes > MAX_COLUMNS:
+                        raise sparse.too_many_names(self._line)
+                    self._started.append(element)
+                    depth += 1
+                    values += 1 + attributes
+                    if outermost is None or nests:
+                        self._start(element, attributes > 0)
+                        outermost = self._outermost
+                    continue
+                depth -= 1
+                if outermost is None or element is outermost:
+                    yield from self._end(element)
+                    outermost, values = None, 0
+                elif nests:
+                    self.finder.leave()
+            if self._bytes > sparse.MAX_RECORD_CHARACTERS or values > sparse.MAX_RECORD_VALUES:
+                raise sparse.record_too_large(next(iter(self._records.values()), self._line))
+            if piece and piece[-1] == _LINE_FEED:
+                self._line += 1
+
+    def _end(self, element: _Element) -> Iterator[Parsed]:
+        """Takes an element that stands in no record."""
+        self.finder.leave()
+        if self._records:
+            for record, line in self._records.items():
+                yield line, self._record(record, line), self._bytes
+            self.page.list_path = self.page.list_path or _path(element)
+            self.page.records += len(self._records)
+            self._outermost, self._records = None, {}
+        else:
+            self._note_paging(element)
+        self._bytes = 0
+        self._started.clear()
+        _discard(element)
 
     def _note_paging(self, element: _Element) -> None:
         attributes = {_local(str(name)): value for name, value in element.items()}
@@ -132,26 +166,19 @@ class _Document:
             for name, value in attributes.items():
                 self.page.note((*path, name), value)
 
-    def _start(self, element: _Element) -> None:
-        depth = self.finder.depth
-        if not depth:
+    def _start(self, element: _Element, has_attributes: bool) -> None:
+        if not self.finder.depth:
             _check_entities(element)
-        elif depth >= MAX_NESTING:
-            raise sparse.nested_too_deeply(self._line)
-        attributes = len(element.attrib)
-        if attributes > MAX_COLUMNS:
-            raise sparse.too_many_names(self._line)
-        self._elements += 1 + attributes
-        if self.finder.enter(_local(element.tag), attributes > 0):
+        if self.finder.enter(_local(element.tag), has_attributes):
             # libxml2 keeps an element's line in 16 bits, which is why the parser is fed line by line.
             known: Any = element.sourceline
             self._records[element] = known if known and known <= _LAST_KNOWN_LINE else self._line
             if self._outermost is None:
                 self._outermost = element
 
-    def _record(self, element: _Element, line: int) -> nested.Parts:
+    def _record(self, element: _Element, line: int) -> Parts:
         node = self._node(element, line)
-        parts: nested.Parts = node if isinstance(node, dict) else {None: node}
+        parts: Parts = node if isinstance(node, dict) else {None: node}
         if text := parts.pop(None, None):
             name = _local(element.tag)
             if name in parts:
@@ -159,32 +186,39 @@ class _Document:
             return {name: text, **parts}
         return parts
 
-    def _node(self, element: _Element, line: int) -> nested.Node:
+    def _node(self, element: _Element, line: int) -> Node:
         text = (element.text or "").strip(_SPACE)
-        if not len(element) and not element.attrib:
+        attributes: Parts = {}
+        if given := element.items():
+            attributes = _attributes(given, element, line)
+            if element.get(_NIL, "").strip() in ("true", "1"):
+                return {None: "", **attributes}
+        elif not len(element):
             return text
-        attributes = _attributes(element, line)
-        if element.get(_NIL, "").strip() in ("true", "1"):
-            return {None: "", **attributes}
-        children: dict[str, list[nested.Node]] = {}
-        has_text = bool(text)
+        children: dict[str | None, Any] = {}
+        has_text, has_records = bool(text), len(self._records) > 1
         for child in element:
-            has_text = has_text or bool((child.tail or "").strip(_SPACE))
-            if child not in self._records:
-                children.setdefault(_local(child.tag), []).append(self._node(child, line))
+            if (tail := child.tail) and tail.strip(_SPACE):
+                has_text = True
+            if has_records and child in self._records:
+                continue
+            node = self._node(child, line) if len(child) or child.keys() else (child.text or "").strip(_SPACE)
+            if (name := _local(child.tag)) not in children:
+                children[name] = node
+            elif isinstance(children[name], list):
+                children[name].append(node)
+            else:
+                children[name] = [children[name], node]
         if has_text and len(element):
             text = etree.tostring(element, method="text", encoding="unicode", with_tail=False).strip(_SPACE)
-        parts: nested.Parts = {None: text, **attributes}
-        for name, nodes in children.items():
-            if name in parts:
-                raise _named_twice(name, element, line)
-            parts[name] = nodes if len(nodes) > 1 else nodes[0]
-        return parts
+        if attributes and (twice := next((name for name in children if name in attributes), None)):
+            raise _named_twice(twice, element, line)
+        return {None: text, **attributes, **children}
 
 
-def _attributes(element: _Element, line: int) -> nested.Parts:
-    parts: nested.Parts = {}
-    for qualified, value in element.items():
+def _attributes(given: Iterable[tuple[Any, Any]], element: _Element, line: int) -> Parts:
+    parts: Parts = {}
+    for qualified, value in given:
         if qualified not in _NOT_DATA:
             name = _local(str(qualified))
             if name in parts:
@@ -193,6 +227,7 @@ def _attributes(element: _Element, line: int) -> nested.Parts:
     return parts
 
 
+@lru_cache(MAX_COLUMNS)
 def _local(name: str) -> str:
     return name.rpartition("}")[2]
 

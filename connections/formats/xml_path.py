@@ -44,6 +44,11 @@ class RecordFinder:
     def depth(self) -> int:
         return len(self._open) - 1
 
+    @property
+    def records_may_nest(self) -> bool:
+        """If not, the elements within a record need not be entered."""
+        return any(axis == "//" for axis, _ in self._steps)
+
     def enter(self, name: str, has_attributes: bool) -> bool:
         """Goes into an element, and says whether it is a record."""
         parent = self._open[-1]

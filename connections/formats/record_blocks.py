@@ -1,0 +1,116 @@
+"""Consecutive records of JSON or XML, which are flattened together where their shape allows."""
+
+import os
+import pickle
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from operator import itemgetter
+from pathlib import Path
+from tempfile import mkstemp
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+
+from connections.formats import columnar
+from connections.formats.records import FormatError
+
+BLOCK_CHARACTERS = 320_000
+"""Even at three bytes each, that is less than the million bytes that Arrow parses as one value."""
+FEWEST_RECORDS = 64
+"""With fewer, a call of Arrow for each column takes longer than it saves."""
+
+
+class RecordBlock:
+    def __init__(self, numbers: Sequence[int], values: list[Any], size: int) -> None:
+        self.numbers = numbers
+        self.values = values
+        """Each record as it was parsed, or a `BadRecord`."""
+        self.size = size
+        """About how many characters the records take in the file."""
+
+    @cached_property
+    def chunk(self) -> columnar.Chunk | None:
+        """The records as columns, unless they must be flattened one at a time."""
+        if len(self.numbers) < FEWEST_RECORDS:
+            return None
+        try:
+            chunk = self._flattened()
+        except columnar.IrregularError:
+            return None
+        chunk.numbers = np.fromiter(self.numbers, np.int64, len(self.numbers))
+        return chunk
+
+    def _flattened(self) -> columnar.Chunk:
+        # With more cells than characters, nearly all are empty, and one record at a time is quicker.
+        return columnar.flatten(self.values, columnar.Shape(cells_left=self.size))
+
+
+class ArrowBlock(RecordBlock):
+    """Records that Arrow has parsed. They become Python's objects only if those are asked for."""
+
+    def __init__(
+        self, numbers: Sequence[int], structs: pa.StructArray, size: int, parse: Callable[[], list[Any]]
+    ) -> None:
+        self.numbers, self.size = numbers, size
+        self._structs, self._parse = structs, parse
+
+    @cached_property
+    def values(self) -> list[Any]:  # type: ignore[override]
+        return self._parse()
+
+    def _flattened(self) -> columnar.Chunk:
+        return columnar.flatten_structs(self._structs)
+
+
+Parsed: TypeAlias = tuple[int, Any, int]
+"""One record's number, value and size."""
+
+
+def in_blocks(found: Iterable[Parsed | RecordBlock]) -> Iterator[RecordBlock]:
+    """Gathers the single records. Those before an error are given first, since one may have an error of its own."""
+    waiting: list[Parsed] = []
+    size = 0
+    try:
+        for each in found:
+            if isinstance(each, RecordBlock):
+                yield from _taken(waiting)
+                yield each
+            else:
+                size = each[2] + (size if waiting else 0)
+                waiting.append(each)
+                if size >= BLOCK_CHARACTERS:
+                    yield from _taken(waiting)
+    except FormatError:
+        yield from _taken(waiting)
+        raise
+    yield from _taken(waiting)
+
+
+def _taken(waiting: list[Parsed]) -> Iterator[RecordBlock]:
+    if waiting:
+        numbers, values, sizes = (list(map(itemgetter(at), waiting)) for at in range(3))
+        waiting.clear()
+        yield RecordBlock(numbers, values, sum(sizes))
+
+
+class KeptBlocks:
+    """Blocks on disk, as columns if they can be. The file is open only while in use, as a source may have thousands."""
+
+    def __init__(self, folder: Path) -> None:
+        descriptor, name = mkstemp(dir=folder)
+        os.close(descriptor)
+        self._path = Path(name)
+        self._count = 0
+        weakref.finalize(self, self._path.unlink, missing_ok=True)
+
+    def add(self, block: RecordBlock) -> None:
+        with self._path.open("ab") as file:
+            pickle.dump(block.chunk or RecordBlock(block.numbers, block.values, 0), file, pickle.HIGHEST_PROTOCOL)
+        self._count += 1
+
+    def __iter__(self) -> Iterator[columnar.Chunk | RecordBlock]:
+        with self._path.open("rb") as file:
+            for _ in range(self._count):
+                yield pickle.load(file)
