@@ -9,9 +9,10 @@ from typing import Any
 from connections.formats import column_rows, columnar, sparse
 from connections.formats.artefacts import TYPE_NAMES, plain_rows
 from connections.formats.flattener import Flattener, Place
+from connections.formats.kept import Kept
 from connections.formats.nodes import Parts, Path
 from connections.formats.pages import Page
-from connections.formats.record_blocks import KeptBlocks, RecordBlock
+from connections.formats.record_blocks import RecordBlock
 from connections.formats.records import MAX_COLUMNS, BadRecord, FormatError, Rows
 
 
@@ -26,7 +27,7 @@ class NestedReader(ABC):
         self.corrections: set[str] = set()
         self.pages: list[Page] = []
         """What the file says of the list that its records belong to."""
-        self._kept = KeptBlocks(spill) if spill else None
+        self._kept: Kept[columnar.Chunk | RecordBlock] | None = Kept(spill) if spill else None
         self._kept_lists: set[Path] = set()
         flattener = Flattener(frozenset(), self.corrections)
         known: set[tuple[str, Path]] = set()
@@ -71,7 +72,7 @@ class NestedReader(ABC):
     def _keep(self, block: RecordBlock) -> None:
         try:
             if self._kept:
-                self._kept.add(block)
+                self._kept.add(block.chunk or RecordBlock(block.numbers, block.values, block.size))
         except RecursionError:
             # A bad record may be deeper than any limit, as nothing looks into it.
             self._kept = None

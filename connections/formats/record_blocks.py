@@ -1,13 +1,8 @@
 """Consecutive records of JSON or XML, which are flattened together where their shape allows."""
 
-import os
-import pickle
-import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from operator import itemgetter
-from pathlib import Path
-from tempfile import mkstemp
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -93,24 +88,3 @@ def _taken(waiting: list[Parsed]) -> Iterator[RecordBlock]:
         numbers, values, sizes = (list(map(itemgetter(at), waiting)) for at in range(3))
         waiting.clear()
         yield RecordBlock(numbers, values, sum(sizes))
-
-
-class KeptBlocks:
-    """Blocks on disk, as columns if they can be. The file is open only while in use, as a source may have thousands."""
-
-    def __init__(self, folder: Path) -> None:
-        descriptor, name = mkstemp(dir=folder)
-        os.close(descriptor)
-        self._path = Path(name)
-        self._count = 0
-        weakref.finalize(self, self._path.unlink, missing_ok=True)
-
-    def add(self, block: RecordBlock) -> None:
-        with self._path.open("ab") as file:
-            pickle.dump(block.chunk or RecordBlock(block.numbers, block.values, 0), file, pickle.HIGHEST_PROTOCOL)
-        self._count += 1
-
-    def __iter__(self) -> Iterator[columnar.Chunk | RecordBlock]:
-        with self._path.open("rb") as file:
-            for _ in range(self._count):
-                yield pickle.load(file)

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import ClassVar, Literal
 
 from connections.formats.json import JsonReader
@@ -22,6 +23,13 @@ class JsonSource(NestedSource, EncodedFileSource, title="JSON file"):
     unit: ClassVar = "record"
 
     def reader(self, opener: Opener) -> Reader:
+        return self.reader_in_run(opener, None)
+
+    def reader_in_run(self, opener: Opener, spill: Path | None) -> Reader:
         return JsonReader(
-            opener, record_path=self.record_path, check_pages=self.check_pages, encoding=self.encoding or "utf-8"
+            opener,
+            record_path=self.record_path,
+            check_pages=self.check_pages,
+            encoding=self.encoding or "utf-8",
+            spill=spill,
         )

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import ClassVar, Literal
 
 from pydantic import field_validator
@@ -31,4 +32,7 @@ class XmlSource(NestedSource, title="XML file"):
         return path
 
     def reader(self, opener: Opener) -> Reader:
-        return XmlReader(opener, record_path=self.record_path, encoding=self.encoding)
+        return self.reader_in_run(opener, None)
+
+    def reader_in_run(self, opener: Opener, spill: Path | None) -> Reader:
+        return XmlReader(opener, record_path=self.record_path, encoding=self.encoding, spill=spill)
