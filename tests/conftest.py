@@ -1,5 +1,10 @@
+import gc
+
 import pytest
+from django.contrib.auth.management import create_permissions
+from django.contrib.contenttypes.management import create_contenttypes
 from django.db import connection
+from django.db.models.signals import post_migrate
 from django.test import Client
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
@@ -34,6 +39,20 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.long)
         if OTHER_PROCESSES.intersection(item.fixturenames):
             item.add_marker(pytest.mark.slow)
+
+
+def pytest_collection_finish():
+    """The modules and the tests stay to the end, so the garbage collector need not go through them again and again."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(*gc.get_threshold()[:2], 100)
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup):
+    """Django would store its permissions and content types anew after each test that commits. Roles use neither."""
+    assert post_migrate.disconnect(dispatch_uid=f"{create_permissions.__module__}.create_permissions")
+    assert post_migrate.disconnect(create_contenttypes)
 
 
 @pytest.fixture(autouse=True)

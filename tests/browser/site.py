@@ -2,26 +2,12 @@
 
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
-import tempfile
-from functools import cache
-from pathlib import Path
 
+from tests.operations.processes import MANAGE, migrated
 from tests.programs import free_port
-
-MANAGE = Path(__file__).parents[2] / "manage.py"
-_DATABASE = "collectorweb.sqlite3"
-
-
-@cache
-def _migrated_folder():
-    """Making the tables takes longer than most of these tests, so one first command does it for all."""
-    folder = tempfile.TemporaryDirectory(prefix="collectorweb-tests-")
-    Site(Path(folder.name)).manage("apply_retention")
-    return folder
 
 
 class Site:
@@ -35,9 +21,7 @@ class Site:
         self._environment.pop("DJANGO_SETTINGS_MODULE", None)
 
     def __enter__(self):
-        if not (self.home / _DATABASE).exists():
-            self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-            shutil.copy(Path(_migrated_folder().name) / _DATABASE, self.home)
+        migrated(self.home)
         command = [sys.executable, MANAGE, "serve", "--port", str(self.port), *self._options]
         self.process = subprocess.Popen(command, env=self._environment, stdout=subprocess.PIPE, text=True)
         for line in self.process.stdout:

@@ -18,7 +18,7 @@ from lines.components import REGISTRY, _check_plug_in
 from lines.models import Line, Revision
 from tests.connections.support import stored
 from tests.lines.editor.support import Desk
-from tests.operations.processes import Installation
+from tests.operations.processes import Installation, migrated
 
 EXAMPLE = Path(__file__).parents[2] / "examples/plug-in"
 LINE = """\
@@ -48,7 +48,7 @@ def test_an_installed_plug_in_runs_and_its_line_says_so_when_it_is_gone(tmp_path
     (tmp_path / "passwd").write_text("root:x:0:0::/root:/bin/sh\nada:secret:500:500:Ada Lovelace:/home/ada:/bin/sh\n")
     (tmp_path / "unix.yaml").write_text(LINE)
 
-    with Installation(tmp_path / "home", PYTHONPATH=str(packages)) as installation:
+    with Installation(migrated(tmp_path / "home"), PYTHONPATH=str(packages)) as installation:
         installation.command("import_line", tmp_path / "unix.yaml")
         installation.shell(SET_UP % (tmp_path / "passwd"))
         installation.run_line("unix", "--output", tmp_path / "out.jsonl")

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from lines.models import Line
 from tests.connections.support import chain, source, sqlite, target
-from tests.operations.processes import MANAGE, Installation
+from tests.operations.processes import MANAGE, Installation, migrated
 
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) AS rows FROM n"
 pytestmark = pytest.mark.slow
@@ -62,7 +62,7 @@ def folder(tmp_path_factory):
     settings = {"url": f"sqlite:///{folder}/hr.db", "tables": tables, "timeout": 3}
     (folder / "c.xml").write_text(XML)
     (folder / "c.json").write_text(json.dumps({"Connections": {"Db": {"Collectorweb": settings}}}))
-    with Installation(folder / "home") as installation:
+    with Installation(migrated(folder / "home")) as installation:
         installation.command("import_connections", "c.xml", "--settings", "c.json", cwd=folder)
     return folder
 

@@ -2,16 +2,36 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import psutil
 
 MANAGE = Path(__file__).parents[2] / "manage.py"
+_DATABASE = "collectorweb.sqlite3"
+
+
+def migrated(home):
+    """Gives a data folder its tables, if it has none. Making them takes longer than most tests, so it is done once."""
+    if not (home / _DATABASE).exists():
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        shutil.copy(Path(_first_folder().name) / _DATABASE, home)
+    return home
+
+
+@cache
+def _first_folder():
+    folder = tempfile.TemporaryDirectory(prefix="collectorweb-tests-")
+    with Installation(folder.name, DATABASE_URL="") as installation:
+        installation.command("apply_retention")
+    return folder
 
 
 def eventually(probe, seconds=120):

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.operations.processes import MANAGE, Installation
+from tests.operations.processes import MANAGE, Installation, migrated
 
 pytestmark = pytest.mark.slow
 
@@ -30,6 +30,7 @@ NOT_NEEDED = {
     "django.db.migrations.executor",
     "django.views.debug",
     "django_q.conf",
+    "duckdb",
     "ldap3",
     "ledger.reading",
     "lines.components.sources.excel",
@@ -46,7 +47,7 @@ NOT_NEEDED = {
 def test_a_plain_run_imports_only_what_it_uses(tmp_path):
     (tmp_path / "hr.yaml").write_text(LINE)
     (tmp_path / "hr.csv").write_text("id,name\n1,Ana\n2,Bo\n")
-    with Installation(tmp_path / "home") as installation:
+    with Installation(migrated(tmp_path / "home")) as installation:
         installation.run_line(tmp_path / "hr.yaml")
     (tmp_path / "hr.csv").write_text("id,name\n1,Ana\n2,Bob\n")
     with Installation(tmp_path / "home", (sys.executable, "-v", MANAGE)) as installation:

@@ -7,7 +7,7 @@ import pytest
 
 from plans.undo import undo
 from tests.connections.support import stored
-from tests.operations.processes import Installation, kill
+from tests.operations.processes import Installation, kill, migrated
 from tests.plans.applications.support import DESK, TICKET_LINE, approve, carry_on, column, local, planned, run
 from tests.web_servers import HANG_UP, Reply
 
@@ -105,8 +105,7 @@ def test_a_kill_between_sending_and_recording_opens_no_second_ticket(tmp_path, s
     plain = local(server, DESK, "/api")
     honouring = plain | {"operations": [each | {"honours_key": True} for each in plain["operations"]]}
     connections = {"Plain": plain, "Honouring": honouring}
-    with Installation(tmp_path / "home") as installation:
-        installation.command("migrate")
+    with Installation(migrated(tmp_path / "home")) as installation:
         installation.shell(
             "from tests.connections.support import stored\n"
             "from tests.plans.applications.support import TICKET_LINE, planned\n"
