@@ -1,14 +1,19 @@
-"""Writing many rows to PostgreSQL: COPY fills a temporary table, and a few statements apply all that it holds."""
+"""Writing many rows to PostgreSQL: COPY fills a temporary table, and a few statements apply all that it holds.
+
+Rows that are known to be new go by COPY straight into their table, in half the time.
+"""
 
 import time
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 
 import pyarrow as pa
 import sqlalchemy as sa
 from pyarrow import csv
 from sqlalchemy.dialects.postgresql import distinct_on
 
+from collectorweb.overlap import read_ahead
 from connections.drivers.database import Session, table_clause
 from connections.drivers.sql_staging import ORDER, create_staged, merging
 from connections.tables import Operation
@@ -27,11 +32,13 @@ _TYPES_WITHOUT_LENGTH = """
     SELECT attname, format_type(atttypid, -1) FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
     WHERE attrelid = to_regclass(:name) AND typtype <> 'd'
 """
+_ALWAYS_NUMBERED = "SELECT attname FROM pg_attribute WHERE attrelid = to_regclass(:name) AND attidentity = 'a'"
+
+Batches = Callable[[Sequence[str]], Generator[pa.RecordBatch]]
+"""Gives some columns of all the rows, as text in which null is NULL. It cuts the rows in the same places each time."""
 
 
 class BulkWriter:
-    """Its batches have a column of text for each of the table's, in which null is NULL."""
-
     def __init__(
         self, session: Session, table: sa.TableClause, operation: Operation, keys: Sequence[str], updated: Sequence[str]
     ) -> None:
@@ -42,84 +49,116 @@ class BulkWriter:
         self._updated = updated
         self._quoting = session.connection.dialect.identifier_preparer
 
-    def write_unindexed(self, batches: Iterable[pa.RecordBatch]) -> None:
+    def write_unindexed(self, batches: Batches) -> None:
         """Takes all the rows at once, as each statement scans the table."""
         with self._session.waiting():
             staged = create_staged(self._session, self._table)
-        for batch in _numbered(batches):
-            self._copy(staged, batch)
+        self._copy(staged, _numbered(batches(self._table.columns.keys())))
         for statement in merging(self._table, staged, self._operation, self._keys, self._updated):
             self._execute(statement)
 
-    def write_in_rounds(self, batches: Iterable[pa.RecordBatch]) -> bool:
+    def write_in_rounds(self, batches: Batches) -> bool:
         """Leaves what a statement for each row would. Declines a table that could tell, as one with triggers could."""
-        staged = self._create_staged()
-        if staged is None:
-            return False
-        seconds = self._session.dialect.settings.timeout * _SHARE_OF_TIMEOUT
-        # With this and an index on both sides, no join takes quadratic time, however stale the table's statistics are.
-        self._run("SET LOCAL enable_material = off")
-        waiting, size = 0, _FIRST_ROUND_ROWS
-        for batch in _numbered(batches):
-            self._copy(staged, batch)
-            waiting += len(batch)
-            if waiting >= size:
-                start = time.perf_counter()
-                self._apply(staged, waiting)
-                speed = waiting / (time.perf_counter() - start)
-                waiting, size = 0, min(_MOST_ROUND_ROWS, int(speed * seconds))
-        if waiting:
-            self._apply(staged, waiting)
-        self._run(f"DROP TABLE {staged.name}; SET LOCAL enable_material TO DEFAULT")
-        return True
-
-    def _create_staged(self) -> sa.TableClause | None:
-        connection, quote = self._session.connection, self._quoting.quote
-        table = self._quoting.format_table(self._table)
-        named = {"name": table.replace("%%", "%")}
+        connection = self._session.connection
+        named = {"name": self._quoting.format_table(self._table).replace("%%", "%")}
         with self._session.waiting():
             plain = connection.scalar(sa.text(_PLAIN_TABLE), named)
             types: dict[str, str] = dict(connection.execute(sa.text(_TYPES_WITHOUT_LENGTH), named).all())
+            numbered = set(connection.scalars(sa.text(_ALWAYS_NUMBERED), named))
         if not plain or not set(self._keys) <= set(types):
-            return None
+            return False
+        names = self._table.columns.keys()
+        staged = self._create_staged(names, types)
+        # With this and an index on both sides, no join takes quadratic time, however stale the table's statistics are.
+        self._run("SET LOCAL enable_material = off")
+        with closing(batches(names)) as rest:
+            # COPY would write a column that is GENERATED ALWAYS, where INSERT refuses to.
+            if numbered.isdisjoint(names) and self._operation == "replace":
+                self._copy(self._table, rest)
+            elif numbered.isdisjoint(names) and self._operation == "upsert":
+                self._copy_while_new(batches, rest, types)
+            for count in self._rounds(staged, _numbered(rest)):
+                self._apply(staged, count)
+        self._run(f"DROP TABLE {staged.name}; SET LOCAL enable_material TO DEFAULT")
+        return True
+
+    def _copy_while_new(self, batches: Batches, rest: Iterator[pa.RecordBatch], types: Mapping[str, str]) -> None:
+        """Sends a round's keys ahead. It stops asking once one is known or repeated, as others are then likely."""
+        names = list(dict.fromkeys(self._keys))
+        staged = self._create_staged(names, types)
+        with closing(batches(names)) as keys:
+            for count in self._rounds(staged, keys):
+                with self._indexed(staged):
+                    if self._count(staged.join(self._table, self._matching(staged))) or self._repeats(staged, count):
+                        break
+                self._copy(self._table, _first(count, rest))
+        self._run(f"DROP TABLE {staged.name}")
+
+    def _rounds(self, staged: sa.TableClause, batches: Iterator[pa.RecordBatch]) -> Iterator[int]:
+        """Fills the table for one round after another, and gives the number of its rows."""
+        seconds = self._session.dialect.settings.timeout * _SHARE_OF_TIMEOUT
+        size = _FIRST_ROUND_ROWS
+        while count := self._copy(staged, _first(size, batches)):
+            start = time.perf_counter()
+            yield count
+            size = min(_MOST_ROUND_ROWS, int(count / (time.perf_counter() - start) * seconds))
+
+    def _create_staged(self, names: Sequence[str], types: Mapping[str, str]) -> sa.TableClause:
+        quote = self._quoting.quote
         # A key that was rounded or cut to fit its column, or its domain, would find another's row.
         columns = [
             f"CAST({quote(name)} AS {types[name].replace('%', '%%')})" if name in self._keys else quote(name)
-            for name in self._table.columns.keys()  # noqa: SIM118
+            for name in names
         ]
-        staged = table_clause(f"collectorweb_{uuid.uuid4().hex}", *self._table.columns.keys(), ORDER)
+        staged = table_clause(f"collectorweb_{uuid.uuid4().hex}", *names, ORDER)
         self._run(
-            f"CREATE TEMPORARY TABLE {staged.name} ({self._listed(staged.columns.keys())})"
-            f" AS SELECT {', '.join(columns)}, 0::bigint FROM {table} WITH NO DATA"
+            f"CREATE TEMPORARY TABLE {staged.name} ({self._listed(staged.columns.keys())}) AS SELECT"
+            f" {', '.join(columns)}, 0::bigint FROM {self._quoting.format_table(self._table)} WITH NO DATA"
         )
         return staged
 
-    def _copy(self, staged: sa.TableClause, batch: pa.RecordBatch) -> None:
-        lines = pa.BufferOutputStream()
-        csv.write_csv(batch, lines, csv.WriteOptions(include_header=False))
-        statement = f"COPY {staged.name} FROM STDIN (FORMAT csv, ENCODING 'UTF8')"
-        with self._session.waiting(), self._session.dialect.driver.cursor() as cursor, cursor.copy(statement) as copy:
-            copy.write(memoryview(lines.getvalue()))
+    def _copy(self, table: sa.TableClause, batches: Iterable[pa.RecordBatch]) -> int:
+        """Gives the number of rows."""
+        driver, name, count = self._session.dialect.driver, self._quoting.format_table(table), 0
+        with closing(read_ahead((batch, _as_csv(batch)) for batch in batches)) as pieces:
+            for batch, lines in pieces:
+                columns = self._listed(batch.schema.names)
+                statement = f"COPY {name} ({columns}) FROM STDIN (FORMAT csv, ENCODING 'UTF8')".replace("%%", "%")
+                with self._session.waiting(), driver.cursor() as cursor, cursor.copy(statement) as copy:
+                    copy.write(memoryview(lines))
+                count += len(batch)
+        return count
+
+    @contextmanager
+    def _indexed(self, staged: sa.TableClause) -> Iterator[None]:
+        """Empties the table afterwards."""
+        keys = self._listed(self._keys)
+        self._run(f"CREATE INDEX {staged.name}_keys ON {staged.name} ({keys}); ANALYZE {staged.name} ({keys})")
+        yield
+        self._run(f"DROP INDEX {staged.name}_keys; TRUNCATE {staged.name}")
+
+    def _repeats(self, staged: sa.TableClause, count: int) -> bool:
+        return self._count(sa.select(*(staged.c[key] for key in self._keys)).distinct().subquery()) != count
+
+    def _count(self, rows: sa.FromClause) -> int:
+        with self._session.waiting():
+            return self._session.connection.execute(sa.select(sa.func.count()).select_from(rows)).scalar_one()
 
     def _apply(self, staged: sa.TableClause, count: int) -> None:
         if self._operation == "replace":
             self._insert(staged)
             self._run(f"TRUNCATE {staged.name}")
             return
-        keys = self._listed(self._keys)
-        self._run(f"CREATE INDEX {staged.name}_keys ON {staged.name} ({keys}); ANALYZE {staged.name} ({keys})")
-        if self._operation == "delete":
-            self._execute(sa.delete(self._table).where(self._matching(staged)))
-        else:
-            self._merge(staged, count)
-        self._run(f"DROP INDEX {staged.name}_keys; TRUNCATE {staged.name}")
+        with self._indexed(staged):
+            if self._operation == "delete":
+                self._execute(sa.delete(self._table).where(self._matching(staged)))
+            else:
+                self._merge(staged, count)
 
     def _merge(self, staged: sa.TableClause, count: int) -> None:
         """Of new rows with one key, the first goes in and the last updates it."""
         keys = [staged.c[key] for key in self._keys]
-        with self._session.waiting():
-            distinct = sa.select(*keys).distinct().subquery()
-            repeats = self._session.connection.scalar(sa.select(sa.func.count()).select_from(distinct)) != count
+        repeats = self._repeats(staged, count)
         one_of_each = sa.select(staged).ext(distinct_on(*keys))
         first = one_of_each.order_by(*keys, staged.c[ORDER]).subquery() if repeats else staged
         last = one_of_each.order_by(*keys, staged.c[ORDER].desc()).subquery() if repeats else staged
@@ -152,6 +191,28 @@ class BulkWriter:
     def _run(self, statements: str) -> None:
         with self._session.waiting():
             self._session.dialect.run(statements)
+
+
+def _first(rows: int, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Takes batches until they have that many rows, and at least one."""
+    for batch in batches:
+        yield batch
+        if (rows := rows - len(batch)) <= 0:
+            return
+
+
+def _as_csv(batch: pa.RecordBatch) -> pa.Buffer:
+    """The server reads bare values a third quicker. Arrow refuses to write one so that needs quotes."""
+
+    def written(quoting: str) -> pa.Buffer:
+        lines = pa.BufferOutputStream()
+        csv.write_csv(batch, lines, csv.WriteOptions(include_header=False, quoting_style=quoting))
+        return lines.getvalue()
+
+    if batch.num_columns > 1:  # A bare \. on a line of its own would end the data.
+        with suppress(pa.ArrowInvalid):
+            return written("none")
+    return written("needed")
 
 
 def _numbered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

@@ -1,9 +1,10 @@
 """One change to one database table: its columns there, and the statements that apply it."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from functools import cached_property
-from itertools import chain, islice
+from itertools import islice
 from typing import Any, TypeVar
 
 import pyarrow as pa
@@ -109,28 +110,27 @@ class TableChange:
     def _apply_in_bulk(self) -> bool:
         from connections.drivers.sql_bulk import BulkWriter
 
-        rest = self._text_batches()
-        start = list(islice(rest, 2))
-        if sum(map(len, start)) < _BULK_ROWS:
-            return False
+        with closing(self._text_batches(self.columns[:1])) as batches:
+            if sum(map(len, islice(batches, 2))) < _BULK_ROWS:
+                return False
         writer = BulkWriter(self._session, self.table, self.operation, self.keys, self._updated())
         with self._session.waiting():
             unindexed = self._needs_staging
         if not unindexed:
-            return writer.write_in_rounds(chain(start, rest))
-        writer.write_unindexed(chain(start, rest))
+            return writer.write_in_rounds(self._text_batches)
+        writer.write_unindexed(self._text_batches)
         return True
 
-    def _text_batches(self) -> Iterator[pa.RecordBatch]:
-        """The parameters of `rows`, as columns of text."""
+    def _text_batches(self, columns: Sequence[str]) -> Generator[pa.RecordBatch]:
+        """Some of the parameters of `rows`, as columns of text."""
         rows = self._change.rows
         if isinstance(rows, ColumnarRows):
+            places = dict(zip(self.columns, self._positions, strict=True))
             for batch in rows.batches():
-                places = zip(self.columns, self._positions, strict=True)
-                yield pa.record_batch({column: self._text_column(rows, batch, column, at) for column, at in places})
+                yield pa.record_batch({name: self._text_column(rows, batch, name, places[name]) for name in columns})
         else:
             for chunk in _chunks(self.rows(), _CHUNK_ROWS):
-                yield pa.record_batch(list(map(_texts, zip(*chunk, strict=True))), self.columns)
+                yield pa.record_batch(list(map(_texts, zip(*chunk, strict=True))), self.columns).select(columns)
 
     def _text_column(self, rows: ColumnarRows, batch: pa.RecordBatch, column: str, position: int) -> pa.Array:
         values, kind, dialect = batch.column(position), self._types[column], self._session.dialect

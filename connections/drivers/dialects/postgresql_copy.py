@@ -109,22 +109,23 @@ class CopiedQuery:
 
     def _receive(self, lines: bytearray, most: int) -> int:
         """Adds rows, and counts them. The driver's own `copy` spends several times as long on each."""
-        connection, count = self._driver.pgconn, 0
+        connection = self._driver.pgconn
         next_line, arrivals = connection.get_copy_data, select.poll()
         arrivals.register(connection.socket, select.POLLIN)
-        while count < most and len(lines) < _CHUNK_BYTES:
+        for count in range(most):
             size, line = next_line(1)
-            if size > 0:
-                lines += line
-                count += 1
-            elif size == 0:
+            while not size:
+                if len(lines) >= _CHUNK_BYTES:
+                    return count
                 arrivals.poll()
                 connection.consume_input()
-            else:
+                size, line = next_line(1)
+            if size < 0:
                 self._check(self._driver.wait(generators.fetch_many(connection)))
                 self.finished = True
-                break
-        return count
+                return count
+            lines += line
+        return most
 
     def _check(self, results: Sequence[PGresult]) -> None:
         if results[0].status not in (pq.ExecStatus.COPY_OUT, pq.ExecStatus.COMMAND_OK):

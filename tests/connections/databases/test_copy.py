@@ -233,6 +233,40 @@ def test_random_changes_leave_what_a_statement_for_each_row_does(postgres, bulk,
     assert bulk == [True] * (len(operations) if index else 1)
 
 
+@pytest.mark.parametrize("names", ["id", "id name%"])
+@pytest.mark.parametrize("late", [[], ["7"], ["again", "again"]])
+def test_new_rows_go_straight_in_until_a_key_is_known(postgres, bulk, monkeypatch, tmp_path, names, late):
+    keys = [*map(str, range(40)), *(f"{piece}{end}" for piece in PIECES for end in ("", "x")), *late]
+    keys += map(str, range(100, 150))
+    columns = {"id": keys, "name%": [PIECES[at % 2 * 7] for at in range(len(keys))]}
+    (staged := TableFile(tmp_path / "staged")).put(pa.record_batch(columns).select(names.split()), {})
+    change = Change("upsert", names.split(), ["id"], _StagedRows(staged, ["", ""], Zone("UTC")))
+    for table in ("one", "other"):
+        postgres(f'CREATE TABLE {table} (n serial, id text, "name%" text); CREATE INDEX ON {table} (id)')
+    monkeypatch.setattr("lines.runs.deliver.table._PIECE_ROWS", 2)
+    if not late:
+        monkeypatch.delattr(BulkWriter, "_apply")
+    postgres.tables("one").write("C_one", change)
+    row_by_row(monkeypatch, postgres.tables("other"), "C_other", change)
+    assert (sorted(postgres.rows("one")), bulk) == (sorted(postgres.rows("other")), [True])
+
+
+def test_a_column_that_is_always_generated_is_not_written(postgres, bulk):
+    postgres("CREATE TABLE t (id int GENERATED ALWAYS AS IDENTITY PRIMARY KEY)")
+    with pytest.raises(AccessError, match="non-DEFAULT value"):
+        write(postgres.tables("t"), "C_t", "upsert", "id", ("1",))
+
+
+def test_a_query_that_stalls_in_a_copy_is_stopped_on_the_server_at_the_timeout(postgres):
+    query = "SELECT n, CASE WHEN n = 50000 THEN pg_sleep(60) END::text AS wait FROM generate_series(1, 60000) n"
+    with closing(postgres.query(query, timeout=1).read("C_q", Reading())) as table:
+        next(rest := iter(table.reader))
+        assert postgres("SELECT count(*) FROM pg_stat_activity WHERE query LIKE 'COPY%'") == [(1,)]
+        with pytest.raises(AccessError, match="did not answer within 1 s"):
+            list(rest)
+    eventually(lambda: not postgres.sessions())
+
+
 def test_every_type_is_written_in_bulk(postgres, bulk):
     columns = ", ".join(f"c{at} {kind}" for at, (kind, _, _) in enumerate(POSTGRESQL))
     postgres(OWN_TYPES, *(f"CREATE TABLE {table} (id integer PRIMARY KEY, {columns})" for table in ("one", "other")))
@@ -314,7 +348,7 @@ def test_a_session_that_the_server_ends_in_a_copy_writes_nothing(postgres, bulk)
         def __iter__(self):
             for number in range(5_000):
                 if number == 3_000:
-                    postgres("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE query LIKE 'DROP%'")
+                    postgres("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE xact_start < now()")
                 yield (str(number),)
 
     with pytest.raises(AccessError, match="lost before the end"):
