@@ -100,7 +100,7 @@ class LdifReader:
     def _have_wanted_class(self, entries: Entries) -> Mask:
         if not self._classes:
             return np.ones(len(entries), bool)
-        wanted = entries.values.named("objectclass".__eq__)
+        wanted = entries.values.named("objectclass")
         classes = entries.values.where(wanted)
         listed = text_passes(classes.read("objectclass"), lambda name: name.rstrip().lower() in self._classes)
         wanted[wanted] = listed | classes.faulty
@@ -109,7 +109,7 @@ class LdifReader:
     def _readable(self, entries: Entries) -> Entries:
         """Leaves out passwords, and refuses the entries that have another value which cannot be read."""
         values = entries.values
-        secret = values.named(lambda name: directory.is_left_out(name, self._declared))
+        secret = values.whose_name(lambda name: directory.is_left_out(name, self._declared))
         left_out = np.unique(values.codes[secret & ~entries.bad[values.owners]])
         self.corrections |= directory.corrections_for(values.names[code] for code in left_out)
         entries.refuse(values.where(values.faulty & ~secret).faults())
@@ -135,7 +135,7 @@ class LdifReader:
 
 def _with_whole_ranges(entries: Entries) -> Entries:
     """Joins the parts of each long list, and refuses the entries in which one is missing."""
-    ranged = entries.owning(entries.values.named(is_range))
+    ranged = entries.owning(entries.values.whose_name(is_range))
     if not ranged.any():
         return entries
     parts = entries.values.where(ranged[entries.values.owners])
@@ -152,7 +152,7 @@ def _with_whole_ranges(entries: Entries) -> Entries:
     texts = pa.array([texts for _, _, texts in merged], pa.list_(pa.string())).flatten()
     values = entries.values.where(~ranged[entries.values.owners])
     values += Values(list(names), codes, owners, np.full(len(texts), READ, np.uint8), texts)
-    values = values.where(~values.named("dn".__eq__))
+    values = values.where(~values.named("dn"))
     return replace(entries, values=values[np.argsort(values.owners, kind="stable")])
 
 

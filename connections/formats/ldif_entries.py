@@ -16,7 +16,7 @@ from connections.formats.dn_columns import are_dns, normal_dns
 from connections.formats.ldif_lines import Lines
 from connections.formats.ldif_values import BASE64, Values, base64_bytes, text_passes, written_values
 from connections.formats.records import MAX_CELL_CHARACTERS
-from connections.formats.text_bytes import Mask, Numbers, TextBytes, as_mask, replaced
+from connections.formats.text_bytes import Mask, Numbers, TextBytes, as_mask, first_of_each, replaced
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,200}(?:;[A-Za-z0-9._=*-]{1,100}){0,20}")
 _CHANGES = ("delete", "modify", "modrdn", "moddn")
@@ -114,17 +114,17 @@ def _entries(lines: Lines, declared: Collection[str]) -> Entries:
     kept = ~lines.opens
     if "changetype" in values.names:
         entries, kept = _as_changes(entries, lines, firsts)
-    second_dns = well_formed & values.named("dn".__eq__)
-    wrong = np.flatnonzero(kept & (second_dns | ~well_formed))
+    second_dns = well_formed & values.named("dn")
+    wrong = np.flatnonzero(first_of_each(values.owners, kept & (second_dns | ~well_formed)))
     entries.refuse((values.owners[row], _SECOND_DN if second_dns[row] else _NO_ATTRIBUTE) for row in wrong)
-    secret = values.named(lambda name: directory.is_left_out(name, declared))
+    secret = values.whose_name(lambda name: directory.is_left_out(name, declared))
     filled = (TextBytes.of(values.texts).lengths > 0) & ~values.faulty
     if "changetype" in values.names:
         kept &= ~_late_change_types(entries, kept & filled)
     if sizes.max() > MAX_CELL_CHARACTERS:
         _check_lengths(entries, kept & filled & ~secret)
     # An empty part still closes a range.
-    return replace(entries, values=values.where(kept & (filled | values.faulty | secret | values.named(is_range))))
+    return replace(entries, values=values.where(kept & (filled | values.faulty | secret | values.whose_name(is_range))))
 
 
 def is_range(name: str) -> bool:
@@ -145,7 +145,7 @@ def _values(lines: Lines) -> tuple[Values, Mask]:
 
 
 def _dns(entries: Entries, firsts: Values) -> pa.Array:
-    entries.refuse_all(np.flatnonzero(~firsts.named("dn".__eq__)), 'The record does not start with a "dn:" line.')
+    entries.refuse_all(np.flatnonzero(~firsts.named("dn")), 'The record does not start with a "dn:" line.')
     entries.refuse(firsts.faults())
     rows = np.flatnonzero(firsts.forms == BASE64)
     data = base64_bytes(firsts.texts.take(rows))
@@ -163,9 +163,8 @@ def _dns(entries: Entries, firsts: Values) -> pa.Array:
 def _as_changes(entries: Entries, lines: Lines, firsts: Numbers) -> tuple[Entries, Mask]:
     """Reads the change type that follows a DN and its controls. Also gives which lines are attributes."""
     values = entries.values
-    rows = np.flatnonzero(~lines.opens & ~values.named("control".__eq__))
-    rows = rows[np.diff(values.owners[rows], prepend=-1) > 0]
-    rows = rows[values.named("changetype".__eq__)[rows]]
+    after_controls = first_of_each(values.owners, ~lines.opens & ~values.named("control"))
+    rows = np.flatnonzero(after_controls & values.named("changetype"))
     changes = values[rows]
     entries.refuse(changes.faults())
     modifies = text_passes(changes.read("changetype"), lambda text: text.strip().lower() == "modify")
@@ -191,7 +190,7 @@ def _refuse_all_but_add(entries: Entries, changes: Values) -> None:
 
 def _added_values(entries: Entries, lines: pa.Array, values: Values) -> Mask:
     """Which lines of `modify` records are values. Each must follow an "add:" that names it, with no "-" between."""
-    dashes, adds = values.named(lambda name: name.rstrip() == "-"), values.named("add".__eq__)
+    dashes, adds = values.whose_name(lambda name: name.rstrip() == "-"), values.named("add")
     dashes[dashes] = text_passes(lines.filter(dashes), lambda line: ":" not in line)
     types: dict[str, int] = {}
 
@@ -214,8 +213,8 @@ def _late_change_types(entries: Entries, among: Mask) -> Mask:
     """Reads the change types that stand among the attributes, and gives which values they are."""
     values = entries.values
     # The entries of a directory's own change log have an ordinary attribute of this name.
-    logged = entries.owning(among & values.named("targetdn".__eq__))
-    late = among & values.named("changetype".__eq__) & ~logged[values.owners]
+    logged = entries.owning(among & values.named("targetdn"))
+    late = among & values.named("changetype") & ~logged[values.owners]
     _refuse_all_but_add(entries, values.where(late))
     return late
 

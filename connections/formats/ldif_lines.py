@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from connections.formats import sparse
 from connections.formats.decoding import SEAM, Text, wrong_encoding
 from connections.formats.ldapsearch import TELLING_COMMENT, ExportCheck, is_note
-from connections.formats.text_bytes import Mask, Numbers, TextBytes, as_mask
+from connections.formats.text_bytes import Mask, Numbers, TextBytes, as_mask, first_of_each
 
 _BLOCK_CHARACTERS = 1 << 21
 _LINE_FEED = ord("\n")
@@ -109,18 +109,12 @@ def _of_records(lines: Lines, export: ExportCheck) -> Lines:
     paragraphs = np.cumsum(lines.opens)
     comments = found.has(b"#")
     is_dn = found.has(b"dD") & found.has(b"nN", 1) & found.has(b":", 2)
-    notes = _notes(lines, np.flatnonzero(_first_of_each(paragraphs, ~comments) & ~is_dn))
+    notes = _notes(lines, np.flatnonzero(first_of_each(paragraphs, ~comments) & ~is_dn))
     kept = ~comments & ~notes
-    opens = _first_of_each(paragraphs, kept)
+    opens = first_of_each(paragraphs, kept)
     comments[comments] = as_mask(pc.match_substring_regex(lines.texts.filter(comments), TELLING_COMMENT))
     _follow(export, lines.texts, opens & is_dn, comments | notes, kept & found.has(b")", found.lengths - 1))
     return lines if kept.all() else Lines(lines.texts.filter(kept), lines.numbers[kept], opens[kept])
-
-
-def _first_of_each(paragraphs: Numbers, among: Mask) -> Mask:
-    first = among.copy()
-    first[among] = np.diff(paragraphs[among], prepend=0) > 0
-    return first
 
 
 def _notes(lines: Lines, firsts: Numbers) -> Mask:

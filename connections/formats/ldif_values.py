@@ -1,4 +1,4 @@
-"""The values on LDIF lines. They stay as they are written until they are needed, as most are read only once."""
+"""The values on LDIF lines. They stay as they are written until their text is needed."""
 
 import base64
 import binascii
@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from connections.formats import directory
 from connections.formats.text_bytes import Mask, Numbers, TextBytes, as_mask, replaced
 
-# How a value is written. The last two are faults, and `READ` is for a value that is no longer as it was written.
+# The forms of a value. `READ` is one that has become text already, and the last two are faults.
 PLAIN, BASE64, READ, REFERENCE, BAD_BASE64 = range(5)
 
 _DIGIT = "[A-Za-z0-9+/]"
@@ -58,7 +58,10 @@ class Values:
             return self
         return type(self)(self.names, self.codes[mask], self.owners[mask], self.forms[mask], self.texts.filter(mask))
 
-    def named(self, test: Callable[[str], bool]) -> Mask:
+    def named(self, name: str) -> Mask:
+        return self.whose_name(lambda each: each == name)
+
+    def whose_name(self, test: Callable[[str], bool]) -> Mask:
         """Which values belong to an attribute whose name passes the test."""
         passes = np.array([test(name) for name in self.names], bool)
         return passes.take(self.codes) if passes.any() else np.zeros(len(self), bool)

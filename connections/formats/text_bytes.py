@@ -53,6 +53,13 @@ def as_mask(truths: pa.Array) -> Mask:
     return mask
 
 
+def first_of_each(groups: Numbers, among: Mask) -> Mask:
+    """Which rows are the first of their group `among` these. The groups' numbers start at 0 or more, and rise."""
+    first = among.copy()
+    first[among] = np.diff(groups[among], prepend=-1) > 0
+    return first
+
+
 def replaced(texts: pa.Array, rows: Numbers, others: pa.Array | list[str]) -> pa.Array:
     """`texts` with `others` in these rows."""
     if not len(rows):

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import ClassVar, Literal
 
 from pydantic import Field, field_validator
@@ -33,10 +34,14 @@ class LdifSource(EncodedFileSource, title="LDIF file"):
         return text
 
     def reader(self, opener: Opener) -> Reader:
+        return self.reader_in_run(opener, None)
+
+    def reader_in_run(self, opener: Opener, spill: Path | None) -> Reader:
         return LdifReader(
             opener,
             encoding=self.encoding or "utf-8",
             base_dn=self.base_dn,
             object_classes=self.object_classes,
             declared=[item.column or item.name for item in self.attributes],
+            spill=spill,
         )

@@ -1,11 +1,12 @@
 import base64
 import io
+import random
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from connections.formats import ldif_lines
+from connections.formats import decoding, directory, ldif_lines, sparse
 from connections.formats.dn import escape_dn_value
 from connections.formats.ldif import LdifReader
 from connections.formats.records import FormatError
@@ -74,6 +75,23 @@ def test_binary_values(line, value):
     assert read(f"dn: cn=a\n{line}\n") == [{"dn": "cn=a", line.split(":")[0].lower(): [value]}]
 
 
+@pytest.mark.parametrize("name", ["cn", "objectguid", "objectsid", "jpegphoto"])
+@pytest.mark.parametrize("others", [[], [b"\xff", b"\xc3", b"\xed\xa0\x80"]])
+def test_base64_gives_what_a_server_s_bytes_give(name, others):
+    chance = random.Random(1)
+    parts = [*(bytes([code]) for code in range(33)), *[b"a", b"=", b"abcd", "é".encode(), "😀".encode()] * 20, *others]
+    values = [b"".join(chance.choices(parts, k=chance.randint(1, 12))) for _ in range(500)]
+    [entry] = read("dn: cn=a\n" + "".join(f"{name}:: {b64(value)}\n" for value in values))
+    assert entry[name] == [directory.value_as_text(name, value) for value in values]
+
+
+@pytest.mark.parametrize("written", ["YQ==", "YR==", "\tYQ== "])
+def test_other_spellings_of_base64(written):
+    assert read(f"dn: cn=a\ncn::{written}\njpegPhoto::{written}\n") == [
+        {"dn": "cn=a", "cn": ["a"], "jpegphoto": ["YQ=="]}
+    ]
+
+
 def test_passwords_are_left_out_unless_declared():
     text = "dn: cn=a\nuserPassword: one\nUSERPASSWORD;binary:: !\nunicodePwd:< file:///p\nms-Mcs-AdmPwd: two\n"
     assert read(text) == [{"dn": "cn=a"}]
@@ -94,6 +112,55 @@ def test_additions_are_merged_into_the_entry_before():
     addition = "dn: cn=g, dc=X\nchangetype: modify\nadd: member\nmember: {}\n-\n\n"
     text = "dn: CN=G,DC=x\nchangetype: add\nmember: a\n\n" + addition.format("b") + addition.format("c")
     assert read(text) == [{"dn": "CN=G,DC=x", "member": ["a", "b", "c"]}]
+
+
+@pytest.fixture
+def block_size(monkeypatch):
+    monkeypatch.setattr(decoding, "_CHUNK_BYTES", 4)
+    return lambda size: monkeypatch.setattr(ldif_lines, "_BLOCK_CHARACTERS", size)
+
+
+@pytest.mark.parametrize("size", [1, 50, 130, 1000])
+def test_a_block_may_end_anywhere(block_size, size):
+    block_size(size)
+    addition = "dn: {}\nchangetype: modify\nadd: member\nmember: {}\n-\n\n".format
+    reader = reader_of(
+        f"dn: cn=g\n\n{addition('CN=G', 'a')}# between\n\n{addition('cn=g', 'é')}"
+        f"{addition('cn=h', 'c')}{addition('cn=h', 'd')}dn: cn=h\ncn: h\n\n# numEntries: 6\n\n"
+    )
+    group, stray, also_stray, last = records(reader)
+    assert (group, last) == ({"dn": "cn=g", "member": ["a", "é"]}, {"dn": "cn=h", "cn": ["h"]})
+    assert (stray.number, also_stray.number) == (17, 23)
+
+
+@pytest.mark.parametrize("size", [1, 1000])
+@pytest.mark.parametrize("more", ["cn: abc\n", "\ndn: cn=g\nchangetype: modify\nadd: cn\ncn: abc\n"])
+def test_too_large_an_entry_is_named_by_its_line(block_size, monkeypatch, size, more):
+    block_size(size)
+    monkeypatch.setattr(sparse, "MAX_RECORD_CHARACTERS", 100)
+    with pytest.raises(FormatError, match="One record holds more") as refusal:
+        reader_of("dn: cn=a\n\ndn: cn=g\n" + more * 15)
+    assert refusal.value.number == 3
+
+
+def test_with_a_spill_folder_the_file_is_parsed_once(tmp_path):
+    text = "dn: cn=a\ncn:: w6k=\nuserPassword: hunter2\n\nbad\n\ndn: cn=b\nsn: b\n"
+    file, spill = tmp_path / "in.ldif", tmp_path / "spill"
+    file.write_text(text)
+    spill.mkdir()
+    reader = LdifReader(lambda: file.open("rb"), spill=spill)
+    file.unlink()
+    assert records(reader) == records(reader) == read(text)
+    assert [b"hunter2" in kept.read_bytes() for kept in spill.iterdir()] == [False]
+
+
+def test_a_file_that_gains_an_attribute_after_the_scan_is_refused(tmp_path):
+    file = tmp_path / "in.ldif"
+    file.write_text("dn: cn=a\n")
+    reader = LdifReader(lambda: file.open("rb"))
+    file.write_text("dn: cn=a\ncn: a\n")
+    with pytest.raises(FormatError, match="changed while"):
+        list(reader)
 
 
 @pytest.mark.parametrize(
