@@ -13,13 +13,16 @@ import pyarrow as pa
 from lines.engine.errors import LineError
 from lines.engine.sql import Database, identifier
 
-MEMORY_LIMIT = "2GB"
+MEMORY_BYTES = 2_000_000_000
 _ROWS_OF_A_BATCH = 122_880
 """A later scan gives each batch to one thread."""
 
 
 class TooLarge(LineError):
     """An answer does not fit into memory."""
+
+    def __init__(self) -> None:
+        super().__init__(f"The ledger's {MEMORY_BYTES // 10**9}GB of memory are not enough. Ask about less at once.")
 
 
 @dataclass
@@ -43,7 +46,7 @@ def _database(process: int) -> Database:
 
     It never spills, as its tables may come from encrypted loads.
     """
-    return Database(None, memory_limit=MEMORY_LIMIT)
+    return Database(None, memory_limit=f"{MEMORY_BYTES}B")
 
 
 class Engine:
@@ -61,7 +64,11 @@ class Engine:
         try:
             return self.connection.sql(sql, params=parameters).to_arrow_table(_ROWS_OF_A_BATCH)
         except duckdb.OutOfMemoryException:
-            raise TooLarge(f"The ledger's {MEMORY_LIMIT} of memory are not enough. Ask about less at once.") from None
+            raise TooLarge from None
+
+
+def in_batches(table: pa.Table) -> pa.Table:
+    return pa.Table.from_batches(table.to_batches(_ROWS_OF_A_BATCH), table.schema)
 
 
 def node_table(nodes: Iterable[int]) -> pa.Table:

@@ -11,7 +11,7 @@ from django.db.models import Max, Q
 from collectorweb import sight
 from collectorweb.errors import Refused
 from collectorweb.sight import seeing_every_team
-from ledger.derived.tables import folded
+from ledger.derived.ordering import folded
 from ledger.engine import Engine
 from ledger.reading import Ledger
 from ledger.sql_views import has_left

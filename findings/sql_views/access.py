@@ -11,11 +11,13 @@ from findings.models import Severity
 from findings.policy import Catalogue, Holdable
 from ledger.added_views import AddedView
 from ledger.concepts import HELD, LINKS, Concept
-from ledger.derived.tables import PARTS, is_a, named
+from ledger.derived.tables import is_a, named
 from ledger.reading import Ledger
 from ledger.sql_views import Column
 
 _NEEDS = ((Concept.ACCOUNT,), HELD, LINKS)
+_PARTS = 8
+"""To save memory, the accounts are gone through in so many parts."""
 _CATALOGUE = ("group_rows", "permission_rows")
 _HOLDABLE = {"node": pa.int32(), **dict.fromkeys(("kind", "silo", "id", "name"), pa.string())}
 _ROUTES = {"route": pa.int32(), "start": pa.int32(), "target": pa.int32(), "path": pa.string()}
@@ -117,11 +119,11 @@ def _holders(about: str, of_view: str, targets: Callable[[Ledger], pa.Table]) ->
         sql = f"""
             SELECT links.child AS account, min(routes.route) AS route
             FROM links JOIN routes ON routes.start = links.parent
-            WHERE {is_a(Concept.ACCOUNT, "links.child")} AND links.child % {PARTS} = $part
+            WHERE {is_a(Concept.ACCOUNT, "links.child")} AND links.child % {_PARTS} = $part
             GROUP BY links.child, routes.target
         """
         ways = ledger.made_once(routes).select(["route", "start", "target"])
-        return pa.concat_tables(ledger.select(sql, routes=ways, part=part) for part in range(PARTS))
+        return pa.concat_tables(ledger.select(sql, routes=ways, part=part) for part in range(_PARTS))
 
     source = f"""
         FROM {of_view}_holders AS shortest

@@ -1,4 +1,4 @@
-"""Finds what each derived table of a day is made from, by the tables that its SELECT reads."""
+"""Finds what each derived table of a day is made from, by the tables that it reads."""
 
 import re
 from collections.abc import Sequence
@@ -7,24 +7,26 @@ from functools import cache, lru_cache, partial
 import duckdb
 import pyarrow as pa
 
-from ledger.concepts import Concept
+from ledger.concepts import LINKS, Concept
 from ledger.days import Day
 from ledger.derived.aliases import earlier_aliases_recipe
 from ledger.derived.departures import departures_recipe
+from ledger.derived.links import mentions
 from ledger.derived.loads import load_recipe, united
 from ledger.derived.owner_recipes import OWNER_INPUTS, OwnerRecipes
 from ledger.derived.owner_tables import MADE_BY_EVERY_DECISION
 from ledger.derived.past import past_recipe
 from ledger.derived.store import Recipe, derived, table_of
-from ledger.derived.tables import PARTS, TABLES
+from ledger.derived.tables import TABLES, Computed
 from ledger.engine import Engine
 
 _LOADED = {f"{concept}_loaded": concept for concept in Concept}
+_MENTIONS = {f"{concept}_mentions": concept for concept in LINKS}
 _EARLIER_ALIASES = {f"{concept}_earlier_aliases": concept for concept in Concept}
 _PASTS = {f"{concept}_past": concept for concept in (Concept.IDENTITY, Concept.ACCOUNT)}
 _DEPARTURES = "departures"
 _INPUTS: dict[str, Sequence[Concept]] = {
-    **{name: [concept] for name, concept in (_LOADED | _PASTS).items()},
+    **{name: [concept] for name, concept in (_LOADED | _MENTIONS | _PASTS).items()},
     **{name: concept.meant for name, concept in _EARLIER_ALIASES.items()},
     **OWNER_INPUTS,
     _DEPARTURES: [Concept.IDENTITY],
@@ -40,7 +42,9 @@ def tables_read_by(sql: str) -> list[str]:
 
 @cache
 def _inputs(name: str) -> list[str]:
-    return [table for table in tables_read_by(TABLES[name]) if table in TABLES or table in _INPUTS]
+    if isinstance(source := TABLES[name], Computed):
+        return source.inputs
+    return [table for table in tables_read_by(source) if table in TABLES or table in _INPUTS]
 
 
 @cache
@@ -75,18 +79,23 @@ class Recipes:
             return self["account_records"]
         if name in _LOADED:
             parts = [load_recipe(self._day, move) for move in self._day.loads_of(_LOADED[name])]
-            make = partial(_united, _LOADED[name], parts)
-        else:
-            parts = [self[table] for table in _inputs(name)]
-            make = partial(self._select, name)
+            return derived([duckdb.__version__, name, None], parts, partial(_united, _LOADED[name], parts))
+        if name in _MENTIONS:
+            loaded = self[f"{_MENTIONS[name]}_loaded"]
+            return derived([name], [loaded], lambda: mentions(_MENTIONS[name], loaded.make()))
+        source, parts = TABLES[name], [self[table] for table in _inputs(name)]
         stored = name not in MADE_BY_EVERY_DECISION or not self._day.has_owner_entries
-        return derived([duckdb.__version__, name, TABLES.get(name)], parts, make, stored)
+        how = source.form if isinstance(source, Computed) else source
+        return derived([duckdb.__version__, name, how], parts, partial(self._make, name), stored)
 
-    def _select(self, name: str) -> pa.Table:
-        # The loads have files of their own, so their union needs none.
-        inputs = {table: self[table].make() if table in _LOADED else table_of(self[table]) for table in _inputs(name)}
-        engine, parts = Engine(), range(PARTS if "$part" in TABLES[name] else 1)
-        return pa.concat_tables(engine.select(TABLES[name], part=part, **inputs) for part in parts)
+    def _make(self, name: str) -> pa.Table:
+        # The loads have files of their own, so their union and their mentions need none.
+        inputs = {
+            table: self[table].make() if table in _LOADED | _MENTIONS else table_of(self[table])
+            for table in _inputs(name)
+        }
+        source = TABLES[name]
+        return source.function(*inputs.values()) if isinstance(source, Computed) else Engine().select(source, **inputs)
 
 
 def _united(concept: Concept, loads: list[Recipe]) -> pa.Table:

@@ -1,4 +1,4 @@
-"""The SELECT behind each derived table. They start from `CONCEPT_loaded`, which is all loads of a concept.
+"""The SELECT or function behind each derived table. They start from `CONCEPT_loaded`: all loads of a concept.
 
 | Table | A row for each |
 | `CONCEPT_keys` | Distinct reference that the concept's records make, numbered alphabetically as `ref` |
@@ -12,20 +12,28 @@ An account's identity may also come from a rule or a decision. `owner_tables` ad
 Every ORDER BY leaves no tie, since tables that were made at different times must agree on their numbers.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import NamedTuple
+
+import pyarrow as pa
 
 from ledger.concepts import LINKS, NODES_OF_A_CONCEPT, Concept, Field
+from ledger.derived import links
+from ledger.derived.access import account_access
 from ledger.derived.matching import KnownBy, matching
+from ledger.derived.ordering import alphabetical, folded
 from ledger.derived.owner_tables import OWNER_TABLES
 
-PARTS = 8
-"""To save memory, a SELECT that has the parameter `$part` is run once for each number below this."""
 
+class Computed(NamedTuple):
+    """A table that is too large to make quickly with SQL."""
 
-def alphabetical(text: str) -> str:
-    """What to sort a text by: É comes among the Es, and 9 before 10."""
-    number = f"regexp_full_match({text}, '[0-9]{{1,40}}')"
-    return f"CASE WHEN {number} THEN lpad({text}, 40, '0') ELSE {folded(text)} END"
+    function: Callable[..., pa.Table]
+    inputs: list[str]
+    """The tables that it is given."""
+    form: int = 1
+    """Raise it when the function comes to give other rows, so that earlier files are no longer asked for."""
 
 
 def is_a(concept: Concept, node: str) -> str:
@@ -60,18 +68,24 @@ def _label(concept: Concept) -> str:
     return f"coalesce(nullif(trim(concat_ws(' ', {parts})), ''), id)"
 
 
-def _keys(concept: Concept) -> str:
-    each_field = union(
+def _mentions(concept: Concept) -> str:
+    """The distinct references that a concept's records make."""
+    if concept.is_link:
+        return f"FROM {concept}_mentions WHERE written IS NOT NULL"
+    return union(
         f"""SELECT DISTINCT '{field.name}' AS field, silo, "{field.name}" AS written, {field.name}_key AS key,
                    {field.name}_is_global AS is_global, {field.name}_silo AS named_silo
             FROM {concept}_loaded
             WHERE "{field.name}" IS NOT NULL"""
         for field in concept.references
     )
+
+
+def _keys(concept: Concept) -> str:
     order = f"{alphabetical('written')}, written, field, silo, named_silo"
     return f"""
         SELECT row_number() OVER (ORDER BY {order})::INTEGER AS ref, *
-        FROM ({each_field})
+        FROM ({_mentions(concept)})
         ORDER BY ref
     """
 
@@ -120,17 +134,8 @@ _LAST_DAY = (
 """An end without a time of day is the last day at work."""
 
 
-def _link_rows(concept: Concept) -> str:
-    order = ", ".join(["place", *(f"{name}_ref" for name in concept.key), "load"])
-    return f"""
-        WITH silos AS (
-            SELECT silo, row_number() OVER (ORDER BY {alphabetical("silo")}, silo)::INTEGER AS place
-            FROM (SELECT DISTINCT silo FROM {concept}_keys)
-        )
-        SELECT ({concept.first_node} + row_number() OVER (ORDER BY {order}))::INTEGER AS node, stated.*
-        FROM ({_with_refs(concept)}) AS stated JOIN silos USING (silo)
-        ORDER BY node
-    """
+def _link_rows(concept: Concept) -> Computed:
+    return Computed(partial(links.link_rows, concept), [f"{concept}_loaded", f"{concept}_keys"])
 
 
 def _aliases(concept: Concept) -> str:
@@ -173,15 +178,8 @@ def _references(concept: Concept) -> str:
     """
 
 
-def _links(concept: Concept) -> str:
-    outer, inner = concept.key
-    return f"""
-        SELECT stated.node AS link, child.node AS child, parent.node AS parent
-        FROM {concept}_rows AS stated
-        JOIN {concept}_references AS child ON child.ref = stated.{inner}_ref
-        JOIN {concept}_references AS parent ON parent.ref = stated.{outer}_ref
-        ORDER BY link
-    """
+def _links(concept: Concept) -> Computed:
+    return Computed(partial(links.links, concept), [f"{concept}_rows", f"{concept}_references"])
 
 
 def _unmatched(concept: Concept, field: Field) -> str:
@@ -200,10 +198,6 @@ def _unmatched(concept: Concept, field: Field) -> str:
         JOIN {_stated(concept)} AS reference ON reference.ref = record.{field.name}_ref
         WHERE reference.node IS NULL
     """
-
-
-def folded(text: str) -> str:
-    return f"strip_accents(lower({text}))"
 
 
 def names_in(table: str) -> str:
@@ -231,16 +225,6 @@ _REACH = """
     ORDER BY ALL
 """
 """For each group and permission, all that comes with it, itself included. UNION drops repeats, which ends a cycle."""
-
-_ACCOUNT_ACCESS = f"""
-    SELECT links.child AS account, list(links.parent) AS direct, list_distinct(flatten(list(reached.nodes))) AS held
-    FROM ({ALL_LINKS}) AS links
-    JOIN (SELECT start, list(node) AS nodes FROM reach GROUP BY start) AS reached ON reached.start = links.parent
-    WHERE {is_a(Concept.ACCOUNT, "links.child")} AND links.child % {PARTS} = $part
-    GROUP BY links.child
-    ORDER BY links.child
-"""
-"""All that each account holds, as lists. Only the view `access` reads it, and makes rows of those that it needs."""
 
 _HOLDABLE = """
     SELECT *
@@ -284,7 +268,7 @@ _FORMER_OWNERS = f"""
 """
 """The former identity of each account's reference that leads to no present one."""
 
-TABLES = {
+TABLES: dict[str, str | Computed] = {
     **{f"{concept}_keys": _keys(concept) for concept in Concept if concept.references},
     **{_records(concept): (_link_rows if concept.is_link else _rows)(concept) for concept in Concept},
     **{f"{concept}_aliases": _aliases(concept) for concept in Concept if not concept.is_link},
@@ -298,6 +282,6 @@ TABLES = {
     "stated_former_owners": _FORMER_OWNERS,
     **OWNER_TABLES,
     "reach": _REACH,
-    "account_access": _ACCOUNT_ACCESS,
+    "account_access": Computed(account_access, ["membership_links", "right_links", "reach"]),
 }
 """The last two can be far larger than the loads. If they do not fit into memory, a commit has still made the others."""

@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 from ledger.concepts import SILO, Concept
-from ledger.derived.tables import alphabetical
+from ledger.derived.ordering import alphabetical
 from ledger.listing import Listing, Row, in_order
 from ledger.owners.attributes import LIKE_A_MAIL, LIKE_A_NAME, LIKE_A_NUMBER
 from ledger.owners.entries import Named

@@ -12,7 +12,8 @@ from collectorweb.declarations.wording import listed
 from ledger.concepts import HELD, HOLDERS, LOAD_PATHS, SILO, Concept
 from ledger.days import place_of
 from ledger.derived.loads import count_values
-from ledger.derived.tables import alphabetical, named
+from ledger.derived.ordering import alphabetical
+from ledger.derived.tables import named
 from ledger.listing import Listing, Row, in_order
 from ledger.queries.describing import accounts_with_owners, references_to
 from ledger.queries.links import links_of, people_of

@@ -8,7 +8,8 @@ import pyarrow as pa
 from collectorweb.errors import Explained
 from ledger.concepts import HELD, SILO, Concept
 from ledger.derived.loads import extra_in
-from ledger.derived.tables import alphabetical, union
+from ledger.derived.ordering import alphabetical
+from ledger.derived.tables import union
 from ledger.keys import normal_key
 from ledger.listing import Listing, Reference, Row, in_order
 from ledger.queries.describing import columns_of, records_of, reference

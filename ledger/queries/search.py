@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import pyarrow as pa
 
 from ledger.concepts import SILO, Concept
-from ledger.derived.tables import folded, names_in, union
+from ledger.derived.ordering import folded
+from ledger.derived.tables import names_in, union
 from ledger.engine import node_table
 from ledger.keys import normal_key
 from ledger.listing import Listing, Reference, Row, in_order
