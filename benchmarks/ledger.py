@@ -1,4 +1,4 @@
-"""Times the ledger's loads at two sizes, and each page's first view in a new process. Every result is checked."""
+"""Times the ledger's second night of loads, and each page's first view in a new process. Every result is checked."""
 
 import re
 import statistics
@@ -10,11 +10,9 @@ from urllib.parse import urlencode
 
 from benchmarks.ledger_firm import Firm, account_dn, group_dn
 from benchmarks.nightly import show
-from benchmarks.processes import measure, product
+from benchmarks.processes import ROOT, Measured, measure, product
 
-MOST_SECONDS = 2
-MOST_SECONDS_TO_ASK = 5
-"""For a comparison of two whole days, and for a query, which starts a process."""
+MOST_SECONDS = 0.95
 LINES = ("people", "directory", "rights")
 _A_DAY_PASSES = """
 from datetime import timedelta
@@ -24,22 +22,26 @@ Commit.objects.update(at=F("at") - timedelta(days=1))
 """
 
 
-def load(folder: Path, firm: Firm, nights: int) -> None:
+def load(folder: Path, firm: Firm, nights: int, checkout: Path = ROOT) -> Measured:
+    """Gives the second night's load of the directory."""
     for line, text in zip(LINES, Path(__file__).with_suffix(".yaml").read_text().split("---\n"), strict=True):
         (folder / f"{line}.yaml").write_text(text)
+    of_directory = []
     for night in range(nights):
+        if night:
+            product(folder, "shell", "-c", _A_DAY_PASSES, checkout=checkout)
         firm.write(folder, night)
         moved = len(firm.movers)
         right = {"new": moved, "deleted": moved} if night else {"new": firm.memberships, "deleted": 0}
         for line in LINES:
-            result = product(folder, "run_line", f"{line}.yaml", "--json")
+            result = product(folder, "run_line", f"{line}.yaml", "--json", checkout=checkout)
             counts = result.summary["changes"].get("ledger/membership", {})
             if result.summary["events"] or (line == "directory" and not right.items() <= counts.items()):
                 raise SystemExit(f"{line} is wrong: {result.printed}")
-            if night < 2:
-                show(f"{line}, {firm.accounts:,} accounts, night {night + 1}", [result])
-        if night < nights - 1:
-            product(folder, "shell", "-c", _A_DAY_PASSES)
+            if line == "directory":
+                of_directory.append(result)
+            show(f"{line}, night {night + 1}" + f", in {checkout.name}" * (checkout != ROOT), [result])
+    return of_directory[1]
 
 
 def pages(firm: Firm) -> dict[str, tuple[str, dict[str, object], str]]:
@@ -91,27 +93,33 @@ def visit(folder: Path, firm: Firm, rounds: int, only: str) -> list[str]:
         times = [statistics.median(one.summary[part] for one in taken) for part in range(4)]
         megabytes = max(one.megabytes for one in taken)
         print(f"{name:32}", *(f"{seconds:8.2f} s" for seconds in times), f"{megabytes:8.0f} MB", flush=True)
-        slow += [name] * (times[0] >= (MOST_SECONDS_TO_ASK if path in ("changes/", "query/") else MOST_SECONDS))
+        slow += [name] * (times[0] > MOST_SECONDS)
     return slow
 
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
+    parser.add_argument("only", nargs="?", choices=["load", "pages"], help="by default, both")
     parser.add_argument("--accounts", type=int, default=200_000, help="each has ten memberships; 4,000 or more")
-    parser.add_argument("--nights", type=int, default=3, help="2 or more")
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--folder", type=Path, help="keep the firm here, and use it again if it is there")
+    parser.add_argument("--nights", type=int, default=2, help="2 or more")
+    parser.add_argument("--against", type=Path, metavar="FOLDER", help="also time the loads of another checkout")
+    parser.add_argument("--folder", type=Path, help="keep the firm here; `pages` uses it again if it is there")
+    parser.add_argument("--rounds", type=int, default=3, help="of each page")
     parser.add_argument("--pages", default="", help="only those whose names match this regular expression")
     options = parser.parse_args()
     firm = Firm(options.accounts)
-    with TemporaryDirectory() as small, TemporaryDirectory() as large:
-        folder = (options.folder or Path(large)).resolve()
+    with TemporaryDirectory() as own, TemporaryDirectory() as other:
+        folder = (options.folder or Path(own)).resolve()
         if not (folder / "home").exists():
             folder.mkdir(exist_ok=True)
-            load(Path(small), Firm(options.accounts // 10), 2)
-            load(folder, firm, options.nights)
-        if slow := visit(folder, firm, options.rounds, options.pages):
-            raise SystemExit(f"Too slow: {'; '.join(slow)}")
+            ours = load(folder, firm, options.nights)
+            if options.against:
+                theirs = load(Path(other), firm, 2, options.against.resolve())
+                print(f"The directory's second night takes {ours.seconds / theirs.seconds:.2f} of the other's time.")
+        elif options.only != "pages":
+            parser.error(f"{folder} has been loaded. Name a new folder, or ask only for `pages`.")
+        if options.only != "load" and (slow := visit(folder, firm, options.rounds, options.pages)):
+            raise SystemExit(f"Slower than {MOST_SECONDS} seconds: {'; '.join(slow)}")
 
 
 if __name__ == "__main__":

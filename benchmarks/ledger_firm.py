@@ -29,16 +29,17 @@ class Firm:
             for person in range(self.accounts):
                 end = "2020-03-31" if person in self.leavers else ""
                 file.write(f"E{person},{','.join(_name(person))},u{person}@example.com,{end},E{person // 10}\n")
+        accounts = [account_dn(person) for person in range(self.accounts)]
         with (folder / "directory.ldif").open("w", encoding="utf-8") as file:
-            for person in range(self.accounts):
-                file.write(f"dn: {account_dn(person)}\nobjectClass: user\nsAMAccountName: u{person}\n")
+            for person, dn in enumerate(accounts):
+                file.write(f"dn: {dn}\nobjectClass: user\nsAMAccountName: u{person}\n")
                 file.write(f"employeeID: E{person}\nuserAccountControl: 512\n\n")
             for group, people in enumerate(self._members(night)):
                 inner = list(range(5 * group + 1, min(5 * group + 6, self.groups)))
                 inner += [0] * (group == self.groups - 1)
                 file.write(f"dn: {group_dn(group)}\nobjectClass: group\ncn: Team {group}\n")
-                file.writelines(f"member: {dn}\n" for dn in [*map(account_dn, people), *map(group_dn, inner)])
-                file.write("\n")
+                members = [*(accounts[person] for person in people), *map(group_dn, inner)]
+                file.write("".join([f"member: {dn}\n" for dn in members]) + "\n")
         with (folder / "rights.csv").open("w", encoding="utf-8", newline="") as file:
             rights = ((f"p{group}", f"Permission {group}", group_dn(group)) for group in range(self.groups))
             csv.writer(file).writerows([("code", "name", "group"), *rights])
@@ -46,10 +47,12 @@ class Firm:
     def _members(self, night: int) -> list[list[int]]:
         chance, band = random.Random(1), self.groups // GROUPS_OF_AN_ACCOUNT
         members: list[list[int]] = [[] for _ in range(self.groups)]
-        for person in range(self.accounts):
-            for place in range(GROUPS_OF_AN_ACCOUNT):
-                moved = night * (place == 1 and person in self.movers)
-                members[place * band + (chance.randrange(band) + moved) % band].append(person)
+        for place in range(GROUPS_OF_AN_ACCOUNT):
+            chosen = chance.choices(range(band), k=self.accounts)
+            for person in self.movers if place == 1 else ():
+                chosen[person] = (chosen[person] + night) % band
+            for person, group in enumerate(chosen):
+                members[place * band + group].append(person)
         return members
 
 
