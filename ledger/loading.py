@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from collectorweb.declarations.wording import listed
+from ledger.coding import CodedSpool, Coder
 from ledger.concepts import ALIASES, SILO, Concept
-from ledger.keys import Spellings
+from ledger.load_keys import LoadKeys
 from ledger.own_aliases import OwnAliases
 from lines.engine import columns
 from lines.engine.batch import Batch
@@ -37,9 +39,10 @@ class Load:
         self._run = step.run
         self._concept = concept
         self._key = BaseKey(concept.path, step.line.scopes[:1])
+        self._key_names = [SILO, *concept.key]
         self._brakes: list[Brake] = []
         # Each target's rows stay together, so that their order does not depend on the batch size.
-        self._spools: dict[tuple[str, Schema], Spool] = {}
+        self._spools: dict[tuple[str, Schema], CodedSpool] = {}
         self.had_input = False
 
     @staticmethod
@@ -51,7 +54,7 @@ class Load:
     def spool(self, step: Step, schema: Schema, brake: Brake) -> Spool:
         """Takes the rows of one target."""
         if (step.path, schema) not in self._spools:
-            self._spools[step.path, schema] = Spool(self._run.spill)
+            self._spools[step.path, schema] = self._new_spool(schema)
             self._brakes.append(brake)
         return self._spools[step.path, schema]
 
@@ -64,11 +67,11 @@ class Load:
         if conflicts:
             raise self._step.error(f"In the load of {self._concept.plural}, {conflicts[0].message}", "extra")
         base = self._run.host.base(self._key)
-        layout = Layout.choose(schema, [SILO, *self._concept.key], [], [])
+        layout = Layout.choose(schema, self._key_names, [], [])
         comparison = Comparison(self._step, schema, replace(layout, watches_all=False), self._key, base)
         try:
             if self.had_input:
-                self._compare(comparison, base)
+                self._compare(comparison, schema, base)
             else:
                 comparison.finish_empty()
         finally:
@@ -78,22 +81,26 @@ class Load:
         for spool in self._spools.values():
             spool.close()
 
-    def _compare(self, comparison: Comparison, base: TableFile | None) -> None:
-        spellings = {name: Spellings(self._keys(base, name)) for name in self._concept.key}
-        silos = set()
+    def _new_spool(self, schema: Schema) -> CodedSpool:
+        return CodedSpool(self._run.spill, {schema.slots[name]: Coder() for name in self._key_names})
+
+    def _compare(self, comparison: Comparison, schema: Schema, base: TableFile | None) -> None:
+        written = {name: self._coded(name) for name in self._key_names}
+        keys = LoadKeys(written, partial(_stored, base))
+        comparison.keep_records_in(
+            CodedSpool(self._run.spill, {schema.slots[name]: keys.now[name] for name in written})
+        )
+        respelled = [name for name in written if keys.now[name] is not written[name]]
         for batch in self._batches():
-            silos.update(batch[SILO].unique().to_pylist())
-            for name, spelling in spellings.items():
-                batch = batch.put(name, spelling.apply(batch[name]))
+            for name in respelled:
+                batch = batch.put(name, keys.now[name].slice(comparison.size, len(batch)).dictionary_decode())
             comparison.add(batch)
         self.close()
         brake = _strictest(self._brakes)
-        comparison.finish(brake)
-        if base and brake.hold and comparison.deleted_count:
-            before = {silo for column in _stored(base, SILO) for silo in column.unique().to_pylist()}
-            if gone := sorted(before - silos):
-                reason = f"The silo{'s' * (len(gone) > 1)} {listed(gone)} would have no {self._concept.plural} left."
-                self._run.holds.append(Hold(self._key.path, reason))
+        comparison.finish(brake, key_numbers=keys.numbers)
+        if brake.hold and comparison.deleted_count and (gone := keys.silos_gone):
+            reason = f"The silo{'s' * (len(gone) > 1)} {listed(gone)} would have no {self._concept.plural} left."
+            self._run.holds.append(Hold(self._key.path, reason))
 
     def _replace_aliases(self, loads: dict[Concept, "Load"]) -> None:
         """In the references to what the same run loads, ids take the place of aliases."""
@@ -104,7 +111,7 @@ class Load:
                 known[field] = OwnAliases(batch for load in meant for batch in load._batches())
         for (path, schema), spool in self._spools.items():
             if fields := [field for field in known if field.name in schema]:
-                self._spools[path, schema] = rewritten = Spool(self._run.spill)
+                self._spools[path, schema] = rewritten = self._new_spool(schema)
                 with closing(spool):
                     for stored in spool:
                         self._run.check_cancelled()
@@ -120,10 +127,8 @@ class Load:
                 self._run.check_cancelled()
                 yield Batch.from_arrow(stored, schema)
 
-    def _keys(self, base: TableFile | None, name: str) -> Iterator[pa.Array]:
-        if base:
-            yield from _stored(base, name)
-        yield from (batch[name] for batch in self._batches())
+    def _coded(self, name: str) -> pa.DictionaryArray:
+        return pa.concat_arrays([spool.coded(schema.slots[name]) for (_, schema), spool in self._spools.items()])
 
 
 class Withdrawal:
@@ -159,8 +164,9 @@ class Withdrawal:
         pass
 
 
-def _stored(base: TableFile, name: str) -> Iterator[pa.Array]:
-    return (rows[0] for rows in base.read([Layout.of(base).schema.slots[name]]))
+def _stored(base: TableFile | None, name: str) -> Iterator[pa.Array]:
+    if base:
+        yield from (rows[0] for rows in base.read([Layout.of(base).schema.slots[name]]))
 
 
 def _strictest(brakes: list[Brake]) -> Brake:

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from ledger.concepts import HELD, LOAD_PATHS, Concept, Field
 from ledger.days import Day, loaded_at
+from ledger.derived.access import CODE
 from ledger.derived.loads import extras_of, text_column, typed_column
 from ledger.derived.owner_tables import QUESTIONS
 from ledger.derived.tables import ALL_LINKS, named
@@ -100,7 +101,7 @@ _ACCESS = View(
         Column("silo", "held.silo", "The silo of the group or permission"),
         Column("id", "held.id"),
         Column("name", "held.label", "Its name, or else its id"),
-        Column("direct", "list_contains(account.direct, held.node)", "Through no other group", "BOOLEAN"),
+        Column("direct", "list_contains(account.direct, account.held)", "Through no other group", "BOOLEAN"),
     ],
     lambda day: (
         f"""
@@ -112,7 +113,7 @@ _ACCESS = View(
             LEFT JOIN account_references AS owner ON owner.ref = account.identity_ref
             LEFT JOIN former_owners AS former ON former.ref = account.identity_ref
         ) AS account
-        JOIN ({named(*HELD)}) AS held ON held.node = account.held
+        JOIN (SELECT *, {CODE} AS code FROM ({named(*HELD)})) AS held ON held.code = account.held
     """
     ),
     ((Concept.ACCOUNT,), HELD, (Concept.MEMBERSHIP, Concept.RIGHT)),

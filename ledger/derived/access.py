@@ -1,71 +1,85 @@
-"""Works out `account_access`: all that each account holds, as lists. The view `access` makes rows of them."""
+"""Works out `account_access`: all that each account holds, as lists. The view `access` makes rows of them.
+
+The lists can be far larger than the loads, so they name a group or permission by a `CODE`, which is below its node.
+"""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from ledger.concepts import NODES_OF_A_CONCEPT, Concept
 from ledger.engine import MEMORY_BYTES, TooLarge
-from lines.engine import columns, lists
+from lines.engine import lists
 from lines.engine.columns import Rows
 
-_NODES = pa.list_(pa.int32())
-_SCHEMA = pa.schema({"account": pa.int32(), "direct": _NODES, "held": _NODES})
+CODE = f"(node % {NODES_OF_A_CONCEPT} * 2 + (node > {Concept.PERMISSION.first_node})::INTEGER)"
 _WAYS_AT_ONCE = 1 << 16
-"""So few fit into the processor's cache."""
+"""So few fit into the processor's cache. As each account has one, 16 bits number those of a part."""
 _BYTES_OF_A_WAY = 32
 _PARTS_OF_A_BATCH = 32
 
+Numbers = NDArray[np.integer]
+
 
 def account_access(membership_links: pa.Table, right_links: pa.Table, reach: pa.Table) -> pa.Table:
-    """SELECT child AS account, list(DISTINCT parent) AS direct, list(DISTINCT reach.node) AS held
+    """DuckDB takes ten times as long over this:
+
+    SELECT child AS account, list(DISTINCT code of parent) AS direct, list(DISTINCT code of node) AS held
     FROM links JOIN reach ON start = parent WHERE child is an account GROUP BY child ORDER BY child
-
-    DuckDB takes ten times as long over that.
     """
-    batches, small = [], []
-    for part in _parts(_own_links(pa.concat_tables([membership_links, right_links])), reach):
-        small.append(part)
-        if len(small) == _PARTS_OF_A_BATCH:
-            batches.append(pa.concat_batches(small))
-            small.clear()
-    return pa.Table.from_batches([*batches, *small], _SCHEMA)
+    starts, reached = (_codes(reach[name].to_numpy()) for name in ("start", "node"))
+    narrow = np.uint16 if starts.max(initial=0) < 2**16 else np.uint32
+    first_rows, counts = np.zeros(starts.max(initial=0) + 1, np.int64), np.bincount(starts)
+    first_rows[starts[::-1]] = np.arange(len(starts))[::-1]
+    batches = [*membership_links.to_batches(), *right_links.to_batches()]
+    links = _distinct(np.concatenate([np.zeros(0, np.int64), *map(_own_links, batches)]))
+    codes = pa.list_(pa.from_numpy_dtype(narrow))
+    schema = pa.schema({"account": pa.int32(), "direct": codes, "held": codes})
+    parts = (pa.record_batch(part, schema=schema) for part in _parts(links, first_rows, counts, reached.astype(narrow)))
+    joined = map(pa.concat_batches, iter(lambda: list(islice(parts, _PARTS_OF_A_BATCH)), []))
+    return pa.Table.from_batches(joined, schema)
 
 
-def _own_links(links: pa.Table) -> Rows:
-    """Each as one number, with the account in its upper half and the parent in its lower."""
-    child, parent = (columns.numbers(links[name].combine_chunks()) for name in ("child", "parent"))
-    first = Concept.ACCOUNT.first_node
-    return _distinct((child << 32 | parent)[(child >= first) & (child < first + NODES_OF_A_CONCEPT) & (parent > 0)])
+def _codes(nodes: Numbers) -> Numbers:
+    """As `CODE`."""
+    return nodes % NODES_OF_A_CONCEPT * 2 + (nodes > Concept.PERMISSION.first_node)
 
 
-def _parts(links: Rows, reach: pa.Table) -> Iterator[pa.RecordBatch]:
-    starts, first_rows, counts = np.unique(reach["start"].to_numpy(), return_index=True, return_counts=True)
-    parents, reached = links.astype(np.int32), reach["node"].to_numpy()
-    places = pc.index_in(pa.array(parents), pa.array(starts)).to_numpy()
-    first_rows, counts = first_rows[places], counts[places]
-    edges = np.append(np.flatnonzero(np.diff(links >> 32, prepend=0)), len(links))
-    ways, used = np.diff(np.append(0, np.cumsum(counts))[edges]), 0
+def _own_links(links: pa.RecordBatch) -> Rows:
+    """Each link of an account as one number, with the account in its upper half and the parent's code in its lower."""
+    child, parent = (links[name].fill_null(0).to_numpy() for name in ("child", "parent"))
+    own = (child // NODES_OF_A_CONCEPT == Concept.ACCOUNT.first_node // NODES_OF_A_CONCEPT) & (parent > 0)
+    return np.asarray(child[own].astype(np.int64) << 32 | _codes(parent[own]))
+
+
+def _parts(links: Numbers, first_rows: Rows, counts: Rows, reached: Numbers) -> Iterator[list[pa.Array]]:
+    """By a parent's code, `first_rows` and `counts` say which of `reached` come with it."""
+    accounts, parents = (links >> 32).astype(np.int32), links.astype(reached.dtype)
+    firsts = np.flatnonzero(np.diff(accounts, prepend=np.int32(0)))
+    edges, ways, used = np.append(firsts, len(links)), np.add.reduceat(counts[parents], firsts), 0
+    bits, pair = 8 * reached.itemsize, np.dtype(f"u{2 * reached.itemsize}")
     for some in lists.spans(ways, _WAYS_AT_ONCE):
         if used + _BYTES_OF_A_WAY * ways[some].sum() > MEMORY_BYTES:
             raise TooLarge
-        own = slice(edges[some.start], edges[some.stop])
-        accounts, sizes = links[edges[some]] >> 32 << 32, counts[own]
-        rows = np.repeat(first_rows[own] - np.cumsum(sizes) + sizes, sizes)
-        held = _distinct(np.repeat(accounts, ways[some]) | reached[rows + np.arange(len(rows))])
-        found = [(accounts >> 32).astype(np.int32), _lists(accounts, links[own]), _lists(accounts, held)]
-        used += 4 * len(held)
-        yield pa.record_batch(found, schema=_SCHEMA)
+        own = edges[some.start : some.stop + 1]
+        direct = parents[own[0] : own[-1]]
+        sizes, holders = counts[direct], np.arange(len(own) - 1, dtype=pair) << bits
+        rows = np.repeat(first_rows[direct] - np.cumsum(sizes) + sizes, sizes)
+        rows += np.arange(len(rows))
+        held = _distinct(np.repeat(holders, ways[some]) | reached.take(rows))
+        offsets = np.append(np.searchsorted(held, holders), len(held))
+        used += len(held) * reached.itemsize
+        yield [pa.array(accounts[own[:-1]]), _lists(own - own[0], direct), _lists(offsets, held.astype(reached.dtype))]
 
 
-def _distinct(numbers: Rows) -> Rows:
+def _distinct(numbers: Numbers) -> Numbers:
     """`np.unique` takes many times as long."""
     numbers.sort()
-    return numbers[np.append(numbers[:1] > 0, numbers[1:] != numbers[:-1])]
+    return numbers[np.append(numbers[:1] >= 0, numbers[1:] != numbers[:-1])]
 
 
-def _lists(accounts: Rows, pairs: Rows) -> pa.Array:
-    offsets = np.append(np.searchsorted(pairs, accounts), len(pairs))
-    return pa.ListArray.from_arrays(offsets.astype(np.int32), pairs.astype(np.int32))
+def _lists(offsets: Rows, values: Numbers) -> pa.Array:
+    return pa.ListArray.from_arrays(offsets.astype(np.int32), values)

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ledger.coding import numbered_together
 from ledger.concepts import SILO, Concept
 from ledger.derived.ordering import alphabetical
 from ledger.engine import Engine, in_batches
@@ -66,9 +67,6 @@ def _columns_of(name: str) -> dict[str, str]:
 
 def _mention_numbers(loaded: pa.Table, name: str) -> tuple[Rows, int]:
     """One for each link, in the order of first appearance, and how many there are."""
-    together = np.zeros(len(loaded), np.int64)
-    for column in (SILO, f"{name}_silo", name):
-        coded = loaded[column].combine_chunks()
-        together *= len(coded.dictionary) + 1
-        together += coded.indices.fill_null(len(coded.dictionary)).to_numpy()
-    return columns.codes(pa.array(together))
+    coded = (loaded[column].combine_chunks() for column in (SILO, f"{name}_silo", name))
+    parts = ((part.indices.fill_null(len(part.dictionary)).to_numpy(), len(part.dictionary) + 1) for part in coded)
+    return columns.codes(pa.array(numbered_together(parts)))

@@ -20,6 +20,7 @@ import pyarrow.compute as pc
 from cachetools import LRUCache, cached
 
 from collectorweb.sensitive.names import unmasked
+from ledger.coding import Coder
 from ledger.concepts import ALIASES, LOAD_PATHS, SILO, Concept, Field
 from ledger.days import Day, snapshot_of, zone_named
 from ledger.derived.store import Recipe, Source, digest_of, table_of
@@ -74,7 +75,13 @@ def load_recipe(day: Day, move: Move) -> Recipe:
         table = snapshot.verified_table()
         schema = _checked(concept, Layout.of(table))
         shown = _without_hidden(concept, schema, hiding)
-        return _in_form(concept, shown, lambda name: table.column(schema.slots[name]), snapshot.records, zone)
+
+        def read(name: str) -> pa.Array:
+            if concept.is_link and name in concept.key:
+                return Coder(rows[0] for rows in table.read([schema.slots[name]])).coded()
+            return table.column(schema.slots[name])
+
+        return _in_form(concept, shown, read, snapshot.records, zone)
 
     digest = digest_of(FORM, concept, snapshot.checksum, zone.name, *hiding.in_digest(concept))
     return Recipe(digest, frozenset([source_of(snapshot)]), make)
@@ -215,6 +222,9 @@ def _in_form(concept: Concept, schema: Schema, read: Callable[[str], pa.Array], 
 
 def _key_columns(field: Field, written: pa.Array) -> dict[str, pa.Array]:
     coded = written.dictionary_encode()
+    if (blank := columns.empty(coded.dictionary)).any():
+        indices = columns.leave_out(coded.indices, blank[coded.indices.to_numpy()])
+        coded = pa.DictionaryArray.from_arrays(indices, coded.dictionary)
     dns = normal_dns(coded.dictionary)
     keys = pa.DictionaryArray.from_arrays(coded.indices, pc.coalesce(dns, coded.dictionary))
     found = {field.name: coded, f"{field.name}_key": keys}

@@ -282,6 +282,6 @@ TABLES: dict[str, str | Computed] = {
     "stated_former_owners": _FORMER_OWNERS,
     **OWNER_TABLES,
     "reach": _REACH,
-    "account_access": Computed(account_access, ["membership_links", "right_links", "reach"]),
+    "account_access": Computed(account_access, ["membership_links", "right_links", "reach"], 2),
 }
 """The last two can be far larger than the loads. If they do not fit into memory, a commit has still made the others."""

@@ -60,6 +60,16 @@ def repeats_in(texts: pa.Array, hashes: Hashes) -> tuple[Rows, Rows]:
     return later[later != first], first[later != first]
 
 
+def repeated_numbers(keys: Rows) -> tuple[Rows, Rows]:
+    """The same for numbers."""
+    in_order = np.sort(keys)
+    repeated = in_order[1:][in_order[1:] == in_order[:-1]]
+    rows = np.flatnonzero(np.isin(keys, repeated))
+    _, firsts, groups = np.unique(keys[rows], return_index=True, return_inverse=True)
+    first = rows[firsts][groups]
+    return rows[rows != first], first[rows != first]
+
+
 def _with_earlier_hash(hashes: Hashes) -> tuple[Rows, Rows]:
     """The rows whose hash starts as that of an earlier one, in order, and beside each the first of those."""
     # Each row's number takes the place of its hash's last bits, since sorting is far quicker than argsort.

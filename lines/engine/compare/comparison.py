@@ -18,7 +18,7 @@ from lines.engine.compare.equality import DIFFERENT, ONLY_LOST
 from lines.engine.compare.inspection import Inspection
 from lines.engine.compare.layout import FIRST_READING, ComparedAttributes, Layout
 from lines.engine.compare.matching import Differences, Matcher, Piece, Status, Statuses
-from lines.engine.compare.partners import Partners, Records
+from lines.engine.compare.partners import KeyNumbers, Partners, Records
 from lines.engine.compare.upgrade import Upgrade, base_as_read_today
 from lines.engine.compare.winners import Winner
 from lines.engine.context import BaseKey, ChangeSet, Hold, HoldCause
@@ -89,6 +89,10 @@ class Comparison:
     def deleted_count(self) -> int:
         return self._matcher.deleted.rows if self._matcher and not self._run.partial else 0
 
+    def keep_records_in(self, spool: Spool) -> None:
+        """Before the first comes, for a caller that can keep them in less room."""
+        self._records = spool
+
     def add(self, batch: Batch) -> None:
         parts = np.array([columns.empty(batch[name]) for name in self._layout.key])
         damaged = batch.damaged
@@ -109,10 +113,13 @@ class Comparison:
         )
         return self._run.change_sets[-1]
 
-    def finish(self, brake: Brake, rolling: bool = True, baseline: bool = False) -> ChangeSet:
+    def finish(
+        self, brake: Brake, rolling: bool = True, baseline: bool = False, key_numbers: KeyNumbers | None = None
+    ) -> ChangeSet:
+        """A caller that has numbered the keys anyway saves the time to match them again."""
         matcher = Matcher(self._step, self._records, self._schema, self._layout, np.concatenate(self._keyless))
         self._matcher, self._keyless = matcher, []
-        matcher.find_repeats(self._options.winner)
+        matcher.find_repeats(self._options.winner, key_numbers)
         attributes, former_keys, lookalikes = ComparedAttributes(self._layout, self.before), None, None
         upgrade = (
             Upgrade(self._run.corrections, self.before, self._schema) if self.before.reading == FIRST_READING else None
@@ -121,7 +128,7 @@ class Comparison:
         if self._base:
             if message := attributes.describe():
                 self._step.raise_run_event("columns changed", message)
-            partners = self._partners(matcher, self._base, upgrade)
+            partners = self._partners(matcher, self._base, upgrade, key_numbers)
             pieces = matcher.match(
                 self._base, self.before, partners, attributes.units, self._attributes_without_errors(), upgrade
             )
@@ -198,10 +205,12 @@ class Comparison:
                 "together. Run once on an input that has both, or clear the base."
             )
 
-    def _partners(self, matcher: Matcher, base: TableFile, upgrade: Upgrade | None) -> Partners:
+    def _partners(
+        self, matcher: Matcher, base: TableFile, upgrade: Upgrade | None, key_numbers: KeyNumbers | None
+    ) -> Partners:
         partners = Partners(self._step, matcher.input, matcher.counting, self._layout, base, self.before)
         if self._layout.has_key_of(self.before):
-            partners.match_by_key()
+            partners.match_by_key(key_numbers)
             if upgrade and upgrade.has_corrections and self._options.may_respell_keys:
                 partners.match_corrected_keys(upgrade)
         else:

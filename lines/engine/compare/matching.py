@@ -13,11 +13,11 @@ from lines.engine.batch import DAMAGED, POSITION, Batch, concat
 from lines.engine.columns import Mask, Rows
 from lines.engine.compare.equality import DIFFERENT, ONLY_LOST, SAME, differing_rows, only_lost
 from lines.engine.compare.layout import Layout, compared_together
-from lines.engine.compare.partners import Partners, Records
+from lines.engine.compare.partners import KeyNumbers, Partners, Records
 from lines.engine.compare.upgrade import Upgrade
 from lines.engine.compare.winners import Winner
 from lines.engine.gather import BLANK, blanks, gather, side_by_side
-from lines.engine.repeats import repeats_among
+from lines.engine.repeats import repeated_numbers, repeats_among
 from lines.engine.schema import Schema
 from lines.engine.spool import Spool
 from lines.engine.step import Step
@@ -79,12 +79,15 @@ class Matcher:
         """The one record of each key that stands for it."""
         return self.status <= Status.DISPUTED
 
-    def find_repeats(self, winner: Winner) -> None:
-        key = [self._schema[name] for name in self._layout.key]
+    def find_repeats(self, winner: Winner, key_numbers: KeyNumbers | None) -> None:
         counting = self.counting
-        keys = self.input.exact_keys(key, counting, self._step.line.zone)
-        found = [np.array(pairs) for pairs in repeats_among(keys, np.count_nonzero(counting), self._run.spill)]
-        later, first = np.concatenate([np.zeros((2, 0), np.int64), *found], axis=1)
+        if key_numbers:
+            later, first = np.flatnonzero(counting)[np.array(repeated_numbers(key_numbers.now[counting]))]
+        else:
+            key = [self._schema[name] for name in self._layout.key]
+            keys = self.input.exact_keys(key, counting, self._step.line.zone)
+            found = [np.array(pairs) for pairs in repeats_among(keys, np.count_nonzero(counting), self._run.spill)]
+            later, first = np.concatenate([np.zeros((2, 0), np.int64), *found], axis=1)
         if len(later):
             numbers, at = np.unique(np.concatenate([later, first]), return_index=True)
             self._choose_winners(numbers, np.tile(first, 2)[at], winner)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -60,6 +60,13 @@ class Records:
         return ((exact_keys(parts), first_number + numbers) for parts, numbers in self.keys(key, chosen, zone))
 
 
+class KeyNumbers(NamedTuple):
+    """A number for each record and each entry. Two are equal exactly if `exact_keys` takes the keys as the same."""
+
+    now: Rows
+    before: Rows
+
+
 class Partners:
     """`places` has each record's row in the base, or `BLANK`. `gone` has the rows that no record has, in key order."""
 
@@ -77,9 +84,10 @@ class Partners:
         self._free_entries = np.ones(base.count(), np.bool_)
         self._with_former_key = np.arange(0)
 
-    def match_by_key(self) -> None:
+    def match_by_key(self, key_numbers: KeyNumbers | None) -> None:
         """A base from version 0.1.0 may have one DN in two spellings. Neither is deleted while a record has it."""
-        for numbers, places in self._join([self._now.schema[name] for name in self._now.key]):
+        key = [self._now.schema[name] for name in self._now.key]
+        for numbers, places in [self._join_numbers(key_numbers)] if key_numbers else self._join(key):
             self._pair(numbers, places)
             np.minimum.at(self.places, numbers, places.astype(self.places.dtype))
 
@@ -138,6 +146,17 @@ class Partners:
         for later, first in repeats_among(keys, count, self._step.run.spill):
             paired = (first < first_entry) & (later >= first_entry)
             yield first[paired], later[paired] - first_entry
+
+    def _join_numbers(self, keys: KeyNumbers) -> tuple[Rows, Rows]:
+        """The same, while every entry is free. No two free records have one key."""
+        records, places = np.argsort(keys.now), np.argsort(keys.before)
+        records = records[self._free_records[records]]
+        if not len(records):
+            return records, records
+        now, before = keys.now[records], keys.before[places]
+        at = np.searchsorted(now[:-1], before)
+        paired = now[at] == before
+        return records[at[paired]], places[paired]
 
     def _pair(self, numbers: Rows, places: Rows) -> None:
         self.places[numbers] = places
