@@ -27,6 +27,7 @@ class LoadKeys:
         parts = dict(zip(names, in_parallel(part, names), strict=True))
         self.now = {name: parts[name].now for name in now}
         """With each distinguished name as it was first met, so that a key keeps its spelling while it stays."""
+        self.respelled = [name for name in now if self.now[name] is not now[name]]
         together = numbered_together((parts[name].numbers, parts[name].count) for name in now)
         self.numbers = KeyNumbers(*np.split(together, [len(now[SILO])]))
         self.silos_gone: list[str] = sorted(set(parts[SILO].before.to_pylist()) - set(now[SILO].dictionary.to_pylist()))

@@ -1,6 +1,7 @@
 """A load: all that one run gives for one concept. It is compared, as a data filter's input is, when the run ends."""
 
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -43,6 +44,7 @@ class Load:
         self._brakes: list[Brake] = []
         # Each target's rows stay together, so that their order does not depend on the batch size.
         self._spools: dict[tuple[str, Schema], CodedSpool] = {}
+        self._keys: Future[LoadKeys] | None = None
         self.had_input = False
 
     @staticmethod
@@ -63,6 +65,8 @@ class Load:
         if self is next(iter(loads.values())):  # A load lets go of its records when it has been compared.
             for load in loads.values():
                 load._replace_aliases(loads)
+            for load in loads.values():
+                load._start_numbering()
         schema, conflicts = merge([schema for _, schema in self._spools])
         if conflicts:
             raise self._step.error(f"In the load of {self._concept.plural}, {conflicts[0].message}", "extra")
@@ -70,29 +74,36 @@ class Load:
         layout = Layout.choose(schema, self._key_names, [], [])
         comparison = Comparison(self._step, schema, replace(layout, watches_all=False), self._key, base)
         try:
-            if self.had_input:
-                self._compare(comparison, schema, base)
+            if self._keys:
+                self._compare(comparison, schema, self._keys.result())
             else:
                 comparison.finish_empty()
         finally:
             comparison.close()
 
     def close(self) -> None:
+        if self._keys:
+            wait([self._keys])
+            self._keys = None
         for spool in self._spools.values():
             spool.close()
 
     def _new_spool(self, schema: Schema) -> CodedSpool:
         return CodedSpool(self._run.spill, {schema.slots[name]: Coder() for name in self._key_names})
 
-    def _compare(self, comparison: Comparison, schema: Schema, base: TableFile | None) -> None:
-        written = {name: self._coded(name) for name in self._key_names}
-        keys = LoadKeys(written, partial(_stored, base))
-        comparison.keep_records_in(
-            CodedSpool(self._run.spill, {schema.slots[name]: keys.now[name] for name in written})
-        )
-        respelled = [name for name in written if keys.now[name] is not written[name]]
+    def _start_numbering(self) -> None:
+        """A load's keys are numbered while the loads before it are compared."""
+        if self.had_input:
+            written = {name: self._coded(name) for name in self._key_names}
+            thread = ThreadPoolExecutor(1)
+            self._keys = thread.submit(LoadKeys, written, partial(_stored, self._run.host.base(self._key)))
+            thread.shutdown(wait=False)
+
+    def _compare(self, comparison: Comparison, schema: Schema, keys: LoadKeys) -> None:
+        slots = {schema.slots[name]: coded for name, coded in keys.now.items()}
+        comparison.keep_records_in(CodedSpool(self._run.spill, slots))
         for batch in self._batches():
-            for name in respelled:
+            for name in keys.respelled:
                 batch = batch.put(name, keys.now[name].slice(comparison.size, len(batch)).dictionary_decode())
             comparison.add(batch)
         self.close()

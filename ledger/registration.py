@@ -28,7 +28,7 @@ registry.folders_left_out_of_backups.add("derived")
 @receiver(bases_moved)
 def _prepare_for_reading(commit: Commit, **signal: Any) -> None:
     if commit.moves.filter(path__in=LOAD_PATHS).exists():
-        from ledger.upkeep import prepare_today  # DuckDB takes long to import.
+        from ledger.upkeep import preparing_today  # DuckDB takes long to import.
 
-        prepare_today()
-        ledger_changed.send_robust(None, commit=commit)
+        with preparing_today():
+            ledger_changed.send_robust(None, commit=commit)

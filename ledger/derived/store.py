@@ -72,23 +72,37 @@ def derived(name: object, parts: Sequence[Recipe], make: Callable[[], pa.Table],
 
 in_memory: LRUCache[str, pa.Table] = LRUCache(MEMORY_BYTES, lambda table: _LEAST_BYTES + table.get_total_buffer_size())
 
+_being_written: set[str] = set()
 
-@cached(in_memory, key=lambda recipe: recipe.digest, condition=Condition())
+
 def table_of(recipe: Recipe) -> pa.Table:
+    """Whoever makes a table writes its file, while the threads that waited for it go on."""
+    made: list[pa.Table] = []
+    table = _read_or_made(recipe, made)
+    if made:
+        try:
+            _write(recipe, table)
+        finally:
+            _being_written.discard(recipe.digest)
+    return table
+
+
+@cached(in_memory, key=lambda recipe, made: recipe.digest, condition=Condition())
+def _read_or_made(recipe: Recipe, made: list[pa.Table]) -> pa.Table:
     if not recipe.stored:
         return recipe.make()
     with suppress(OSError, ValueError, InvalidTag):
         return _read(recipe)
-    table = recipe.make()
-    _write(recipe, table)
-    return table
+    made.append(recipe.make())
+    _being_written.add(recipe.digest)
+    return made[0]
 
 
 def prepare(recipe: Recipe) -> None:
-    """Sees to it that the file is there."""
+    """Sees to it that the file is there, or that another thread is writing it."""
     if recipe.stored and not recipe.path.exists():
         table = table_of(recipe)
-        if not recipe.path.exists():  # It came from memory.
+        if recipe.digest not in _being_written and not recipe.path.exists():  # It came from memory.
             _write(recipe, table)
 
 
