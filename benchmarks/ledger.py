@@ -101,7 +101,7 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="?", choices=["load", "pages"], help="by default, both")
     parser.add_argument("--accounts", type=int, default=200_000, help="each has ten memberships; 4,000 or more")
-    parser.add_argument("--nights", type=int, default=2, help="2 or more")
+    parser.add_argument("--nights", type=int, default=3, help="before the pages are asked for; 2 or more")
     parser.add_argument("--against", type=Path, metavar="FOLDER", help="also time the loads of another checkout")
     parser.add_argument("--folder", type=Path, help="keep the firm here; `pages` uses it again if it is there")
     parser.add_argument("--rounds", type=int, default=3, help="of each page")
@@ -112,7 +112,7 @@ def main() -> None:
         folder = (options.folder or Path(own)).resolve()
         if not (folder / "home").exists():
             folder.mkdir(exist_ok=True)
-            ours = load(folder, firm, options.nights)
+            ours = load(folder, firm, 2 if options.only == "load" else options.nights)
             if options.against:
                 theirs = load(Path(other), firm, 2, options.against.resolve())
                 print(f"The directory's second night takes {ours.seconds / theirs.seconds:.2f} of the other's time.")

@@ -101,7 +101,7 @@ class Origins:
         for load in stated["load"].unique().to_pylist():
             own = stated.filter(pc.equal(stated["load"], load))
             lineage, first = self._lineage(self._ledger.loads_of(concept)[load])
-            keys = fingerprints([own[name].combine_chunks() for name in (SILO, *concept.key)])
+            keys = fingerprints([own[name].cast(pa.string()).combine_chunks() for name in (SILO, *concept.key)])
             makers = last_added(lineage, keys).tolist()
             if loads_with_aliases(self._ledger, *concept.meant):
                 makers = self._before_renames(concept, own, lineage, makers)

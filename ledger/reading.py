@@ -12,7 +12,7 @@ from ledger.added_views import added_among, all_views
 from ledger.concepts import Concept
 from ledger.days import Day, NoLongerKept
 from ledger.derived.recipes import Recipes, concepts_behind, tables_read_by
-from ledger.derived.store import table_of
+from ledger.derived.store import read_ahead, table_of
 from ledger.derived.tables import TABLES
 from ledger.engine import Engine, Relations
 from ledger.sensitive import ledger_hiding
@@ -51,6 +51,10 @@ class Ledger(Day):
         self.used |= concepts_behind(name)
         return table_of(self.recipes[name])
 
+    def read_ahead(self, *names: str) -> None:
+        """Only saves time. These derived tables will soon be wanted, in this order."""
+        read_ahead([self.recipes[name] for name in names])
+
     def pick(self, name: str, numbers: Iterable[int], first: int = 0) -> pa.Table:
         """Some rows of a derived table whose numbers count up from after `first`, without a search for them."""
         table, places = self.table(name), [number - first - 1 for number in numbers]
@@ -84,10 +88,9 @@ class Ledger(Day):
 
     def relations(self, names: Iterable[str], without: Collection[str] = ()) -> Relations:
         """What a database needs for a query on these, apart from what it has."""
-        found = Relations()
-        for name in self.behind(names):
-            if name in without:
-                continue
+        found, wanted = Relations(), [name for name in self.behind(names) if name not in without]
+        self.read_ahead(*[name for name in wanted if name in TABLES][:0:-1])
+        for name in wanted:
             if name in TABLES:
                 found.tables[name] = self.table(name)
                 continue

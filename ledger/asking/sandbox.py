@@ -1,7 +1,6 @@
 """Answers a query in another process, so that none can take the web server's time or memory."""
 
 import json
-import pickle
 import subprocess
 import threading
 import time
@@ -12,7 +11,7 @@ from typing import Any
 import psutil
 from django.utils import timezone
 
-from ledger.asking.child import Request
+from ledger.asking.child import Request, send
 from ledger.asking.confined import QueryFault
 from ledger.asking.statements import prepared
 from ledger.listing import Listing, Row
@@ -57,11 +56,11 @@ class Answer(Listing):
 
 def ask(ledger: Ledger, sql: str, start: int = 0, count: int | None = None) -> Answer:
     """Without a `count` it gives every row, or none. Raises `QueryFault`, `Busy` and what a `Ledger` raises."""
-    with one_of_the_places():
+    with one_of_the_places(), _process() as child:  # It starts while its tables are read.
         now = timezone.localtime(ledger.moment)
         query, missing = prepared(ledger, sql, now, timezone.get_current_timezone_name())
         stop, most_bytes = (MAX_ROWS, MAX_BYTES) if count is None else (start + count, MAX_BYTES_OF_A_PAGE)
-        lines, summary = answer_apart(Request(query, start, stop, TIME_LIMIT_SECONDS, MAX_ROWS, most_bytes))
+        lines, summary = _answer_of(child, Request(query, start, stop, TIME_LIMIT_SECONDS, MAX_ROWS, most_bytes))
     if count is None and summary["count"] > MAX_ROWS:
         raise QueryFault(f"It gives more than the limit of {MAX_ROWS:,} rows. Narrow it, or run it in a line.")
 
@@ -87,21 +86,34 @@ def one_of_the_places() -> Iterator[None]:
 
 def answer_apart(request: Request) -> tuple[list[bytes], dict[str, Any]]:
     """The wanted rows as JSON, and the summary, from a process of its own. Raises `QueryFault`."""
-    *lines, last = _printed_for(request).split(b"\n")
+    with _process() as child:
+        return _answer_of(child, request)
+
+
+@contextmanager
+def _process() -> Iterator["subprocess.Popen[bytes]"]:
+    child = start_module("ledger.asking.child", stdout=subprocess.PIPE)
+    try:
+        yield child
+    finally:
+        child.kill()
+        with suppress(BrokenPipeError), child:
+            pass  # That closes its pipes, and waits for it.
+
+
+def _answer_of(child: "subprocess.Popen[bytes]", request: Request) -> tuple[list[bytes], dict[str, Any]]:
+    *lines, last = _printed_for(child, request).split(b"\n")
     summary = json.loads(last)
     if "fault" in summary:
         raise QueryFault(summary["fault"])
     return lines, summary
 
 
-def _printed_for(request: Request) -> bytes:
-    with suppress(BrokenPipeError), start_module("ledger.asking.child", stdout=subprocess.PIPE) as child:
-        try:
-            assert child.stdin
-            pickle.dump(request, child.stdin, pickle.HIGHEST_PROTOCOL)
-            printed = _awaited(child, request.seconds)
-        finally:
-            child.kill()
+def _printed_for(child: "subprocess.Popen[bytes]", request: Request) -> bytes:
+    with suppress(BrokenPipeError):
+        assert child.stdin
+        send(request, child.stdin)
+        printed = _awaited(child, request.seconds)
         if child.returncode == 0:
             return printed
     raise QueryFault("Its process ended without an answer. See the server's log.")

@@ -48,7 +48,6 @@ def link_rows(concept: Concept, loaded: pa.Table, keys: pa.Table) -> pa.Table:
     outer, inner = (columns.numbers(rows[f"{name}_ref"].combine_chunks()) for name in concept.key)
     rows = rows.take(np.lexsort((outer << 32 | inner, places)))
     nodes = np.arange(1, len(rows) + 1, dtype=np.int32) + concept.first_node
-    rows = rows.set_column(rows.column_names.index(SILO), SILO, rows[SILO].cast(pa.string()))
     return in_batches(rows.add_column(0, "node", pa.array(nodes)))
 
 

@@ -13,12 +13,12 @@ import json
 import logging
 import os
 import uuid
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from threading import Condition
+from threading import Condition, Thread
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -26,6 +26,8 @@ from cachetools import LRUCache, cached
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
+from collectorweb.errors import Explained
+from collectorweb.keys import WrongKey
 from lines.models.stored import in_home, stored_table
 
 logger = logging.getLogger(__name__)
@@ -96,6 +98,21 @@ def _read_or_made(recipe: Recipe, made: list[pa.Table]) -> pa.Table:
     made.append(recipe.make())
     _being_written.add(recipe.digest)
     return made[0]
+
+
+def read_ahead(recipes: Iterable[Recipe]) -> None:
+    """Lets another thread read their files. What is missing or damaged is left to whoever asks for it."""
+    if wanted := [recipe for recipe in recipes if recipe.stored and recipe.digest not in in_memory]:
+        Thread(target=_read_all, args=[wanted]).start()
+
+
+def _read_all(recipes: list[Recipe]) -> None:
+    def give_up() -> pa.Table:
+        raise FileNotFoundError
+
+    for recipe in recipes:
+        with suppress(FileNotFoundError, Explained, WrongKey):
+            table_of(replace(recipe, make=give_up))
 
 
 def prepare(recipe: Recipe) -> None:

@@ -135,7 +135,7 @@ _LAST_DAY = (
 
 
 def _link_rows(concept: Concept) -> Computed:
-    return Computed(partial(links.link_rows, concept), [f"{concept}_loaded", f"{concept}_keys"])
+    return Computed(partial(links.link_rows, concept), [f"{concept}_loaded", f"{concept}_keys"], 2)
 
 
 def _aliases(concept: Concept) -> str:

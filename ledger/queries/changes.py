@@ -18,6 +18,7 @@ from ledger.listing import Listing, Row, in_order
 from ledger.queries.describing import accounts_with_owners, references_to
 from ledger.queries.links import links_of, people_of
 from ledger.queries.records import NotInLedger, has_text
+from ledger.queries.renumbering import Renumbering, links_without
 from ledger.queries.scopes import OWN_LINKS, Scope
 from ledger.reading import Ledger
 from ledger.trust import loads_behind
@@ -41,10 +42,9 @@ _RECORDS = named(*HOLDERS, Concept.PERMISSION)
 _SEARCHED = "concat_ws(chr(10), account.label, account.id, owner.label, former.label, thing.label)"
 
 _NUMBERS = f"""
-    SELECT theirs.node AS theirs, coalesce(ours.node, -theirs.node) AS ours
-    FROM their_records AS theirs LEFT JOIN ({_RECORDS}) AS ours USING (concept, silo, key)
+    SELECT earlier.node AS earlier, later.node AS later
+    FROM earlier_records AS earlier JOIN ({_RECORDS}) AS later USING (concept, silo, key)
 """
-"""Each day numbers its records anew. One that this day lacks gets a number that none of this day's has."""
 
 _OWNERS = """
     SELECT link.node, link.type || ' ' || person.id_key AS whose, link.owner
@@ -52,8 +52,7 @@ _OWNERS = """
 """
 
 _ONLY_OURS = f"""
-    WITH new_links AS (FROM ({OWN_LINKS}) ANTI JOIN their_links USING (child, parent)),
-    new_reach AS (FROM reach ANTI JOIN their_reach USING (start, node)),
+    WITH new_reach AS (FROM reach ANTI JOIN their_reach USING (start, node)),
     -- Whatever is new comes through a new link of the account's, or through a group that now gives more.
     candidates AS MATERIALIZED (
         SELECT child AS account, node AS held, CASE WHEN NOT bool_or(node = parent) THEN min(parent) END AS through
@@ -114,8 +113,17 @@ def changes(before: Ledger, after: Ledger, scope: Scope, search: str = "", only:
     """What is within the scope on either day counts, so a mover shows under both organisations."""
     if scope.concept:
         name_of(scope, after, before)
+    for day in (after, before):
+        day.read_ahead("membership_links", "owner_links", "known_people", "account_references", "identity_rows")
+    numbers = after.select(
+        _NUMBERS, earlier_records=before.select(f"SELECT node, concept, silo, key FROM ({_RECORDS})")
+    )
+    earlier, later = numbers.columns
     every = pa.concat_tables(
-        [_only_in(after, before, scope, search, True), _only_in(before, after, scope, search, False)]
+        [
+            _only_in(after, before, Renumbering(earlier, later), scope, search, True),
+            _only_in(before, after, Renumbering(later, earlier), scope, search, False),
+        ]
     )
     found = after.select("FROM every WHERE change = $only", every=every, only=only) if only else every
 
@@ -159,26 +167,28 @@ def _unlike_loads(before: Ledger, after: Ledger) -> Iterator[str]:
             yield text.format(listed(sorted({LOAD_PATHS[path].plural for own, path, _ in places if own == line})), line)
 
 
-def _only_in(day: Ledger, other: Ledger, scope: Scope, search: str, is_later: bool) -> pa.Table:
-    numbers = day.select(_NUMBERS, their_records=other.select(f"SELECT node, concept, silo, key FROM ({_RECORDS})"))
-
+def _only_in(
+    day: Ledger, other: Ledger, renumbered: Renumbering, scope: Scope, search: str, is_later: bool
+) -> pa.Table:
     def theirs(sql: str, *node_columns: str) -> pa.Table:
         """The other day's answer, in this day's numbers."""
-        replaced = ", ".join(f"of_{name}.ours AS {name}" for name in node_columns)
-        joins = " ".join(f"JOIN numbers AS of_{name} ON of_{name}.theirs = answer.{name}" for name in node_columns)
-        select = f"SELECT answer.* REPLACE ({replaced}) FROM ({sql}) AS answer {joins}"
-        return other.select(select, numbers=numbers, **scope.parameters)
+        answer = other.select(sql, **scope.parameters)
+        return pa.table(
+            {name: renumbered(answer[name]) if name in node_columns else answer[name] for name in answer.column_names}
+        )
 
+    their_links = theirs(OWN_LINKS, "child", "parent")
     within = {
         name: pa.concat_tables([day.select(sql, **scope.parameters), theirs(sql, "node")])
         for name, sql in scope.within._asdict().items()
     }
     return day.select(
         _ONLY_OURS,
-        their_links=theirs(OWN_LINKS, "child", "parent"),
+        new_links=links_without(day.select(OWN_LINKS), their_links),
+        their_links=their_links,
         their_reach=theirs("FROM reach", "start", "node"),
         their_accounts=theirs("SELECT node, disabled FROM account_rows", "node"),
-        their_owners=theirs(_OWNERS, "node"),
+        their_owners=theirs(_OWNERS if is_later else f"{_OWNERS} LIMIT 0", "node"),
         text=search.strip(),
         is_later=is_later,
         **_WORDS[is_later],

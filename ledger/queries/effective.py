@@ -67,6 +67,7 @@ def holders(ledger: Ledger, record: Record, search: str = "", only: str = "") ->
 
     `only` is one of `KINDS_OF_HOLDER`.
     """
+    ledger.read_ahead("membership_links", "account_references", "membership_rows", "membership_references")
     inside, origins = _Inside(ledger, record, search), Origins(ledger)
     wanted = containing(ledger, Concept.ACCOUNT, search)
     if len(inside.marked):
@@ -77,7 +78,7 @@ def holders(ledger: Ledger, record: Record, search: str = "", only: str = "") ->
         WITH wanted AS MATERIALIZED (SELECT node, label_order, disabled FROM account_rows WHERE {wanted})
         SELECT node, label_order, {kinds}
         FROM wanted JOIN ({owners_of_accounts(ledger)}) USING (node)
-        WHERE node IN (SELECT child FROM links WHERE parent IN (SELECT node FROM inside))
+        WHERE node IN (SELECT DISTINCT child FROM links WHERE parent IN (SELECT node FROM inside))
         """,
         inside=inside.groups,
         text=search,
