@@ -69,9 +69,7 @@ def main() -> None:
     for name, results in taken.items():
         processor = statistics.median(result.processor_seconds for result in results)
         ratio = seconds["this checkout"] / seconds[name]
-        print(
-            f"{name:32} {seconds[name]:6.2f} s, {processor:5.2f} s of processor time, ratio {ratio:.2f}"
-        )
+        print(f"{name:32} {seconds[name]:6.2f} s, {processor:5.2f} s of processor time, ratio {ratio:.2f}")
 
 
 if __name__ == "__main__":

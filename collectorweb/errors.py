@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from collectorweb.declarations.base import Path, describe
+from collectorweb.declarations.paths import Path, describe
 
 
 @dataclass(frozen=True)

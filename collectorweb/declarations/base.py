@@ -12,9 +12,8 @@ from pydantic.fields import FieldInfo
 
 from collectorweb.declarations import documented
 from collectorweb.declarations.fields import Kind
-
-Path = tuple[str | int, ...]
-"""The way to a setting: field names, and indexes from 0."""
+from collectorweb.declarations.paths import Path as Path
+from collectorweb.declarations.paths import describe as describe
 
 
 @dataclass(frozen=True)
@@ -103,11 +102,6 @@ def kind_of(field: FieldInfo) -> Kind:
             return part
         pending.extend(reversed(get_args(part)))
     return Kind.TEXT
-
-
-def describe(path: Path) -> str:
-    """A setting's place for people: `actions #2, value`."""
-    return "".join(f" #{part + 1}" if isinstance(part, int) else f", {part}" for part in path).lstrip(", ")
 
 
 def _settings(path: Path, kind: Kind, value: object) -> Iterator[Setting]:

@@ -8,8 +8,7 @@ from typing import Any, Self
 
 import pyarrow as pa
 
-from collectorweb.declarations.base import Path
-from collectorweb.declarations.wording import did_you_mean, listed
+from collectorweb.declarations.paths import Path
 from lines.engine.errors import Problem
 
 
@@ -104,6 +103,8 @@ class Schema:
     def lacks(self, name: str, *path: str | int) -> Iterator[Problem]:
         """The problem with a setting that names an attribute which is not here."""
         if name not in self and not self.unknown:
+            from collectorweb.declarations.wording import did_you_mean, listed  # It imports pydantic.
+
             hint = did_you_mean(name, self.names) or f" The attributes are {listed(self.names)}."
             if self.attributes or not (self.open or self.sparse):
                 yield Problem(f'There is no attribute "{name}" here.{hint}', path, warning=self.open or self.sparse)

@@ -3,14 +3,16 @@
 import uuid
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import duckdb
 import numpy as np
 import pyarrow as pa
 
-from lines.engine.columns import Rows
 from lines.engine.schema import Type
+
+if TYPE_CHECKING:
+    from lines.engine.columns import Rows
 
 MEMORY_LIMIT = "400MB"
 SQL_TYPES = {Type.STRING: "VARCHAR", Type.NUMBER: "DOUBLE", Type.BOOLEAN: "BOOLEAN", Type.DATE: "TIMESTAMPTZ"}
@@ -72,7 +74,7 @@ class Database:
         except (duckdb.Error, OSError) as error:
             raise self._failure or error from None
 
-    def numbers(self, statement: str) -> list[Rows]:
+    def numbers(self, statement: str) -> list["Rows"]:
         """The whole result of a query for integers, column by column."""
         try:
             return [np.asarray(column, np.int64) for column in self.connection.sql(statement).to_arrow_table().columns]
