@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from django.db import DatabaseError, connection
 from django.utils import timezone
@@ -31,23 +31,33 @@ def progress_of(context: RunContext, start: str) -> dict[str, object]:
     return {"records": tallies[start].records_out if start in tallies else 0, "components": components}
 
 
+def reporting_progress(
+    run: Run, context: RunContext, start: str, show: Callable[[str], None]
+) -> AbstractContextManager[None]:
+    def report() -> bool:
+        progress = progress_of(context, start)
+        show(f"{progress['records']:,} records read")
+        wanted = Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING, cancel_requested=False)
+        return bool(wanted.update(heartbeat_at=timezone.now(), **progress))
+
+    return reporting(report, context)
+
+
 @contextmanager
-def reporting_progress(run: Run, context: RunContext, start: str, show: Callable[[str], None]) -> Iterator[None]:
+def reporting(report: Callable[[], bool], context: RunContext) -> Iterator[None]:
+    """Calls `report` again and again in a thread, and cancels the run when it says that nobody wants it any more."""
     done = threading.Event()
 
-    def report() -> None:
+    def keep_reporting() -> None:
         while not done.wait(_EVERY_SECONDS):
-            progress = progress_of(context, start)
-            show(f"{progress['records']:,} records read")
-            wanted = Run.objects.filter(pk=run.pk, status=Run.Status.RUNNING, cancel_requested=False)
             try:
-                if not wanted.update(heartbeat_at=timezone.now(), **progress):
+                if not report():
                     context.cancel.set()
             except DatabaseError:
                 connection.close()  # The next report may get through on a new one.
         connection.close()
 
-    thread = threading.Thread(target=report, daemon=True)
+    thread = threading.Thread(target=keep_reporting, daemon=True)
     thread.start()
     try:
         yield

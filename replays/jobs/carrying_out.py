@@ -1,12 +1,8 @@
 """Replays each run of a claimed replay in this process, and stores the results."""
 
 import logging
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from functools import partial
-
-from django.db import DatabaseError, connection
 
 from collectorweb.database import renew_connection
 from collectorweb.keys import WrongKey, unseal
@@ -14,14 +10,13 @@ from lines.components.document import definition_of
 from lines.engine.context import RunContext
 from lines.engine.errors import Cancelled, LineError
 from lines.models import Run
+from lines.runs.progress import reporting
 from replays.comparing.replaying import replay_run
 from replays.comparing.result import Result, Verdict
 from replays.jobs.states import end
 from replays.models import Replay, ReplayedRun
 
 logger = logging.getLogger(__name__)
-
-_EVERY_SECONDS = 0.5
 
 
 def carry_out(replay: Replay) -> None:
@@ -52,25 +47,10 @@ def _result_of(replay: Replay, replayed: ReplayedRun) -> Result:
     )
 
 
-@contextmanager
-def _reporting_progress(replay: Replay, start: str, context: RunContext) -> Iterator[None]:
-    done = threading.Event()
-
-    def report() -> None:
+def _reporting_progress(replay: Replay, start: str, context: RunContext) -> AbstractContextManager[None]:
+    def report() -> bool:
         wanted = Replay.objects.filter(pk=replay.pk, status=Replay.Status.RUNNING, cancel_requested=False)
-        while not done.wait(_EVERY_SECONDS):
-            tally = context.tallies.get(start)
-            try:
-                if not wanted.update(records=tally.records_out if tally else 0):
-                    context.cancel.set()
-            except DatabaseError:
-                connection.close()
-        connection.close()
+        tally = context.tallies.get(start)
+        return bool(wanted.update(records=tally.records_out if tally else 0))
 
-    thread = threading.Thread(target=report, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        done.set()
-        thread.join()
+    return reporting(report, context)

@@ -107,7 +107,7 @@ def parts_of(result):
 def finished(replay):
     """Carries it out in this process."""
     Replay.objects.filter(pk=replay.pk).update(status=Replay.Status.RUNNING)
-    with patch("replays.jobs.carrying_out._EVERY_SECONDS", 3600):  # Progress would wait for the test's transaction.
+    with patch("lines.runs.progress._EVERY_SECONDS", 3600):  # Progress would wait for the test's transaction.
         carry_out(replay)
     replay.refresh_from_db()
     return replay
