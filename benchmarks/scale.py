@@ -1,4 +1,4 @@
-"""Times the second night of `nightly.yaml` at a size and at ten times that. The default needs 60 GB of disk."""
+"""Times the second night of `nightly.yaml` at a size and at ten times that. The default needs 70 GB of disk."""
 
 import shutil
 from argparse import ArgumentParser
@@ -10,29 +10,37 @@ from benchmarks import staff
 from benchmarks.processes import Measured, run_line
 
 
-def both_nights(records: int) -> list[Measured]:
-    with TemporaryDirectory() as temporary:
-        folder, taken = Path(temporary), []
+def export(folder: Path, records: int, night: str) -> Path:
+    if not (path := folder / f"{night}-{records}.csv").exists():
+        with ProcessPoolExecutor(1) as apart:  # The run's peak memory would start at that of the writing.
+            apart.submit(staff.write_large_night, path.with_suffix(".part"), records, night == "second").result()
+        path.with_suffix(".part").rename(path)
+    return path
+
+
+def both_nights(exports: Path, records: int) -> dict[str, Measured]:
+    with TemporaryDirectory(dir=exports) as temporary:
+        folder, taken = Path(temporary), {}
         shutil.copy(Path(__file__).with_name("nightly.yaml"), folder / "line.yaml")
         staff.write_teams(folder / "teams.csv")
-        for is_second in (False, True):
-            with ProcessPoolExecutor(1) as apart:  # The run's peak memory would start at that of the writing.
-                apart.submit(staff.write_large_night, folder / "first.csv", records, is_second).result()
-            taken.append(run_line(folder))
-        staff.check_changes(taken[-1].summary["changes"]["compare"], records)
+        for night in ("first", "second"):
+            (folder / f"{night}.csv").hardlink_to(export(exports, records, night))
+            taken[night] = run_line(folder, "--set", f"export={night}.csv")
+        staff.check_changes(taken["second"].summary["changes"]["compare"], records)
         return taken
 
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--records", type=int, default=100_000_000, help="the larger size")
-    records = parser.parse_args().records
-    seconds = []
-    for size in (records // 10, records):
-        for name, night in zip(("first", "second"), both_nights(size), strict=True):
-            figures = f"{night.seconds:7.1f} s {night.processor_seconds:7.1f} s of processor {night.megabytes:6.0f} MB"
-            print(f"{size:>12,} records, {name:6} night {figures}", flush=True)
-        seconds.append(night.seconds)
+    parser.add_argument("--exports", type=Path, metavar="FOLDER", help="keeps the made-up files for the next time")
+    options, seconds = parser.parse_args(), []
+    with TemporaryDirectory() as temporary:
+        for size in (options.records // 10, options.records):
+            for name, night in both_nights((options.exports or Path(temporary)).resolve(), size).items():
+                times = f"{night.seconds:.1f} s, {night.processor_seconds:.1f} s of processor"
+                print(f"{size:,} records, {name} night: {times}, {night.megabytes:.0f} MB", flush=True)
+            seconds.append(night.seconds)
     print(f"Ten times the records take {seconds[1] / seconds[0]:.1f} times as long.")
 
 
