@@ -23,8 +23,10 @@ from lines.engine.values import as_text
 _MAX_NODES = 150
 _MAX_BYTES = 64 << 20
 _DECIMAL = re.compile(r"-?(0|[1-9][0-9]{0,8})(\.[0-9]{1,6})?")
+_HEXADECIMAL = re.compile(r"0[xX][0-9a-fA-F]{1,8}")
 _KEYWORDS = {"true": True, "false": False, "null": None}
 _ARITHMETIC = {"+": pc.add, "-": pc.subtract, "*": pc.multiply}
+_BITWISE = {"&": pc.bit_wise_and, "|": pc.bit_wise_or, "^": pc.bit_wise_xor}
 _ORDERINGS = {"<": pc.less, "<=": pc.less_equal, ">": pc.greater, ">=": pc.greater_equal}
 
 Literal = str | int | float | bool | None
@@ -149,7 +151,7 @@ class Evaluation:
         return Operand(pc.match_substring_regex(texts, pattern))
 
     def _unary(self, node: Node, live: Mask) -> Operand:
-        if text_of(node.child_by_field_name("operator")) != "!":
+        if _operator(node) != "!":
             return self._constant(_literal(node))
         return Operand(pa.array(~self._field(node, "argument", live).truthy()))
 
@@ -159,7 +161,10 @@ class Evaluation:
         return choose(true, first.plain(), second.plain())
 
     def _binary(self, node: Node, live: Mask) -> Operand:
-        operator, left = text_of(node.child_by_field_name("operator")), self._field(node, "left", live)
+        operator = _operator(node)
+        if operator == "+":
+            return Operand(self._sum(node, live))
+        left = self._field(node, "left", live)
         if operator in ("&&", "||", "??"):
             onward = left.nullish if operator == "??" else left.truthy() == (operator == "&&")
             # Where `&&` stops at an Attribute, that is null.
@@ -181,16 +186,50 @@ class Evaluation:
             return columns.mask_of(pc.equal(*alike(left.plain(), right.plain())))
         return neither | columns.mask_of(pc.equal(*alike(left.primitive(), right.primitive())))
 
+    def _sum(self, node: Node, live: Mask) -> pa.Array:
+        """Adds numbers until a text comes, and from there joins all in one go."""
+        terms, size = [], 0
+        for part in _terms(node):
+            terms.append(self.value(part, live).primitive())
+            if (size := size + terms[-1].nbytes) > _MAX_BYTES:
+                raise NotCompiled
+        while len(terms) > 1 and TEXT not in (terms[0].type, terms[1].type):
+            terms[:2] = [self._calculate("+", terms[0], terms[1], live)]
+        if len(terms) == 1:
+            return terms[0]
+        for term in terms:
+            self.unsure |= live & columns.absent(term)
+        return pc.binary_join_element_wise(*map(self.written, terms), "")
+
     def _calculate(self, operator: str, left: pa.Array, right: pa.Array, live: Mask) -> pa.Array:
         self.unsure |= live & (columns.absent(left) | columns.absent(right))
-        if operator == "+" and TEXT in (left.type, right.type):
-            return pc.binary_join_element_wise(self.written(left), self.written(right), "")
-        if not left.type == right.type == NUMBER or operator not in _ARITHMETIC | _ORDERINGS:
+        if not left.type == right.type == NUMBER or operator not in _ARITHMETIC | _ORDERINGS | _BITWISE:
             raise NotCompiled
+        if operator in _BITWISE:
+            return _BITWISE[operator](_as_int32(left), _as_int32(right)).cast(NUMBER)
         values = (_ARITHMETIC | _ORDERINGS)[operator](left, right)
         if values.type != BOOLEAN and not pc.all(pc.is_finite(values), min_count=0).as_py():
             raise NotCompiled
         return values
+
+
+def _operator(node: Node) -> str:
+    return text_of(node.child_by_field_name("operator"))
+
+
+def _terms(node: Node | None) -> list[Node | None]:
+    """Those of `a + b + c`, in their order."""
+    later = []
+    while node and node.type == "binary_expression" and _operator(node) == "+":
+        later.append(node.child_by_field_name("right"))
+        node = node.child_by_field_name("left")
+    return [node, *reversed(later)]
+
+
+def _as_int32(numbers: pa.Array) -> pa.Array:
+    """The low 32 bits of the whole part, which is what JavaScript's bitwise operators see."""
+    whole = np.fmod(numbers.fill_null(0.0).to_numpy(), 2.0**32).astype(np.int64)
+    return pa.array(whole.astype(np.int32))
 
 
 def _parts(member: Node) -> tuple[Node, str]:
@@ -207,6 +246,8 @@ def _literal(node: Node) -> Literal:
         return _KEYWORDS[node.type]
     if _DECIMAL.fullmatch(text):
         return float(text) if "." in text else int(text)
+    if _HEXADECIMAL.fullmatch(text):
+        return int(text, 16)
     if (value := string_value(node)) is None:
         raise NotCompiled
     return value

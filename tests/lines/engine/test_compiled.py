@@ -52,6 +52,7 @@ GRAMMAR = {
         *["<text><dot>slice(<index>)", "<text>.slice(<index>, <index>)", "<text>.substring(<index>, <index>)"],
         *["<text>.charAt(<index>)", "<text>.padStart(<index>, <literal>)", "<text>.replace(<literal>, <literal>)"],
         *["<text>.replaceAll(<literal>, <literal>)", "(<text> + <text>)", "(<text> + <any>)", "(<any> + <text>)"],
+        *["(<number> + <number> + <text> + <any>)", "(<any> + <any> + <text>)"],
         *["(<text> || <text>)", "(<text> ?? <text>)", "(<text> && <text>)", "(<any> ? <text> : <text>)", "(null)"],
     ],
     "number": [
@@ -64,6 +65,7 @@ GRAMMAR = {
             "(1.5)",
         ],
         *["(<number> + <number>)", "(<number> * <number>)", "(dataset.n - <number>)", "(<number> || <number>)"],
+        *["(<number> & <number>)", "(dataset.n | 0x1F)", "(<number> ^ <number>)", "(<number> + 1 + <number>)"],
     ],
     "equals": ["==", "!=", "===", "!=="],
     "flag": [
@@ -144,6 +146,15 @@ def test_random_macros_and_conditions_agree(tmp_path, seed, interpreted_rows):
     assert json.dumps(fast.records) == json.dumps(slow.records)
     assert fast.events == slow.events
     assert left_over < sum(interpreted_rows) - left_over
+
+
+@pytest.mark.parametrize("code", ["n & 2", "n | 0", "n ^ 0xffffffff", "n + 1 + '-' + n + 1"])
+def test_numbers_are_cut_and_joined_as_in_javascript(tmp_path, code, interpreted_rows):
+    rows = [{"n": n} for n in (0, 514, -3, 2.9, -2.9, 2**31, 2**32 + 6, -(2**31) - 1, 2**53 - 1, 1e21, -1.5e300)]
+    action = update(add("out", f"{{{code.replace('n', 'dataset.n.get()')}}}"))
+    fast = Bench(tmp_path).through(rows, action).records
+    assert not interpreted_rows
+    assert fast == Interpreting(tmp_path).through(rows, action).records
 
 
 def test_a_common_macro_leaves_only_doubtful_records_to_javascript(tmp_path, interpreted_rows):
