@@ -102,23 +102,18 @@ class ExcelReader:
 
     def _data_in_bulk(self) -> Iterator[SheetRow | PlainRows]:
         """The rows under the header, many at once where they are plain and have no merged cells."""
-        first = self.header_row + 1
         if not isinstance(self._workbook, XlsxWorkbook):
-            yield from self._rows(first)
-            return
-        for found in self._workbook.rows_in_bulk(self._sheet, self._typed):
-            if isinstance(found, SheetRow):
-                rows = [found]
-            elif found.first < first or self._merges.reach_into(found.first, found.last):
-                rows = found.one_by_one()
-            else:
-                yield found
-                continue
-            yield from (row for row in rows if row.number >= first)
+            return self._rows(self.header_row + 1)
+        found = self._workbook.rows_in_bulk(
+            self._sheet,
+            self._typed,
+            allowed=lambda first, last: first > self.header_row and not self._merges.reach_into(first, last),
+        )
+        return (each for each in found if isinstance(each, PlainRows) or each.number > self.header_row)
 
     def _at_once(self, plain: PlainRows, listings: list[Listing]) -> Rows | None:
         """Gives None, and leaves the listings as they were, unless each row is surely a good record or blank."""
-        table = as_table(plain.cells, self._header, trim=self._trim)
+        table = as_table(plain.numbers, plain.cells, self._header, trim=self._trim)
         moved_on = list(map(copy, listings))
         if not table or not all(listing.are_all_records(table.by_position) for listing in moved_on):
             return None

@@ -21,9 +21,9 @@ class Table(NamedTuple):
     """The same cells, as they are in the sheet."""
 
 
-def as_table(cells: PlainCells, header: Header, *, trim: bool) -> Table | None:
+def as_table(numbers: Indexes, cells: PlainCells, header: Header, *, trim: bool) -> Table | None:
     """Gives None if a value has no heading, if all rows are blank, or if they are too sparse to be held as columns."""
-    height, values = len(cells.numbers), cells.values
+    height, values = len(numbers), cells.values
     if not values or height * header.width > _MOST_CELLS:
         return None
     # The last text is for the places that have no cell.
@@ -48,7 +48,7 @@ def as_table(cells: PlainCells, header: Header, *, trim: bool) -> Table | None:
     for name, reasons in unreadable.items():
         columns[name] = pc.if_else(np.isin(np.arange(len(kept)), list(reasons)), None, columns[name])
     masks = {name: pa.array(mask) for name, mask in masks.items() if mask.any()}
-    return Table(Rows(columns, pa.array(cells.numbers[kept]), native=masks, unreadable=unreadable), by_position)
+    return Table(Rows(columns, pa.array(numbers[kept]), native=masks, unreadable=unreadable), by_position)
 
 
 def _errors(cells: PlainCells, header: Header, kept: Indexes) -> dict[str, dict[int, str]]:

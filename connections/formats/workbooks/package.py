@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from typing import IO, NamedTuple, TypeVar
 from xml.parsers import expat
 
+from collectorweb.overlap import in_parallel
 from connections.formats.records import MAX_CELL_CHARACTERS, MAX_NESTING, FormatError, Opener
 from connections.formats.workbooks.sheets import DAMAGED, PROTECTED
 
@@ -124,13 +125,13 @@ class Package:
     ) -> Iterator[Found | None]:
         """Like `parse`, for a part that has many elements `item` within `depth` others.
 
-        Each piece that starts between two of them is first offered to the `shortcut`. If that makes something of it,
-        the handler is told nothing.
+        Each piece is offered to the `shortcut`, in any thread. If that makes something of a piece that starts between
+        two such elements, this is given, and the handler is told nothing.
         """
         parser = Parser(handler)
         with self.open(part, limit) as file:
-            for piece in _pieces(file, item):
-                if parser.is_between_elements(depth) and (found := shortcut(piece)) is not None:
+            for piece, found in in_parallel(lambda piece: (piece, shortcut(piece)), _pieces(file, item)):
+                if found is not None and parser.is_between_elements(depth):
                     yield found
                     continue
                 for start in range(0, len(piece), _CHUNK_BYTES):
@@ -208,7 +209,7 @@ class Parser:
             handler.end(name.rpartition(":")[2] if ":" in name else name, text)
             text, depth = "", depth - 1
 
-        self._place = lambda: (text, depth)
+        self._place: Callable[[], tuple[str, int]] = lambda: (text, depth)
         self._fed = 0
         self._is_utf8 = True
         self._expat = parser = expat.ParserCreate()

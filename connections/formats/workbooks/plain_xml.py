@@ -6,7 +6,7 @@ letter tells which. Whatever needs more of XML's rules is shown to the parser.
 
 import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache, reduce
+from functools import reduce
 from xml.etree import ElementTree
 from xml.parsers import expat
 
@@ -70,7 +70,8 @@ class Tags:
 
     def after(self, tags: Indexes, start: str) -> Indexes:
         """For tags that all start with these characters, such as `c r="`, the offset of what follows."""
-        return self._starts[tags] + (self._to_name + len(start))
+        offsets: Indexes = self._starts[tags] + (self._to_name + len(start))
+        return offsets
 
     def up_to_next(self, tags: Indexes, offsets: Indexes) -> pa.Array:
         """What stands between an offset in each of these tags and the next tag."""
@@ -96,7 +97,6 @@ def unescaped(texts: pa.Array) -> pa.Array:
     return _changed(texts, (b"_x",), lambda stored: list(map(string_text, stored)))
 
 
-@lru_cache(maxsize=2**12)
 def attributes_after_reference(rest: str) -> dict[str, str]:
     """Reads what follows the value of a tag's `r`, such as `" s="1">`. Raises `ExpatError` if a name is repeated."""
     found: dict[str, str] = {}

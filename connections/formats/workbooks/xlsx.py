@@ -2,10 +2,13 @@
 
 python-calamine gives error cells as empty and holds a dense grid. openpyxl cannot tell an empty cell from a formula
 with no stored value in one pass.
+
+The handlers here read any XML. Pieces in the usual forms are read at once by `xlsx_cells`, which is far quicker.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO
 
@@ -22,10 +25,10 @@ from connections.formats.workbooks.package import (
     Parser,
     open_package,
 )
-from connections.formats.workbooks.plain_xml import NOT_PLAIN, STRINGS, Tags, unescaped
+from connections.formats.workbooks.plain_xml import NOT_PLAIN, ROWS, STRINGS, Indexes, Tags, unescaped
 from connections.formats.workbooks.sheets import Area, Sheet, SheetRow, area_named, column_position
 from connections.formats.workbooks.values import Value, string_text
-from connections.formats.workbooks.xlsx_cells import TRUE, Lookups, PlainCells
+from connections.formats.workbooks.xlsx_cells import TRUE, Lookups, PlainCells, row_numbers
 
 _SEARCHED_BYTES = 2**20
 _LONGEST_TAG = 100
@@ -37,17 +40,10 @@ _MERGE = re.compile(rb"""<(?:\w+:)?mergeCell\s[^<>]*?\bref\s*=\s*["']([^"'<>]*)"
 class PlainRows:
     """Consecutive rows that were read at once."""
 
+    numbers: Indexes
     cells: PlainCells
     xml: bytes
     lookups: Lookups
-
-    @property
-    def first(self) -> int:
-        return int(self.cells.numbers[0])
-
-    @property
-    def last(self) -> int:
-        return int(self.cells.numbers[-1])
 
     def one_by_one(self) -> list[SheetRow]:
         handler = _SheetHandler(self.lookups)
@@ -88,15 +84,22 @@ class XlsxWorkbook:
                 yield from handler.rows
                 handler.rows.clear()
 
-    def rows_in_bulk(self, sheet: Sheet, typed: Sequence[int]) -> Iterator[SheetRow | PlainRows]:
-        """The same rows, but many at once where they are plain. For `typed`, see `PlainCells`."""
+    def rows_in_bulk(
+        self, sheet: Sheet, typed: Sequence[int], allowed: Callable[[int, int], bool]
+    ) -> Iterator[SheetRow | PlainRows]:
+        """The same rows, but many at once where they are plain and that is `allowed` from their first to their last.
+
+        For `typed`, see `PlainCells`.
+        """
         handler = _SheetHandler(self._lookups)
 
         def at_once(xml: bytes) -> PlainRows | None:
-            try:
-                return PlainRows(PlainCells(xml, self._lookups, typed), xml, self._lookups)
-            except NOT_PLAIN:
-                return None
+            with suppress(*NOT_PLAIN):
+                tags = Tags(xml, ROWS)
+                numbers = row_numbers(tags)
+                if allowed(int(numbers[0]), int(numbers[-1])):
+                    return PlainRows(numbers, PlainCells(tags, self._lookups, typed), xml, self._lookups)
+            return None
 
         with open_package(self._opener) as package:
             for plain in package.skim(sheet.part, handler, MAX_SHEET_BYTES, b"row", 2, at_once):
@@ -152,7 +155,7 @@ def _strings(package: Package, part: str) -> pa.Array:
     return pa.concat_arrays(pieces)
 
 
-def _plain_strings(xml: bytes) -> "pa.Array | None":
+def _plain_strings(xml: bytes) -> pa.Array | None:
     try:
         tags = Tags(xml, STRINGS)
         return unescaped(tags.texts(tags.named("t")))
@@ -209,8 +212,8 @@ class _SheetHandler(_TextHandler):
 
     def pass_over(self, rows: PlainRows) -> None:
         """Takes note of rows that were read in another way."""
-        self._row.following(rows.first)
-        self._row = SheetRow(rows.last)
+        self._row.following(int(rows.numbers[0]))
+        self._row = SheetRow(int(rows.numbers[-1]))
 
     def start(self, name: str, attributes: dict[str, str], text: str) -> None:
         if name == "c":

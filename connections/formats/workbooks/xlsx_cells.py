@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from connections.formats.records import MAX_CELL_CHARACTERS
 from connections.formats.workbooks.many_values import Values, each_distinct, number_values
 from connections.formats.workbooks.number_formats import GENERAL, NumberFormat
-from connections.formats.workbooks.plain_xml import ROWS, Indexes, Tags, attributes_after_reference, unescaped
+from connections.formats.workbooks.plain_xml import Indexes, Tags, attributes_after_reference, unescaped
 from connections.formats.workbooks.sheets import SHEET_COLUMNS
 from connections.formats.workbooks.values import (
     Value,
@@ -47,9 +47,9 @@ class Lookups:
 
     def value(self, kind: str, style: NumberFormat, stored: str) -> Value:
         if kind == "s":
-            if "-" in stored or int(stored) >= len(self.strings):
+            if "-" in stored or (index := int(stored)) >= len(self.strings):
                 raise ValueError("a cell refers to no string")
-            return self.strings[int(stored)].as_py(), False
+            return self.strings[index].as_py(), False
         if kind == "n":
             return number_value(stored, style, self.from_1904)
         if kind == "b":
@@ -81,11 +81,9 @@ class PlainCells:
     without what its format adds.
     """
 
-    def __init__(self, xml: bytes, lookups: Lookups, typed: Sequence[int]) -> None:
+    def __init__(self, tags: Tags, lookups: Lookups, typed: Sequence[int]) -> None:
         self._lookups = lookups
-        tags = Tags(xml, ROWS)
         rows, cells, values = tags.named("r"), tags.named("c"), tags.named("v", "t")
-        self.numbers = _row_numbers(tags, rows)
         rows_of = np.repeat(np.arange(len(rows)), np.diff(np.searchsorted(cells, rows), append=len(cells)))
         references = tags.after(cells, 'c r="')
         positions = _positions(tags, references)
@@ -95,7 +93,7 @@ class PlainCells:
 
         storing = np.arange(len(cells)) if len(values) == len(cells) else np.searchsorted(cells, values) - 1
         self.rows: Indexes = rows_of[storing]
-        """For each cell, its row's index in `numbers`."""
+        """For each cell, its row's index among these rows."""
         self.positions: Indexes = positions[storing]
         stored = tags.texts(values)
         # Each distinct tag has a second sort for typed columns. The last sort is for a string inside any tag.
@@ -156,9 +154,10 @@ def _attributes(tag_ends: pa.Array) -> tuple[list[dict[str, str]], Indexes]:
     return attributes, distinct.indices.to_numpy().astype(np.intp)
 
 
-def _row_numbers(tags: Tags, rows: Indexes) -> Indexes:
+def row_numbers(tags: Tags) -> Indexes:
+    rows = tags.named("r")
     tag_ends = tags.up_to_next(rows, tags.after(rows, 'row r="'))
-    _attributes(tag_ends)
+    _attributes(tag_ends)  # Only checked.
     digits = pc.list_element(pc.split_pattern(tag_ends, '"', max_splits=1), 0)
     numbers: Indexes = digits.cast(pa.int64()).to_numpy()
     if (np.diff(numbers) <= 0).any():

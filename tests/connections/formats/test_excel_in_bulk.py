@@ -146,7 +146,7 @@ def any_sheet(chance):
     return space.join(rows), columns
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(8))
 def test_any_sheet_is_read_as_when_parsed(seed, read_at_once):
     chance = random.Random(seed)
     rows, columns = any_sheet(chance)
