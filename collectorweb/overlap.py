@@ -29,6 +29,14 @@ def read_ahead(items: Iterable[Item]) -> Generator[Item]:
                 remaining.close()
 
 
+def in_background(function: Callable[[], Result]) -> Future[Result]:
+    """Starts it in a thread of its own."""
+    thread = ThreadPoolExecutor(1)
+    coming = thread.submit(function)
+    thread.shutdown(wait=False)
+    return coming
+
+
 def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> Generator[Result]:
     """As `map`, with a thread for each core. An error comes in its turn, and a single item needs no thread."""
     remaining = iter(items)

@@ -1,11 +1,14 @@
 """Texts as numbers into a dictionary. Millions of memberships name far fewer records."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Future
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
+from collectorweb.overlap import in_background
 from lines.engine import columns
 from lines.engine.columns import Rows
 from lines.engine.spool import Spool
@@ -23,6 +26,7 @@ class Coder:
         self._indices = [pa.array([], pa.int32())]
         self._waiting: list[pa.Array] = []
         self._bytes = 0
+        self._round: Future[None] | None = None
         for piece in pieces:
             self.add(piece)
 
@@ -31,19 +35,26 @@ class Coder:
             self._waiting.append(texts.fill_null("") if texts.null_count else texts)
             self._bytes += texts.nbytes
         if self._bytes > max(_LEAST_BYTES, _DICTIONARIES_AT_ONCE * self._distinct.nbytes):
-            self._code()
+            self._round = in_background(partial(self._code, self._next_pieces()))
 
     def coded(self) -> pa.DictionaryArray:
-        self._code()
+        self._code(self._next_pieces())
         if len(self._indices) > 1:
             self._indices = [pa.concat_arrays(self._indices)]
         return pa.DictionaryArray.from_arrays(self._indices[0], self._distinct, safe=False)
 
-    def _code(self) -> None:
-        if self._waiting:
-            coded = pa.chunked_array([self._distinct, *self._waiting]).dictionary_encode()
-            self._indices += [chunk.indices for chunk in coded.chunks[-len(self._waiting) :]]
-            self._distinct, self._waiting, self._bytes = coded.chunks[-1].dictionary, [], 0
+    def _next_pieces(self) -> list[pa.Array]:
+        """Once the round before has ended."""
+        if self._round:
+            self._round.result()
+        pieces, self._waiting, self._bytes = self._waiting, [], 0
+        return pieces
+
+    def _code(self, pieces: list[pa.Array]) -> None:
+        if pieces:
+            coded = pa.chunked_array([self._distinct, *pieces]).dictionary_encode()
+            self._indices += [chunk.indices for chunk in coded.chunks[-len(pieces) :]]
+            self._distinct = coded.chunks[-1].dictionary
 
 
 class CodedSpool(Spool):

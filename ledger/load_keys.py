@@ -1,12 +1,11 @@
 """The keys of a load and of its base, as numbers. So each distinct text is put into its normal form only once."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 import pyarrow as pa
 
-from collectorweb.overlap import in_parallel
-from ledger.coding import Coder, numbered_together
+from ledger.coding import numbered_together
 from ledger.concepts import SILO
 from ledger.keys import normal_keys
 from lines.engine import columns
@@ -17,14 +16,8 @@ from lines.engine.compare.partners import KeyNumbers
 
 
 class LoadKeys:
-    def __init__(self, now: Mapping[str, pa.DictionaryArray], stored: Callable[[str], Iterable[pa.Array]]) -> None:
-        """`stored` gives an attribute of the base in pieces."""
-
-        def part(name: str) -> _Part:
-            return _Part(Coder(stored(name)).coded(), now[name], may_respell=name != SILO)
-
-        names = list(reversed(now))  # The last has the most distinct values, and so starts first.
-        parts = dict(zip(names, in_parallel(part, names), strict=True))
+    def __init__(self, now: Mapping[str, pa.DictionaryArray], before: Mapping[str, pa.DictionaryArray]) -> None:
+        parts = {name: _Part(before[name], now[name], may_respell=name != SILO) for name in now}
         self.now = {name: parts[name].now for name in now}
         """With each distinguished name as it was first met, so that a key keeps its spelling while it stays."""
         self.respelled = [name for name in now if self.now[name] is not now[name]]

@@ -1,7 +1,7 @@
 """A load: all that one run gives for one concept. It is compared, as a data filter's input is, when the run ends."""
 
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from collectorweb.declarations.wording import listed
+from collectorweb.overlap import in_background
 from ledger.coding import CodedSpool, Coder
 from ledger.concepts import ALIASES, SILO, Concept
 from ledger.load_keys import LoadKeys
@@ -17,7 +18,7 @@ from ledger.own_aliases import OwnAliases
 from lines.engine import columns
 from lines.engine.batch import Batch
 from lines.engine.compare.brake import Brake
-from lines.engine.compare.comparison import Comparison
+from lines.engine.compare.comparison import Comparison, Options
 from lines.engine.compare.layout import Layout
 from lines.engine.context import BaseKey, Hold
 from lines.engine.schema import Attribute, Schema, Type, merge
@@ -44,8 +45,8 @@ class Load:
         self._brakes: list[Brake] = []
         # Each target's rows stay together, so that their order does not depend on the batch size.
         self._spools: dict[tuple[str, Schema], CodedSpool] = {}
+        self._base_keys: Future[dict[str, pa.DictionaryArray]] | None = None
         self._keys: Future[LoadKeys] | None = None
-        self.had_input = False
 
     @staticmethod
     def of(step: Step, concept: Concept) -> "Load":
@@ -60,6 +61,11 @@ class Load:
             self._brakes.append(brake)
         return self._spools[step.path, schema]
 
+    def note_input(self) -> None:
+        """It will be compared, so the base's keys are read while the records come."""
+        if not self._base_keys:
+            self._base_keys = in_background(partial(_coded_keys, self._run.host.base(self._key), self._key_names))
+
     def finish(self) -> None:
         loads = {load._concept: load for load in self._run.gatherers.values() if isinstance(load, Load)}
         if self is next(iter(loads.values())):  # A load lets go of its records when it has been compared.
@@ -72,7 +78,9 @@ class Load:
             raise self._step.error(f"In the load of {self._concept.plural}, {conflicts[0].message}", "extra")
         base = self._run.host.base(self._key)
         layout = Layout.choose(schema, self._key_names, [], [])
-        comparison = Comparison(self._step, schema, replace(layout, watches_all=False), self._key, base)
+        # What is derived from a load goes by its checksum, and so need not be made again while the load is the same.
+        options = Options(repeatable=True)
+        comparison = Comparison(self._step, schema, replace(layout, watches_all=False), self._key, base, options)
         try:
             if self._keys:
                 self._compare(comparison, schema, self._keys.result())
@@ -82,9 +90,8 @@ class Load:
             comparison.close()
 
     def close(self) -> None:
-        if self._keys:
-            wait([self._keys])
-            self._keys = None
+        wait(filter(None, [self._base_keys, self._keys]))
+        self._base_keys = self._keys = None
         for spool in self._spools.values():
             spool.close()
 
@@ -93,11 +100,9 @@ class Load:
 
     def _start_numbering(self) -> None:
         """A load's keys are numbered while the loads before it are compared."""
-        if self.had_input:
+        if before := self._base_keys:
             written = {name: self._coded(name) for name in self._key_names}
-            thread = ThreadPoolExecutor(1)
-            self._keys = thread.submit(LoadKeys, written, partial(_stored, self._run.host.base(self._key)))
-            thread.shutdown(wait=False)
+            self._keys = in_background(lambda: LoadKeys(written, before.result()))
 
     def _compare(self, comparison: Comparison, schema: Schema, keys: LoadKeys) -> None:
         slots = {schema.slots[name]: coded for name, coded in keys.now.items()}
@@ -175,9 +180,12 @@ class Withdrawal:
         pass
 
 
-def _stored(base: TableFile | None, name: str) -> Iterator[pa.Array]:
-    if base:
-        yield from (rows[0] for rows in base.read([Layout.of(base).schema.slots[name]]))
+def _coded_keys(base: TableFile | None, names: list[str]) -> dict[str, pa.DictionaryArray]:
+    coders = [Coder() for _ in names]
+    for rows in base.read([Layout.of(base).schema.slots[name] for name in names]) if base else ():
+        for coder, column in zip(coders, rows.columns, strict=True):
+            coder.add(column)
+    return {name: coder.coded() for name, coder in zip(names, coders, strict=True)}
 
 
 def _strictest(brakes: list[Brake]) -> Brake:

@@ -186,7 +186,7 @@ class _Loader(Processor):
 
     def write(self, batch: Batch) -> Iterable[Batch]:
         load = Load.of(self._step, self._target.concept)
-        load.had_input = True
+        load.note_input()
         spool = load.spool(self._step, self._schema, self._target.brake())
         batch, record = self._fields(batch)
         keys = {name: as_text(batch[item.name], self._step.line.zone) for name, item in self._key.items()}

@@ -65,7 +65,13 @@ def _columns_of(name: str) -> dict[str, str]:
 
 
 def _mention_numbers(loaded: pa.Table, name: str) -> tuple[Rows, int]:
-    """One for each link, in the order of first appearance, and how many there are."""
-    coded = (loaded[column].combine_chunks() for column in (SILO, f"{name}_silo", name))
-    parts = ((part.indices.fill_null(len(part.dictionary)).to_numpy(), len(part.dictionary) + 1) for part in coded)
-    return columns.codes(pa.array(numbered_together(parts)))
+    """One for each link, and how many there are."""
+    coded = [loaded[column].combine_chunks() for column in (SILO, f"{name}_silo", name)]
+    varying = [part for part in coded if len(part.dictionary) + bool(part.null_count) > 1]
+    parts = [(part.indices.fill_null(len(part.dictionary)).to_numpy(), len(part.dictionary) + 1) for part in varying]
+    if len(parts) > 1:
+        return columns.codes(pa.array(numbered_together(parts)))
+    numbers, count = parts[0] if parts else (np.zeros(len(loaded), np.int32), 1)
+    used = np.zeros(count, np.bool_)
+    used[numbers] = True
+    return np.cumsum(used, dtype=np.int32).take(numbers) - 1, int(used.sum())

@@ -13,12 +13,14 @@ Millions of memberships name far fewer accounts, so keys are held as dictionarie
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from threading import Condition
 
 import pyarrow as pa
 import pyarrow.compute as pc
 from cachetools import LRUCache, cached
 
+from collectorweb.overlap import in_background
 from collectorweb.sensitive.names import unmasked
 from ledger.coding import Coder
 from ledger.concepts import ALIASES, LOAD_PATHS, SILO, Concept, Field
@@ -76,10 +78,13 @@ def load_recipe(day: Day, move: Move) -> Recipe:
         schema = _checked(concept, Layout.of(table))
         shown = _without_hidden(concept, schema, hiding)
 
+        def coded(name: str) -> pa.Array:
+            return Coder(rows[0] for rows in table.read([schema.slots[name]])).coded()
+
+        ends = {name: in_background(partial(coded, name)) for name in concept.key if concept.is_link}
+
         def read(name: str) -> pa.Array:
-            if concept.is_link and name in concept.key:
-                return Coder(rows[0] for rows in table.read([schema.slots[name]])).coded()
-            return table.column(schema.slots[name])
+            return ends[name].result() if name in ends else table.column(schema.slots[name])
 
         return _in_form(concept, shown, read, snapshot.records, zone)
 

@@ -24,6 +24,8 @@ _LOADED = {f"{concept}_loaded": concept for concept in Concept}
 _MENTIONS = {f"{concept}_mentions": concept for concept in LINKS}
 _EARLIER_ALIASES = {f"{concept}_earlier_aliases": concept for concept in Concept}
 _PASTS = {f"{concept}_past": concept for concept in (Concept.IDENTITY, Concept.ACCOUNT)}
+_FORM_OF_MENTIONS = 1
+"""Raise it when they come to be numbered otherwise."""
 _DEPARTURES = "departures"
 _INPUTS: dict[str, Sequence[Concept]] = {
     **{name: [concept] for name, concept in (_LOADED | _MENTIONS | _PASTS).items()},
@@ -82,7 +84,7 @@ class Recipes:
             return derived([duckdb.__version__, name, None], parts, partial(_united, _LOADED[name], parts))
         if name in _MENTIONS:
             loaded = self[f"{_MENTIONS[name]}_loaded"]
-            return derived([name], [loaded], lambda: mentions(_MENTIONS[name], loaded.make()))
+            return derived([name, _FORM_OF_MENTIONS], [loaded], lambda: mentions(_MENTIONS[name], loaded.make()))
         source, parts = TABLES[name], [self[table] for table in _inputs(name)]
         stored = name not in MADE_BY_EVERY_DECISION or not self._day.has_owner_entries
         how = source.form if isinstance(source, Computed) else source

@@ -83,11 +83,7 @@ def _mentions(concept: Concept) -> str:
 
 def _keys(concept: Concept) -> str:
     order = f"{alphabetical('written')}, written, field, silo, named_silo"
-    return f"""
-        SELECT row_number() OVER (ORDER BY {order})::INTEGER AS ref, *
-        FROM ({_mentions(concept)})
-        ORDER BY ref
-    """
+    return f"SELECT row_number() OVER ()::INTEGER AS ref, * FROM (FROM ({_mentions(concept)}) ORDER BY {order})"
 
 
 def _with_refs(concept: Concept) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from collectorweb.overlap import in_parallel
+from collectorweb.overlap import in_background
 from ledger.concepts import NODES_OF_A_CONCEPT, Concept
 from lines.engine.columns import Rows
 
@@ -27,7 +27,8 @@ class Renumbering:
 
 def links_without(links: pa.Table, others: pa.Table) -> pa.Table:
     """FROM links ANTI JOIN others USING (child, parent)"""
-    ours, theirs = in_parallel(_sorted_pairs, [links, others])
+    sorting = in_background(lambda: _sorted_pairs(others))
+    ours, theirs = _sorted_pairs(links), sorting.result()
     left = ours[theirs[np.searchsorted(theirs[:-1], ours)] != ours] if len(theirs) else ours
     return pa.table({"child": (left >> 32).astype(np.int32), "parent": left.astype(np.int32)})
 

@@ -152,3 +152,24 @@ class TableWriter:
         self._pending_rows = self._pending_bytes = 0
         if pending:
             self._writer.write_table(pa.Table.from_batches(pending), row_group_size=2 * _GROUP_ROWS)
+
+
+class RepeatableWriter(TableWriter):
+    """Gives the same file for the same rows, in whichever pieces they come, unless they are encrypted or very wide."""
+
+    def write(self, rows: pa.RecordBatch) -> None:
+        while len(rows):
+            room = _GROUP_ROWS // 2 - self._pending_rows
+            super().write(rows.slice(0, room))
+            rows = rows.slice(min(room, len(rows)))
+            if len(self._pending) > 1_000:
+                self._join_pending()
+
+    def _write_group(self) -> None:
+        self._join_pending()
+        super()._write_group()
+
+    def _join_pending(self) -> None:
+        """Parquet's pages would end where the pieces do."""
+        if len(self._pending) > 1:
+            self._pending = pa.Table.from_batches(self._pending).combine_chunks().to_batches()

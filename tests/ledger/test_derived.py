@@ -14,6 +14,7 @@ from ledger.derived import store
 from ledger.derived.tables import TABLES
 from ledger.engine import Engine
 from ledger.upkeep import prepare_today, remove_old
+from lines.engine import gather, tables
 from lines.models import Snapshot
 from tests.ledger.support import ledger, load, march, stored
 
@@ -97,3 +98,13 @@ def test_retention_removes_what_nobody_reads_and_what_rests_on_a_removed_load(ho
         os.utime(path, (long_ago := (timezone.now() - timedelta(days=36)).timestamp(), long_ago))
     remove_old(timezone.now())
     assert kept() == [False, True]
+
+
+def test_a_load_that_is_the_same_as_before_needs_no_new_tables(monkeypatch):
+    monkeypatch.setattr(tables, "_GROUP_ROWS", 8)
+    digests = set()
+    for piece_rows in (1, 3, 100):
+        monkeypatch.setattr(gather, "_PAGE_ROWS", piece_rows)
+        load("account", "id " + " ".join(map(str, range(11))))
+        digests.add(ledger().recipes["account_rows"].digest)
+    assert len(digests) == 1

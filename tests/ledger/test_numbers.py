@@ -22,6 +22,10 @@ def alike(values):
     return columns.codes(pa.array(values))[0].tolist()
 
 
+def coded(texts):
+    return Coder(pa.array([text or None], pa.string()) for text in texts).coded()
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_keys_are_respelled_as_first_met_and_numbered_as_a_comparison_matches_them(seed, monkeypatch):
     monkeypatch.setattr(coding, "_LEAST_BYTES", 20)
@@ -29,8 +33,7 @@ def test_keys_are_respelled_as_first_met_and_numbered_as_a_comparison_matches_th
     for _ in range(30):
         texts, sizes = chance.sample(TEXTS, chance.randint(1, 5)), (chance.randrange(12), chance.randrange(12))
         before, now = ({name: chance.choices(texts, k=size) for name in names} for size in sizes)
-        pieces = {name: [pa.array([text or None], pa.string()) for text in before[name]] for name in names}
-        keys = LoadKeys({name: Coder([pa.array(now[name], pa.string())]).coded() for name in names}, pieces.get)
+        keys = LoadKeys(*({name: coded(side[name]) for name in names} for side in (now, before)))
         for name in names[1:]:
             first_met = {normal_key(text): text for text in reversed(before[name] + now[name])}
             now[name] = [first_met[normal_key(text)] for text in now[name]]

@@ -27,7 +27,7 @@ from lines.engine.events import SCRIPT_ERROR
 from lines.engine.schema import Schema
 from lines.engine.spool import Spool
 from lines.engine.step import Step
-from lines.engine.tables import TableFile, TableWriter
+from lines.engine.tables import RepeatableWriter, TableFile, TableWriter
 
 KINDS = ("new", "changed", "deleted", "unchanged")
 _KIND_NAMES = pa.array([status.name.lower() if status < Status.DISPUTED else None for status in Status], pa.string())
@@ -44,6 +44,8 @@ class Options:
     """Its records are all that a source read from files or a table, with nothing in between."""
     untouched: frozenset[str] = frozenset()
     """The attributes that only the source has set."""
+    repeatable: bool = False
+    """The same records must give a base with the same checksum."""
 
 
 def base_layout(base: TableFile, incoming: Schema) -> Layout:
@@ -240,7 +242,8 @@ class Comparison:
     ) -> tuple[TableFile | None, TableFile | None]:
         layout = self._stored_layout(matcher)
         changes = ChangeWriter(self._run, layout, self.before, self._step.line.zone.name)
-        base = TableWriter(self._run.new_table("base"), pa.schema(layout.fields()), layout.to_data()) if moves else None
+        writer = RepeatableWriter if self._options.repeatable else TableWriter
+        base = writer(self._run.new_table("base"), pa.schema(layout.fields()), layout.to_data()) if moves else None
         for start, batch, found in read_ahead(pieces):
             status = matcher.status[start : start + len(batch)]
             self._log_repeats(batch, status)

@@ -104,7 +104,10 @@ class Matcher:
         """Gives each piece with its statuses set. The `intact` attributes have lost nothing, even if damaged."""
         self._before, self._units = before, units
         entries = map(upgrade.without_passwords, base.read()) if upgrade else base.read()
-        for part, now, then in self._beside_partners(entries, before, partners.places, partners.gone):
+        # An entry that is nothing but its key has nothing to tell its record.
+        has_values = units or len(before.schema.names) > len(before.key)
+        wanted = partners.places if has_values else blanks(len(self.status), 0)
+        for part, now, then in self._beside_partners(entries, before, wanted, partners.gone):
             status, known = self.status[part], partners.places[part] != BLANK
             verdicts = self._verdicts(now, then, before, units, known, intact, upgrade)
             compared = status == Status.UNCHANGED
