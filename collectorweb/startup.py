@@ -23,7 +23,6 @@ def prepare_for_a_run() -> None:
     global for_a_run
     for_a_run = True
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # No run multiplies matrices, and idle threads spin at first.
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # Looking for them reads a file of every library.
     declarations.documented = False
     with importing():
         _import_arrow_without_pandas()

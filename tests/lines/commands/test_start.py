@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 import sys
 
 import pytest
@@ -59,3 +60,43 @@ def test_a_plain_run_imports_only_what_it_uses(tmp_path):
     assert summary["changes"]["diff"]["changed"] == 1
     assert {"lines.components.filters.data_filter", "replays.kept.keeper"} <= imported  # The last is the child's.
     assert imported & NOT_NEEDED == set()
+
+
+QUEUEING = """
+from collectorweb.startup import prepare_for_a_run
+prepare_for_a_run()
+from lines.runs.queue import enqueue_deliveries
+enqueue_deliveries("hr")
+from django_q.models import OrmQ
+print(OrmQ.objects.get().func())
+"""
+
+
+def test_a_run_imports_the_queue_once_it_has_a_task(tmp_path):
+    with Installation(migrated(tmp_path), (sys.executable, "-c")) as installation:
+        assert installation.command(QUEUEING, cwd=MANAGE.parent).strip() == "lines.runs.outbox.deliver_due"
+
+
+ENDING = """
+import atexit, sys, threading
+from collectorweb.startup import exit_after
+
+def job():
+    atexit.register(print, "handler")
+    threading.Timer(0.05, print, ["thread"]).start()
+    {}
+
+exit_after(job)
+"""
+
+
+@pytest.mark.parametrize(
+    ("last", "code", "logged"),
+    [("pass", 0, ""), ("sys.exit(3)", 3, ""), ("sys.exit('No.')", 1, "No."), ("1 / 0", 1, "ZeroDivisionError")],
+)
+def test_the_quick_exit_loses_nothing(last, code, logged):
+    command = [sys.executable, "-E", "-c", ENDING.format(last)]
+    ended = subprocess.run(command, cwd=MANAGE.parent, capture_output=True, text=True, check=False)
+
+    assert (ended.returncode, ended.stdout.split()) == (code, ["thread", "handler"])
+    assert logged in ended.stderr
