@@ -163,8 +163,9 @@ def value_as_bytes(name: str, text: str) -> bytes:
 
 def _identifier(kind: str, value: bytes) -> str | None:
     if kind == "objectguid" and len(value) == 16:
-        # `uuid.UUID(bytes_le=value)` takes three times as long.
-        return "%08x-%04x-%04x-%s-%s" % (*struct.unpack_from("<IHH", value), value[8:10].hex(), value[10:].hex())  # noqa: UP031
+        # `uuid.UUID(bytes_le=value)` is slower.
+        first, second, third = struct.unpack_from("<IHH", value)
+        return f"{first:08x}-{second:04x}-{third:04x}-{value[8:10].hex()}-{value[10:].hex()}"
     if kind == "objectsid" and len(value) >= 8 and value[0] == 1 and len(value) == 8 + 4 * value[1]:
         parts = (int.from_bytes(value[2:8], "big"), *struct.unpack(f"<{value[1]}I", value[8:]))
         return "S-1-" + "-".join(map(str, parts))

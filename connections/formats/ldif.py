@@ -6,7 +6,6 @@ A block of the file is read as columns: first its lines (`ldif_lines`), then the
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -18,9 +17,10 @@ from connections.formats.decoding import END_MARK, open_text
 from connections.formats.dn import normal_dn
 from connections.formats.dn_columns import are_within
 from connections.formats.kept import Kept
-from connections.formats.ldif_entries import Entries, is_range, whole_entries
+from connections.formats.ldif_entries import Entries, whole_entries
 from connections.formats.ldif_lines import record_lines
-from connections.formats.ldif_values import READ, Values, text_passes
+from connections.formats.ldif_ranges import with_whole_ranges
+from connections.formats.ldif_values import text_passes
 from connections.formats.records import MAX_COLUMNS, BadRecord, FormatError, Opener, Rows
 from connections.formats.signatures import refuse_all_but_text
 from connections.formats.text_bytes import Mask
@@ -85,11 +85,11 @@ class LdifReader:
             for entries in whole_entries(record_lines(text, self._encoding), self._declared):
                 bad = entries.bad
                 within = ~bad & are_within(entries.dns, self._base)
-                found_base |= within.any()
+                found_base |= bool(within.any())
                 if not (found_base or outside):
                     outside = next(filter(None, entries.dns.filter(~bad).to_pylist()), "")
                 entries = entries.where(bad | (within & self._have_wanted_class(entries)))
-                yield _with_whole_ranges(self._readable(entries))
+                yield with_whole_ranges(self._readable(entries))
             if text.had_end_mark:
                 self.corrections.add(END_MARK)
         if outside and not found_base:
@@ -119,7 +119,7 @@ class LdifReader:
         columns = dict.fromkeys(self.columns, pa.nulls(len(entries), pa.list_(pa.string()))) | {"dn": entries.dns}
         for name, values in entries.values.by_attribute():
             if name not in columns:
-                raise FormatError("The file changed while it was being read. Run again once it is complete.")
+                raise sparse.file_changed()
             counts = np.bincount(values.owners, minlength=len(entries))
             offsets = np.append(0, np.cumsum(counts)).astype(np.int32)
             columns[name] = pa.ListArray.from_arrays(offsets, values.read(name), mask=pa.array(counts == 0))
@@ -131,38 +131,3 @@ class LdifReader:
             if end < len(entries):
                 yield BadRecord(int(entries.numbers[end]), entries.reasons[end])
             start = end + 1
-
-
-def _with_whole_ranges(entries: Entries) -> Entries:
-    """Joins the parts of each long list, and refuses the entries in which one is missing."""
-    ranged = entries.owning(entries.values.whose_name(is_range))
-    if not ranged.any():
-        return entries
-    parts = entries.values.where(ranged[entries.values.owners])
-    merged: list[tuple[int, str, list[str]]] = []
-    for owner, attributes in _as_lists(parts).items():
-        try:
-            merged += [(owner, name, texts) for name, texts in directory.merge_ranges(attributes).items()]
-        except directory.IncompleteRangeError as error:
-            entries.refuse([(owner, str(error))])
-    names: dict[str, int] = {}
-    counts = np.array([len(texts) for _, _, texts in merged], int)
-    codes = np.array([names.setdefault(name, len(names)) for _, name, _ in merged], int).repeat(counts)
-    owners = np.array([owner for owner, _, _ in merged], int).repeat(counts)
-    texts = pa.array([texts for _, _, texts in merged], pa.list_(pa.string())).flatten()
-    values = entries.values.where(~ranged[entries.values.owners])
-    values += Values(list(names), codes, owners, np.full(len(texts), READ, np.uint8), texts)
-    values = values.where(~values.named("dn"))
-    return replace(entries, values=values[np.argsort(values.owners, kind="stable")])
-
-
-def _as_lists(values: Values) -> dict[int, dict[str, list[str]]]:
-    """By owner, the texts of each attribute."""
-    read = {name: iter(some.read(name).to_pylist()) for name, some in values.by_attribute()}
-    lists: dict[int, dict[str, list[str]]] = {}
-    starts = np.flatnonzero(np.diff(values.owners, prepend=-1) | np.diff(values.codes, prepend=-1))
-    for start, count in zip(starts, np.diff(starts, append=len(values)), strict=True):
-        name = values.names[values.codes[start]]
-        attributes = lists.setdefault(int(values.owners[start]), {})
-        attributes.setdefault(name, []).extend(filter(None, islice(read[name], count)))
-    return lists

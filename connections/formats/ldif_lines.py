@@ -106,7 +106,7 @@ def _padding(written: TextBytes, starts: Numbers, empty: Mask) -> Mask:
 
 def _of_records(lines: Lines, export: ExportCheck) -> Lines:
     found = TextBytes.of(lines.texts)
-    paragraphs = np.cumsum(lines.opens)
+    paragraphs = lines.opens.cumsum(dtype=np.intp)
     comments = found.has(b"#")
     is_dn = found.has(b"dD") & found.has(b"nN", 1) & found.has(b":", 2)
     notes = _notes(lines, np.flatnonzero(first_of_each(paragraphs, ~comments) & ~is_dn))

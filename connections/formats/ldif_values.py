@@ -37,7 +37,7 @@ class Values:
         return len(self.codes)
 
     def __add__(self, later: Self) -> Self:
-        used = np.flatnonzero(np.bincount(self.codes))
+        used = np.flatnonzero(np.bincount(self.codes)).tolist()
         places = {name: code for code, name in enumerate(later.names)}
         recoded = np.zeros(len(self.names), later.codes.dtype)
         recoded[used] = [places.setdefault(self.names[code], len(places)) for code in used]
@@ -85,7 +85,7 @@ class Values:
         order = np.argsort(self.codes.astype(np.min_scalar_type(len(self.names))), kind="stable")
         counts = np.bincount(self.codes)
         ends = np.cumsum(counts)
-        for code in np.flatnonzero(counts):
+        for code in np.flatnonzero(counts).tolist():
             yield self.names[code], self[order[ends[code] - counts[code] : ends[code]]]
 
     def read(self, name: str) -> pa.Array:
@@ -150,4 +150,5 @@ def _each_as_text(name: str, data: pa.Array) -> pa.Array:
 def text_passes(texts: pa.Array, test: Callable[[str], bool]) -> Mask:
     """Tests each different text once."""
     distinct = texts.dictionary_encode()
-    return np.array([test(text) for text in distinct.dictionary.to_pylist()], bool).take(distinct.indices.to_numpy())
+    passes: Mask = np.array([test(text) for text in distinct.dictionary.to_pylist()], bool)
+    return passes.take(np.asarray(distinct.indices))

@@ -66,7 +66,7 @@ def _rows(columns: Mapping[str, bool], batch: list[Record]) -> Rows:
         for name, value in record.values.items():
             holds_lists = columns.get(name)
             if holds_lists is None or (not holds_lists and isinstance(value, list)):
-                raise FormatError("The file changed while it was being read. Run again once it is complete.")
+                raise file_changed()
             cells[name][index] = [value] if holds_lists and isinstance(value, str) else value
     native = {name for record in batch for name in record.native}
     return Rows(
@@ -80,6 +80,10 @@ def some_of(names: Collection[str]) -> str:
     """Names for a message."""
     shown = [name[:200] for name in list(names)[:12]]
     return ", ".join(shown) + (" and more" if len(names) > len(shown) else "")
+
+
+def file_changed() -> FormatError:
+    return FormatError("The file changed while it was being read. Run again once it is complete.")
 
 
 def too_many_names(number: int | None = None) -> FormatError:

@@ -151,7 +151,8 @@ def test_with_a_spill_folder_the_file_is_parsed_once(tmp_path):
     reader = LdifReader(lambda: file.open("rb"), spill=spill)
     file.unlink()
     assert records(reader) == records(reader) == read(text)
-    assert [b"hunter2" in kept.read_bytes() for kept in spill.iterdir()] == [False]
+    del reader
+    assert not any(spill.iterdir())
 
 
 def test_a_file_that_gains_an_attribute_after_the_scan_is_refused(tmp_path):
