@@ -98,10 +98,13 @@ def flatten(records: list[Any], shape: Shape) -> Chunk:
     return _within_limits(chunk)
 
 
-def flatten_structs(records: pa.StructArray) -> Chunk:
-    """For records that Arrow has parsed, and whose shape is known to be regular."""
+def flatten_structs(records: pa.StructArray, number_mark: str = "") -> Chunk:
+    """For records that Arrow has parsed, and whose shape is known to be regular.
+
+    A text that starts with `number_mark` stands for a number.
+    """
     chunk = Chunk(len(records))
-    _add_array(records, (), chunk)
+    _add_array(records, (), chunk, number_mark)
     return _within_limits(chunk)
 
 
@@ -112,17 +115,20 @@ def _within_limits(chunk: Chunk) -> Chunk:
     return chunk
 
 
-def _add_array(nodes: pa.Array, path: Path, chunk: Chunk) -> None:
+def _add_array(nodes: pa.Array, path: Path, chunk: Chunk, number_mark: str) -> None:
     if nodes.null_count == len(nodes):
         return
     if pa.types.is_struct(nodes.type):
         for child, values in zip(nodes.type, nodes.flatten(), strict=True):
-            _add_array(values, (*path, child.name), chunk)
+            _add_array(values, (*path, child.name), chunk, number_mark)
     elif pa.types.is_list(nodes.type):
         lengths = pc.list_value_length(nodes).fill_null(0).to_numpy()
         items = Chunk(int(lengths.sum()))
-        _add_array(nodes.flatten(), path, items)
+        _add_array(nodes.flatten(), path, items, number_mark)
         _gather_items(items, lengths, path, chunk)
+    elif number_mark and pa.types.is_string(nodes.type) and (marked := pc.starts_with(nodes, number_mark)).true_count:
+        _put(pc.ascii_ltrim(nodes, number_mark), path, chunk)
+        chunk.native[path] = marked.fill_null(False)
     else:
         _put(nodes.cast(pa.string()), path, chunk)
         if pa.types.is_integer(nodes.type):

@@ -22,7 +22,7 @@ class Layout:
         self.kind: pa.DataType | None = None
         self._lessons_left = _MOST_LESSONS
 
-    def learn(self, document: bytes | str) -> None:
+    def learn(self, document: bytes) -> None:
         """Takes one that Python has read. It gives up after several in a row that were of no use."""
         if not self._lessons_left:
             self.kind = None

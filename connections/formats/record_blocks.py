@@ -11,8 +11,8 @@ import pyarrow as pa
 from connections.formats import columnar
 from connections.formats.records import FormatError
 
-BLOCK_CHARACTERS = 320_000
-"""Even at three bytes each, that is less than the million bytes that Arrow parses as one value."""
+BLOCK_SIZE = 900_000
+"""In characters or bytes."""
 FEWEST_RECORDS = 64
 """With fewer, a call of Arrow for each column takes longer than it saves."""
 
@@ -46,17 +46,22 @@ class ArrowBlock(RecordBlock):
     """Records that Arrow has parsed. They become Python's objects only if those are asked for."""
 
     def __init__(
-        self, numbers: Sequence[int], structs: pa.StructArray, size: int, parse: Callable[[], list[Any]]
+        self,
+        numbers: Sequence[int],
+        size: int,
+        structs: pa.StructArray,
+        number_mark: str,
+        parse: Callable[[], list[Any]],
     ) -> None:
         self.numbers, self.size = numbers, size
-        self._structs, self._parse = structs, parse
+        self._structs, self._number_mark, self._parse = structs, number_mark, parse
 
     @cached_property
     def values(self) -> list[Any]:  # type: ignore[override]
         return self._parse()
 
     def _flattened(self) -> columnar.Chunk:
-        return columnar.flatten_structs(self._structs)
+        return columnar.flatten_structs(self._structs, self._number_mark)
 
 
 Parsed: TypeAlias = tuple[int, Any, int]
@@ -75,7 +80,7 @@ def in_blocks(found: Iterable[Parsed | RecordBlock]) -> Iterator[RecordBlock]:
             else:
                 size = each[2] + (size if waiting else 0)
                 waiting.append(each)
-                if size >= BLOCK_CHARACTERS:
+                if size >= BLOCK_SIZE:
                     yield from _taken(waiting)
     except FormatError:
         yield from _taken(waiting)

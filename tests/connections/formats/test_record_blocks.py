@@ -23,6 +23,7 @@ LAYOUTS = {
     "wrapped": (lambda items: '{"count": 2, "d": {"u": [' + ", ".join(items) + '], "z": [{}]}, "m": {}}', "d.u"),
 }
 USUAL = [json.dumps(FULL)] * 4
+WITH_FRACTIONS = [json.dumps(FULL | {"n": 0.5})] * 4
 ELEMENTS = st.recursive(
     st.sampled_from(["", "x", "<a/>", '<a i="1">x</a>', '<b i=""/>']),
     lambda inner: st.lists(st.builds("<{0}>{1}</{0}>".format, st.sampled_from("ab"), inner), max_size=3).map("".join),
@@ -33,9 +34,9 @@ ELEMENTS = st.recursive(
 def in_small_blocks(patch, size):
     patch.setattr(decoding, "_CHUNK_BYTES", 20)
     patch.setattr(record_blocks, "FEWEST_RECORDS", 1)
-    patch.setattr(record_blocks, "BLOCK_CHARACTERS", size)
-    patch.setattr(json_blocks, "BLOCK_CHARACTERS", size)
-    patch.setattr(json_blocks, "_FIRST_CHARACTERS", size)
+    patch.setattr(record_blocks, "BLOCK_SIZE", size)
+    patch.setattr(json_blocks, "BLOCK_SIZE", size)
+    patch.setattr(json_blocks, "_FIRST_SIZE", size)
 
 
 def outcome(make):
@@ -91,6 +92,16 @@ def test_json_that_arrow_would_read_otherwise(spill, layout):
         assert_same(JsonReader, write([*USUAL, odd, *USUAL[:2]]), path, spill)
 
 
+@pytest.mark.parametrize("layout", ["array", "lines"])
+def test_json_with_fractions(spill, layout):
+    write, path = LAYOUTS[layout]
+    for odd in [
+        *(f'{{"n": {value}}}' for value in ("-0", "1.50", "1E+2", '"1,5"', "01", "1.", "1.5.2", '"\\u00011"')),
+        *('{"s": ": 1.5"}', '{"s": "\\": 1.5"}', '{"s": ":1,":2}', '{"m": [{"n": 1.0}, {"n": "x"}]}', '{"l": [1.0]}'),
+    ]:
+        assert_same(JsonReader, write([*WITH_FRACTIONS, odd, *USUAL[:2]]), path, spill)
+
+
 def test_objects_with_commas_but_no_brackets_are_refused():
     with pytest.raises(FormatError, match="not valid JSON"):
         JsonReader(partial(BytesIO, b'{\n"a": 1},\n{\n"a": 2}'))
@@ -104,10 +115,11 @@ def test_xml(spill, contents, path, size):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_arrow_parses_most_of_a_file_of_alike_records(layout, monkeypatch):
+@pytest.mark.parametrize("items", [USUAL, WITH_FRACTIONS])
+def test_arrow_parses_most_of_a_file_of_alike_records(layout, items, monkeypatch):
     in_small_blocks(monkeypatch, 500)
     write, path = LAYOUTS[layout]
-    reader = JsonReader(partial(BytesIO, write(USUAL * 25).encode()), record_path=path)
+    reader = JsonReader(partial(BytesIO, write(items * 25).encode()), record_path=path)
     assert sum(len(block.numbers) for block in reader._blocks() if isinstance(block, ArrowBlock)) > 80
 
 
