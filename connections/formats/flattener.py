@@ -24,6 +24,8 @@ class Place:
     children: "dict[str, Place]" = field(default_factory=dict)
     repeats: bool = False
     has_value: bool = False
+    has_lone_object: bool = False
+    """An object stood here, outside any list."""
 
 
 _Cells: TypeAlias = dict[Place, str | list[str]]
@@ -84,6 +86,7 @@ class Flattener:
         elif place.path in self._list_paths:
             self._add_lone_item(node, place, cells, depth)
         else:
+            place.has_lone_object = True
             for key, part in node.items():
                 self._add(part, self._child(place, key), cells, depth + 1)
 

@@ -3,8 +3,8 @@
 import pathlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
-from typing import Any
+from itertools import chain, groupby
+from typing import Any, TypeAlias
 
 from connections.formats import column_rows, columnar, sparse
 from connections.formats.artefacts import TYPE_NAMES, plain_rows
@@ -14,6 +14,9 @@ from connections.formats.nodes import Parts, Path
 from connections.formats.pages import Page
 from connections.formats.record_blocks import RecordBlock
 from connections.formats.records import MAX_COLUMNS, BadRecord, FormatError, Rows
+
+_FlatRecords: TypeAlias = list[sparse.Record | BadRecord]
+_Flat: TypeAlias = columnar.Chunk | _FlatRecords
 
 
 class NestedReader(ABC):
@@ -27,19 +30,21 @@ class NestedReader(ABC):
         self.corrections: set[str] = set()
         self.pages: list[Page] = []
         """What the file says of the list that its records belong to."""
-        self._kept: Kept[columnar.Chunk | RecordBlock] | None = Kept(spill) if spill else None
+        self._kept: Kept[_Flat | RecordBlock] | None = Kept(spill) if spill else None
         self._kept_lists: set[Path] = set()
+        self._kept_objects: set[Path] = set()
         flattener = Flattener(frozenset(), self.corrections)
         known: set[tuple[str, Path]] = set()
         for block in self._blocks():
-            if not (block.chunk and block.chunk.facts() <= known):
-                for record in self._records(block):
-                    if not isinstance(record, BadRecord):
-                        flattener.flatten(*record)
-            if block.chunk:
-                known |= block.chunk.facts()
-                self._kept_lists |= block.chunk.lists
-            self._keep(block)
+            if not (chunk := block.chunk):
+                self._keep_irregular(block, self._flattened(block, flattener), flattener)
+                continue
+            if not chunk.facts() <= known:
+                self._flattened(block, flattener)
+                known |= chunk.facts()
+            if self._kept:
+                self._kept.add(chunk)
+                self._kept_lists |= chunk.lists
         self._paths = _attribute_paths(flattener.places, separator)
         self.list_paths = frozenset(place.path for place in flattener.places if place.repeats)
         """Where any record has a list. Files that are read together should share theirs."""
@@ -69,28 +74,35 @@ class NestedReader(ABC):
         for number, value in zip(block.numbers, block.values, strict=True):
             yield value if isinstance(value, BadRecord) else self._record(number, value)
 
-    def _keep(self, block: RecordBlock) -> None:
+    def _flattened(self, block: RecordBlock, flattener: Flattener) -> _FlatRecords:
+        return [each if isinstance(each, BadRecord) else flattener.flatten(*each) for each in self._records(block)]
+
+    def _keep_irregular(self, block: RecordBlock, records: _FlatRecords, flattener: Flattener) -> None:
+        """An object is flattened otherwise once it is known that other records have a list in its place."""
+        objects = [place for place in flattener.places if place.has_lone_object]
         try:
-            if self._kept:
-                self._kept.add(block.chunk or RecordBlock(block.numbers, block.values, block.size))
+            if self._kept and any(place.repeats for place in objects):
+                self._kept.add(RecordBlock(block.numbers, block.values, block.size))
+            elif self._kept:
+                self._kept.add(records)
+                self._kept_objects.update(place.path for place in objects)
         except RecursionError:
             # A bad record may be deeper than any limit, as nothing looks into it.
             self._kept = None
 
     def _rows(self) -> Iterator[Rows | BadRecord]:
         flattener = Flattener(self.list_paths, self.corrections)
-        columns = self.columns
+        flat = (self._flattened(each, flattener) if isinstance(each, RecordBlock) else each for each in self._again())
         group: Iterator[Any]
-        for are_chunks, group in groupby(self._chunks_or_blocks(), lambda each: isinstance(each, columnar.Chunk)):
-            if are_chunks:
-                yield from column_rows.in_batches(group, self._paths, columns)
+        for kind, group in groupby(flat, type):
+            if kind is columnar.Chunk:
+                yield from column_rows.in_batches(group, self._paths, self.columns)
             else:
-                records = (record for block in group for record in self._records(block))
-                flat = (each if isinstance(each, BadRecord) else flattener.flatten(*each) for each in records)
-                yield from sparse.in_batches(columns, flat)
+                yield from sparse.in_batches(self.columns, chain.from_iterable(group))
 
-    def _chunks_or_blocks(self) -> Iterator[columnar.Chunk | RecordBlock]:
-        if self._kept and self._are_outermost(self._kept_lists):
+    def _again(self) -> Iterator[_Flat | RecordBlock]:
+        """What was kept if it is still right, and otherwise the file once more."""
+        if self._kept and self._are_outermost(self._kept_lists) and self.list_paths.isdisjoint(self._kept_objects):
             yield from self._kept
             return
         paths = set(self._paths.values())

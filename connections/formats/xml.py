@@ -10,7 +10,7 @@ from lxml import etree
 
 from connections.formats import nested, sparse
 from connections.formats.decoding import END_OF_FILE, open_text, wrong_encoding
-from connections.formats.nodes import Node, Parts
+from connections.formats.nodes import Parts
 from connections.formats.pages import Page, is_paging_field
 from connections.formats.record_blocks import Parsed, RecordBlock, in_blocks
 from connections.formats.records import (
@@ -29,7 +29,6 @@ _Element: TypeAlias = etree._Element
 
 _CHUNK = 1 << 16
 _LAST_KNOWN_LINE = 65_534
-_LINE_FEED = ord("\n")
 _SPACE = " \t\r\n"
 _XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
 _NIL = _XSI + "nil"
@@ -63,7 +62,7 @@ class XmlReader(nested.NestedReader):
     def _parsed(self) -> Iterator[Parsed]:
         # Do not add collect_ids=False: it makes libxml2 read an external DTD, whatever load_dtd says.
         parser = etree.XMLPullParser(
-            events=("start", "end"),
+            events=("start",),
             encoding="utf-8" if self._encoding else None,
             resolve_entities="internal",  # type: ignore[arg-type]
             load_dtd=False,
@@ -98,64 +97,72 @@ class _Document:
         self.page = Page()
         self.is_all_read = False
         self._line = 1
-        self._outermost: _Element | None = None
+        self._open: list[_Element] = []
+        """From the root down to the newest element that stands in no record."""
         self._records: dict[_Element, int] = {}
+        """The last of those if it is a record, and the records within it, with their lines."""
+        self._inner: list[_Element] = []
+        """Its elements that are not yet counted. While they are held, lxml need not make their objects again."""
         self._bytes = 0
-        self._started: list[_Element] = []
-        """While they are held, lxml need not make the objects for a record's elements again."""
+        self._values = 0
 
     def read(self, parser: Any, pieces: Iterable[bytes]) -> Iterator[Parsed]:
-        """Most elements stand within a record, so they pass through this loop without a call."""
+        """An element has ended when one starts that is not within it, which saves half of the events."""
         events = parser.read_events()
-        depth = values = 0
-        nests = self.finder.records_may_nest
-        for piece in chain(pieces, [None]):
-            if piece is None:
+        records, inner, may_nest = self._records, self._inner, self.finder.records_may_nest
+        small = min(sparse.MAX_RECORD_CHARACTERS, sparse.MAX_RECORD_VALUES)
+        for piece in chain(filter(None, pieces), [b""]):
+            if piece:
+                parser.feed(piece)
+            else:
                 self.is_all_read = True
                 parser.close()
-            else:
-                parser.feed(piece)
-                self._bytes += len(piece)
-            outermost = self._outermost
-            for event, element in events:
-                if event == "start":
-                    attributes = len(element.attrib)
-                    if depth >= MAX_NESTING:
-                        raise sparse.nested_too_deeply(self._line)
-                    if attributes > MAX_COLUMNS:
-                        raise sparse.too_many_names(self._line)
-                    self._started.append(element)
-                    depth += 1
-                    values += 1 + attributes
-                    if outermost is None or nests:
-                        self._start(element, attributes > 0)
-                        outermost = self._outermost
-                    continue
-                depth -= 1
-                if outermost is None or element is outermost:
-                    yield from self._end(element)
-                    outermost, values = None, 0
-                elif nests:
-                    self.finder.leave()
-            if self._bytes > sparse.MAX_RECORD_CHARACTERS or values > sparse.MAX_RECORD_VALUES:
-                raise sparse.record_too_large(next(iter(self._records.values()), self._line))
-            if piece and piece[-1] == _LINE_FEED:
-                self._line += 1
+            self._bytes += len(piece)
+            after_record = self._after_record()
+            for _, element in events:
+                if element is after_record or not records:
+                    yield from self._end_up_to(element.getparent())
+                    self._start(element)
+                    after_record = self._after_record()
+                else:
+                    inner.append(element)
+                    if may_nest and self.finder.may_be_record(_local(element.tag)):
+                        self._start_within_record(element)
+            if self._bytes > small:
+                self._check_size()
+            self._line += piece.endswith(b"\n")
+        yield from self._end_up_to(None)
 
-    def _end(self, element: _Element) -> Iterator[Parsed]:
-        """Takes an element that stands in no record."""
-        self.finder.leave()
-        if self._records:
-            for record, line in self._records.items():
-                yield line, self._record(record, line), self._bytes
-            self.page.list_path = self.page.list_path or _path(element)
-            self.page.records += len(self._records)
-            self._outermost, self._records = None, {}
-        else:
-            self._note_paging(element)
-        self._bytes = 0
-        self._started.clear()
-        _discard(element)
+    def _after_record(self) -> _Element | None:
+        """The first element after the open record, if the parser has come that far."""
+        for element in reversed(self._open):
+            if (following := element.getnext()) is not None:
+                return following
+        return None
+
+    def _check_size(self) -> None:
+        self._values += sum(1 + len(element.attrib) for element in self._inner)
+        self._inner.clear()
+        if self._bytes > sparse.MAX_RECORD_CHARACTERS or self._values > sparse.MAX_RECORD_VALUES:
+            raise sparse.record_too_large(next(iter(self._records.values()), self._line))
+
+    def _end_up_to(self, parent: _Element | None) -> list[Parsed]:
+        """Gives the records among the elements that end."""
+        found: list[Parsed] = []
+        while self._open and self._open[-1] is not parent:
+            element = self._open.pop()
+            self.finder.leave()
+            if self._records:
+                found = [(line, self._record(record, line), self._bytes) for record, line in self._records.items()]
+                self.page.list_path = self.page.list_path or _path(element)
+                self.page.records += len(found)
+                self._records.clear()
+                self._inner.clear()
+            else:
+                self._note_paging(element)
+            self._bytes = self._values = 0
+            _discard(element)
+        return found
 
     def _note_paging(self, element: _Element) -> None:
         attributes = {_local(str(name)): value for name, value in element.items()}
@@ -166,59 +173,77 @@ class _Document:
             for name, value in attributes.items():
                 self.page.note((*path, name), value)
 
-    def _start(self, element: _Element, has_attributes: bool) -> None:
-        if not self.finder.depth:
+    def _start(self, element: _Element) -> None:
+        if not self._open:
             _check_entities(element)
-        if self.finder.enter(_local(element.tag), has_attributes):
-            # libxml2 keeps an element's line in 16 bits, which is why the parser is fed line by line.
-            known: Any = element.sourceline
-            self._records[element] = known if known and known <= _LAST_KNOWN_LINE else self._line
-            if self._outermost is None:
-                self._outermost = element
+        elif len(self._open) >= MAX_NESTING:
+            raise sparse.nested_too_deeply(self._line)
+        if (attributes := len(element.attrib)) > MAX_COLUMNS:
+            raise sparse.too_many_names(self._line)
+        self._open.append(element)
+        if self.finder.enter(_local(element.tag), attributes > 0):
+            self._records[element] = _line_of(element, self._line)
+
+    def _start_within_record(self, element: _Element) -> None:
+        if self.finder.has_record_at(_path(element)[len(self._open) :]):
+            self._records[element] = _line_of(element, self._line)
 
     def _record(self, element: _Element, line: int) -> Parts:
-        node = self._node(element, line)
-        parts: Parts = node if isinstance(node, dict) else {None: node}
-        if text := parts.pop(None, None):
-            name = _local(element.tag)
-            if name in parts:
-                raise _named_twice(name, element, line)
-            return {name: text, **parts}
-        return parts
+        depth = len(self._open) if len(self._records) == 1 else len(_path(element)) - 1
+        text, parts = self._content(element, line, depth)
+        if not text:
+            return parts
+        if (name := _local(element.tag)) in parts:
+            raise _named_twice(name, element, line)
+        return {name: text, **parts}
 
-    def _node(self, element: _Element, line: int) -> Node:
+    def _content(self, element: _Element, line: int, depth: int) -> tuple[str, Parts]:
+        """An element's own text, and its attributes and children."""
         text = (element.text or "").strip(_SPACE)
         attributes: Parts = {}
-        if given := element.items():
-            attributes = _attributes(given, element, line)
+        if element.keys():
+            attributes = _attributes(element, line)
             if element.get(_NIL, "").strip() in ("true", "1"):
-                return {None: "", **attributes}
-        elif not len(element):
-            return text
-        children: dict[str | None, Any] = {}
-        has_text, has_records = bool(text), len(self._records) > 1
-        for child in element:
-            if (tail := child.tail) and tail.strip(_SPACE):
-                has_text = True
+                return "", attributes
+        if depth + 1 >= MAX_NESTING and len(element):
+            raise sparse.nested_too_deeply(_line_of(element[0], line))
+        parts: dict[str | None, Any] = {**attributes}
+        is_mixed, has_records = False, len(self._records) > 1
+        for child in element[:]:
+            if text or ((tail := child.tail) and tail.strip(_SPACE)):
+                is_mixed = True
             if has_records and child in self._records:
                 continue
-            node = self._node(child, line) if len(child) or child.keys() else (child.text or "").strip(_SPACE)
-            if (name := _local(child.tag)) not in children:
-                children[name] = node
-            elif isinstance(children[name], list):
-                children[name].append(node)
+            node: Any
+            if len(child) or child.keys():
+                own_text, node = self._content(child, line, depth + 1)
+                node[None] = own_text
             else:
-                children[name] = [children[name], node]
-        if has_text and len(element):
+                node = (child.text or "").strip(_SPACE)
+            if (name := _local(child.tag)) not in parts:
+                parts[name] = node
+            elif name in attributes:
+                raise _named_twice(name, element, line)
+            elif isinstance(parts[name], list):
+                parts[name].append(node)
+            else:
+                parts[name] = [parts[name], node]
+        if is_mixed:
             text = etree.tostring(element, method="text", encoding="unicode", with_tail=False).strip(_SPACE)
-        if attributes and (twice := next((name for name in children if name in attributes), None)):
-            raise _named_twice(twice, element, line)
-        return {None: text, **attributes, **children}
+        return text, parts
 
 
-def _attributes(given: Iterable[tuple[Any, Any]], element: _Element, line: int) -> Parts:
+def _line_of(element: _Element, otherwise: int) -> int:
+    # libxml2 keeps an element's line in 16 bits, which is why the parser is fed line by line.
+    known: Any = element.sourceline
+    return known if known and known <= _LAST_KNOWN_LINE else otherwise
+
+
+def _attributes(element: _Element, line: int) -> Parts:
+    if len(element.attrib) > MAX_COLUMNS:
+        raise sparse.too_many_names(_line_of(element, line))
     parts: Parts = {}
-    for qualified, value in given:
+    for qualified, value in element.items():
         if qualified not in _NOT_DATA:
             name = _local(str(qualified))
             if name in parts:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from connections.formats import sparse
@@ -41,13 +42,18 @@ class RecordFinder:
         self._structured: set[str] = set()
 
     @property
-    def depth(self) -> int:
-        return len(self._open) - 1
-
-    @property
     def records_may_nest(self) -> bool:
-        """If not, the elements within a record need not be entered."""
         return any(axis == "//" for axis, _ in self._steps)
+
+    def may_be_record(self, name: str) -> bool:
+        return self._steps[-1][1] in (name, "*")
+
+    def has_record_at(self, names: Iterable[str]) -> bool:
+        """Whether these steps lead from the present element to a record."""
+        level = self._open[-1]
+        for name in names:
+            level = level.below.get(name) or self._new_level(level, name)
+        return level.is_record
 
     def enter(self, name: str, has_attributes: bool) -> bool:
         """Goes into an element, and says whether it is a record."""
