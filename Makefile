@@ -26,6 +26,7 @@ lint: .venv/installed-dev
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.nightly
 	$(BIN)/python -m benchmarks.growth
+	$(BIN)/python -m benchmarks.workbooks
 	$(BIN)/python -m benchmarks.connections
 	$(BIN)/python -m benchmarks.web
 	$(BIN)/python -m benchmarks.reports
