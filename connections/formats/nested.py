@@ -92,8 +92,9 @@ class NestedReader(ABC):
 
     def _rows(self) -> Iterator[Rows | BadRecord]:
         flattener = Flattener(self.list_paths, self.corrections)
-        flat = (self._flattened(each, flattener) if isinstance(each, RecordBlock) else each for each in self._again())
-        group: Iterator[Any]
+        flat: Iterator[Any] = (
+            self._flattened(each, flattener) if isinstance(each, RecordBlock) else each for each in self._again()
+        )
         for kind, group in groupby(flat, type):
             if kind is columnar.Chunk:
                 yield from column_rows.in_batches(group, self._paths, self.columns)

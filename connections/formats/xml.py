@@ -98,7 +98,7 @@ class _Document:
         self.is_all_read = False
         self._line = 1
         self._open: list[_Element] = []
-        """From the root down to the newest element that stands in no record."""
+        """The elements from the root down that have not ended, as far as a record."""
         self._records: dict[_Element, int] = {}
         """The last of those if it is a record, and the records within it, with their lines."""
         self._inner: list[_Element] = []
@@ -209,7 +209,7 @@ class _Document:
             raise sparse.nested_too_deeply(_line_of(element[0], line))
         parts: dict[str | None, Any] = {**attributes}
         is_mixed, has_records = False, len(self._records) > 1
-        for child in element[:]:
+        for child in element:
             if text or ((tail := child.tail) and tail.strip(_SPACE)):
                 is_mixed = True
             if has_records and child in self._records:

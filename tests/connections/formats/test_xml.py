@@ -2,6 +2,7 @@ import io
 
 import pytest
 
+from connections.formats import sparse
 from connections.formats.records import FormatError
 from connections.formats.xml import XmlReader, check_record_path
 from tests.connections.formats.support import numbers, records
@@ -185,3 +186,23 @@ def test_deep_nesting_is_refused(depth):
 
 def test_nesting_within_the_limit_is_read():
     assert read("<a>" * 100 + "x" + "</a>" * 100) == [{"_".join("a" * 98): "x"}]
+
+
+@pytest.mark.parametrize("part", ["<a/>\n" * 120, '<a i="" j=""/>\n' * 40])
+def test_a_record_of_too_many_values_is_refused_before_its_end(part, monkeypatch):
+    monkeypatch.setattr(sparse, "MAX_RECORD_VALUES", 100)
+    with pytest.raises(FormatError, match="One record holds more") as caught:
+        reader_of(f"<r><u/>\n<u>{part}")
+    assert caught.value.number == 2
+
+
+def test_too_many_attributes_within_a_record_give_their_line():
+    attributes = " ".join(f'a{number}=""' for number in range(2_001))
+    with pytest.raises(FormatError, match="2,000 different attributes") as caught:
+        reader_of(f"<r><u>\n<a {attributes}/></u></r>")
+    assert caught.value.number == 2
+
+
+def test_a_record_within_a_record_has_its_line_beyond_sixteen_bits():
+    text = "<r>" + "\n" * 70_000 + "<u><n>a</n>\n<team>\n<u><n>b</n></u></team></u></r>"
+    assert numbers(reader_of(text, record_path="//u")) == [70_001, 70_003]
