@@ -106,12 +106,15 @@ _ACCESS = View(
     lambda day: (
         f"""
         FROM (
-            SELECT account.silo, account.id, account.login, coalesce(owner.id, former.id, owner.written) AS identity,
-                   lists.direct, unnest(lists.held) AS held
+            SELECT account.* EXCLUDE (node), lists.direct, unnest(lists.held) AS held
             FROM account_access AS lists
-            JOIN account_rows AS account ON account.node = lists.account
-            LEFT JOIN account_references AS owner ON owner.ref = account.identity_ref
-            LEFT JOIN former_owners AS former ON former.ref = account.identity_ref
+            JOIN (
+                SELECT record.node, record.silo, record.id, record.login,
+                       coalesce(owner.id, former.id, owner.written) AS identity
+                FROM account_rows AS record
+                LEFT JOIN account_references AS owner ON owner.ref = record.identity_ref
+                LEFT JOIN former_owners AS former ON former.ref = record.identity_ref
+            ) AS account ON account.node = lists.account
         ) AS account
         JOIN (SELECT *, {CODE} AS code FROM ({named(*HELD)})) AS held ON held.code = account.held
     """

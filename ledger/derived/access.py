@@ -8,9 +8,10 @@ from itertools import islice
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike
 
 from ledger.concepts import NODES_OF_A_CONCEPT, Concept
+from ledger.derived.pairs import Numbers, distinct, halves, own_links, paired
 from ledger.engine import MEMORY_BYTES, TooLarge
 from lines.engine import lists
 from lines.engine.columns import Rows
@@ -20,8 +21,6 @@ _WAYS_AT_ONCE = 1 << 16
 """So few fit into the processor's cache. As each account has one, 16 bits number those of a part."""
 _BYTES_OF_A_WAY = 32
 _PARTS_OF_A_BATCH = 32
-
-Numbers = NDArray[np.integer]
 
 
 def account_access(membership_links: pa.Table, right_links: pa.Table, reach: pa.Table) -> pa.Table:
@@ -34,8 +33,8 @@ def account_access(membership_links: pa.Table, right_links: pa.Table, reach: pa.
     narrow = np.uint16 if starts.max(initial=0) < 2**16 else np.uint32
     first_rows, counts = np.zeros(starts.max(initial=0) + 1, np.int64), np.bincount(starts)
     first_rows[starts[::-1]] = np.arange(len(starts))[::-1]
-    batches = [*membership_links.to_batches(), *right_links.to_batches()]
-    links = _distinct(np.concatenate([np.zeros(0, np.int64), *map(_own_links, batches)]))
+    own = own_links(pa.concat_tables([membership_links, right_links]))
+    links = distinct(np.concatenate([np.zeros(0, np.int64), *(paired(child, _codes(parent)) for child, parent in own)]))
     codes = pa.list_(pa.from_numpy_dtype(narrow))
     schema = pa.schema({"account": pa.int32(), "direct": codes, "held": codes})
     parts = (pa.record_batch(part, schema=schema) for part in _parts(links, first_rows, counts, reached.astype(narrow)))
@@ -48,19 +47,12 @@ def _codes(nodes: Numbers) -> Numbers:
     return nodes % NODES_OF_A_CONCEPT * 2 + (nodes > Concept.PERMISSION.first_node)
 
 
-def _own_links(links: pa.RecordBatch) -> Rows:
-    """Each link of an account as one number, with the account in its upper half and the parent's code in its lower."""
-    child, parent = (links[name].fill_null(0).to_numpy() for name in ("child", "parent"))
-    own = (child // NODES_OF_A_CONCEPT == Concept.ACCOUNT.first_node // NODES_OF_A_CONCEPT) & (parent > 0)
-    return np.asarray(child[own].astype(np.int64) << 32 | _codes(parent[own]))
-
-
 def _parts(links: Numbers, first_rows: Rows, counts: Rows, reached: Numbers) -> Iterator[list[pa.Array]]:
     """By a parent's code, `first_rows` and `counts` say which of `reached` come with it."""
-    accounts, parents = (links >> 32).astype(np.int32), links.astype(reached.dtype)
+    accounts, parents = halves(links)
     firsts = np.flatnonzero(np.diff(accounts, prepend=np.int32(0)))
     edges, ways, used = np.append(firsts, len(links)), np.add.reduceat(counts[parents], firsts), 0
-    bits, pair = 8 * reached.itemsize, np.dtype(f"u{2 * reached.itemsize}")
+    narrow, bits, pair = reached.dtype, 8 * reached.itemsize, np.dtype(f"u{2 * reached.itemsize}")
     for some in lists.spans(ways, _WAYS_AT_ONCE):
         if used + _BYTES_OF_A_WAY * ways[some].sum() > MEMORY_BYTES:
             raise TooLarge
@@ -69,17 +61,11 @@ def _parts(links: Numbers, first_rows: Rows, counts: Rows, reached: Numbers) -> 
         sizes, holders = counts[direct], np.arange(len(own) - 1, dtype=pair) << bits
         rows = np.repeat(first_rows[direct] - np.cumsum(sizes) + sizes, sizes)
         rows += np.arange(len(rows))
-        held = _distinct(np.repeat(holders, ways[some]) | reached.take(rows))
+        held = distinct(np.repeat(holders, ways[some]) | reached.take(rows))
         offsets = np.append(np.searchsorted(held, holders), len(held))
         used += len(held) * reached.itemsize
-        yield [pa.array(accounts[own[:-1]]), _lists(own - own[0], direct), _lists(offsets, held.astype(reached.dtype))]
+        yield [pa.array(accounts[own[:-1]]), _lists(own - own[0], direct, narrow), _lists(offsets, held, narrow)]
 
 
-def _distinct(numbers: Numbers) -> Numbers:
-    """`np.unique` takes many times as long."""
-    numbers.sort()
-    return numbers[np.append(numbers[:1] >= 0, numbers[1:] != numbers[:-1])]
-
-
-def _lists(offsets: Rows, values: Numbers) -> pa.Array:
-    return pa.ListArray.from_arrays(offsets.astype(np.int32), values)
+def _lists(offsets: Rows, values: Numbers, narrow: DTypeLike) -> pa.Array:
+    return pa.ListArray.from_arrays(offsets.astype(np.int32), values.astype(narrow))

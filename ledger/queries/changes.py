@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from collectorweb.declarations.wording import listed
-from ledger.concepts import HELD, HOLDERS, LOAD_PATHS, SILO, Concept
+from ledger.concepts import HELD, HOLDERS, LINKS, LOAD_PATHS, SILO, Concept
 from ledger.days import place_of
 from ledger.derived.loads import count_values
 from ledger.derived.ordering import alphabetical
@@ -18,7 +18,7 @@ from ledger.listing import Listing, Row, in_order
 from ledger.queries.describing import accounts_with_owners, references_to
 from ledger.queries.links import links_of, people_of
 from ledger.queries.records import NotInLedger, has_text
-from ledger.queries.renumbering import Renumbering, links_without
+from ledger.queries.renumbering import Renumbering, links_of_one_day
 from ledger.queries.scopes import OWN_LINKS, Scope
 from ledger.reading import Ledger
 from ledger.trust import loads_behind
@@ -65,9 +65,10 @@ _ONLY_OURS = f"""
         GROUP BY account, held
     ),
     had AS (
-        SELECT child AS account, node AS held
-        FROM (FROM their_links WHERE child IN (SELECT account FROM candidates))
-        JOIN (FROM their_reach WHERE node IN (SELECT held FROM candidates)) ON start = parent
+        SELECT numbers.ours AS account, node AS held
+        FROM their_links
+        JOIN (FROM numbers WHERE ours IN (SELECT account FROM candidates)) AS numbers ON numbers.theirs = child
+        JOIN (FROM their_reach WHERE node IN (SELECT held FROM candidates)) ON their_start = parent
     ),
     differences AS (
         SELECT $held AS change, *, NULL::INTEGER AS owner_before FROM candidates ANTI JOIN had USING (account, held)
@@ -119,10 +120,12 @@ def changes(before: Ledger, after: Ledger, scope: Scope, search: str = "", only:
         _NUMBERS, earlier_records=before.select(f"SELECT node, concept, silo, key FROM ({_RECORDS})")
     )
     earlier, later = numbers.columns
+    to_earlier, to_later = Renumbering(later, earlier), Renumbering(earlier, later)
+    gone, new = links_of_one_day(_links(before), _links(after), to_earlier, to_later)
     every = pa.concat_tables(
         [
-            _only_in(after, before, Renumbering(earlier, later), scope, search, True),
-            _only_in(before, after, Renumbering(later, earlier), scope, search, False),
+            _only_in(after, before, to_later, new, scope, search, True),
+            _only_in(before, after, to_earlier, gone, scope, search, False),
         ]
     )
     found = after.select("FROM every WHERE change = $only", every=every, only=only) if only else every
@@ -167,26 +170,30 @@ def _unlike_loads(before: Ledger, after: Ledger) -> Iterator[str]:
             yield text.format(listed(sorted({LOAD_PATHS[path].plural for own, path, _ in places if own == line})), line)
 
 
+def _links(day: Ledger) -> pa.Table:
+    return pa.concat_tables(day.table(f"{concept}_links") for concept in LINKS)
+
+
 def _only_in(
-    day: Ledger, other: Ledger, renumbered: Renumbering, scope: Scope, search: str, is_later: bool
+    day: Ledger, other: Ledger, renumbered: Renumbering, new_links: pa.Table, scope: Scope, search: str, is_later: bool
 ) -> pa.Table:
     def theirs(sql: str, *node_columns: str) -> pa.Table:
         """The other day's answer, in this day's numbers."""
         answer = other.select(sql, **scope.parameters)
-        return pa.table(
-            {name: renumbered(answer[name]) if name in node_columns else answer[name] for name in answer.column_names}
-        )
+        for name in node_columns:
+            answer = answer.set_column(answer.column_names.index(name), name, [renumbered(answer[name].to_numpy())])
+        return answer
 
-    their_links = theirs(OWN_LINKS, "child", "parent")
     within = {
         name: pa.concat_tables([day.select(sql, **scope.parameters), theirs(sql, "node")])
         for name, sql in scope.within._asdict().items()
     }
     return day.select(
         _ONLY_OURS,
-        new_links=links_without(day.select(OWN_LINKS), their_links),
-        their_links=their_links,
-        their_reach=theirs("FROM reach", "start", "node"),
+        new_links=new_links,
+        numbers=renumbered.table,
+        their_links=_links(other),
+        their_reach=theirs("SELECT *, start AS their_start FROM reach", "start", "node"),
         their_accounts=theirs("SELECT node, disabled FROM account_rows", "node"),
         their_owners=theirs(_OWNERS if is_later else f"{_OWNERS} LIMIT 0", "node"),
         text=search.strip(),
