@@ -49,7 +49,8 @@ def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> Ge
                 for item in islice(remaining, count - len(coming)):
                     coming.append(threads.submit(function, item))
             except Exception as error:
-                coming.append(failure := Future())
+                failure: Future[Result] = Future()
+                coming.append(failure)
                 failure.set_exception(error)
                 remaining = iter(())
             if not coming:

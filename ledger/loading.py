@@ -90,7 +90,9 @@ class Load:
             comparison.close()
 
     def close(self) -> None:
-        wait(filter(None, [self._base_keys, self._keys]))
+        for keys in (self._base_keys, self._keys):
+            if keys:
+                wait([keys])
         self._base_keys = self._keys = None
         for spool in self._spools.values():
             spool.close()

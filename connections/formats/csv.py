@@ -124,7 +124,7 @@ class CsvReader:
         for block in scanner.blocks():
             if block.has_seams:
                 self.corrections.add(NO_RECORDS)
-            arrays, rows = split_ahead.pop(block, None) or self._split(block)
+            arrays, rows = split_ahead.pop(block) if block in split_ahead else self._split(block)
             if arrays and rows is not None and listing.are_all_records(arrays):
                 yield from plain_rows(rows, kinds, self.corrections, trim=trim)
             else:

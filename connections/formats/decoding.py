@@ -106,7 +106,7 @@ def line_ends(data: bytes) -> NDArray[np.int64]:
     codes = np.frombuffer(data, np.uint8)
     controls = np.flatnonzero(codes <= _CR)
     found, following = codes[controls], codes.take(controls + 1, mode="clip")
-    return controls[(found == _LF) | ((found == _CR) & (following != _LF))]
+    return controls.compress((found == _LF) | ((found == _CR) & (following != _LF)))
 
 
 def without_seams(line: str) -> str:

@@ -74,4 +74,4 @@ def _mention_numbers(loaded: pa.Table, name: str) -> tuple[Rows, int]:
     numbers, count = parts[0] if parts else (np.zeros(len(loaded), np.int32), 1)
     used = np.zeros(count, np.bool_)
     used[numbers] = True
-    return np.cumsum(used, dtype=np.int32).take(numbers) - 1, int(used.sum())
+    return np.cumsum(used).take(numbers) - 1, int(used.sum())

@@ -343,4 +343,4 @@ class Comparison:
 
 
 def _is_repeat(status: Statuses) -> Mask:
-    return (status == Status.REPEAT) | (status == Status.OVERRULED)
+    return np.logical_or(status == Status.REPEAT, status == Status.OVERRULED)

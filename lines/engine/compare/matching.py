@@ -86,7 +86,8 @@ class Matcher:
         else:
             key = [self._schema[name] for name in self._layout.key]
             keys = self.input.exact_keys(key, counting, self._step.line.zone)
-            found = [np.array(pairs) for pairs in repeats_among(keys, np.count_nonzero(counting), self._run.spill)]
+            count = int(np.count_nonzero(counting))
+            found = [np.array(pairs) for pairs in repeats_among(keys, count, self._run.spill)]
             later, first = np.concatenate([np.zeros((2, 0), np.int64), *found], axis=1)
         if len(later):
             numbers, at = np.unique(np.concatenate([later, first]), return_index=True)

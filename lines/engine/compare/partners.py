@@ -123,7 +123,7 @@ class Partners:
         if self._free_entries.any():
             key = [self._before.schema[name] for name in self._before.key]
             keys = self._entries.keys(key, self._free_entries, self._step.line.zone)
-            self.gone = in_key_order(key, keys, np.count_nonzero(self._free_entries), self._step.run.spill)
+            self.gone = in_key_order(key, keys, int(self._free_entries.sum()), self._step.run.spill)
 
     def write_former_keys(self) -> TableFile | None:
         """The table of the records that the base has under another key, if there are any."""
@@ -142,7 +142,7 @@ class Partners:
             self._records.exact_keys(key, self._free_records, zone),
             self._entries.exact_keys(key, self._free_entries, zone, first_entry),
         )
-        count = np.count_nonzero(self._free_records) + np.count_nonzero(self._free_entries)
+        count = int(np.count_nonzero(self._free_records) + np.count_nonzero(self._free_entries))
         for later, first in repeats_among(keys, count, self._step.run.spill):
             paired = (first < first_entry) & (later >= first_entry)
             yield first[paired], later[paired] - first_entry
