@@ -23,6 +23,7 @@ def prepare_for_a_run() -> None:
     global for_a_run
     for_a_run = True
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # No run multiplies matrices, and idle threads spin at first.
+    os.environ.setdefault("MIMALLOC_ALLOW_THP", "0")  # With huge pages, Arrow's allocator holds a sixth more memory.
     declarations.documented = False
     with importing():
         _import_arrow_without_pandas()

@@ -1,13 +1,15 @@
 """Puts stored rows in another order, in bounded memory and in time that grows with their size."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from collectorweb.overlap import in_parallel
+from collectorweb.overlap import in_background, in_parallel
 from lines.engine import columns
 from lines.engine.columns import Rows
 from lines.engine.spill import Spilled, SpillFile, in_loads
@@ -16,12 +18,25 @@ BLANK = -1
 _PAGE_ROWS = 65_536
 _PAGE_BYTES = 16 << 20
 LOAD_BYTES = 128 << 20
+_MOST_BATCHES_IN_A_LOAD = 64
 _PLACE = "place in the page"
 
 
 def blanks(count: int, rows_to_choose_from: int) -> Rows:
     """An array for `gather` that asks for no row yet, in half the usual memory if the numbers allow."""
     return np.full(count, BLANK, np.int32 if rows_to_choose_from < 2**31 else np.int64)
+
+
+def loading_ahead(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """The same batches for `gather`. Another core starts at once to read those of its first load."""
+    first = in_background(lambda: deque(_up_to_a_load(batches)))
+
+    def all_of_them() -> Iterator[pa.RecordBatch]:
+        while first.result():
+            yield first.result().popleft()
+        yield from batches
+
+    return all_of_them()
 
 
 def gather(
@@ -32,9 +47,9 @@ def gather(
     It reads `batches` once, in loads that fit in memory, and makes the result page by page. A page leaves with the load
     that has its last row, so an order that is close to the stored one hardly touches the disk.
     """
-    loads = in_loads(batches, LOAD_BYTES)
-    load = _Load(0, next(loads, pa.RecordBatch.from_pylist([], schema)))
-    size = int(np.clip(_PAGE_BYTES * load.end // max(load.rows.nbytes, 1) or _PAGE_ROWS, 1, _PAGE_ROWS))
+    stored = in_loads(batches, LOAD_BYTES // _MOST_BATCHES_IN_A_LOAD)
+    load = _Load(0, list(_up_to_a_load(stored)) or [pa.RecordBatch.from_pylist([], schema)])
+    size = int(np.clip(_PAGE_BYTES * load.end // max(load.nbytes, 1) or _PAGE_ROWS, 1, _PAGE_ROWS))
     wanted = [rows] if more_rows is None else [rows, more_rows]
     pages = [_Page(each[at : at + size]) for each in wanted for at in range(0, len(each), size)]
     with SpillFile(folder) as file:
@@ -43,12 +58,13 @@ def gather(
             yield from in_parallel(partial(load.complete, file), pages[:whole])
             if not (pages := pages[whole:]):
                 return
+            load.join()
             served = [page for page in pages if page.lowest < load.end and page.highest >= load.start]
             for page, part in zip(served, in_parallel(load.part_of, served), strict=True):
                 page.parts.append(file.write(part))
             start = load.end
             del load  # The next one needs the memory.
-            load = _Load(start, next(loads))
+            load = _Load(start, [next(stored), *_up_to_a_load(stored)])
 
 
 def side_by_side(
@@ -81,23 +97,41 @@ class _Page:
 class _Load:
     """The stored rows from `start` up to `end`."""
 
-    def __init__(self, start: int, rows: pa.RecordBatch) -> None:
-        self.start, self.end = start, start + len(rows)
-        self.rows = rows
+    def __init__(self, start: int, batches: list[pa.RecordBatch]) -> None:
+        self.start, self.end = start, start + sum(map(len, batches))
+        self.nbytes = sum(batch.nbytes for batch in batches)
+        self._batches = batches
+
+    def join(self) -> None:
+        """Needed for `part_of`, which takes too few rows to visit each batch for them."""
+        self._batches = [pa.concat_batches(self._batches)]
 
     def part_of(self, page: _Page) -> pa.RecordBatch:
         places = np.flatnonzero((page.rows >= self.start) & (page.rows < self.end))
-        return self.rows.take(page.rows[places] - self.start).append_column(_PLACE, pa.array(places, pa.int32()))
+        found = self._batches[0].take(page.rows[places] - self.start)
+        return found.append_column(_PLACE, pa.array(places, pa.int32()))
 
     def complete(self, file: SpillFile, page: _Page) -> pa.RecordBatch:
-        if not page.parts:
-            return _take(self.rows, page.rows - self.start)
-        found = pa.concat_batches([*map(file.read, page.parts), self.part_of(page)])
+        here = np.flatnonzero(page.rows >= self.start)
+        here = here[np.argsort(page.rows[here])]  # Rows are fetched twice as fast in their stored order.
+        earlier = [file.read(part) for part in page.parts]
+        places = np.concatenate([*(columns.numbers(part[_PLACE]) for part in earlier), here])
+        found = pa.concat_batches([*(part.drop_columns(_PLACE) for part in earlier), *self._take(page.rows[here])])
         order = np.full(len(page.rows), BLANK)
-        order[columns.numbers(found[_PLACE])] = np.arange(len(found))
-        return _take(found.drop_columns(_PLACE), order)
+        order[places] = np.arange(len(found))
+        return columns.take_or_null(found, order)
+
+    def _take(self, rows: Rows) -> Iterator[pa.RecordBatch]:
+        """`rows` ascend."""
+        starts = list(accumulate(map(len, self._batches[:-1]), initial=self.start))
+        for batch, start, own in zip(self._batches, starts, np.split(rows, rows.searchsorted(starts[1:])), strict=True):
+            if len(own) or start == self.start:
+                yield batch.take(own - start)
 
 
-def _take(batch: pa.RecordBatch, rows: Rows) -> pa.RecordBatch:
-    """A negative row gives nulls."""
-    return batch.take(pa.array(rows, mask=rows < 0))
+def _up_to_a_load(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    room = LOAD_BYTES
+    for batch in batches:
+        yield batch
+        if (room := room - batch.nbytes) <= 0:
+            return

@@ -2,11 +2,14 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from concurrent.futures import Future, wait
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
+from collectorweb.overlap import in_background
 from lines.engine.columns import Rows
 from lines.engine.spill import Spilled, SpillFile
 
@@ -28,6 +31,7 @@ class Spool:
         self._ends: list[int] = []
         """For each piece, how many rows there are up to its end."""
         self._bytes = 0
+        self._spilling: Future[None] | None = None
 
     def append(self, rows: pa.RecordBatch) -> None:
         if not len(rows):
@@ -57,6 +61,8 @@ class Spool:
         return pa.concat_batches(parts).take(np.argsort(order))
 
     def close(self) -> None:
+        if self._spilling:
+            wait([self._spilling])
         self._small, self._pieces = [], []
         self._file.close()
 
@@ -69,6 +75,14 @@ class Spool:
             return
         piece = self._small[0] if len(self._small) == 1 else pa.concat_batches(self._small)
         self._bytes += self._small_bytes
-        self._pieces.append(self._file.write(piece) if self._bytes > MEMORY_BYTES else piece)
+        self._pieces.append(piece)
         self._ends.append(self.rows)
         self._small, self._small_rows, self._small_bytes = [], 0, 0
+        if self._bytes > MEMORY_BYTES:
+            if self._spilling:
+                self._spilling.result()
+            self._spilling = in_background(partial(self._spill, len(self._pieces) - 1))
+
+    def _spill(self, number: int) -> None:
+        """The piece can be read all the while."""
+        self._pieces[number] = self._file.write(self._piece(number))

@@ -24,6 +24,7 @@ from lines.engine.compare.winners import Winner
 from lines.engine.context import BaseKey, ChangeSet, Hold, HoldCause
 from lines.engine.conversion import Notation, convert
 from lines.engine.events import SCRIPT_ERROR
+from lines.engine.gather import loading_ahead
 from lines.engine.schema import Schema
 from lines.engine.spool import Spool
 from lines.engine.step import Step
@@ -121,6 +122,7 @@ class Comparison:
         """A caller that has numbered the keys anyway saves the time to match them again."""
         matcher = Matcher(self._step, self._records, self._schema, self._layout, np.concatenate(self._keyless))
         self._matcher, self._keyless = matcher, []
+        stored = loading_ahead(self._base.read()) if self._base else iter(())
         matcher.find_repeats(self._options.winner, key_numbers)
         attributes, former_keys, lookalikes = ComparedAttributes(self._layout, self.before), None, None
         upgrade = (
@@ -132,7 +134,7 @@ class Comparison:
                 self._step.raise_run_event("columns changed", message)
             partners = self._partners(matcher, self._base, upgrade, key_numbers)
             pieces = matcher.match(
-                self._base, self.before, partners, attributes.units, self._attributes_without_errors(), upgrade
+                stored, self.before, partners, attributes.units, self._attributes_without_errors(), upgrade
             )
             former_keys = partners.write_former_keys()
             if brake.hold:

@@ -21,7 +21,6 @@ from lines.engine.repeats import repeated_numbers, repeats_among
 from lines.engine.schema import Schema
 from lines.engine.spool import Spool
 from lines.engine.step import Step
-from lines.engine.tables import TableFile
 
 Statuses = NDArray[np.int8]
 Verdicts = NDArray[np.int8]
@@ -95,7 +94,7 @@ class Matcher:
 
     def match(
         self,
-        base: TableFile,
+        base: Iterable[pa.RecordBatch],
         before: Layout,
         partners: Partners,
         units: Units,
@@ -104,7 +103,7 @@ class Matcher:
     ) -> Iterator[Piece]:
         """Gives each piece with its statuses set. The `intact` attributes have lost nothing, even if damaged."""
         self._before, self._units = before, units
-        entries = map(upgrade.without_passwords, base.read()) if upgrade else base.read()
+        entries = map(upgrade.without_passwords, base) if upgrade else base
         # An entry that is nothing but its key has nothing to tell its record.
         has_values = units or len(before.schema.names) > len(before.key)
         wanted = partners.places if has_values else blanks(len(self.status), 0)
