@@ -25,7 +25,10 @@ lint: .venv/installed-dev
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.nightly
+	$(BIN)/python -m benchmarks.start
 	$(BIN)/python -m benchmarks.growth
+	$(BIN)/python -m benchmarks.nested_files
+	$(BIN)/python -m benchmarks.ldif
 	$(BIN)/python -m benchmarks.workbooks
 	$(BIN)/python -m benchmarks.connections
 	$(BIN)/python -m benchmarks.web

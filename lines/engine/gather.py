@@ -17,6 +17,8 @@ from lines.engine.spill import Spilled, SpillFile, in_loads
 BLANK = -1
 _PAGE_ROWS = 65_536
 _PAGE_BYTES = 16 << 20
+_FEW_PAGES, _MOST_GROWTH = 256, 4
+"""Each load has a part for each page, so pages grow once they are many."""
 LOAD_BYTES = 128 << 20
 _MOST_BATCHES_IN_A_LOAD = 64
 _PLACE = "place in the page"
@@ -50,6 +52,7 @@ def gather(
     stored = in_loads(batches, LOAD_BYTES // _MOST_BATCHES_IN_A_LOAD)
     load = _Load(0, list(_up_to_a_load(stored)) or [pa.RecordBatch.from_pylist([], schema)])
     size = int(np.clip(_PAGE_BYTES * load.end // max(load.nbytes, 1) or _PAGE_ROWS, 1, _PAGE_ROWS))
+    size *= int(np.clip(len(rows) // (size * _FEW_PAGES), 1, _MOST_GROWTH))
     wanted = [rows] if more_rows is None else [rows, more_rows]
     pages = [_Page(each[at : at + size]) for each in wanted for at in range(0, len(each), size)]
     with SpillFile(folder) as file:
@@ -114,7 +117,7 @@ class _Load:
     def complete(self, file: SpillFile, page: _Page) -> pa.RecordBatch:
         here = np.flatnonzero(page.rows >= self.start)
         here = here[np.argsort(page.rows[here])]  # Rows are fetched twice as fast in their stored order.
-        earlier = [file.read(part) for part in page.parts]
+        earlier = [file.read_whole(part) for part in page.parts]
         places = np.concatenate([*(columns.numbers(part[_PLACE]) for part in earlier), here])
         found = pa.concat_batches([*(part.drop_columns(_PLACE) for part in earlier), *self._take(page.rows[here])])
         order = np.full(len(page.rows), BLANK)

@@ -43,7 +43,7 @@ def repeats_among(pieces: Iterable[tuple[pa.Array, Rows]], count: int, folder: P
                 if len(part):
                     partition.append(file.write(part))
         yield from in_parallel(
-            lambda parts: _numbers_of_repeats(pa.concat_batches(map(file.read, parts))), filter(None, partitions)
+            lambda parts: _numbers_of_repeats(pa.concat_batches(map(file.read_whole, parts))), filter(None, partitions)
         )
 
 

@@ -32,9 +32,11 @@ class SpillFile(AbstractContextManager["SpillFile"]):
 
     def read(self, spilled: Spilled) -> pa.RecordBatch:
         """Only the columns that are used are read, and they take memory only while they are."""
-        with pa.memory_map(str(self._path)) as file:
-            file.seek(spilled.offset)
-            return pa.ipc.read_record_batch(file.read_buffer(spilled.size), spilled.schema)
+        return _batch_in(pa.memory_map(str(self._path)), spilled)
+
+    def read_whole(self, spilled: Spilled) -> pa.RecordBatch:
+        """Asks the disk once, and for no more than the batch. That counts when the file outgrows the system's cache."""
+        return _batch_in(pa.OSFile(str(self._path)), spilled)
 
     def close(self) -> None:
         if self._file:
@@ -43,6 +45,12 @@ class SpillFile(AbstractContextManager["SpillFile"]):
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def _batch_in(file: pa.NativeFile, spilled: Spilled) -> pa.RecordBatch:
+    with file:
+        file.seek(spilled.offset)
+        return pa.ipc.read_record_batch(file.read_buffer(spilled.size), spilled.schema)
 
 
 def in_loads(batches: Iterable[pa.RecordBatch], size: int) -> Iterator[pa.RecordBatch]:

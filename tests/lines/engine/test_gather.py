@@ -27,6 +27,7 @@ def test_rows_come_as_asked_whatever_the_pages_and_the_memory(tmp_path_factory, 
     rows = data.draw(st.lists(st.integers(BLANK, len(records) - 1), max_size=60))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(module, "_PAGE_ROWS", page)
+        patch.setattr(module, "_FEW_PAGES", 10)
         patch.setattr(module, "LOAD_BYTES", memory)
         some, more = np.split(np.array(rows, np.int64), [data.draw(st.integers(0, len(rows)))])
         found = list(gather(pieces(records, sizes), SCHEMA, some, tmp_path_factory.getbasetemp(), more))
