@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from concurrent.futures import Future, wait
 from functools import partial
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +20,7 @@ MEMORY_BYTES = 32 << 20
 
 
 class Spool:
-    """Takes Arrow batches of one schema, then gives them back in order, in large pieces, any number of times."""
+    """Takes Arrow batches of one schema, then gives them back in order, in large pieces, to any number of threads."""
 
     def __init__(self, folder: Path) -> None:
         self.rows = 0
@@ -31,6 +32,7 @@ class Spool:
         self._ends: list[int] = []
         """For each piece, how many rows there are up to its end."""
         self._bytes = 0
+        self._finishing = Lock()
         self._spilling: Future[None] | None = None
 
     def append(self, rows: pa.RecordBatch) -> None:
@@ -45,7 +47,8 @@ class Spool:
             self._finish_piece()
 
     def __iter__(self) -> Iterator[pa.RecordBatch]:
-        self._finish_piece()
+        with self._finishing:
+            self._finish_piece()
         yield from map(self._piece, range(len(self._pieces)))
 
     def take(self, rows: Rows) -> pa.RecordBatch:

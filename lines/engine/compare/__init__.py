@@ -23,5 +23,5 @@ give these changes. Record 1 is unchanged, as the order of a list does not count
 
 `comparison` leads the work. The input waits in a spool while its keys are joined with the base's (`partners`). One
 thread then lays each record beside its entry in the base and gives it a status (`matching`, `equality`). Behind it,
-another writes the changes and the next base, and looks for reasons to hold the run (`inspection`).
+another writes the changes, and looks for reasons to hold the run (`inspection`). A third writes the `next_base`.
 """

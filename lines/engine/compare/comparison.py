@@ -18,6 +18,7 @@ from lines.engine.compare.equality import DIFFERENT, ONLY_LOST
 from lines.engine.compare.inspection import Inspection
 from lines.engine.compare.layout import FIRST_READING, ComparedAttributes, Layout
 from lines.engine.compare.matching import Differences, Matcher, Piece, Status, Statuses
+from lines.engine.compare.next_base import NextBase
 from lines.engine.compare.partners import KeyNumbers, Partners, Records
 from lines.engine.compare.upgrade import Upgrade, base_as_read_today
 from lines.engine.compare.winners import Winner
@@ -28,7 +29,7 @@ from lines.engine.gather import loading_ahead
 from lines.engine.schema import Schema
 from lines.engine.spool import Spool
 from lines.engine.step import Step
-from lines.engine.tables import RepeatableWriter, TableFile, TableWriter
+from lines.engine.tables import TableFile
 
 KINDS = ("new", "changed", "deleted", "unchanged")
 _KIND_NAMES = pa.array([status.name.lower() if status < Status.DISPUTED else None for status in Status], pa.string())
@@ -81,6 +82,7 @@ class Comparison:
         self._damage = False
         self._matcher: Matcher | None = None
         self._inspection: Inspection | None = None
+        self._next_base: NextBase | None = None
         self._changed: Counter[str] = Counter()
 
     @property
@@ -124,6 +126,8 @@ class Comparison:
         self._matcher, self._keyless = matcher, []
         stored = loading_ahead(self._base.read()) if self._base else iter(())
         matcher.find_repeats(self._options.winner, key_numbers)
+        if rolling or not self._base:
+            self._start_next_base(matcher)
         attributes, former_keys, lookalikes = ComparedAttributes(self._layout, self.before), None, None
         upgrade = (
             Upgrade(self._run.corrections, self.before, self._schema) if self.before.reading == FIRST_READING else None
@@ -144,7 +148,7 @@ class Comparison:
                 )
         elif not baseline:
             matcher.status[matcher.status == Status.UNCHANGED] = Status.NEW
-        changes, next_base = self._write(matcher, pieces, moves=rolling or not self._base)
+        changes = self._write(matcher, pieces)
         found = {status: int(np.count_nonzero(matcher.status == status.value)) for status in Status}
         amounts = found[Status.NEW], found[Status.CHANGED], self.deleted_count, found[Status.UNCHANGED]
         counts = dict(zip(KINDS, amounts, strict=True))
@@ -160,7 +164,7 @@ class Comparison:
             dict(self._changed),
             self._base.count() if self._base else None,
             changes,
-            next_base or self._encrypted_copy_of_base(),
+            self._next_base.finish() if self._next_base else self._encrypted_copy_of_base(),
             disputed_keys=found[Status.DISPUTED],
             settled_keys=matcher.settled_keys,
             former_keys=former_keys,
@@ -191,6 +195,8 @@ class Comparison:
             yield from (Batch.from_arrow(stored, self.before.schema) for stored in self._matcher.deleted)
 
     def close(self) -> None:
+        if self._next_base:
+            self._next_base.give_up()
         self._records.close()
         if self._matcher:
             self._matcher.close()
@@ -239,13 +245,16 @@ class Comparison:
             )
             yield Hold(self._key.path, reason, HoldCause.KEY_CHANGE)
 
-    def _write(
-        self, matcher: Matcher, pieces: Iterator[Piece], moves: bool
-    ) -> tuple[TableFile | None, TableFile | None]:
+    def _start_next_base(self, matcher: Matcher) -> None:
+        """Unless it needs values of the present base, it is written while the records are matched."""
+        table = self._run.new_table("base")
+        self._next_base = NextBase(table, self._stored_layout(matcher), self._options.repeatable)
+        if not (self._base and self._may_keep_base_values(matcher)):
+            self._next_base.write_meanwhile(matcher.undisputed())
+
+    def _write(self, matcher: Matcher, pieces: Iterator[Piece]) -> TableFile | None:
         layout = self._stored_layout(matcher)
         changes = ChangeWriter(self._run, layout, self.before, self._step.line.zone.name)
-        writer = RepeatableWriter if self._options.repeatable else TableWriter
-        base = writer(self._run.new_table("base"), pa.schema(layout.fields()), layout.to_data()) if moves else None
         for start, batch, found in read_ahead(pieces):
             status = matcher.status[start : start + len(batch)]
             self._log_repeats(batch, status)
@@ -256,15 +265,13 @@ class Comparison:
                 batch = self._with_base_values(batch, found, layout.schema, status[found.rows] == Status.DISPUTED)
                 stays[found.rows[found.in_base]] = True
             self._write_changes(changes, batch, status, found)
-            if base:
-                base.write(batch.filter(stays).to_arrow(layout.schema, hidden=()))
+            if self._next_base and self._next_base.takes_records:
+                self._next_base.write(batch, stays)
         for gone in self.deleted():
             if self._inspection:
                 self._inspection.see_deleted(changes.rows, gone)
             changes.write(pa.repeat("deleted", len(gone)), Batch.blank(len(gone)), gone, changed_names({}, len(gone)))
-        if base:
-            base.close()
-        return changes.close(), base.table if base else None
+        return changes.close()
 
     def _log_repeats(self, batch: Batch, status: Statuses) -> None:
         if not (repeated := _is_repeat(status)).any():
@@ -294,9 +301,12 @@ class Comparison:
             self._inspection.see_records(changes.rows, now, before, status == Status.NEW, masks)
         changes.write(_KIND_NAMES.take(status), now, before, changed_names(masks, len(now)))
 
+    def _may_keep_base_values(self, matcher: Matcher) -> bool:
+        return self._damage or bool((matcher.status == Status.DISPUTED.value).any())
+
     def _stored_layout(self, matcher: Matcher) -> Layout:
         """Today's layout, made wide enough for any base values that have to stay."""
-        if not self._damage and not (matcher.status == Status.DISPUTED).any():
+        if not self._may_keep_base_values(matcher):
             return self._layout
         layout, before = self._layout, self.before.schema
         silent = [name for name in ComparedAttributes(layout, self.before).compared if name not in layout.schema]

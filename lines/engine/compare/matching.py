@@ -137,6 +137,14 @@ class Matcher:
             yield start, Batch.from_arrow(stored, self._schema), differences
             start = end
 
+    def undisputed(self) -> Iterator[tuple[Batch, Mask]]:
+        """The input again, with the records that count by their own values. `match` may run meanwhile."""
+        start = 0
+        for stored in self._records:
+            self._run.check_cancelled()
+            status = self.status[start : (start := start + len(stored))]
+            yield Batch.from_arrow(stored, self._schema), status < Status.DISPUTED
+
     def close(self) -> None:
         self.deleted.close()
         self._differing.close()
