@@ -11,7 +11,7 @@ from findings import digest
 from findings.models import Check, Digest, Evaluation, Finding, Fix, Mark, RuleTable, Waiver
 from ledger.concepts import LOAD_PATHS
 from lines.models import Move
-from lines.runs.parcels import lock_if_free
+from lines.models.stored import lock_if_free
 from lines.runs.queue import send_task
 
 _LOOK_SECONDS = 60

@@ -4,7 +4,7 @@ import hashlib
 
 from django.utils import timezone
 
-from lines.runs.parcels import lock_if_free
+from lines.models.stored import lock_if_free
 from lines.runs.queue import send_task
 from plans.models import ACTIVE, Plan
 

@@ -21,7 +21,7 @@ from findings.evaluation import is_a_request, ledger_now
 from ledger.concepts import Concept
 from ledger.reading import Ledger
 from ledger.sql_views import describe_loads
-from lines.runs.parcels import lock_if_free
+from lines.models.stored import lock_if_free
 from lines.runs.queue import send_task
 from reviews.campaigns import next_start_of, problems, refuse_if_any
 from reviews.counting import Counts, counts_by_reviewer, sum_of

@@ -13,8 +13,7 @@ from django.utils import timezone
 
 from collectorweb import sight
 from findings.models import Finding
-from lines.models.stored import in_home, name_in_home
-from lines.runs.parcels import lock_if_free
+from lines.models.stored import in_home, lock_if_free, name_in_home
 from lines.runs.queue import send_task
 from reviews.mail_queue import due_mails
 from reviews.models import Campaign, Link, Mail, Revocation, Round

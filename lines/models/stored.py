@@ -1,5 +1,8 @@
 """Tables in the data folder, as rows of the database name them."""
 
+import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,6 +21,17 @@ def in_home(name: str) -> Path:
 def lock_file(name: str) -> Path:
     in_home("locks").mkdir(exist_ok=True)
     return in_home(f"locks/{name}")
+
+
+@contextmanager
+def lock_if_free(name: str) -> Iterator[bool]:
+    with lock_file(name).open("a") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            yield False
+        else:
+            yield True
 
 
 def name_in_home(path: Path) -> str:

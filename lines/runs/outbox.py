@@ -11,10 +11,10 @@ from django.utils import timezone
 from collectorweb.errors import Refused
 from collectorweb.home import locked
 from lines.models import Delivery
-from lines.models.stored import lock_file
+from lines.models.stored import lock_file, lock_if_free
 from lines.runs.ending import remove_staged
 from lines.runs.errors import Undeliverable
-from lines.runs.parcels import Parcel, lock_if_free, next_parcel, taking_a_turn
+from lines.runs.parcels import Parcel, next_parcel, taking_a_turn
 from lines.runs.queue import enqueue_deliveries
 from lines.runs.signals import announce, delivery_failed
 

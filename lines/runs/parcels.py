@@ -1,6 +1,5 @@
 """Deliveries that go out together, and the share of the workers that the system they go to may hold."""
 
-import fcntl
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -12,7 +11,7 @@ from django.utils.module_loading import import_string
 
 from collectorweb import registry
 from lines.models import Delivery
-from lines.models.stored import lock_file
+from lines.models.stored import lock_if_free
 
 
 @dataclass(frozen=True)
@@ -46,17 +45,6 @@ def taking_a_turn(parcel: Parcel) -> Iterator[bool]:
     systems = {delivery.system.lower() for delivery in parcel.deliveries} | {parcel.place}
     with ExitStack() as stack:
         yield all(_take_one(stack, system) for system in sorted(systems) if system)
-
-
-@contextmanager
-def lock_if_free(name: str) -> Iterator[bool]:
-    with lock_file(name).open("a") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            yield False
-        else:
-            yield True
 
 
 def _take_one(stack: ExitStack, system: str) -> bool:

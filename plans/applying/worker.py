@@ -14,8 +14,7 @@ from collectorweb.home import locked
 from connections.access import Access
 from connections.errors import AccessError
 from lines.engine.tables import UnreadableTable
-from lines.models.stored import lock_file
-from lines.runs.parcels import lock_if_free
+from lines.models.stored import lock_file, lock_if_free
 from plans.applying.recording import ending_round
 from plans.applying.sending import Round
 from plans.models import Decision, Plan, Status

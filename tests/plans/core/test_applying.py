@@ -8,7 +8,7 @@ from collectorweb.errors import Refused
 from connections.errors import AccessError
 from connections.models import Connection
 from lines.models import Line
-from lines.runs.parcels import lock_if_free
+from lines.models.stored import lock_if_free
 from plans import review
 from plans.applying.worker import WAITS
 from plans.models import Plan
