@@ -7,11 +7,12 @@ import sys
 import django
 from django.core.management import execute_from_command_line
 
-from collectorweb.startup import exit_after, prepare_for_a_run
+from collectorweb.startup import do_without_huge_pages, exit_after, prepare_for_a_run
 
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "collectorweb.settings")
+    do_without_huge_pages()
     if sys.argv[1:2] in (["run_line"], ["explain_record"], ["replay_line"], ["approve_plan"], ["apply_plan"]):
         exit_after(_execute_for_a_run)
     arguments = sys.argv

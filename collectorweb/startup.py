@@ -1,4 +1,4 @@
-"""Shortens the start and the end of a process that executes a run, tries drafts, or applies a plan."""
+"""Shortens the start and the end of a process, above all one that executes a run, tries drafts, or applies a plan."""
 
 import atexit
 import gc
@@ -18,12 +18,16 @@ for_a_run = False
 """Whether this is such a process."""
 
 
+def do_without_huge_pages() -> None:
+    """Before Arrow is imported. With them its allocator holds more memory, which a virtual machine is slow to give."""
+    os.environ.setdefault("MIMALLOC_ALLOW_THP", "0")
+
+
 def prepare_for_a_run() -> None:
     """Sets Django up, and imports the engine."""
     global for_a_run
     for_a_run = True
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # No run multiplies matrices, and idle threads spin at first.
-    os.environ.setdefault("MIMALLOC_ALLOW_THP", "0")  # With huge pages, Arrow's allocator holds a sixth more memory.
     declarations.documented = False
     with importing():
         _import_arrow_without_pandas()
