@@ -5,6 +5,7 @@ from concurrent.futures import Future, wait
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -90,9 +91,8 @@ class Load:
             comparison.close()
 
     def close(self) -> None:
-        for keys in (self._base_keys, self._keys):
-            if keys:
-                wait([keys])
+        started: list[Future[Any]] = [keys for keys in (self._base_keys, self._keys) if keys]
+        wait(started)
         self._base_keys = self._keys = None
         for spool in self._spools.values():
             spool.close()

@@ -355,4 +355,5 @@ class Comparison:
 
 
 def _is_repeat(status: Statuses) -> Mask:
-    return np.logical_or(status == Status.REPEAT, status == Status.OVERRULED)
+    repeated: Mask = (status == Status.REPEAT) | (status == Status.OVERRULED)
+    return repeated
