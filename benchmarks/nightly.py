@@ -67,7 +67,9 @@ def race(names: list[str], records: int, rounds: int) -> dict[str, list[Measured
 
 def show(label: str, taken: list[Measured]) -> None:
     seconds = statistics.median(result.seconds for result in taken)
-    print(f"{label:48} {seconds:8.2f} s {max(result.megabytes for result in taken):8.0f} MB", flush=True)
+    processor = statistics.median(result.processor_seconds for result in taken)
+    megabytes = max(result.megabytes for result in taken)
+    print(f"{label:48} {seconds:8.2f} s {processor:8.2f} s of processor {megabytes:8.0f} MB", flush=True)
 
 
 def main() -> None:
@@ -78,9 +80,6 @@ def main() -> None:
     options = parser.parse_args()
     for name, taken in race(options.contenders, options.records, options.rounds).items():
         show(f"{name}, {options.records:,} records", taken)
-    show("line, 10 records", race(["line"], 10, 7)["line"])
-    for modules in ("django.db.models, pyarrow.compute, duckdb", "django, pyarrow, duckdb"):
-        show(f"import {modules}", [measure(Path(), "-c", f"import {modules}") for _ in range(7)])
 
 
 if __name__ == "__main__":
