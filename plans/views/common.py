@@ -1,14 +1,13 @@
 """What the pages of a plan share."""
 
-from functools import wraps
 from typing import Any
 
-from django.http import HttpResponseBase, QueryDict
-from django.shortcuts import get_object_or_404, render
+from django.http import QueryDict
+from django.shortcuts import get_object_or_404
 
 from collectorweb.errors import Refused
 from collectorweb.roles import Arguments, Request, Role, View, roles_of
-from lines.engine.errors import LineError
+from lines.views.common import explained_on
 from plans import review
 from plans.models import Plan
 from plans.reports.operations import STATUS_FILTERS, Choice
@@ -41,13 +40,4 @@ def number_in(asked: QueryDict, name: str) -> int | None:
 
 
 def explaining(view: View[Arguments]) -> View[Arguments]:
-    """Answers with the reason when a table cannot be read, or an export cannot be made."""
-
-    @wraps(view)
-    def explained(request: Request, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> HttpResponseBase:
-        try:
-            return view(request, *args, **kwargs)
-        except (LineError, Refused) as error:
-            return render(request, "plans/unavailable.html", {"error": error, "pk": kwargs["pk"]}, status=409)
-
-    return explained
+    return explained_on("plans/unavailable.html", view)

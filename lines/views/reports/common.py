@@ -1,27 +1,24 @@
 """What the report's views share."""
 
 from collections.abc import Sequence
-from functools import wraps
 from typing import Any
 
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
-from django.http import Http404, HttpResponseBase
-from django.shortcuts import get_object_or_404, render
+from django.http import Http404
+from django.shortcuts import get_object_or_404
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from collectorweb import sight
 from collectorweb.errors import Refused
 from collectorweb.roles import Arguments, Request, Role, View, roles_of
-from collectorweb.sensitive.refusal import Withheld
-from lines.engine.errors import LineError
 from lines.engine.masked import hidden_in
 from lines.engine.tables import UnreadableTable
 from lines.models import ChangeSet, Run
 from lines.reports.patterns.pattern import Pattern
 from lines.reports.review import Review, why_closed
 from lines.reports.rollbacks import undone_runs
-from lines.views.common import PAGE_SIZE
+from lines.views.common import PAGE_SIZE, explained_on
 
 MAX_COMMENT_CHARACTERS = 2_000
 
@@ -83,15 +80,4 @@ def posted_text(request: Request, name: str) -> str:
 
 
 def explaining(view: View[Arguments]) -> View[Arguments]:
-    """Answers with the reason when a table cannot be read, or an export cannot be made."""
-
-    @wraps(view)
-    def explained(request: Request, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> HttpResponseBase:
-        try:
-            return view(request, *args, **kwargs)
-        except Withheld:
-            raise
-        except (LineError, Refused) as error:
-            return render(request, "reports/unavailable.html", {"error": error, "pk": kwargs["pk"]}, status=409)
-
-    return explained
+    return explained_on("reports/unavailable.html", view)
