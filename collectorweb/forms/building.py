@@ -143,8 +143,8 @@ class Builder:
         node.children = [child for child in fields if not node.varied or child.key != shape.discriminator]
         # A base class declares it, which would put it first, and give it the focus of a new item.
         node.children.sort(key=lambda child: child.key == "description")
-        rest = {key: value for key, value in data.items() if key not in variant.members and key != shape.discriminator}
-        if rest:
+        posted = {*variant.members, shape.discriminator} if node.varied else set(variant.members)
+        if rest := {key: value for key, value in data.items() if key not in posted}:
             node.hidden.append(self._keep(f"{inner}:rest", rest))
         return node
 

@@ -82,6 +82,7 @@ def test_a_draft_of_any_values_loses_only_its_defaults(draft):
         {"widths": []},
         {"variables": [["a", "1"], ["a", "2"]]},
         {"window": {}},
+        {"window": {"": None}},
         {"actions": [{"action": "add"}, {"action": "shout", "loud": 1}, "text", None, {}]},
         {"actions": [{"action": "add", "attribute": "", "typo": [1]}]},
     ],
