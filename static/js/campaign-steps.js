@@ -28,9 +28,13 @@ showButtons();
 
 const [id, name] = ["id", "name"].map((setting) => form.elements[`settings-${setting}`]);
 let proposed = "";
-name.addEventListener("input", () => {
+
+function proposeId() {
   if (id.disabled || id.value !== proposed) return;
   const words = name.value.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().match(/[a-z0-9]+/g) ?? [];
   id.value = proposed = words.join("-").slice(0, 64);
-});
+}
+
+name.addEventListener("input", proposeId);
+proposeId(); // The name may have been typed before this script arrived.
 if (isNew) name.focus();

@@ -35,8 +35,13 @@ def add_the_mail_server(site, page, port):
 
 def set_up_and_start(page):
     page.get_by_role("link", name="Reviews", exact=True).click()
+    late_scripts = []
+    page.route("**/campaign-steps*.js", lambda route: late_scripts.append(route), times=1)
     page.get_by_role("link", name="New campaign").click()
     page.get_by_label("Name", exact=True).fill("Access in Payroll")
+    while not late_scripts:
+        page.wait_for_timeout(50)
+    late_scripts[0].continue_()
     page.get_by_role("button", name="Next").click()
     organisations = page.get_by_role("group", name="Organisations")
     organisations.get_by_role("button", name="Add").click()
