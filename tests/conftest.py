@@ -8,6 +8,7 @@ from django.db.models.signals import post_migrate
 from django.test import Client
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
+from hypothesis.internal.conjecture import providers
 from rest_framework.test import APIClient
 
 from collectorweb.models import Token
@@ -23,6 +24,8 @@ hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 hypothesis_settings.load_profile("seeded")
+# Hypothesis also draws the constants of our imported modules, so a test's examples would depend on what ran before it.
+providers._get_local_constants = lambda: providers._local_constants
 
 
 OTHER_PROCESSES = set(

@@ -217,8 +217,8 @@ def test_a_line_is_not_archived_while_it_runs_or_another_file_names_it(in_step, 
     for place in ("lines/staff.yaml", "schedules/staff.yaml", "schedules/plain.yaml"):
         (folder / place).unlink()
     assert "destinations/hook.yaml: Line 10, lines: This cannot hold together" in refused(folder, "--remove")
-    Run.objects.create(line_id="staff", revision=Line.objects.get(pk="staff").published)
-    assert 'Error: Line "staff": Run 1 has not ended' in refused(folder, "--remove")
+    run = Run.objects.create(line_id="staff", revision=Line.objects.get(pk="staff").published)
+    assert f'Error: Line "staff": Run {run.pk} has not ended' in refused(folder, "--remove")
 
 
 @pytest.mark.parametrize("flags", [(), ("--remove",), ("--remove", "--remove-most", "--overwrite")])

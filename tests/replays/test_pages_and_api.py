@@ -61,7 +61,7 @@ def test_a_worker_replays_what_the_editor_asks_for(sandbox, run, editor, home):
         "editor replayed the line staff",
         [],
     )
-    assert "no run 99" in desk.post("start-replay", which="run:99")["refused"]
+    assert "no run 999999" in desk.post("start-replay", which="run:999999")["refused"]
 
 
 def test_a_result_goes_stale_with_an_edit_but_not_with_a_move(run, editor):
@@ -118,7 +118,7 @@ def test_the_api(sandbox, run, api):
     assert client.post(f"{started['Location']}cancel/").json()["code"] == "replay_ended"
     for body in ({"last": 1, "runs": [1]}, {"document": {"id": "other"}}, {"document": {"id": "staff"}}, {"last": 11}):
         assert client.post("/api/lines/staff/replays/", body).status_code == 400
-    assert client.post("/api/lines/staff/replays/", {"runs": [999]}).json()["code"] == "no_run_to_replay"
+    assert client.post("/api/lines/staff/replays/", {"runs": [999999]}).json()["code"] == "no_run_to_replay"
 
 
 def test_nothing_is_shown_or_started_without_the_right_to_sensitive_values(run, editor, signed_in):

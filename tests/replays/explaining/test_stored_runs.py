@@ -161,6 +161,9 @@ def test_the_command(stage, manage, sandbox):
     assert told.code == 0
     assert told.text.startswith(f'id 1 in run {run.pk} of "staff", revision 1\nIt was dropped by "rules"')
     assert json.loads(manage(f"explain_record {run.pk} 9 --json").text)["outcome"] == "not_in_input"
-    for arguments, message in (("999 1", "There is no run 999"), (f"{run.pk} 1 --comparison x", 'no comparison "x"')):
+    for arguments, message in (
+        ("99999 1", "There is no run 99999"),
+        (f"{run.pk} 1 --comparison x", 'no comparison "x"'),
+    ):
         refused = manage(f"explain_record {arguments}")
         assert (refused.code, message in refused.errors) == (1, True)
