@@ -14,6 +14,10 @@ _MOST_THREADS = 4
 """Each holds a piece of the work in memory, and more would only wait for Python's lock."""
 
 
+def thread_count() -> int:
+    return min(os.cpu_count() or 1, _MOST_THREADS)
+
+
 def read_ahead(items: Iterable[Item]) -> Generator[Item]:
     """The same items, none of them None, each made while the one before is in use. An error comes in its turn."""
     remaining = iter(items)
@@ -41,7 +45,7 @@ def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> Ge
     """As `map`, with a thread for each core. An error comes in its turn, and a single item needs no thread."""
     remaining = iter(items)
     yield from map(function, islice(remaining, 1))
-    count = min(os.cpu_count() or 1, _MOST_THREADS)
+    count = thread_count()
     coming: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(count) as threads:
         while True:

@@ -1,6 +1,7 @@
 """Runs a line's code over batches. JavaScript is entered once per batch, with only the attributes that it uses."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -23,6 +24,7 @@ from lines.engine.step import Step
 _REQUEST_BYTES = 8 << 20
 _SHOWN_CHARACTERS = 200
 _MANY_RECORDS = 3
+_RECORDS_WORTH_SHARING = 8_192
 _FLAG = pa.bool_()
 
 
@@ -42,6 +44,7 @@ class Code:
     def __init__(self, step: Step, expression: str, shown: str, path: Path) -> None:
         self.step = step
         self.path = path
+        self._expression = expression
         self._reach = step.line.script.reach(expression)
         self._request = request_for(expression, shown)
 
@@ -62,13 +65,15 @@ class Code:
         tolerant = self.step.line.definition.on_script_error == "event"
         results = []
         failed = [rows[:0]]
+        members = {"mode": mode, "tolerant": tolerant, **members}
         # Candidates are numbered for all of `rows`, so their caller does the cutting.
         for piece in [rows] if mode == "select" else _pieces(used, rows):
             given = used if len(piece) == len(used) else used.take(piece)
-            reply = self._ask(batch, piece, given, {"mode": mode, "tolerant": tolerant, **members})
-            batch = self._apply(batch, piece, reply)
-            results.append(wire.from_script(reply["results"], gives))
-            failed.append(piece[reply["failed"]])
+            shared = [] if mode == "select" else self._ask_the_crew(piece, given, members)
+            for part, reply in shared or [(piece, self._ask(batch, piece, given, members))]:
+                batch = self._apply(batch, part, reply)
+                results.append(wire.from_script(reply["results"], gives))
+                failed.append(part[reply["failed"]])
         return Outcome(batch, pa.concat_arrays(results or [pa.nulls(0, gives)]), np.concatenate(failed))
 
     def produce(self, blank: Batch, mode: str) -> tuple[Batch, bool]:
@@ -86,9 +91,9 @@ class Code:
             return batch
         return Batch({name: batch[name] for name in batch.columns if name in self._reach.attributes}, batch.hidden)
 
-    def _ask(self, batch: Batch, rows: Rows, given: Batch, members: Mapping[str, object]) -> dict[str, Any]:
+    def _request_on(self, given: Batch, members: Mapping[str, object]) -> dict[str, object]:
         plain = self.step.line.compiles and self.step.line.stateless and not self._reach.any_attribute
-        request = {
+        return {
             **self._request,
             "count": len(given),
             "columns": [wire.to_script(name, column) for name, column in given.columns.items()],
@@ -98,6 +103,29 @@ class Code:
             "changing": list(self._reach.changed_attributes),
             **members,
         }
+
+    def _ask_the_crew(
+        self, rows: Rows, given: Batch, members: Mapping[str, object]
+    ) -> list[tuple[Rows, dict[str, Any]]]:
+        """Each core's rows with its reply. Gives none where the line's own context is needed, as it is for an error."""
+        line = self.step.line
+        if len(rows) < _RECORDS_WORTH_SHARING or not (line.compiles and line.stateless):
+            return []
+        if not line.script.is_self_contained(self._expression) or len(line.crew) < 2:
+            return []
+        runtime_of(line)
+        size = math.ceil(len(rows) / len(line.crew))
+        requests = [self._request_on(part, members) for part in given.split(size)]
+        replies = line.crew.answer(requests, self.step.run.check_cancelled)
+        if any(reply["error"] for reply in replies):
+            return []
+        for reply in replies:
+            for text in reply["printed"]:
+                self.step.run.log(text)
+        return [(rows[number * size : (number + 1) * size], reply) for number, reply in enumerate(replies)]
+
+    def _ask(self, batch: Batch, rows: Rows, given: Batch, members: Mapping[str, object]) -> dict[str, Any]:
+        request = self._request_on(given, members)
         try:
             reply = runtime_of(self.step.line).request(request, self.step.run.check_cancelled)
         except Halt as halt:

@@ -17,6 +17,7 @@ from lines.engine.errors import Cancelled
 from lines.engine.events import EventReport, Places
 from lines.engine.intake import Intake
 from lines.engine.javascript.analysis import ScriptAnalysis, analyse_script
+from lines.engine.javascript.crew import Crew
 from lines.engine.javascript.runtime import Runtime
 from lines.engine.memory import Memory
 from lines.engine.schema import Schema
@@ -273,3 +274,7 @@ class LineContext:
     @cached_property
     def javascript(self) -> Runtime:
         return Runtime(self.definition.script, self.config, self.run.as_of, self.zone, self.run.log)
+
+    @cached_property
+    def crew(self) -> Crew:
+        return Crew(self.definition.script, self.config, self.run.as_of, self.zone)

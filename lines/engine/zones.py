@@ -66,7 +66,7 @@ class Zone:
     def as_local_time(self) -> Iterator[None]:
         """Makes this the C library's zone, which is where QuickJS takes local time from."""
         before = os.environ.get("TZ")
-        if before == self.name == "UTC":
+        if before == self.name == "UTC" or before == f":{self._file}":
             yield
             return
         _set_process_zone(f":{self._file}")

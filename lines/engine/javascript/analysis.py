@@ -101,6 +101,13 @@ class ScriptAnalysis:
             }
         return {code for code, (usages, names) in followed.items() if names & changing or self._undefined_names(usages)}
 
+    def is_self_contained(self, code: str) -> bool:
+        """Whether it reaches nothing of the script but functions and plain values, and changes only its own objects."""
+        usages, names = self._follow(code)
+        reached = [self._globals[name] for name in names & self._globals.keys()]
+        plain = all(known.is_function or known.is_primitive for known in reached)
+        return plain and not any(usage.mutates_shared for usage in usages)
+
     def is_tame(self, codes: Iterable[str]) -> bool:
         """Whether the script and a line's pieces of code surely leave JavaScript's objects, and ours, as they are."""
         usages = [self._whole, *map(_expression_usage, codes)]
@@ -135,7 +142,7 @@ class ScriptAnalysis:
         else:
             usage = usage_of(statement)
             self._assigned |= usage.rebinds | usage.locals
-            for name in usage.rebinds & self._globals.keys():
+            for name in (usage.rebinds | usage.mutates) & self._globals.keys():
                 self._globals[name] = replace(self._globals[name], is_function=False, is_primitive=False)
             if usage.defines_functions or usage.references & self._globals.keys():
                 self._loose.append(usage)

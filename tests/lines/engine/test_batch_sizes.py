@@ -54,6 +54,13 @@ def test_so_do_lines_with_unmatched_secondary_records(drawn, yesterday, today):
     assert_agreement(drawn, yesterday, today)
 
 
+@seed(int(os.environ.get("RANDOM_SEED", 1)) + 1)
+@settings(max_examples=int(os.environ.get("RANDOM_LINES", 15)))
+@given(drawn=random_lines.lines(), yesterday=random_lines.tables, today=random_lines.tables)
+def test_so_do_lines_whose_code_runs_on_several_cores(three_cores, drawn, yesterday, today):
+    assert_agreement(drawn, yesterday, today)
+
+
 def assert_agreement(drawn, yesterday, today):
     document, called, _ = drawn
     with TemporaryDirectory() as folder:

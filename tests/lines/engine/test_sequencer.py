@@ -82,9 +82,12 @@ def test_a_script_that_shares_state_runs_one_record_at_a_time_and_says_so(bench)
         "if (true) { var n = 0; } function next() { return ++n; }",
         "const all = [4, 3, 2, 1]; const {pop} = all; const next = pop.bind(all);",
         "const all = [4, 3, 2, 1]; const next = all.pop.bind(all);",
+        "function next() { return ++next.box.n; } next.box = {n: 0};",
     ],
 )
-def test_state_is_noticed_however_it_is_kept(bench, script):
+def test_state_is_noticed_however_it_is_kept(bench, script, three_cores):
+    alone = chain(bench.source("id\n1\n2\n3\n"), update(add("a", "{next()}")), script=script)
+    assert bench.run(alone).records == bench.run(alone, batch_size=1).records
     document = chain(
         bench.source("id\n1\n2\n"), *(update(add(name, "{next()}"), id=name) for name in "ab"), script=script
     )
