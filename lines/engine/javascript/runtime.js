@@ -225,6 +225,7 @@ function begin(text) {
 function piece(value) {
   if (typeof value === "string") return value;
   if (value === null || value === undefined) return "";
+  if (typeof value === "number") return numberText(value);
   if (Array.isArray(value)) return value.map(piece).join(",");
   return value instanceof NativeDate ? storedText(value) : String(value);
 }

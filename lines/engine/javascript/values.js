@@ -61,6 +61,17 @@ function readDate(text) {
   throw refuse(text, "is not a Date in the format ISO 8601.");
 }
 
+/** For some powers of two, QuickJS writes 17 digits where fewer that are rounded up would do. */
+function numberText(number) {
+  const text = String(number);
+  const match = text.length > 20 && /^(-?)(\d)\.(\d{15})\d(e.+)$/.exec(text);
+  if (!match) return text;
+  const [, sign, first, rest, exponent] = match;
+  const digits = String(BigInt(first + rest) + 1n).replace(/0+$/, "");
+  const shorter = `${sign}${digits[0]}.${digits.slice(1)}${exponent}`;
+  return Number(shorter) === number ? shorter : text;
+}
+
 function significantDigits(text) {
   const [, whole = "", fraction = "", bare = ""] = NUMBER.exec(text);
   return (whole + fraction + bare).replace(/^0+/, "").replace(/0+$/, "");
@@ -71,7 +82,7 @@ function readNumber(text) {
   const plain = signed.endsWith("-") ? "-" + signed.slice(0, -1) : signed;
   if (!NUMBER.test(plain)) throw refuse(text, "is not a Number.");
   const number = Number(plain);
-  if (Number.isFinite(number) && significantDigits(plain) === significantDigits(String(number))) return number;
+  if (Number.isFinite(number) && significantDigits(plain) === significantDigits(numberText(number))) return number;
   throw refuse(text, "has more digits than a Number holds. Keep it as a String.");
 }
 
@@ -92,7 +103,8 @@ function storedText(value) {
     throw new ConversionError("The Date is invalid, or outside the years 1 to 9999.");
   }
   if (typeof value === "number" && !Number.isFinite(value)) throw new ConversionError(`${value} is not a value.`);
-  if (typeof value === "number" || typeof value === "boolean" || typeof value === "bigint") return String(value);
+  if (typeof value === "number") return numberText(value);
+  if (typeof value === "boolean" || typeof value === "bigint") return String(value);
   throw new ConversionError("It is an object, not a String, Number, Boolean or Date.");
 }
 

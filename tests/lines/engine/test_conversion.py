@@ -60,6 +60,13 @@ def test_text_converts_alike(kind, data, zone):
     assert [(text, value, by_script[text]) for text, value in by_python.items() if value != by_script[text]] == []
 
 
+def test_every_power_of_two_converts_alike():
+    texts = [repr(sign * 2.0**exponent) for exponent in range(-1074, 1024) for sign in (1, -1)]
+    by_python, by_script = both_ways(texts, "Number", "UTC")
+    assert by_script["5.960464477539063e-08"] == (2.0**-24, ["5.960464477539063e-8"])
+    assert by_python == by_script
+
+
 @pytest.mark.parametrize(
     ("text", "instant", "written"),
     [
