@@ -1,6 +1,5 @@
 """Gives a run to exactly one process, and finds the runs whose process is gone."""
 
-import fcntl
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +11,7 @@ from django.db.models import Max, Q
 from django.utils import timezone
 
 from lines.models import Run
-from lines.models.stored import lock_file
+from lines.models.stored import lock_file, lock_if_free
 from lines.runs.ending import end_run
 
 logger = logging.getLogger(__name__)
@@ -24,16 +23,11 @@ GONE = "The process of this run stopped before it finished, so nothing was chang
 @contextmanager
 def attending(run: Run) -> Iterator[bool]:
     """Takes the run's lock if it is free. The system lets go of it when the process dies, however that happens."""
-    path = lock_file(f"run-{run.pk}")
-    with path.open("a") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            yield False
-            return
-        yield True
-        if not Run.objects.filter(pk=run.pk, status__in=[Run.Status.QUEUED, Run.Status.RUNNING]).exists():
-            path.unlink(missing_ok=True)
+    name = f"run-{run.pk}"
+    with lock_if_free(name) as free:
+        yield free
+        if free and not Run.objects.filter(pk=run.pk, status__in=[Run.Status.QUEUED, Run.Status.RUNNING]).exists():
+            lock_file(name).unlink(missing_ok=True)
 
 
 def claim(run: Run) -> bool:
