@@ -17,11 +17,9 @@ from ledger.owners.entries import save_rules
 from ledger.reading import Ledger
 from ledger.rules import Comparison, Rule, RuleSet
 from ledger.trust import doubts
-from lines.components.document import LineFile
-from lines.runs.publishing import import_line
 from plans.reports.operations import Choice, Operations
 from tests.findings import support as checks
-from tests.ledger.support import cells, load, rows_of, stored, text_of
+from tests.ledger.support import cells, load, publish, rows_of, stored, text_of
 from tests.plans.made_up import applied, directory, disabling, plan_of
 
 PEOPLE = "id,surname,mail,salary 1,Abel,a@x.test,71000 2,Bell,b@x.test,52000"
@@ -128,16 +126,8 @@ def test_a_plan_shows_that_it_changes_the_attribute():
 
 def test_a_plan_is_closed_if_a_sensitive_value_chooses_its_entries(rita, paula):
     directory()
-    text = """
-        format: 1
-        id: leavers
-        start: in
-        components:
-          - {id: in, type: csv_source, path: in.csv}
-          - {id: out, type: ldap_target, connection: Corp, entry: "{dataset.salary}", actions: [{action: disable}]}
-        transitions: [{from: in, to: out}]
-    """
-    import_line(LineFile.parse(text.encode()), None)
+    target = {"type": "ldap_target", "connection": "Corp", "entry": "{dataset.salary}"}
+    publish("leavers", [{"type": "csv_source", "path": "in.csv"}, target | {"actions": [{"action": "disable"}]}])
     address = f"/plans/{plan_of(disabling('Ann')).pk}/operations/"
     mark("salary")
     assert "Ann" in text_of(paula.get(address))
