@@ -169,7 +169,7 @@ def _preamble(lines: Sequence[str]) -> tuple[str, int]:
 
 def _replaced_header(skipped: Sequence[str], dialect: Dialect, width: int) -> Cells:
     """The header among the skipped lines, which `columns` stands in for, and which may come again."""
-    scanner = Scanner(iter([Block(1, "".join(skipped))] if skipped else []), dialect)
+    scanner = Scanner(iter([Block.of_lines(1, skipped)] if skipped else []), dialect)
     rows = (record.cells for block in scanner.blocks() for record in scanner.records(block))
     return next((cells for cells in rows if len(cells) == width and all(map(str.strip, cells))), ())
 

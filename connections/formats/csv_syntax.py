@@ -60,11 +60,10 @@ class Dialect:
     def columns(self, block: Block) -> list[pa.Array] | None:
         """Splits a block whose lines are regular and equally wide, and gives None for any other."""
         data = block.data
-        first_line = block.text[: block.text.find("\n") + 1 or None]
         if block.has_seams or not self.is_regular(block):
             return None
         try:
-            width = len(next(self.reader(iter([first_line.partition("\r")[0]]))))
+            width = len(next(self.reader(iter([block.first_line()]))))
         except csv.Error:
             return None
         # Arrow fills blank lines out to the full width, which a block of little else could not afford.
@@ -106,7 +105,7 @@ class Scanner:
         """Gives the lines that no record has used."""
         while True:
             if self._ahead:
-                rest = Block(self._number, "".join(self._ahead))
+                rest = Block.of_lines(self._number, self._ahead)
                 self._ahead.clear()
                 yield rest
             elif block := next(self._blocks, None):
@@ -151,7 +150,7 @@ class Scanner:
         swallowed = self._taken[1:]
         if (
             swallowed
-            and self._dialect.is_regular(Block(self._number + 1, "".join(swallowed)))
+            and self._dialect.is_regular(Block.of_lines(self._number + 1, swallowed))
             and all(not cells or self._width in (None, len(cells)) for cells in self._dialect.reader(iter(swallowed)))
         ):
             self._ahead.extendleft(reversed(swallowed))

@@ -2,10 +2,11 @@
 
 import codecs
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
-from typing import BinaryIO
+from functools import cached_property, partial
+from itertools import islice
+from typing import BinaryIO, Self
 
 import numpy as np
 import webencodings
@@ -27,22 +28,29 @@ _ADVICE = "Set `encoding` to the one it was saved in, such as cp1252 or utf-16-l
 
 
 class Block:
-    """Lines with their line ends, which only the last line of a file may lack. The first has this number."""
+    """Lines in UTF-8 with their line ends, which only the last line of a file may lack. The first has this number."""
 
-    def __init__(self, number: int, text: str) -> None:
+    def __init__(self, number: int, data: bytes) -> None:
         self.number = number
-        self.text = text
-        self.data = text.encode(errors="surrogatepass")
-        self.ends = line_ends(self.data)
-        self.size = len(self.ends) + (text[-1] not in "\r\n")
+        self.data = data
+        self.ends = line_ends(data)
+        self.size = len(self.ends) + (data[-1] not in b"\r\n")
 
-    @property
+    @classmethod
+    def of_lines(cls, number: int, lines: Iterable[str]) -> Self:
+        return cls(number, _as_utf8("".join(lines)))
+
+    @cached_property
     def has_seams(self) -> bool:
-        return BYTE_ORDER_MARK in self.text or END_OF_FILE in self.text
+        # Looking for one byte is many times quicker than looking for three.
+        return any(mark[0] in self.data and mark in self.data for mark in map(_as_utf8, SEAM))
+
+    def first_line(self) -> str:
+        return _as_text(self.data[: self.ends[0]] if len(self.ends) else self.data).rstrip("\r")
 
     def lines(self) -> list[str]:
         # str.splitlines would also split at form feeds and U+2028.
-        return io.StringIO(self.text, newline="").readlines()
+        return io.StringIO(_as_text(self.data), newline="").readlines()
 
 
 class Text:
@@ -98,7 +106,7 @@ def text_blocks(opener: Opener, encoding: str, *, skip_lines: int = 0, size: int
         if skipped <= 0:
             yield block
         elif skipped < block.size:
-            yield Block(skip_lines + 1, block.data[block.ends[skipped - 1] + 1 :].decode(errors="surrogatepass"))
+            yield Block(skip_lines + 1, block.data[block.ends[skipped - 1] + 1 :])
 
 
 def line_ends(data: bytes) -> NDArray[np.int64]:
@@ -157,26 +165,34 @@ def _decoded(file: BinaryIO, encoding: str, size: int) -> tuple[Iterator[str], s
 
 
 def _blocks(opener: Opener, encoding: str, size: int) -> Iterator[Block]:
-    number, rest = 1, ""
+    """The chunks that it decodes are small enough to stay in the processor's cache."""
+    number, parts, chunk_size = 1, [b""], min(size, _CHUNK_BYTES)
     with opener() as file:
         try:
-            for chunk in _decoded(file, encoding, size)[0]:
-                text = rest + chunk
-                _check_text(text, number, encoding)
+            chunks = map(_as_utf8, _decoded(file, encoding, chunk_size)[0])
+            for chunk in chunks:
+                parts.append(chunk)
+                parts.extend(islice(chunks, size // chunk_size - 1))
+                _check_text(data := b"".join(parts), number, encoding)
                 # A final CR may be the first half of a CR LF.
-                end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
-                text, rest = text[:end], text[end:]
-                if text:
-                    yield (block := Block(number, text))
+                end = max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)) + 1
+                parts = [data[end:]]
+                if end:
+                    yield (block := Block(number, data[:end]))
                     number += block.size
         except UnicodeError as error:
-            raise _explained(error, encoding, number + _count_line_ends(rest + _text_before(error))) from None
-    if rest:
-        yield Block(number, rest)
+            before = b"".join([*parts, _as_utf8(_text_before(error))])
+            raise _explained(error, encoding, number + len(line_ends(before))) from None
+    if parts[0]:
+        yield Block(number, parts[0])
 
 
-def _count_line_ends(text: str) -> int:
-    return len(line_ends(text.encode(errors="surrogatepass")))
+def _as_utf8(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")
+
+
+def _as_text(data: bytes) -> str:
+    return data.decode(errors="surrogatepass")
 
 
 def _text_before(error: UnicodeError) -> str:
@@ -185,12 +201,12 @@ def _text_before(error: UnicodeError) -> str:
     return ""
 
 
-def _check_text(text: str, number: int, encoding: str) -> None:
-    if (nul := text.find("\0")) >= 0:
+def _check_text(data: bytes, number: int, encoding: str) -> None:
+    if (nul := data.find(0)) >= 0:
         raise FormatError(
             f"The file holds a NUL character, so it is damaged or not in the encoding {encoding}. {_ADVICE}",
-            number + _count_line_ends(text[:nul]),
+            number + len(line_ends(data[:nul])),
         )
-    limit = MAX_CELL_CHARACTERS + 1
-    if len(text) >= limit and text.find("\n", 0, limit) < 0 and text.find("\r", 0, limit) < 0:
+    first_line = data.partition(b"\n")[0].partition(b"\r")[0] if len(data) > MAX_CELL_CHARACTERS else b""
+    if len(_as_text(first_line)) > MAX_CELL_CHARACTERS:
         raise FormatError(f"The line is longer than {MAX_CELL_CHARACTERS:,} characters. Check the file.", number)
