@@ -2,9 +2,9 @@
 
 import json
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, Self
 
 import numpy as np
@@ -25,7 +25,12 @@ _REQUEST_BYTES = 8 << 20
 _SHOWN_CHARACTERS = 200
 _MANY_RECORDS = 3
 _RECORDS_WORTH_SHARING = 8_192
+_PARTS_FOR_A_CORE = 4
+"""A core that has other work too takes fewer, and keeps no other waiting."""
 _FLAG = pa.bool_()
+
+_Answer = tuple[Rows, dict[str, Any]]
+"""Some rows of a batch, and the reply on them."""
 
 
 @dataclass(frozen=True)
@@ -70,8 +75,9 @@ class Code:
         for piece in [rows] if mode == "select" else _pieces(used, rows):
             given = used if len(piece) == len(used) else used.take(piece)
             shared = [] if mode == "select" else self._ask_the_crew(piece, given, members)
-            for part, reply in shared or [(piece, self._ask(batch, piece, given, members))]:
-                batch = self._apply(batch, part, reply)
+            answers = shared or [(piece, self._ask(batch, piece, given, members))]
+            batch = self._apply(batch, answers)
+            for part, reply in answers:
                 results.append(wire.from_script(reply["results"], gives))
                 failed.append(part[reply["failed"]])
         return Outcome(batch, pa.concat_arrays(results or [pa.nulls(0, gives)]), np.concatenate(failed))
@@ -80,7 +86,7 @@ class Code:
         """Lets the code fill blank records until it declines. Gives those that it filled, and whether it did."""
         rows = np.arange(len(blank))
         reply = self._ask(blank, rows, self._only_attributes_used(blank), {"mode": mode})
-        return self._apply(blank.slice(0, reply["row"]), rows, reply), reply["ended"]
+        return self._apply(blank.slice(0, reply["row"]), [(rows, reply)]), reply["ended"]
 
     def run_without_record(self) -> None:
         blank = Batch.blank(1)
@@ -104,18 +110,16 @@ class Code:
             **members,
         }
 
-    def _ask_the_crew(
-        self, rows: Rows, given: Batch, members: Mapping[str, object]
-    ) -> list[tuple[Rows, dict[str, Any]]]:
-        """Each core's rows with its reply. Gives none where the line's own context is needed, as it is for an error."""
+    def _ask_the_crew(self, rows: Rows, given: Batch, members: Mapping[str, object]) -> list[_Answer]:
+        """An answer for each part of the rows. Gives none where the line's own context is needed, as for an error."""
         line = self.step.line
         if len(rows) < _RECORDS_WORTH_SHARING or not (line.compiles and line.stateless):
             return []
         if not line.script.is_self_contained(self._expression) or len(line.crew) < 2:
             return []
         runtime_of(line)
-        size = math.ceil(len(rows) / len(line.crew))
-        requests = [self._request_on(part, members) for part in given.split(size)]
+        size = math.ceil(len(rows) / (_PARTS_FOR_A_CORE * len(line.crew)))
+        requests = [partial(self._request_on, part, members) for part in given.split(size)]
         replies = line.crew.answer(requests, self.step.run.check_cancelled)
         if any(reply["error"] for reply in replies):
             return []
@@ -135,10 +139,21 @@ class Code:
             raise self.step.error(reply["error"], *self.path, at=(batch, int(rows[reply["row"]])))
         return reply
 
-    def _apply(self, batch: Batch, rows: Rows, reply: Mapping[str, Any]) -> Batch:
-        for name, change in reply["changed"]:
-            values = wire.from_script(change["values"], batch[name].type)
-            batch = batch.put(name, columns.scatter(batch[name], _changed(rows[: reply["row"]], change), values))
+    def _apply(self, batch: Batch, answers: Sequence[_Answer]) -> Batch:
+        """The answers' rows ascend. Each changed column is copied once, however many they are."""
+        changes: dict[str, list[tuple[Rows, pa.Array]]] = {}
+        for rows, reply in answers:
+            for name, change in reply["changed"]:
+                values = wire.from_script(change["values"], batch[name].type)
+                changes.setdefault(name, []).append((_changed(rows[: reply["row"]], change), values))
+        for name, parts in changes.items():
+            places, arrays = zip(*parts, strict=True)
+            batch = batch.put(name, columns.scatter(batch[name], np.concatenate(places), pa.concat_arrays(arrays)))
+        for rows, reply in answers:
+            batch = self._apply_events(batch, rows, reply)
+        return batch
+
+    def _apply_events(self, batch: Batch, rows: Rows, reply: Mapping[str, Any]) -> Batch:
         if (change := reply["events"])["values"]:
             values = pa.array(change["values"], HIDDEN_TYPES[EVENTS])
             batch = batch.put_hidden(EVENTS, columns.scatter(batch.get_hidden(EVENTS), _changed(rows, change), values))

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from queue import SimpleQueue
+from threading import Event
 from typing import Any
 
 from collectorweb.overlap import thread_count
@@ -20,15 +22,28 @@ class Crew:
     def __len__(self) -> int:
         return len(self._members)
 
-    def answer(self, requests: Sequence[Mapping[str, Any]], between_slices: Callable[[], None]) -> list[dict[str, Any]]:
-        """Takes a request for each member. It gives no reply if it has given up."""
+    def answer(
+        self, requests: Sequence[Callable[[], Mapping[str, Any]]], between_slices: Callable[[], None]
+    ) -> list[dict[str, Any]]:
+        """Whichever member is free makes the next request, and answers it. It gives no reply if it has given up."""
+        free: SimpleQueue[_Member] = SimpleQueue()
+        for member in self._members:
+            free.put(member)
+        stopped = Event()
 
-        def ask(member: _Member, request: Mapping[str, Any]) -> dict[str, Any]:
-            return member.answer(request, between_slices)
+        def ask(request: Callable[[], Mapping[str, Any]]) -> dict[str, Any]:
+            member = free.get()
+            try:
+                return {} if stopped.is_set() else member.answer(request(), between_slices)
+            except BaseException:
+                stopped.set()
+                raise
+            finally:
+                free.put(member)
 
         try:
             with self._zone.as_local_time(), ThreadPoolExecutor(len(self)) as threads:
-                return list(threads.map(ask, self._members, requests))
+                return list(threads.map(ask, requests))
         except Halt:
             self._members = []
             return []
