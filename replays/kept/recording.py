@@ -42,6 +42,8 @@ class Recorder:
                     self._write(content, block)
             file.check_unchanged()
             self._end(content, digest)
+            if self.written[digest] is content:
+                content.put_on_the_disk()  # So the run need not wait for that at its end.
 
         self._file_thread.submit(self._guarded, write)
 
