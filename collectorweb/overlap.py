@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from itertools import islice
+from operator import length_hint
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -44,7 +45,8 @@ def in_background(function: Callable[[], Result]) -> Future[Result]:
 def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> Generator[Result]:
     """As `map`, with a thread for each core. An error comes in its turn, and a single item needs no thread."""
     remaining = iter(items)
-    yield from map(function, islice(remaining, 1))
+    if length_hint(items) < 2:
+        yield from map(function, islice(remaining, 1))
     count = thread_count()
     coming: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(count) as threads:

@@ -12,7 +12,7 @@ import pyarrow as pa
 from collectorweb.overlap import in_background, in_parallel
 from lines.engine import columns
 from lines.engine.columns import Rows
-from lines.engine.spill import Spilled, SpillFile, in_loads
+from lines.engine.spill import Spilled, SpillFile, emptying, in_loads, up_to
 
 BLANK = -1
 _PAGE_ROWS = 65_536
@@ -31,11 +31,10 @@ def blanks(count: int, rows_to_choose_from: int) -> Rows:
 
 def loading_ahead(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     """The same batches for `gather`. Another core starts at once to read those of its first load."""
-    first = in_background(lambda: deque(_up_to_a_load(batches)))
+    first = in_background(lambda: deque(up_to(batches, LOAD_BYTES)))
 
     def all_of_them() -> Iterator[pa.RecordBatch]:
-        while first.result():
-            yield first.result().popleft()
+        yield from emptying(first.result())
         yield from batches
 
     return all_of_them()
@@ -50,7 +49,7 @@ def gather(
     that has its last row, so an order that is close to the stored one hardly touches the disk.
     """
     stored = in_loads(batches, LOAD_BYTES // _MOST_BATCHES_IN_A_LOAD)
-    load = _Load(0, list(_up_to_a_load(stored)) or [pa.RecordBatch.from_pylist([], schema)])
+    load = _Load(0, list(up_to(stored, LOAD_BYTES)) or [pa.RecordBatch.from_pylist([], schema)])
     size = int(np.clip(_PAGE_BYTES * load.end // max(load.nbytes, 1) or _PAGE_ROWS, 1, _PAGE_ROWS))
     size *= int(np.clip(len(rows) // (size * _FEW_PAGES), 1, _MOST_GROWTH))
     wanted = [rows] if more_rows is None else [rows, more_rows]
@@ -67,7 +66,7 @@ def gather(
                 page.parts.append(file.write(part))
             start = load.end
             del load  # The next one needs the memory.
-            load = _Load(start, [next(stored), *_up_to_a_load(stored)])
+            load = _Load(start, [next(stored), *up_to(stored, LOAD_BYTES)])
 
 
 def side_by_side(
@@ -130,11 +129,3 @@ class _Load:
         for batch, start, own in zip(self._batches, starts, np.split(rows, rows.searchsorted(starts[1:])), strict=True):
             if len(own) or start == self.start:
                 yield batch.take(own - start)
-
-
-def _up_to_a_load(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    room = LOAD_BYTES
-    for batch in batches:
-        yield batch
-        if (room := room - batch.nbytes) <= 0:
-            return

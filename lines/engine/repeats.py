@@ -1,11 +1,16 @@
 """Finds the texts that came before, among any number of them, in bounded memory.
 
-Equal texts have equal hashes, so sorting the hashes brings them together. Texts that do not fit in memory are first
-dealt out by their hashes into partitions on disk.
+Equal texts have equal hashes, so sorting the hashes brings them together. Many texts are first dealt out by their
+hashes into partitions, which several cores sort. These are on disk if they do not fit in memory.
 """
 
+import math
+from collections import deque
 from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -13,38 +18,52 @@ import pyarrow.compute as pc
 
 from collectorweb.overlap import in_parallel
 from lines.engine import columns
-from lines.engine.columns import Rows
+from lines.engine.columns import Mask, Rows
 from lines.engine.gather import BLANK, blanks
 from lines.engine.hashing import Hashes, hashes_of
-from lines.engine.spill import Spilled, SpillFile, in_loads
+from lines.engine.spill import Spilled, SpillFile, emptying, in_loads, up_to
 
 _MEMORY_BYTES = 64 << 20
-_PARTITION_BYTES = 16 << 20
-_MOST_PARTITIONS = 50_000
+_PART_BYTES = 128 << 10
+_MOST_PARTITION_BYTES = 16 << 20
+_FEW_PARTITIONS, _MOST_PARTITIONS = 4, 50_000
 
 
-def repeats_among(pieces: Iterable[tuple[pa.Array, Rows]], count: int, folder: Path) -> Iterator[tuple[Rows, Rows]]:
-    """Takes `count` texts in pieces, with their numbers, which ascend.
+class Repeats(NamedTuple):
+    """The numbers of the texts that came before, and beside each the number of its first occurrence."""
 
-    Gives the numbers of the texts that came before, and beside each the number of its first occurrence. All the repeats
-    of one text are in one answer.
-    """
+    later: Rows
+    first: Rows
+
+    @classmethod
+    def joined(cls, parts: Iterable["Repeats"]) -> Self:
+        return cls(*np.concatenate([np.zeros((2, 0), np.int64), *map(np.array, parts)], axis=1))
+
+    def where(self, mask: Mask) -> "Repeats":
+        return Repeats(self.later[mask], self.first[mask])
+
+
+def repeats_among(pieces: Iterable[tuple[pa.Array, Rows]], count: int, folder: Path) -> Iterator[Repeats]:
+    """Takes `count` texts in pieces, with their numbers, which ascend. All repeats of one text are in one answer."""
     batches = (pa.record_batch({"text": texts, "number": numbers}) for texts, numbers in pieces)
-    partitions: list[list[Spilled]] = []
+    ahead = deque(up_to(batches, _MEMORY_BYTES))
+    if not (rows_ahead := sum(map(len, ahead))):
+        return
+    total = count * sum(batch.nbytes for batch in ahead) // rows_ahead
+    # Loads and partitions of this size give parts of `_PART_BYTES`.
+    size = min(math.isqrt(total * _PART_BYTES), _MOST_PARTITION_BYTES)
+    if rows_ahead == count and total <= _FEW_PARTITIONS * size:
+        whole = pa.concat_batches(ahead)
+        yield _numbers_of_repeats(whole, hashes_of(whole["text"]))
+        return
+    partitions: list[list[pa.RecordBatch | Spilled]] = [[] for _ in range(min(total // size + 1, _MOST_PARTITIONS))]
+    loads = in_loads(chain(emptying(ahead), batches), size)
     with SpillFile(folder) as file:
-        for load in in_loads(batches, _MEMORY_BYTES):
-            if len(load) == count:
-                yield _numbers_of_repeats(load)
-                return
-            if not partitions:
-                needed = count * load.nbytes // len(load) // _PARTITION_BYTES + 1
-                partitions = [[] for _ in range(min(needed, _MOST_PARTITIONS))]
-            for partition, part in zip(partitions, _dealt_out(load, len(partitions)), strict=True):
+        for parts in in_parallel(partial(_dealt_out, count=len(partitions)), loads):
+            for partition, part in zip(partitions, parts, strict=True):
                 if len(part):
-                    partition.append(file.write(part))
-        yield from in_parallel(
-            lambda parts: _numbers_of_repeats(pa.concat_batches(map(file.read_whole, parts))), filter(None, partitions)
-        )
+                    partition.append(part if rows_ahead == count else file.write(part))
+        yield from in_parallel(partial(_repeats_in_partition, file), list(filter(None, partitions)))
 
 
 def repeats_in(texts: pa.Array, hashes: Hashes) -> tuple[Rows, Rows]:
@@ -88,14 +107,24 @@ def _with_earlier_hash(hashes: Hashes) -> tuple[Rows, Rows]:
     return later, firsts[later]
 
 
-def _numbers_of_repeats(load: pa.RecordBatch) -> tuple[Rows, Rows]:
-    numbers = columns.numbers(load["number"])
-    later, first = repeats_in(load["text"], hashes_of(load["text"]))
-    return numbers[later], numbers[first]
+def _numbers_of_repeats(rows: pa.RecordBatch, hashes: Hashes) -> Repeats:
+    numbers = columns.numbers(rows["number"])
+    later, first = repeats_in(rows["text"], hashes)
+    return Repeats(numbers[later], numbers[first])
 
 
-def _dealt_out(load: pa.RecordBatch, count: int) -> Iterator[pa.RecordBatch]:
-    """The load's part for each of `count` partitions, with its rows in their order."""
-    partitions = (hashes_of(load["text"]).astype(np.uint32) % count).astype(np.uint16)
-    ends = np.cumsum(np.bincount(partitions, minlength=count))
-    return map(load.take, np.split(np.argsort(partitions, kind="stable"), ends[:-1]))
+def _dealt_out(load: pa.RecordBatch, count: int) -> list[pa.RecordBatch]:
+    """The load's part for each of `count` partitions, with its rows in their order.
+
+    One half of a text's hash chooses its partition, and the other goes with it.
+    """
+    one_half, other_half = hashes_of(load["text"]).view(np.uint32).reshape(-1, 2).T
+    partitions = (one_half % count).astype(np.uint16)
+    sizes = np.bincount(partitions, minlength=count)
+    ordered = load.append_column("hash", pa.array(other_half)).take(np.argsort(partitions, kind="stable"))
+    return list(map(ordered.slice, np.cumsum(sizes) - sizes, sizes))
+
+
+def _repeats_in_partition(file: SpillFile, parts: list[pa.RecordBatch | Spilled]) -> Repeats:
+    rows = pa.concat_batches(file.read_whole(part) if isinstance(part, Spilled) else part for part in parts)
+    return _numbers_of_repeats(rows, rows["hash"].to_numpy().astype(np.uint64) << np.uint64(32))

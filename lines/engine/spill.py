@@ -1,6 +1,7 @@
 """For work on more records than fit in memory."""
 
 import uuid
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -51,6 +52,20 @@ def _batch_in(file: pa.NativeFile, spilled: Spilled) -> pa.RecordBatch:
     with file:
         file.seek(spilled.offset)
         return pa.ipc.read_record_batch(file.read_buffer(spilled.size), spilled.schema)
+
+
+def up_to(batches: Iterator[pa.RecordBatch], size: int) -> Iterator[pa.RecordBatch]:
+    """The next batches, until they have `size` bytes."""
+    for batch in batches:
+        yield batch
+        if (size := size - batch.nbytes) <= 0:
+            return
+
+
+def emptying(batches: deque[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Lets go of each batch that it gives."""
+    while batches:
+        yield batches.popleft()
 
 
 def in_loads(batches: Iterable[pa.RecordBatch], size: int) -> Iterator[pa.RecordBatch]:

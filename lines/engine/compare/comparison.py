@@ -125,18 +125,19 @@ class Comparison:
         matcher = Matcher(self._step, self._records, self._schema, self._layout, np.concatenate(self._keyless))
         self._matcher, self._keyless = matcher, []
         stored = loading_ahead(self._base.read()) if self._base else iter(())
-        matcher.find_repeats(self._options.winner, key_numbers)
+        partners = self._match_keys(matcher, key_numbers)
         if rolling or not self._base:
-            self._start_next_base(matcher)
+            table = self._run.new_table("base")
+            self._next_base = NextBase(table, self._stored_layout(matcher), self._options.repeatable)
         attributes, former_keys, lookalikes = ComparedAttributes(self._layout, self.before), None, None
         upgrade = (
             Upgrade(self._run.corrections, self.before, self._schema) if self.before.reading == FIRST_READING else None
         )
         pieces = matcher.pieces()
-        if self._base:
+        if self._base and partners:
             if message := attributes.describe():
                 self._step.raise_run_event("columns changed", message)
-            partners = self._partners(matcher, self._base, upgrade, key_numbers)
+            self._match_the_rest(partners, upgrade)
             pieces = matcher.match(
                 stored, self.before, partners, attributes.units, self._attributes_without_errors(), upgrade
             )
@@ -164,7 +165,7 @@ class Comparison:
             dict(self._changed),
             self._base.count() if self._base else None,
             changes,
-            self._next_base.finish() if self._next_base else self._encrypted_copy_of_base(),
+            self._next_base.table() if self._next_base else self._encrypted_copy_of_base(),
             disputed_keys=found[Status.DISPUTED],
             settled_keys=matcher.settled_keys,
             former_keys=former_keys,
@@ -215,12 +216,24 @@ class Comparison:
                 "together. Run once on an input that has both, or clear the base."
             )
 
-    def _partners(
-        self, matcher: Matcher, base: TableFile, upgrade: Upgrade | None, key_numbers: KeyNumbers | None
-    ) -> Partners:
-        partners = Partners(self._step, matcher.input, matcher.counting, self._layout, base, self.before)
+    def _match_keys(self, matcher: Matcher, key_numbers: KeyNumbers | None) -> Partners | None:
+        """Settles the repeated keys, and matches those that the base has as they are. Mostly one pass does both."""
+        has_same_key, winner = self._layout.has_key_of(self.before), self._options.winner
+        if self._base and has_same_key and not key_numbers:
+            partners = Partners(self._step, matcher.input, matcher.counting, self._layout, self._base, self.before)
+            firsts, winners = matcher.settle(partners.match_by_key(), winner)
+            partners.hand_over(firsts, winners, matcher.counting)
+            return partners
+        matcher.settle(matcher.find_repeats(key_numbers), winner)
+        if not self._base:
+            return None
+        partners = Partners(self._step, matcher.input, matcher.counting, self._layout, self._base, self.before)
+        if has_same_key and key_numbers:
+            partners.match_by_numbers(key_numbers)
+        return partners
+
+    def _match_the_rest(self, partners: Partners, upgrade: Upgrade | None) -> None:
         if self._layout.has_key_of(self.before):
-            partners.match_by_key(key_numbers)
             if upgrade and upgrade.has_corrections and self._options.may_respell_keys:
                 partners.match_corrected_keys(upgrade)
         else:
@@ -230,7 +243,6 @@ class Comparison:
         if upgrade and upgrade.has_corrections:
             partners.forget_junk(upgrade)
         partners.find_gone()
-        return partners
 
     def _attributes_without_errors(self) -> frozenset[str]:
         """Damage is known by the record, but an attribute that was read without an error has had no part in it."""
@@ -245,13 +257,6 @@ class Comparison:
             )
             yield Hold(self._key.path, reason, HoldCause.KEY_CHANGE)
 
-    def _start_next_base(self, matcher: Matcher) -> None:
-        """Unless it needs values of the present base, it is written while the records are matched."""
-        table = self._run.new_table("base")
-        self._next_base = NextBase(table, self._stored_layout(matcher), self._options.repeatable)
-        if not (self._base and self._may_keep_base_values(matcher)):
-            self._next_base.write_meanwhile(matcher.undisputed())
-
     def _write(self, matcher: Matcher, pieces: Iterator[Piece]) -> TableFile | None:
         layout = self._stored_layout(matcher)
         changes = ChangeWriter(self._run, layout, self.before, self._step.line.zone.name)
@@ -265,8 +270,10 @@ class Comparison:
                 batch = self._with_base_values(batch, found, layout.schema, status[found.rows] == Status.DISPUTED)
                 stays[found.rows[found.in_base]] = True
             self._write_changes(changes, batch, status, found)
-            if self._next_base and self._next_base.takes_records:
+            if self._next_base:
                 self._next_base.write(batch, stays)
+        if self._next_base:
+            self._next_base.end()
         for gone in self.deleted():
             if self._inspection:
                 self._inspection.see_deleted(changes.rows, gone)
@@ -301,12 +308,9 @@ class Comparison:
             self._inspection.see_records(changes.rows, now, before, status == Status.NEW, masks)
         changes.write(_KIND_NAMES.take(status), now, before, changed_names(masks, len(now)))
 
-    def _may_keep_base_values(self, matcher: Matcher) -> bool:
-        return self._damage or bool((matcher.status == Status.DISPUTED.value).any())
-
     def _stored_layout(self, matcher: Matcher) -> Layout:
         """Today's layout, made wide enough for any base values that have to stay."""
-        if not self._may_keep_base_values(matcher):
+        if not (self._damage or (matcher.status == Status.DISPUTED.value).any()):
             return self._layout
         layout, before = self._layout, self.before.schema
         silent = [name for name in ComparedAttributes(layout, self.before).compared if name not in layout.schema]

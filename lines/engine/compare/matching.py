@@ -17,7 +17,7 @@ from lines.engine.compare.partners import KeyNumbers, Partners, Records
 from lines.engine.compare.upgrade import Upgrade
 from lines.engine.compare.winners import Winner
 from lines.engine.gather import BLANK, blanks, gather, side_by_side
-from lines.engine.repeats import repeated_numbers, repeats_among
+from lines.engine.repeats import Repeats, repeated_numbers, repeats_among
 from lines.engine.schema import Schema
 from lines.engine.spool import Spool
 from lines.engine.step import Step
@@ -78,19 +78,22 @@ class Matcher:
         """The one record of each key that stands for it."""
         return self.status <= Status.DISPUTED
 
-    def find_repeats(self, winner: Winner, key_numbers: KeyNumbers | None) -> None:
+    def find_repeats(self, key_numbers: KeyNumbers | None) -> Repeats:
         counting = self.counting
         if key_numbers:
-            later, first = np.flatnonzero(counting)[np.array(repeated_numbers(key_numbers.now[counting]))]
-        else:
-            key = [self._schema[name] for name in self._layout.key]
-            keys = self.input.exact_keys(key, counting, self._step.line.zone)
-            count = int(np.count_nonzero(counting))
-            found = [np.array(pairs) for pairs in repeats_among(keys, count, self._run.spill)]
-            later, first = np.concatenate([np.zeros((2, 0), np.int64), *found], axis=1)
-        if len(later):
-            numbers, at = np.unique(np.concatenate([later, first]), return_index=True)
-            self._choose_winners(numbers, np.tile(first, 2)[at], winner)
+            return Repeats(*np.flatnonzero(counting)[np.array(repeated_numbers(key_numbers.now[counting]))])
+        key = [self._schema[name] for name in self._layout.key]
+        keys = self.input.exact_keys(key, counting, self._step.line.zone)
+        return Repeats.joined(repeats_among(keys, int(np.count_nonzero(counting)), self._run.spill))
+
+    def settle(self, repeats: Repeats, winner: Winner) -> tuple[Rows, Rows]:
+        """Leaves one record counting for each repeated key. Gives the first record of each, and beside it that one."""
+        if not len(repeats.later):
+            return repeats.first, repeats.first
+        numbers, at = np.unique(np.concatenate(repeats), return_index=True)
+        firsts = np.tile(repeats.first, 2)[at]
+        winners = self._choose_winners(numbers, firsts, winner)
+        return numbers[numbers == firsts], winners[numbers == firsts]
 
     def match(
         self,
@@ -137,20 +140,12 @@ class Matcher:
             yield start, Batch.from_arrow(stored, self._schema), differences
             start = end
 
-    def undisputed(self) -> Iterator[tuple[Batch, Mask]]:
-        """The input again, with the records that count by their own values. `match` may run meanwhile."""
-        start = 0
-        for stored in self._records:
-            self._run.check_cancelled()
-            status = self.status[start : (start := start + len(stored))]
-            yield Batch.from_arrow(stored, self._schema), status < Status.DISPUTED
-
     def close(self) -> None:
         self.deleted.close()
         self._differing.close()
 
-    def _choose_winners(self, numbers: Rows, groups: Rows, winner: Winner) -> None:
-        """`numbers` ascend, and are those of all the records that share their key with another."""
+    def _choose_winners(self, numbers: Rows, groups: Rows, winner: Winner) -> Rows:
+        """`numbers` ascend, and are those of all the records that share their key with another. Gives each one's."""
         ranked = self._schema.having([self._schema[winner.attribute]] if winner.attribute in self._schema else [])
         pieces = self._read(ranked.names, POSITION, DAMAGED)
         records = concat([Batch.from_arrow(piece, ranked) for piece in _rows_numbered(pieces, numbers)])
@@ -166,6 +161,7 @@ class Matcher:
         overruled = self.status[numbers] == Status.OVERRULED
         self.status[winners[overruled & ~beaten]] = Status.DISPUTED
         self.settled_keys = int((self.status[np.unique(winners[overruled])] != Status.DISPUTED).sum())
+        return winners
 
     def _beside_partners(
         self, stored: Iterable[pa.RecordBatch], before: Layout, partners: Rows, gone: Rows | None = None

@@ -1,8 +1,7 @@
 """Writes the base that a comparison leaves for the next one."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from concurrent.futures import Future, wait
-from threading import Event
 
 import pyarrow as pa
 
@@ -14,40 +13,34 @@ from lines.engine.tables import RepeatableWriter, TableFile, TableWriter
 
 
 class NextBase:
+    """Another core writes each piece, while the next one is compared."""
+
     def __init__(self, table: TableFile, layout: Layout, repeatable: bool) -> None:
         self._schema = layout.schema
         writer = RepeatableWriter if repeatable else TableWriter
         self._writer = writer(table, pa.schema(layout.fields()), layout.to_data())
         self._writing: Future[None] | None = None
-        self._given_up = Event()
-
-    @property
-    def takes_records(self) -> bool:
-        return self._writing is None
 
     def write(self, records: Batch, stays: Mask) -> None:
-        self._writer.write(records.conform(self._schema).filter(stays).to_arrow(self._schema, hidden=()))
+        self._in_turn(lambda: self._writer.write(records.filter(stays).to_arrow(self._schema, hidden=())))
 
-    def write_meanwhile(self, pieces: Iterable[tuple[Batch, Mask]]) -> None:
-        """Has another core write all of it."""
+    def end(self) -> None:
+        self._in_turn(self._writer.close)
 
-        def write_all() -> None:
-            for records, stays in pieces:
-                if self._given_up.is_set():
-                    return
-                self.write(records, stays)
-            self._writer.close()
-
-        self._writing = in_background(write_all)
-
-    def finish(self) -> TableFile:
-        if self._writing:
-            self._writing.result()
-        self._writer.close()
+    def table(self) -> TableFile:
+        """After `end`. It waits until all is on the disk."""
+        self._wait()
         return self._writer.table
 
     def give_up(self) -> None:
-        """Once it returns, the records are no longer read."""
-        self._given_up.set()
+        """Once it returns, no more is written."""
         if self._writing:
             wait([self._writing])
+
+    def _in_turn(self, job: Callable[[], None]) -> None:
+        self._wait()
+        self._writing = in_background(job)
+
+    def _wait(self) -> None:
+        if self._writing:
+            self._writing.result()

@@ -17,7 +17,7 @@ from lines.engine.compare.layout import Layout
 from lines.engine.compare.upgrade import Upgrade
 from lines.engine.conversion import Notation, convert
 from lines.engine.gather import BLANK, blanks
-from lines.engine.repeats import repeats_among
+from lines.engine.repeats import Repeats, repeats_among
 from lines.engine.schema import Attribute, Schema
 from lines.engine.step import Step
 from lines.engine.tables import TableFile
@@ -84,12 +84,30 @@ class Partners:
         self._free_entries = np.ones(base.count(), np.bool_)
         self._with_former_key = np.arange(0)
 
-    def match_by_key(self, key_numbers: KeyNumbers | None) -> None:
-        """A base from version 0.1.0 may have one DN in two spellings. Neither is deleted while a record has it."""
-        key = [self._now.schema[name] for name in self._now.key]
-        for numbers, places in [self._join_numbers(key_numbers)] if key_numbers else self._join(key):
-            self._pair(numbers, places)
-            np.minimum.at(self.places, numbers, places.astype(self.places.dtype))
+    def match_by_key(self) -> Repeats:
+        """Gives each entry to the first record with its key. On the way it finds the records that repeat a key."""
+        repeats = []
+        for numbers, places, among_records in self._join([self._now.schema[name] for name in self._now.key]):
+            self._pair_all(numbers, places)
+            repeats.append(among_records)
+        return Repeats.joined(repeats)
+
+    def match_by_numbers(self, keys: KeyNumbers) -> None:
+        """Takes the place of `match_by_key`, where no two counting records have one key."""
+        records, places = np.argsort(keys.now), np.argsort(keys.before)
+        records = records[self._free_records[records]]
+        if len(records):
+            now, before = keys.now[records], keys.before[places]
+            at = np.searchsorted(now[:-1], before)
+            paired = now[at] == before
+            self._pair_all(records[at[paired]], places[paired])
+
+    def hand_over(self, firsts: Rows, winners: Rows, counting: Mask) -> None:
+        """Once the repeated keys are settled, each winner gets what the first record with its key had."""
+        places, free = self.places[firsts], self._free_records[firsts]
+        self.places[firsts] = BLANK
+        self.places[winners], self._free_records[winners] = places, free
+        self._free_records &= counting
 
     def match_across_keys(self) -> None:
         """After a change of key: by both keys, then by the new one, then by the old one, as far as each is there."""
@@ -98,7 +116,7 @@ class Partners:
         for key in (both, new, old):
             names = [item.name for item in key]
             if self._records.has(names) and self._entries.has(names):
-                for numbers, places in self._join(key):
+                for numbers, places, _ in self._join(key):
                     order = np.argsort(places)
                     order = order[columns.first_occurrences(numbers[order])]
                     self._pair(numbers[order], places[order])
@@ -133,8 +151,11 @@ class Partners:
         now, before = self._records.take(self._now.key, numbers), self._entries.take(self._before.key, places)
         return write_pairs(self._step.run.new_table("former-keys"), now, before, self._step.line.zone, place=places)
 
-    def _join(self, key: Sequence[Attribute]) -> Iterator[tuple[Rows, Rows]]:
-        """For each free entry whose key a free record has: the first such record, and the entry's place."""
+    def _join(self, key: Sequence[Attribute]) -> Iterator[tuple[Rows, Rows, Repeats]]:
+        """For each free entry whose key a free record has: the first such record, and the entry's place.
+
+        With them come the free records that repeat the key of another.
+        """
         sides = self._records, self._entries
         key = [replace(item, multivalued=any(side.schema[item.name].multivalued for side in sides)) for item in key]
         zone, first_entry = self._step.line.zone, len(self._free_records)
@@ -143,20 +164,14 @@ class Partners:
             self._entries.exact_keys(key, self._free_entries, zone, first_entry),
         )
         count = int(np.count_nonzero(self._free_records) + np.count_nonzero(self._free_entries))
-        for later, first in repeats_among(keys, count, self._step.run.spill):
-            paired = (first < first_entry) & (later >= first_entry)
-            yield first[paired], later[paired] - first_entry
+        for found in repeats_among(keys, count, self._step.run.spill):
+            entries, records = found.where((found.first < first_entry) & (found.later >= first_entry))
+            yield records, entries - first_entry, found.where(found.later < first_entry)
 
-    def _join_numbers(self, keys: KeyNumbers) -> tuple[Rows, Rows]:
-        """The same, while every entry is free. No two free records have one key."""
-        records, places = np.argsort(keys.now), np.argsort(keys.before)
-        records = records[self._free_records[records]]
-        if not len(records):
-            return records, records
-        now, before = keys.now[records], keys.before[places]
-        at = np.searchsorted(now[:-1], before)
-        paired = now[at] == before
-        return records[at[paired]], places[paired]
+    def _pair_all(self, numbers: Rows, places: Rows) -> None:
+        """A base from version 0.1.0 may have one DN in two spellings. Neither is deleted while a record has it."""
+        self._pair(numbers, places)
+        np.minimum.at(self.places, numbers, places.astype(self.places.dtype))
 
     def _pair(self, numbers: Rows, places: Rows) -> None:
         self.places[numbers] = places

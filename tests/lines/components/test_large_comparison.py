@@ -13,7 +13,7 @@ LITTLE_MEMORY = [
     (spool, "_PIECE_ROWS", 20),
     (tables, "_GROUP_ROWS", 16),
     (repeats, "_MEMORY_BYTES", 500),
-    (repeats, "_PARTITION_BYTES", 1_000),
+    (repeats, "_PART_BYTES", 100),
     (gather, "LOAD_BYTES", 1_000),
     (gather, "_PAGE_ROWS", 23),
 ]

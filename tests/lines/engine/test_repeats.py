@@ -45,7 +45,7 @@ def test_each_repeat_comes_with_its_first_occurrence(tmp_path_factory, hashes, b
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(repeats, "hashes_of", hashes)
         patch.setattr(repeats, "_MEMORY_BYTES", memory)
-        patch.setattr(repeats, "_PARTITION_BYTES", 150)
+        patch.setattr(repeats, "_PART_BYTES", 10)
         answers = list(repeats.repeats_among(pieces, len(plain), tmp_path_factory.getbasetemp()))
     assert sorted(pair for later, first in answers for pair in zip(later, first, strict=True)) == [
         (3 * at, 3 * plain.index(text)) for at, text in enumerate(plain) if text in plain[:at]
