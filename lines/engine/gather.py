@@ -61,12 +61,12 @@ def gather(
             if not (pages := pages[whole:]):
                 return
             load.join()
+            coming = in_background(lambda: [next(stored), *up_to(stored, LOAD_BYTES)])
             served = [page for page in pages if page.lowest < load.end and page.highest >= load.start]
-            for page, part in zip(served, in_parallel(load.part_of, served), strict=True):
-                page.parts.append(file.write(part))
-            start = load.end
-            del load  # The next one needs the memory.
-            load = _Load(start, [next(stored), *up_to(stored, LOAD_BYTES)])
+            for page, part in zip(served, in_parallel(partial(load.spill_part, file), served), strict=True):
+                page.parts.append(part)
+            load = _Load(load.end, coming.result())
+            del coming  # Or it would hold the batches beside their joined copy.
 
 
 def side_by_side(
@@ -105,13 +105,13 @@ class _Load:
         self._batches = batches
 
     def join(self) -> None:
-        """Needed for `part_of`, which takes too few rows to visit each batch for them."""
+        """Needed for `spill_part`, which takes too few rows to visit each batch for them."""
         self._batches = [pa.concat_batches(self._batches)]
 
-    def part_of(self, page: _Page) -> pa.RecordBatch:
+    def spill_part(self, file: SpillFile, page: _Page) -> Spilled:
         places = np.flatnonzero((page.rows >= self.start) & (page.rows < self.end))
         found = self._batches[0].take(page.rows[places] - self.start)
-        return found.append_column(_PLACE, pa.array(places, pa.int32()))
+        return file.write(found.append_column(_PLACE, pa.array(places, pa.int32())))
 
     def complete(self, file: SpillFile, page: _Page) -> pa.RecordBatch:
         here = np.flatnonzero(page.rows >= self.start)

@@ -59,10 +59,14 @@ def repeats_among(pieces: Iterable[tuple[pa.Array, Rows]], count: int, folder: P
     partitions: list[list[pa.RecordBatch | Spilled]] = [[] for _ in range(min(total // size + 1, _MOST_PARTITIONS))]
     loads = in_loads(chain(emptying(ahead), batches), size)
     with SpillFile(folder) as file:
-        for parts in in_parallel(partial(_dealt_out, count=len(partitions)), loads):
-            for partition, part in zip(partitions, parts, strict=True):
-                if len(part):
-                    partition.append(part if rows_ahead == count else file.write(part))
+
+        def deal(load: pa.RecordBatch) -> dict[int, pa.RecordBatch | Spilled]:
+            parts = enumerate(_dealt_out(load, len(partitions)))
+            return {at: part if rows_ahead == count else file.write(part) for at, part in parts if len(part)}
+
+        for parts in in_parallel(deal, loads):
+            for at, part in parts.items():
+                partitions[at].append(part)
         yield from in_parallel(partial(_repeats_in_partition, file), list(filter(None, partitions)))
 
 

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
+from threading import Lock
 from typing import BinaryIO, NamedTuple
 
 import pyarrow as pa
@@ -19,16 +20,19 @@ class Spilled(NamedTuple):
 
 
 class SpillFile(AbstractContextManager["SpillFile"]):
-    """Takes Arrow batches, and gives them back in any order. The file is made when the first one comes."""
+    """Takes Arrow batches from any thread, and gives them back in any order. The first one makes the file."""
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / f"{uuid.uuid4().hex}.arrows"
         self._file: BinaryIO | None = None
+        self._writing = Lock()
 
     def write(self, rows: pa.RecordBatch) -> Spilled:
-        self._file = self._file or self._path.open("xb")
-        spilled = Spilled(self._file.tell(), self._file.write(rows.serialize()), rows.schema)
-        self._file.flush()
+        data = rows.serialize()
+        with self._writing:
+            self._file = self._file or self._path.open("xb")
+            spilled = Spilled(self._file.tell(), self._file.write(data), rows.schema)
+            self._file.flush()
         return spilled
 
     def read(self, spilled: Spilled) -> pa.RecordBatch:
